@@ -1,0 +1,81 @@
+/** Up to this length, a loop in JavaScript beats the call into native code. */
+const SHORT_RUN_BYTES = 128;
+const WORD_BYTES = 4;
+
+/** A run of memory that can be read by the word (it is a DataView) or handed to native calls (`bytes`). */
+export class Block extends DataView<ArrayBufferLike> {
+  readonly bytes: Buffer;
+
+  constructor(bytes: Buffer) {
+    super(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.bytes = bytes;
+  }
+
+  /** The content is arbitrary: show only what you have written. */
+  static allocate(length: number): Block {
+    return new Block(Buffer.allocUnsafeSlow(length));
+  }
+}
+
+export const EMPTY_BLOCK: Block = Block.allocate(0);
+
+/** Copies between ranges that do not overlap; see `moveBytes` for those that may. */
+export function copyBytes(source: Block, from: number, target: Block, to: number, length: number): void {
+  if (length > SHORT_RUN_BYTES) {
+    source.bytes.copy(target.bytes, to, from, from + length);
+  } else if (length >= WORD_BYTES) {
+    const last = length - WORD_BYTES;
+    for (let i = 0; i < last; i += WORD_BYTES) target.setInt32(to + i, source.getInt32(from + i, true), true);
+    target.setInt32(to + last, source.getInt32(from + last, true), true);
+  } else {
+    for (let i = 0; i < length; i++) target.setUint8(to + i, source.getUint8(from + i));
+  }
+}
+
+/** Moves a range within one block. */
+export function moveBytes(block: Block, from: number, to: number, length: number): void {
+  if (length > 0 && from !== to) block.bytes.copyWithin(to, from, from + length);
+}
+
+export function equalBytes(a: Block, aStart: number, b: Block, bStart: number, length: number): boolean {
+  if (length < WORD_BYTES || length > SHORT_RUN_BYTES) {
+    return compareBytes(a, aStart, length, b, bStart, length) === 0;
+  }
+  // Names tend to share a prefix, so the last word tells them apart soonest.
+  const last = length - WORD_BYTES;
+  if (a.getInt32(aStart + last, true) !== b.getInt32(bStart + last, true)) return false;
+  for (let i = 0; i < last; i += WORD_BYTES) {
+    if (a.getInt32(aStart + i, true) !== b.getInt32(bStart + i, true)) return false;
+  }
+  return true;
+}
+
+/** Orders as memcmp does, the shorter first on a tie: negative, zero or positive. */
+export function compareBytes(
+  a: Block,
+  aStart: number,
+  aLength: number,
+  b: Block,
+  bStart: number,
+  bLength: number,
+): number {
+  const shared = Math.min(aLength, bLength);
+  if (shared > SHORT_RUN_BYTES) {
+    return a.bytes.compare(b.bytes, bStart, bStart + bLength, aStart, aStart + aLength);
+  }
+  let i = 0;
+  while (i + WORD_BYTES <= shared && a.getInt32(aStart + i, true) === b.getInt32(bStart + i, true)) {
+    i += WORD_BYTES;
+  }
+  for (; i < shared; i++) {
+    const difference = a.getUint8(aStart + i) - b.getUint8(bStart + i);
+    if (difference !== 0) return difference;
+  }
+  return aLength - bLength;
+}
+
+/** Writes a byte string: one character per byte. */
+export function writeText(target: Block, to: number, text: string): void {
+  if (text.length > SHORT_RUN_BYTES / WORD_BYTES) target.bytes.write(text, to, 'latin1');
+  else for (let i = 0; i < text.length; i++) target.setUint8(to + i, text.charCodeAt(i));
+}

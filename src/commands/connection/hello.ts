@@ -1,0 +1,42 @@
+import { ReplyError } from '../../base/errors';
+import { REDIS_VERSION } from '../../base/version';
+import { command, DATALESS, Flag } from '../../engine/command';
+import { readClientName } from './names';
+
+const BAD_VERSION = new ReplyError('ERR Protocol version is not an integer or out of range');
+const NO_PROTOCOL = new ReplyError('NOPROTO unsupported protocol version');
+
+export const hello = command({
+  syntax: 'HELLO [protover [AUTH username password] [SETNAME clientname]]',
+  summary: 'Chooses the protocol, and describes the server.',
+  flags: Flag.NoScript | DATALESS | Flag.Fast | Flag.NoAuth | Flag.AllowBusy,
+  run(client, args) {
+    const { reply } = client;
+    const protocol = args.count > 1 ? args.integer(1, BAD_VERSION) : reply.protocol;
+    if (protocol !== 2 && protocol !== 3) throw NO_PROTOCOL;
+    let { name } = client;
+    for (let i = 2; i < args.count; i++) {
+      if (args.is(i, 'SETNAME') && i + 1 < args.count) name = readClientName(args, ++i);
+      else throw new ReplyError(`ERR Syntax error in HELLO option '${args.text(i)}'`);
+    }
+    client.name = name;
+    reply.protocol = protocol;
+
+    const facts = {
+      server: 'redis',
+      version: REDIS_VERSION,
+      proto: protocol,
+      id: client.id,
+      mode: 'standalone',
+      role: 'master',
+    };
+    reply.map(Object.keys(facts).length + 1);
+    for (const [label, fact] of Object.entries(facts)) {
+      reply.text(label);
+      if (typeof fact === 'string') reply.text(fact);
+      else reply.integer(fact);
+    }
+    reply.text('modules');
+    reply.array(0);
+  },
+});

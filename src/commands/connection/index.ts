@@ -1,0 +1,3 @@
+export * from './basics';
+export * from './client';
+export * from './hello';

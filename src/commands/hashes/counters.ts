@@ -1,0 +1,52 @@
+import { NOT_A_FLOAT, ReplyError } from '../../base/errors';
+import { parseInt64 } from '../../base/int64';
+import { parseLongDouble, ZERO } from '../../base/long-double';
+import { command, Flag } from '../../engine/command';
+import { Event } from '../../keyspace/events';
+import { HASH } from '../../values/hash/hash';
+import { addFloats, addIntegers } from '../shared/arithmetic';
+import { writeHash } from './lookup';
+
+const FIELD_NOT_AN_INTEGER = new ReplyError('ERR hash value is not an integer');
+const FIELD_NOT_A_FLOAT = new ReplyError('ERR hash value is not a float');
+const NOT_FINITE = new ReplyError('ERR value is NaN or Infinity');
+
+export const hincrby = command({
+  syntax: 'HINCRBY key field increment',
+  summary: 'Adds to the integer in a field, which keeps its deadline.',
+  flags: Flag.Write | Flag.DenyOom | Flag.Fast,
+  keys: 'RW access update',
+  run({ db, reply }, args) {
+    const amount = args.int64(3);
+    const hash = writeHash(db, args, 2, 3) ?? db.create(args.key(1), HASH);
+    const text = hash.get(args.bytes(2));
+    const current = text ? parseInt64(text) : 0;
+    if (current === undefined) throw FIELD_NOT_AN_INTEGER;
+    const sum = addIntegers(current, amount);
+    hash.update(args.bytes(2), db.keyspace.storage.digits(sum));
+    db.changed(args.key(1), Event.Hincrby);
+    reply.integer(sum);
+  },
+});
+
+export const hincrbyfloat = command({
+  syntax: 'HINCRBYFLOAT key field increment',
+  summary: 'Adds to the decimal number in a field, which keeps its deadline.',
+  flags: Flag.Write | Flag.DenyOom | Flag.Fast,
+  keys: 'RW access update',
+  run({ db, reply, effects }, args) {
+    const [key, field] = [args.key(1), args.bytes(2)];
+    const amount = parseLongDouble(args.bytes(3));
+    if (!amount) throw NOT_A_FLOAT;
+    if (amount === 'infinite') throw NOT_FINITE;
+    const hash = writeHash(db, args, 2, 3);
+    const text = hash?.get(field);
+    const current = text ? parseLongDouble(text) : ZERO;
+    if (!current) throw FIELD_NOT_A_FLOAT;
+    const sum = addFloats(current, amount);
+    (hash ?? db.create(key, HASH)).update(field, sum);
+    db.changed(key, Event.Hincrbyfloat);
+    effects.rewrite(db, 'HSETEX', key, 'KEEPTTL', 'FIELDS', 1, field, sum);
+    reply.bulk(sum);
+  },
+});

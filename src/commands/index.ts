@@ -1,0 +1,47 @@
+import { Category } from '../engine/command';
+import { Registry } from '../engine/registry';
+import * as acl from './acl';
+import * as bitmaps from './bitmaps';
+import * as cluster from './cluster';
+import * as connection from './connection';
+import * as embedding from './embedding';
+import * as geo from './geo';
+import * as hashes from './hashes';
+import * as hyperloglog from './hyperloglog';
+import * as keys from './keys';
+import * as lists from './lists';
+import * as memory from './memory';
+import * as persistence from './persistence';
+import * as pubsub from './pubsub';
+import * as replication from './replication';
+import * as scripting from './scripting';
+import * as server from './server';
+import * as sets from './sets';
+import * as sortedSets from './sorted-sets';
+import * as streams from './streams';
+import * as strings from './strings';
+import * as transactions from './transactions';
+
+/** Every command. A family's module exports its declarations and nothing else. */
+export const REGISTRY: Registry = new Registry([
+  { group: 'generic', categories: Category.Keyspace, commands: keys },
+  { group: 'string', categories: Category.String, commands: strings },
+  { group: 'hash', categories: Category.Hash, commands: hashes },
+  { group: 'list', categories: Category.List, commands: lists },
+  { group: 'set', categories: Category.Set, commands: sets },
+  { group: 'sorted-set', categories: Category.SortedSet, commands: sortedSets },
+  { group: 'stream', categories: Category.Stream, commands: streams },
+  { group: 'bitmap', categories: Category.Bitmap, commands: bitmaps },
+  { group: 'hyperloglog', categories: Category.HyperLogLog, commands: hyperloglog },
+  { group: 'geo', categories: Category.Geo, commands: geo },
+  { group: 'pubsub', categories: 0, commands: pubsub },
+  { group: 'transactions', categories: Category.Transaction, commands: transactions },
+  { group: 'scripting', categories: Category.Scripting, commands: scripting },
+  { group: 'connection', categories: Category.Connection, commands: connection },
+  {
+    group: 'server',
+    categories: 0,
+    commands: { ...server, ...acl, ...memory, ...persistence, ...replication, ...embedding },
+  },
+  { group: 'cluster', categories: 0, commands: cluster },
+]);

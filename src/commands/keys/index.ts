@@ -1,0 +1,7 @@
+export * from './basics';
+export * from './dump';
+export * from './expiry';
+export * from './listing';
+export * from './moving';
+export * from './object';
+export * from './sort';

@@ -1,0 +1,3 @@
+import type { Handler } from '../../engine/command';
+
+export const DEBUG_ACTIONS: Readonly<Record<string, Handler>> = {};

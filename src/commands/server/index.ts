@@ -1,0 +1,4 @@
+export * from './config';
+export * from './databases';
+export * from './debug';
+export * from './info';

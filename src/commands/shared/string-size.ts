@@ -1,0 +1,14 @@
+import { ReplyError } from '../../base/errors';
+import type { Engine } from '../../engine/engine';
+
+const TOO_LONG = new ReplyError('ERR string exceeds maximum allowed size (proto-max-bulk-len)');
+/** Offsets into stored values are 31-bit, whatever the setting says. */
+const MAX_STRING_BYTES = 2 ** 30;
+
+export function maxStringBytes({ config }: Engine): number {
+  return Math.min(config.get('proto-max-bulk-len'), MAX_STRING_BYTES);
+}
+
+export function checkStringSize(engine: Engine, length: number): void {
+  if (length > maxStringBytes(engine)) throw TOO_LONG;
+}

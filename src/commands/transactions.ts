@@ -1,0 +1,89 @@
+import { ReplyError } from '../base/errors';
+import type { Client } from '../engine/client';
+import { command, DATALESS, Flag } from '../engine/command';
+import { Stage } from '../engine/guards';
+import { Transaction } from '../engine/transaction';
+
+const CONTROL = Flag.NoScript | DATALESS | Flag.Fast | Flag.AllowBusy;
+const NESTED = new ReplyError('ERR MULTI calls can not be nested');
+const EXEC_ALONE = new ReplyError('ERR EXEC without MULTI');
+const DISCARD_ALONE = new ReplyError('ERR DISCARD without MULTI');
+const LATE_WATCH = new ReplyError('ERR WATCH inside MULTI is not allowed');
+const ABORTED = new ReplyError('EXECABORT Transaction discarded because of previous errors.');
+
+export const multi = command({
+  syntax: 'MULTI',
+  summary: 'Starts queueing commands for EXEC.',
+  flags: CONTROL | Flag.Unqueued,
+  run(client) {
+    if (client.transaction) throw NESTED;
+    client.transaction = new Transaction(client);
+    client.reply.ok();
+  },
+});
+
+export const exec = command({
+  syntax: 'EXEC',
+  summary: 'Runs the queued commands as one, unless a watched key has changed.',
+  flags: Flag.NoScript | DATALESS | Flag.SkipSlowlog | Flag.Unqueued | Flag.Wrapper,
+  run(client) {
+    const { transaction, engine, reply } = client;
+    if (!transaction) throw EXEC_ALONE;
+    try {
+      if (transaction.hasFailed) throw ABORTED;
+      if (engine.transactions.isWatchBroken(client)) reply.nilArray();
+      else runQueued(client, transaction);
+    } finally {
+      engine.transactions.discard(client);
+    }
+  },
+});
+
+function runQueued(client: Client, transaction: Transaction): void {
+  const { dispatcher, transactions } = client.engine;
+  transactions.unwatch(client);
+  transaction.isRunning = true;
+  client.reply.array(transaction.requests.length);
+  for (const { command, args } of transaction.requests) {
+    try {
+      // Permissions may have changed since the command was queued.
+      if (dispatcher.guards.active) dispatcher.guards.admit(client, command, args, Stage.Access);
+      dispatcher.call(client, command, args);
+    } catch (error) {
+      dispatcher.replyWithError(client, error);
+    }
+  }
+}
+
+export const discard = command({
+  syntax: 'DISCARD',
+  summary: 'Drops the queued commands, and stops watching keys.',
+  flags: CONTROL | Flag.Unqueued,
+  run(client) {
+    if (!client.transaction) throw DISCARD_ALONE;
+    client.engine.transactions.discard(client);
+    client.reply.ok();
+  },
+});
+
+export const watch = command({
+  syntax: 'WATCH key [key ...]',
+  summary: 'Calls off the next EXEC if one of these keys changes or expires first.',
+  flags: CONTROL | Flag.Unqueued,
+  keys: 'RO',
+  run(client, args) {
+    if (client.transaction) throw LATE_WATCH;
+    for (const key of args.range(1)) client.engine.transactions.watch(client, key);
+    client.reply.ok();
+  },
+});
+
+export const unwatch = command({
+  syntax: 'UNWATCH',
+  summary: 'Stops watching keys.',
+  flags: CONTROL,
+  run(client) {
+    client.engine.transactions.unwatch(client);
+    client.reply.ok();
+  },
+});

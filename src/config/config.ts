@@ -1,0 +1,88 @@
+import { type Setting, SettingError } from './setting';
+import { SETTINGS, type SettingName, type SettingValues } from './settings';
+
+/** A refusal that knows which setting it is about. */
+export class ConfigError extends Error {
+  constructor(
+    readonly setting: SettingName,
+    readonly reason: string,
+  ) {
+    super(`${setting}: ${reason}`);
+  }
+}
+
+/** The setting that goes by this name or alias, in any letter case. */
+export function findSetting(name: string): SettingName | undefined {
+  const lower = name.toLowerCase();
+  if (Object.hasOwn(SETTINGS, lower)) return lower as SettingName;
+  return settingNames().find((it) => settingOf(it).aliases?.includes(lower));
+}
+
+export function settingNames(): SettingName[] {
+  return Object.keys(SETTINGS) as SettingName[];
+}
+
+export function settingOf(name: SettingName): Setting<unknown> {
+  return SETTINGS[name];
+}
+
+/** One server's settings. */
+export class Config {
+  private readonly changed = new Map<SettingName, unknown>();
+  private readonly watchers = new Map<SettingName, (() => void)[]>();
+
+  /** A map lookup: code on the hot path keeps its own copy, through `watch`. */
+  get<Name extends SettingName>(name: Name): SettingValues[Name] {
+    return (this.changed.has(name) ? this.changed.get(name) : SETTINGS[name].default) as SettingValues[Name];
+  }
+
+  format(name: SettingName): string {
+    return settingOf(name).format(this.get(name));
+  }
+
+  /** Calls back now and after each change. A listener may refuse a change by throwing a `SettingError`. */
+  watch<Name extends SettingName>(name: Name, listener: (value: SettingValues[Name]) => void): void {
+    const notify = (): void => listener(this.get(name));
+    this.watchers.set(name, [...(this.watchers.get(name) ?? []), notify]);
+    notify();
+  }
+
+  set<Name extends SettingName>(name: Name, value: SettingValues[Name]): void {
+    this.apply(new Map([[name, value]]));
+  }
+
+  /** Parses and applies all of the changes, or throws a `ConfigError` and applies none. */
+  update(changes: Iterable<readonly [SettingName, string]>): void {
+    const values = new Map<SettingName, unknown>();
+    for (const [name, text] of changes) {
+      const current = values.get(name) ?? this.get(name);
+      blame(name, () => values.set(name, settingOf(name).parse(text, current)));
+    }
+    this.apply(values);
+  }
+
+  private apply(values: ReadonlyMap<SettingName, unknown>): void {
+    const before = new Map([...values.keys()].map((name) => [name, this.get(name)]));
+    try {
+      this.assign(values);
+    } catch (error) {
+      this.assign(before);
+      throw error;
+    }
+  }
+
+  private assign(values: ReadonlyMap<SettingName, unknown>): void {
+    for (const [name, value] of values) this.changed.set(name, value);
+    for (const name of values.keys()) {
+      for (const notify of this.watchers.get(name) ?? []) blame(name, notify);
+    }
+  }
+}
+
+function blame(name: SettingName, action: () => void): void {
+  try {
+    action();
+  } catch (error) {
+    throw error instanceof SettingError ? new ConfigError(name, error.message) : error;
+  }
+}

@@ -1,0 +1,103 @@
+// The kinds of setting. A declaration serves the command line, config files, CONFIG, the API and the docs.
+
+import { INT64_MAX } from '../base/int64';
+
+/** Why a value was refused, in Redis's words. */
+export class SettingError extends Error {}
+
+export interface Setting<Value> {
+  readonly summary: string;
+  readonly default: Value;
+  /** Older names that Redis still accepts. */
+  readonly aliases?: readonly string[];
+  /** `fixed` cannot change once the server runs; `protected` only with `enable-protected-configs`. */
+  readonly access?: 'fixed' | 'protected';
+  /** Kept out of logs, MONITOR, SLOWLOG and errors. */
+  readonly secret?: boolean;
+  /** Takes several words, which `parse` gets joined by spaces. */
+  readonly multiWord?: boolean;
+  /** Throws a `SettingError`. */
+  parse(text: string, current: Value): Value;
+  format(value: Value): string;
+}
+
+type Declaration<Value> = Omit<Setting<Value>, 'parse' | 'format'>;
+type Bounds = { readonly min?: number; readonly max?: number };
+
+export function custom<Value>(setting: Setting<Value>): Setting<Value> {
+  return setting;
+}
+
+export function text(declaration: Declaration<string>): Setting<string> {
+  return { ...declaration, parse: (value) => value, format: (value) => value };
+}
+
+export function words(declaration: Declaration<readonly string[]>): Setting<readonly string[]> {
+  return {
+    ...declaration,
+    multiWord: true,
+    parse: (value) => value.split(/\s+/).filter(Boolean),
+    format: (value) => value.join(' '),
+  };
+}
+
+export function yesNo(declaration: Declaration<boolean>): Setting<boolean> {
+  return {
+    ...declaration,
+    parse(value) {
+      if (!/^(yes|no)$/i.test(value)) throw new SettingError("argument must be 'yes' or 'no'");
+      return value.toLowerCase() === 'yes';
+    },
+    format: (value) => (value ? 'yes' : 'no'),
+  };
+}
+
+export function oneOf<const Choice extends string>(
+  choices: readonly Choice[],
+  declaration: Declaration<NoInfer<Choice>>,
+): Setting<Choice> {
+  return {
+    ...declaration,
+    parse(value) {
+      const choice = choices.find((it) => it === value.toLowerCase());
+      if (!choice) throw new SettingError(`argument(s) must be one of the following: ${choices.join(', ')}`);
+      return choice;
+    },
+    format: (value) => value,
+  };
+}
+
+export function integer(declaration: Declaration<number> & Bounds): Setting<number> {
+  return {
+    ...declaration,
+    parse(value) {
+      if (!/^(0|-?[1-9]\d*)$/.test(value))
+        throw new SettingError("argument couldn't be parsed into an integer");
+      return within(Number(value), declaration);
+    },
+    format: formatInteger,
+  };
+}
+
+/** A size, with Redis's units: `1k` is 1000 bytes and `1kb` is 1024. */
+export function bytes(declaration: Declaration<number> & Bounds): Setting<number> {
+  return { ...declaration, parse: (value) => within(parseBytes(value), declaration), format: formatInteger };
+}
+
+export function parseBytes(value: string): number {
+  const match = /^(\d+)([kmg]?)(b?)$/.exec(value.toLowerCase());
+  if (!match) throw new SettingError('argument must be a memory value');
+  const [, digits, unit, binary] = match;
+  return Number(digits) * (binary ? 1024 : 1000) ** ['', 'k', 'm', 'g'].indexOf(unit);
+}
+
+function formatInteger(value: number): string {
+  return String(value >= INT64_MAX ? INT64_MAX : BigInt(value));
+}
+
+function within(value: number, { min = 0, max = Number(INT64_MAX) }: Bounds): number {
+  if (value >= min && value <= max) return value;
+  throw new SettingError(
+    `argument must be between ${formatInteger(min)} and ${formatInteger(max)} inclusive`,
+  );
+}

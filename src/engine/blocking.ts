@@ -1,0 +1,143 @@
+// Clients that wait. A command that finds nothing calls `waitForKeys` and writes no reply. When one of the keys
+// changes and holds the right type, the command simply runs again, for the longest-waiting client first; if
+// it still finds nothing and waits again, it keeps its place and its timeout.
+
+import type { Timer } from '../base/clock';
+import type { Slice } from '../base/slice';
+import type { Database } from '../keyspace/database';
+import type { Args } from '../resp/args';
+import type { TypeCode } from '../values/value-type';
+import { type Client, Hold } from './client';
+import type { Command } from './command';
+import type { Engine } from './engine';
+import { type KeyGroup, KeyGroups } from './key-groups';
+
+export interface WaitOptions {
+  /** Clock time at which to give up; Infinity for never. */
+  readonly until: number;
+  /** Writes the reply for a timeout. The default is a nil array. */
+  readonly onTimeout?: () => void;
+  /** Called however the wait ends. */
+  readonly onEnd?: () => void;
+}
+
+export interface KeyWaitOptions extends WaitOptions {
+  readonly keys: readonly Slice[];
+  readonly type: TypeCode;
+  /** Also run the command again when a key is deleted or changes type. */
+  readonly wakeOnLoss?: boolean;
+}
+
+export class Wait {
+  timer: Timer | undefined;
+  groups: KeyGroup<Wait>[] = [];
+  /** Set by a command that ran again and still found nothing. */
+  isRenewed = false;
+
+  constructor(
+    readonly client: Client,
+    readonly options: WaitOptions & Partial<KeyWaitOptions>,
+    readonly request?: { readonly command: Command; readonly args: Args },
+  ) {}
+}
+
+export class Blocking {
+  readonly waits = new Set<Wait>();
+  readonly keys = new KeyGroups<Wait>();
+  hasReadyKeys = false;
+  private readonly ready = new Set<KeyGroup<Wait>>();
+  /** With no wait that wakes on a key's loss, nobody in a missing key's queue needs a look. */
+  private lossWaits = 0;
+
+  constructor(private readonly engine: Engine) {
+    engine.keyspace.hooks.replaced.add((db) => {
+      for (const { key } of this.keys.in(db)) this.signal(db, key);
+    });
+  }
+
+  /** `args` is what runs again, and is copied. Only if `client.mayBlock`. */
+  waitForKeys(client: Client, args: Args, options: KeyWaitOptions): void {
+    if (client.wait) {
+      client.wait.isRenewed = true;
+      return;
+    }
+    const wait = this.begin(
+      new Wait(client, options, { command: client.lastCommand as Command, args: args.copy() }),
+    );
+    wait.groups = options.keys.map((key) => this.keys.join(client.db, key, wait));
+    this.engine.keyspace.hooks.changed.toggle(this.signal, true);
+  }
+
+  /** Blocks the client until its owner writes a reply and calls `release`, or it times out. */
+  park(client: Client, options: WaitOptions): void {
+    this.begin(new Wait(client, options));
+  }
+
+  /** Ends the client's wait, if it has one, and writes no reply. */
+  release(client: Client): void {
+    const { wait } = client;
+    if (!wait) return;
+    client.wait = undefined;
+    wait.timer?.cancel();
+    this.waits.delete(wait);
+    if (wait.options.wakeOnLoss) this.lossWaits--;
+    for (const group of wait.groups) this.keys.leave(group, wait);
+    this.engine.keyspace.hooks.changed.toggle(this.signal, this.keys.size > 0);
+    wait.options.onEnd?.();
+    client.proceed(Hold.Blocked);
+  }
+
+  timeOut(client: Client): void {
+    const onTimeout = client.wait?.options.onTimeout;
+    if (onTimeout) onTimeout();
+    else client.reply.nilArray();
+    this.release(client);
+  }
+
+  /** Marks a key for `serveReadyKeys`. Every write does this; call it for changes that watchers do not see. */
+  readonly signal = (db: Database, key: Slice): void => {
+    const group = this.keys.find(db, key);
+    if (!group) return;
+    this.ready.add(group);
+    this.hasReadyKeys = true;
+  };
+
+  /** Runs after an outermost command, so that nobody is served from the middle of a transaction. */
+  serveReadyKeys(): void {
+    // A served command may make more keys ready; a Set's iterator gets to those too.
+    for (const group of this.ready) {
+      this.ready.delete(group);
+      this.serve(group);
+    }
+    this.hasReadyKeys = false;
+  }
+
+  private serve({ db, key, members }: KeyGroup<Wait>): void {
+    for (const wait of members) {
+      const { client, options, request } = wait;
+      const type = db.peek(key)?.type;
+      if (!request || (type !== options.type && !options.wakeOnLoss)) {
+        if (type === undefined && this.lossWaits === 0) return;
+        continue;
+      }
+      wait.isRenewed = false;
+      this.engine.dispatcher.retry(client, request.command, request.args);
+      if (!wait.isRenewed) this.release(client);
+    }
+  }
+
+  private begin(wait: Wait): Wait {
+    const { engine } = this;
+    const { client, options } = wait;
+    client.wait = wait;
+    client.hold(Hold.Blocked);
+    this.waits.add(wait);
+    if (options.wakeOnLoss) this.lossWaits++;
+    if (options.until !== Infinity) {
+      wait.timer = engine.clock.at(options.until + engine.clock.graceMs, () =>
+        engine.turn(() => this.timeOut(client)),
+      );
+    }
+    return wait;
+  }
+}

@@ -1,0 +1,181 @@
+import { ReplyError } from '../base/errors';
+import { Hook } from '../base/hook';
+import type { Args } from '../resp/args';
+import { ReplyWriter } from '../resp/writer';
+import { type Client, Hold } from './client';
+import { type Command, Flag } from './command';
+import type { Engine } from './engine';
+import { Guards } from './guards';
+import { assertWellFormed } from './registry';
+
+/** Reading the clock twice costs a third of a GET, so only one quick command in this many is timed. */
+const SAMPLE_INTERVAL = 64;
+/** After work this long, the server's idea of the time is brought up to date. */
+const SLOW_WORK_MS = 0.1;
+
+const NOT_IN_MULTI = new ReplyError('ERR Command not allowed inside a transaction');
+const INTERNAL_ERROR = new ReplyError('ERR internal error; the server log has the details');
+
+/** Takes a request from its checks, through its handler, to its propagation. */
+export class Dispatcher {
+  readonly guards: Guards = new Guards();
+  /** Every command that has run, those inside transactions and scripts too. */
+  readonly called = new Hook<[client: Client, command: Command, args: Args]>();
+  /** Every command that was timed and took `slowMs` or more. */
+  readonly slow = new Hook<[client: Client, command: Command, args: Args, elapsedMs: number]>();
+  /** An outermost command is over, and its reply is written. */
+  readonly finished = new Hook<[client: Client]>();
+  slowMs = Infinity;
+  /** Whether quick commands are all timed too. */
+  timesEverything = false;
+  /** The client whose outermost command is running. */
+  current: Client | undefined = undefined;
+  /** How many commands are running inside each other. */
+  depth = 0;
+  /** Pushes to the current client, which must not land inside its reply. */
+  private readonly heldPushes: ReplyWriter;
+  private isClockStale = false;
+
+  constructor(private readonly engine: Engine) {
+    this.heldPushes = new ReplyWriter(engine.blocks);
+  }
+
+  /** Handles a client's request. Returns false if it was put off, and must be handed in again. */
+  dispatch(client: Client, command: Command | undefined, args: Args): boolean {
+    const replyStart = client.reply.length;
+    this.current = client;
+    client.lastCommand = command;
+    try {
+      assertWellFormed(command, args);
+      if (!this.admit(client, command, args)) {
+        this.current = undefined;
+        client.hold(Hold.Postponed);
+        return false;
+      }
+      if (client.transaction && !(command.flags & Flag.Unqueued)) client.transaction.queue(command, args);
+      else this.call(client, command, args);
+    } catch (error) {
+      this.reject(client, command, error);
+    }
+    this.finish(client, replyStart);
+    if (this.engine.blocking.hasReadyKeys) this.engine.blocking.serveReadyKeys();
+    return true;
+  }
+
+  /** Runs a blocked client's command again, now that its key has changed. */
+  retry(client: Client, command: Command, args: Args): void {
+    const replyStart = client.reply.length;
+    this.current = client;
+    try {
+      if (this.guards.active) this.guards.admit(client, command, args);
+      this.engine.stats.calls[command.id]--;
+      this.call(client, command, args);
+    } catch (error) {
+      this.reject(client, command, error);
+    }
+    this.finish(client, replyStart);
+  }
+
+  /** Runs a command that has passed its checks, and writes its reply or error. EXEC and scripts call this too. */
+  call(client: Client, command: Command, args: Args): void {
+    const { keyspace, effects, stats, clock } = this.engine;
+    const { db } = client;
+    const replyStart = client.reply.length;
+    const changesBefore = keyspace.changes;
+    const isSampled = stats.calls[command.id]++ % SAMPLE_INTERVAL === 0;
+    const isTimed = isSampled || !(command.flags & (Flag.Fast | Flag.Quick)) || this.timesEverything;
+    const startedAt = isTimed ? clock.elapsedMs() : 0;
+    effects.handled = false;
+    this.depth++;
+    try {
+      command.run(client, args);
+    } catch (error) {
+      stats.failedCalls[command.id]++;
+      client.reply.truncate(replyStart);
+      this.replyWithError(client, error);
+      effects.suppress();
+    }
+    this.depth--;
+    if (
+      effects.active &&
+      keyspace.changes !== changesBefore &&
+      !effects.handled &&
+      !(command.flags & Flag.Wrapper)
+    ) {
+      effects.record(db, args);
+    }
+    if (isTimed) this.recordTime(client, command, args, clock.elapsedMs() - startedAt);
+    if (this.called.active) this.called.emit(client, command, args);
+  }
+
+  /** Answers a command that may not run. */
+  reject(client: Client, command: Command | undefined, error: unknown): void {
+    if (command) this.engine.stats.rejectedCalls[command.id]++;
+    client.transaction?.fail();
+    if (command?.name !== 'exec' || !(error instanceof ReplyError)) return this.replyWithError(client, error);
+    this.engine.transactions.discard(client);
+    const reason = error.message.replace(/^ERR /, '');
+    this.replyWithError(client, new ReplyError(`EXECABORT Transaction discarded because of: ${reason}`));
+  }
+
+  replyWithError(client: Client, error: unknown): void {
+    if (!(error instanceof ReplyError))
+      this.engine.log.error({ err: error }, 'A command failed unexpectedly');
+    const { message } = error instanceof ReplyError ? error : INTERNAL_ERROR;
+    this.engine.stats.countError(message);
+    client.reply.error(message);
+  }
+
+  /** Where to write a message or other push for this client. */
+  pushesTo(client: Client): ReplyWriter {
+    if (client !== this.current) return client.reply;
+    this.heldPushes.protocol = client.reply.protocol;
+    return this.heldPushes;
+  }
+
+  private admit(client: Client, command: Command, args: Args): boolean {
+    if (client.transaction && command.flags & Flag.NoMulti) throw NOT_IN_MULTI;
+    if (this.guards.active && !this.guards.admit(client, command, args)) return false;
+    if (
+      client.subscriptionCount > 0 &&
+      client.reply.protocol === 2 &&
+      !(command.flags & Flag.WhileSubscribed)
+    ) {
+      throw notWhileSubscribed(command);
+    }
+    return true;
+  }
+
+  private finish(client: Client, replyStart: number): void {
+    const { engine, heldPushes } = this;
+    this.current = undefined;
+    if (engine.effects.active) engine.effects.endUnit();
+    if (client.mutedReplies > 0) {
+      client.mutedReplies--;
+      client.reply.truncate(replyStart);
+    }
+    if (heldPushes.length > 0) {
+      client.reply.raw(heldPushes.block, 0, heldPushes.length);
+      heldPushes.release();
+    }
+    if (this.finished.active) this.finished.emit(client);
+    if (this.isClockStale) {
+      this.isClockStale = false;
+      engine.keyspace.tick();
+    }
+  }
+
+  private recordTime(client: Client, command: Command, args: Args, elapsedMs: number): void {
+    const { stats } = this.engine;
+    stats.timedCalls[command.id]++;
+    stats.timedMs[command.id] += elapsedMs;
+    if (elapsedMs >= SLOW_WORK_MS) this.isClockStale = true;
+    if (elapsedMs >= this.slowMs) this.slow.emit(client, command, args, elapsedMs);
+  }
+}
+
+function notWhileSubscribed({ name }: Command): ReplyError {
+  return new ReplyError(
+    `ERR Can't execute '${name}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context`,
+  );
+}

@@ -1,0 +1,170 @@
+import type { Clock } from '../base/clock';
+import { Hook } from '../base/hook';
+import type { Log } from '../base/log';
+import type { Random } from '../base/random';
+import type { Config } from '../config/config';
+import { ExpiryCycle } from '../keyspace/expiry-cycle';
+import { Keyspace, KeyspaceStats } from '../keyspace/keyspace';
+import { BlockPool } from '../resp/block-pool';
+import { Storage } from '../values/storage';
+import { Blocking } from './blocking';
+import { Client, type ClientKind, Hold, type Link } from './client';
+import { Dispatcher } from './dispatcher';
+import { Effects } from './effects';
+import { Notifications } from './notifications';
+import { Outbox } from './outbox';
+import { Pipeline } from './pipeline';
+import { PubSub } from './pubsub';
+import type { Registry } from './registry';
+import type { Service, ServiceClass } from './service';
+import { Stats } from './stats';
+import { Transactions } from './transaction';
+
+/** All that a server takes from the outside world. */
+export interface Environment {
+  readonly config: Config;
+  readonly clock: Clock;
+  readonly random: Random;
+  readonly log: Log;
+}
+
+export class EngineHooks {
+  readonly connected = new Hook<[client: Client]>();
+  /** The client is going back to how it connected: on RESET, and before it closes. */
+  readonly reset = new Hook<[client: Client]>();
+  readonly closed = new Hook<[client: Client]>();
+  /** The server has done what one event asked of it. */
+  readonly turnEnded = new Hook();
+  /** A command or signal has ended the server's life, and all that had to be saved is. */
+  readonly shutdown = new Hook();
+}
+
+/** One server, without its sockets. */
+export class Engine implements Environment {
+  readonly config: Config;
+  readonly clock: Clock;
+  readonly random: Random;
+  readonly log: Log;
+  readonly hooks: EngineHooks = new EngineHooks();
+  readonly blocks: BlockPool = new BlockPool();
+  /** The clients that have a link, by id. */
+  readonly clients = new Map<number, Client>();
+  readonly services = new Map<ServiceClass<object>, Service>();
+  readonly keyspace: Keyspace;
+  readonly expiryCycle: ExpiryCycle;
+  readonly outbox: Outbox;
+  readonly effects: Effects;
+  readonly dispatcher: Dispatcher;
+  readonly pipeline: Pipeline;
+  readonly blocking: Blocking;
+  readonly transactions: Transactions;
+  readonly pubsub: PubSub;
+  readonly startedAt: number;
+  readonly runId: string;
+  stats: Stats;
+  private lastClientId = 0;
+
+  constructor(
+    readonly registry: Registry,
+    { config, clock, random, log }: Environment,
+  ) {
+    this.config = config;
+    this.clock = clock;
+    this.random = random;
+    this.log = log;
+    this.startedAt = clock.now();
+    this.runId = random.secret(20).toString('hex');
+    this.stats = new Stats(registry.all.length);
+    this.keyspace = new Keyspace(new Storage(config, clock, random), clock, config.get('databases'));
+    this.expiryCycle = new ExpiryCycle(this.keyspace, clock, (work) => this.turn(work));
+    this.outbox = new Outbox(clock);
+    this.effects = new Effects(this.blocks, this.keyspace.hooks);
+    this.dispatcher = new Dispatcher(this);
+    this.pipeline = new Pipeline(this);
+    this.blocking = new Blocking(this);
+    this.transactions = new Transactions(this.keyspace);
+    this.pubsub = new PubSub(this);
+    this.service(Notifications);
+    this.keyspace.hooks.swept.add(() => {
+      if (this.dispatcher.depth <= 1) this.effects.endUnit();
+    });
+  }
+
+  service<Instance extends object>(type: ServiceClass<Instance>): Instance {
+    let instance = this.services.get(type) as Instance | undefined;
+    if (!instance) {
+      instance = new type(this);
+      this.services.set(type, instance);
+    }
+    return instance;
+  }
+
+  /** A client with no link runs commands for the server itself, and its owner empties its `reply`. */
+  openClient(kind: ClientKind, link?: Link): Client {
+    const client = new Client(this, ++this.lastClientId, kind, link);
+    if (link) {
+      this.clients.set(client.id, client);
+      this.hooks.connected.emit(client);
+    }
+    return client;
+  }
+
+  resetClient(client: Client): void {
+    this.transactions.discard(client);
+    this.pubsub.unsubscribeAll(client);
+    client.db = this.keyspace.database(0);
+    client.reply.protocol = 2;
+    client.name = '';
+    client.mutedReplies = 0;
+    client.touchesKeys = true;
+    this.hooks.reset.emit(client);
+  }
+
+  /** For the link to call when it has ended. */
+  closeClient(client: Client): void {
+    if (client.isClosed) return;
+    client.isClosed = true;
+    client.hold(Hold.Closing);
+    this.blocking.release(client);
+    this.resetClient(client);
+    this.clients.delete(client.id);
+    this.hooks.closed.emit(client);
+  }
+
+  /** Lets every command that a guard put off be tried again. */
+  resumePostponed(): void {
+    for (const client of this.clients.values()) client.proceed(Hold.Postponed);
+  }
+
+  /** Work that touches data from a timer or an I/O callback goes through here, outside any command. */
+  turn(work: () => void): void {
+    this.keyspace.tick();
+    try {
+      work();
+    } finally {
+      this.endTurn();
+    }
+  }
+
+  endTurn(): void {
+    this.effects.endUnit();
+    if (this.blocking.hasReadyKeys) this.blocking.serveReadyKeys();
+    this.expiryCycle.aim();
+    if (this.hooks.turnEnded.active) this.hooks.turnEnded.emit();
+  }
+
+  resetStats(): void {
+    this.stats = new Stats(this.registry.all.length);
+    this.keyspace.stats = new KeyspaceStats();
+    for (const service of this.services.values()) service.resetStats?.();
+  }
+
+  async stop(): Promise<void> {
+    this.expiryCycle.stop();
+    this.outbox.flushAll();
+    for (const client of this.clients.values()) client.link?.destroy();
+    for (const service of [...this.services.values()].reverse()) await service.stop?.();
+    this.outbox.stop();
+    this.keyspace.storage.reclaimer.stop();
+  }
+}

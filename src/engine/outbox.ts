@@ -1,0 +1,59 @@
+import type { Clock, Timer } from '../base/clock';
+import { Hook } from '../base/hook';
+import type { Client } from './client';
+
+/**
+ * Decides when replies leave. A client's own replies go at the end of its turn. Those written to it in others'
+ * turns, such as messages, go once per round of the event loop, so that many share one write.
+ */
+export class Outbox {
+  /** Replies are about to leave: the last moment to log the writes that they acknowledge. */
+  readonly beforeSend: Hook = new Hook();
+  /** The client whose turn it is, and who will flush by itself. */
+  serving: Client | undefined = undefined;
+  private waiting: Client[] = [];
+  private timer: Timer | undefined;
+  private isPaused = false;
+
+  constructor(private readonly clock: Clock) {}
+
+  add(client: Client): void {
+    if (client.awaitsFlush || client === this.serving) return;
+    client.awaitsFlush = true;
+    this.waiting.push(client);
+    if (!this.isPaused) this.timer ??= this.clock.soon(() => this.flushAll());
+  }
+
+  flush(client: Client): void {
+    if (this.beforeSend.active) this.beforeSend.emit();
+    if (!this.isPaused) return client.link?.flush();
+    if (!client.awaitsFlush) this.waiting.push(client);
+    client.awaitsFlush = true;
+  }
+
+  flushAll(): void {
+    this.timer?.cancel();
+    this.timer = undefined;
+    const { waiting } = this;
+    this.waiting = [];
+    for (const client of waiting) {
+      client.awaitsFlush = false;
+      this.flush(client);
+    }
+  }
+
+  /** Keeps all replies back until `resume`. Commands go on running. */
+  pause(): void {
+    this.isPaused = true;
+  }
+
+  resume(): void {
+    this.isPaused = false;
+    this.flushAll();
+  }
+
+  stop(): void {
+    this.pause();
+    this.timer?.cancel();
+  }
+}

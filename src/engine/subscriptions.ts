@@ -1,0 +1,59 @@
+import type { Slice } from '../base/slice';
+import type { Hasher } from '../memory/hasher';
+import { NameMap } from '../memory/name-map';
+import type { Client } from './client';
+
+/** A channel or pattern, and who listens to it. */
+export interface Topic {
+  readonly name: Slice;
+  readonly clients: Set<Client>;
+}
+
+/** One kind of subscription: channels, patterns or shard channels. */
+export class Subscriptions {
+  readonly topics = new Set<Topic>();
+  private readonly byName: NameMap<Topic>;
+  private readonly byClient = new Map<Client, Set<Topic>>();
+
+  constructor(hasher: Hasher) {
+    this.byName = new NameMap(hasher);
+  }
+
+  find(name: Slice): Topic | undefined {
+    return this.byName.get(name);
+  }
+
+  namesOf(client: Client): Slice[] {
+    return [...(this.byClient.get(client) ?? [])].map((topic) => topic.name);
+  }
+
+  countOf(client: Client): number {
+    return this.byClient.get(client)?.size ?? 0;
+  }
+
+  add(client: Client, name: Slice): void {
+    const topic = this.find(name) ?? this.addTopic(name);
+    if (topic.clients.has(client)) return;
+    topic.clients.add(client);
+    this.byClient.set(client, (this.byClient.get(client) ?? new Set<Topic>()).add(topic));
+    client.subscriptionCount++;
+  }
+
+  remove(client: Client, name: Slice): void {
+    const topic = this.find(name);
+    if (!topic?.clients.delete(client)) return;
+    client.subscriptionCount--;
+    this.byClient.get(client)?.delete(topic);
+    if (this.countOf(client) === 0) this.byClient.delete(client);
+    if (topic.clients.size > 0) return;
+    this.topics.delete(topic);
+    this.byName.delete(name);
+  }
+
+  private addTopic(name: Slice): Topic {
+    const topic = { name, clients: new Set<Client>() };
+    topic.name = this.byName.set(name, topic);
+    this.topics.add(topic);
+    return topic;
+  }
+}

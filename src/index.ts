@@ -1,0 +1,1 @@
+export { MAYFLY_VERSION } from './base/version';

@@ -1,0 +1,159 @@
+// What happens to keys and fields that are due, whether a command or the active cycle comes upon them.
+//
+// A due key is never shown. A hash hides its due fields; each access removes those that it names and a bounded
+// number of others, so that no command pays for a million fields with one deadline.
+
+import { ByteBuffer } from '../base/byte-buffer';
+import type { Int64 } from '../base/int64';
+import type { Slice } from '../base/slice';
+import type { Entry } from '../values/entry';
+import { openValue } from '../values/types';
+import type { TimedCollection, TimedMember } from '../values/value-type';
+import type { Database } from './database';
+import { Event } from './events';
+import type { Keyspace } from './keyspace';
+
+/** Members removed from one collection in one step, and so announced by one event. */
+const MEMBERS_PER_STEP = 1000;
+const MAX_KEPT_KEY_BYTES = 4096;
+
+/** Why due data is hidden but left in place. */
+export enum ExpiryHold {
+  /** The primary says when to delete. */
+  Replica = 1 << 0,
+  /** Writes are paused. */
+  Paused = 1 << 1,
+  Loading = 1 << 2,
+}
+
+export class Expiry {
+  /** Off, due data stays and is counted until a command names it, as in Redis with active expiry off. */
+  isActive = true;
+  private holds = 0;
+  private readonly keyCopy = new ByteBuffer();
+
+  constructor(private readonly keyspace: Keyspace) {}
+
+  get isHeld(): boolean {
+    return this.holds !== 0;
+  }
+
+  hold(reason: ExpiryHold, on: boolean): void {
+    this.holds = on ? this.holds | reason : this.holds & ~reason;
+  }
+
+  /** Whether a deadline that is being set now means "delete at once". A replica stores it and waits. */
+  hasPassed(deadline: Int64): boolean {
+    return deadline <= this.keyspace.now && !this.keyspace.replaying && !(this.holds & ExpiryHold.Replica);
+  }
+
+  /** The lazy check: returns the entry, unless all of it is due. A write removes even what is held. */
+  check(db: Database, entry: Entry, forWrite: boolean): Entry | undefined {
+    const { dueThrough } = this.keyspace.storage;
+    const mayRemove = forWrite || !this.isHeld;
+    if (db.table.deadlineOf(entry) <= dueThrough) {
+      if (mayRemove) this.removeKey(db, entry);
+      return undefined;
+    }
+    if (!this.isActive || db.table.memberDeadlineOf(entry) > dueThrough) return entry;
+    const collection = openValue(entry) as TimedCollection;
+    if (mayRemove && this.removeMembers(db, collection, MEMBERS_PER_STEP)) return undefined;
+    if (collection.liveSize > 0) return entry;
+    if (forWrite) this.removeMembers(db, collection, Infinity);
+    return undefined;
+  }
+
+  /** Removes those of the named members that are due; with no names, all that are. */
+  checkMembers(db: Database, key: Slice, names: readonly Slice[] | undefined, forWrite: boolean): void {
+    const found = db.table.find(key);
+    const entry = found && this.check(db, found, forWrite);
+    if (!entry || (this.isHeld && !forWrite)) return;
+    if (db.table.memberDeadlineOf(entry) > this.keyspace.storage.dueThrough) return;
+    const collection = openValue(entry) as TimedCollection;
+    if (!names) return void this.removeMembers(db, collection, Infinity);
+    let removed = 0;
+    for (const name of names) if (this.removeMember(db, collection, collection.dueMember(name))) removed++;
+    if (removed > 0) this.announceMembers(db, collection);
+  }
+
+  /** Whether nothing of the entry is left to show. It changes nothing. */
+  isGone(db: Database, entry: Entry): boolean {
+    const { dueThrough } = this.keyspace.storage;
+    const { table } = db;
+    if (table.deadlines.earliest > dueThrough || !entry.isTimed) return false;
+    if (table.deadlineOf(entry) <= dueThrough) return true;
+    return (
+      table.memberDeadlineOf(entry) <= dueThrough && (openValue(entry) as TimedCollection).liveSize === 0
+    );
+  }
+
+  /** Removes what has been due longest. Returns how many keys or members went: 0 if nothing is due. */
+  sweepNext(): number {
+    const db = this.keyspace.soonestDatabase();
+    if (!db || this.isHeld || db.table.deadlines.earliest > this.keyspace.storage.dueThrough) return 0;
+    const member = db.table.deadlines.first;
+    const entry = this.openForRemoval(db, Math.abs(member));
+    const { stats, hooks } = this.keyspace;
+    const before = stats.expiredKeys + stats.expiredMembers;
+    if (member > 0) this.removeKey(db, entry);
+    else
+      this.removeMembers(
+        db,
+        openValue(entry) as TimedCollection,
+        MEMBERS_PER_STEP,
+        db.table.deadlineOf(entry),
+      );
+    if (hooks.swept.active) hooks.swept.emit();
+    return stats.expiredKeys + stats.expiredMembers - before;
+  }
+
+  /** The key is needed for events after its slot has moved or gone, so the entry gets a copy. */
+  private openForRemoval(db: Database, handle: number): Entry {
+    const { keyCopy } = this;
+    const entry = db.table.open(handle);
+    keyCopy.consume(keyCopy.length);
+    keyCopy.trim(MAX_KEPT_KEY_BYTES);
+    keyCopy.append(entry.key.block, entry.key.start, entry.key.length);
+    entry.key.point(keyCopy.block, 0, entry.key.length);
+    return entry;
+  }
+
+  private removeKey(db: Database, entry: Entry): void {
+    const { hooks, stats } = this.keyspace;
+    if (hooks.beforeWrite.active) hooks.beforeWrite.emit(entry);
+    if (hooks.keyExpiring.active) hooks.keyExpiring.emit(db, entry, db.table.deadlineOf(entry));
+    db.table.remove(entry);
+    stats.expiredKeys++;
+    db.announce(entry.key, Event.Expired);
+  }
+
+  /** Removes due members with deadlines up to `latest`, and returns whether the key went with them. */
+  private removeMembers(
+    db: Database,
+    collection: TimedCollection,
+    limit: number,
+    latest = Infinity,
+  ): boolean {
+    for (let removed = 0; removed < limit; removed++) {
+      const member = collection.dueMember();
+      if (!member || member.deadline > latest) break;
+      this.removeMember(db, collection, member);
+    }
+    return this.announceMembers(db, collection);
+  }
+
+  private removeMember(db: Database, collection: TimedCollection, member: TimedMember | undefined): boolean {
+    if (!member) return false;
+    const { hooks, stats } = this.keyspace;
+    if (hooks.beforeWrite.active) hooks.beforeWrite.emit(collection.entry);
+    if (hooks.memberExpiring.active) hooks.memberExpiring.emit(db, collection.entry, member);
+    collection.removeDue(member);
+    stats.expiredMembers++;
+    return true;
+  }
+
+  private announceMembers(db: Database, collection: TimedCollection): boolean {
+    db.announce(collection.entry.key, Event.Hexpired);
+    return db.removeIfSpent(collection);
+  }
+}

@@ -1,0 +1,24 @@
+import { Hook } from '../base/hook';
+import type { Slice } from '../base/slice';
+import type { Entry } from '../values/entry';
+import type { TimedMember } from '../values/value-type';
+import type { Database } from './database';
+import type { KeyEvent } from './events';
+import type { KeyTable } from './key-table';
+
+/** The far end of the write funnel: what the layers above hear of the data. */
+export class KeyspaceHooks {
+  /** An existing entry may be about to change or go. */
+  readonly beforeWrite = new Hook<[entry: Entry]>();
+  /** The key was written, deleted or expired. */
+  readonly changed = new Hook<[db: Database, key: Slice]>();
+  readonly event = new Hook<[db: Database, key: Slice, event: KeyEvent]>();
+  /** The entry is due, and is removed next. */
+  readonly keyExpiring = new Hook<[db: Database, entry: Entry, deadline: number]>();
+  /** The member is due, and is removed next. */
+  readonly memberExpiring = new Hook<[db: Database, entry: Entry, member: TimedMember]>();
+  /** An expiry that is no part of the running command's own work is complete. */
+  readonly swept = new Hook();
+  /** The database has been flushed or swapped. `previous` can be read during the call. */
+  readonly replaced = new Hook<[db: Database, previous: KeyTable, cause: 'flush' | 'swap']>();
+}

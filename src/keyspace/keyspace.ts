@@ -1,0 +1,111 @@
+import type { Clock } from '../base/clock';
+import { ReplyError } from '../base/errors';
+import { NO_DEADLINE } from '../memory/deadline-heap';
+import type { Storage } from '../values/storage';
+import { AccessTracker } from './access-tracker';
+import { Database } from './database';
+import { Expiry } from './expiry';
+import { KeyspaceHooks } from './hooks';
+import { KeyTable } from './key-table';
+
+const NO_SUCH_DATABASE = new ReplyError('ERR DB index is out of range');
+
+export class KeyspaceStats {
+  hits = 0;
+  misses = 0;
+  expiredKeys = 0;
+  expiredMembers = 0;
+}
+
+/** All the databases, and the time that they are seen at. */
+export class Keyspace {
+  readonly hooks: KeyspaceHooks = new KeyspaceHooks();
+  readonly access: AccessTracker = new AccessTracker();
+  readonly expiry: Expiry;
+  /** The databases that have been used, in order. */
+  readonly databases: Database[] = [];
+  stats: KeyspaceStats = new KeyspaceStats();
+  /** Unix milliseconds. It stands still inside a command, a transaction and a script. */
+  now = 0;
+  /** Counts writes, but not expiry. A command that raised it is propagated. */
+  changes = 0;
+  private readonly byId = new Map<number, Database>();
+  private isReplaying = false;
+
+  constructor(
+    readonly storage: Storage,
+    private readonly clock: Clock,
+    readonly databaseCount: number,
+  ) {
+    this.expiry = new Expiry(this);
+    this.tick();
+  }
+
+  /** While a log or a primary's stream is applied, nothing is due: that stream says when things expire. */
+  get replaying(): boolean {
+    return this.isReplaying;
+  }
+
+  set replaying(on: boolean) {
+    this.isReplaying = on;
+    this.setTime(this.now);
+  }
+
+  /** The earliest deadline of any key or field. */
+  get nextDeadline(): number {
+    return this.soonestDatabase()?.table.deadlines.earliest ?? NO_DEADLINE;
+  }
+
+  /** Reads the clock. Only between commands. */
+  tick(): void {
+    this.setTime(this.clock.now());
+  }
+
+  database(id: number): Database {
+    let db = this.byId.get(id);
+    if (db) return db;
+    if (id < 0 || id >= this.databaseCount) throw NO_SUCH_DATABASE;
+    db = new Database(id, this, new KeyTable(this.storage));
+    this.byId.set(id, db);
+    this.databases.push(db);
+    this.databases.sort((a, b) => a.id - b.id);
+    return db;
+  }
+
+  soonestDatabase(): Database | undefined {
+    const { databases } = this;
+    let soonest: Database | undefined = databases[0];
+    for (let i = 1; i < databases.length; i++) {
+      if (databases[i].table.deadlines.earliest < soonest.table.deadlines.earliest) soonest = databases[i];
+    }
+    return soonest;
+  }
+
+  /** Empties the database, or gives it a table that was filled elsewhere. The old data is freed in slices. */
+  flush(db: Database, table: KeyTable = new KeyTable(this.storage)): void {
+    const previous = db.table;
+    db.table = table;
+    this.changes += previous.size + 1;
+    this.hooks.replaced.emit(db, previous, 'flush');
+    previous.release();
+  }
+
+  flushAll(): void {
+    this.changes++;
+    for (const db of this.databases) this.flush(db);
+  }
+
+  swap(a: Database, b: Database): void {
+    [a.table, b.table] = [b.table, a.table];
+    this.changes++;
+    if (a === b) return;
+    this.hooks.replaced.emit(a, b.table, 'swap');
+    this.hooks.replaced.emit(b, a.table, 'swap');
+  }
+
+  private setTime(now: number): void {
+    this.now = now;
+    this.storage.dueThrough = this.isReplaying ? -Infinity : now - this.clock.graceMs;
+    this.access.setTime(now);
+  }
+}

@@ -1,0 +1,360 @@
+// Maps 32-bit hashes to handles, for the keys of a database and the members of large collections.
+//
+// The top bits of a hash pick a segment from a directory; the low bits pick a slot in it, with linear probing
+// and no tombstones. A segment is at most 8 KiB and is resized, split or merged by itself, so the index never
+// pauses. A scan cursor is a position in hash order, which no such change disturbs: a name that is present
+// for a whole scan is visited exactly once.
+
+import type { Block } from '../base/block';
+import type { Random } from '../base/random';
+import { type Handle, type Memory, NULL, offsetOf } from './memory';
+
+// A segment is a header (its count, then how many top bits its hashes share) and slots (hash, then handle).
+const HEADER_BYTES = 8;
+const DEPTH_AT = 4;
+const SLOT_BYTES = 8;
+const HANDLE_AT = 4;
+const MIN_SLOTS = 7;
+const MAX_SLOTS = 1023;
+const HOME_BITS = 15;
+const HOME_MASK = (1 << HOME_BITS) - 1;
+
+const MAX_LOAD = 0.8;
+const FRESH_LOAD = 0.56;
+const MIN_LOAD = 0.2;
+const MAX_MERGED_COUNT = MAX_SLOTS * 0.4;
+
+const HASH_RANGE = 2 ** 32;
+/** One scan step looks at no more segments than it takes to expect this many times its count. */
+const MAX_SCAN_EFFORT = 10;
+
+export type HandleVisitor = (handle: Handle) => void;
+
+function homeOf(hash: number, slots: number): number {
+  return Math.imul(hash & HOME_MASK, slots) >>> HOME_BITS;
+}
+
+function slotAt(segment: Handle, slot: number): number {
+  return offsetOf(segment) + HEADER_BYTES + slot * SLOT_BYTES;
+}
+
+export class HashIndex {
+  size = 0;
+  /** Bytes in segments. */
+  bytes = 0;
+  /** Pairs of segment and slot count, for each value of the top `depth` bits. */
+  private directory = new Int32Array(2);
+  private depth = 0;
+  /** Segments that need all `depth` bits; with none left, the directory halves. */
+  private deepest = 1;
+
+  constructor(private readonly memory: Memory) {
+    this.assign(0, this.newSegment(0, 0));
+  }
+
+  /** The first handle under this hash, or the next one after `after`; NULL when there are no more. */
+  find(hash: number, after: Handle = NULL): Handle {
+    const row = this.rowOf(hash);
+    const segment = this.directory[row];
+    const slots = this.directory[row + 1];
+    const block = this.memory.block(segment);
+    let skipping = after !== NULL;
+    for (let slot = homeOf(hash, slots); ; slot = slot + 1 === slots ? 0 : slot + 1) {
+      const at = slotAt(segment, slot);
+      const handle = block.getInt32(at + HANDLE_AT, true);
+      if (handle === NULL) return NULL;
+      if (block.getInt32(at, true) === hash) {
+        if (!skipping) return handle;
+        skipping = handle !== after;
+      }
+    }
+  }
+
+  /** Reads the hash's first slot, to get it into the CPU's cache. The result means nothing. */
+  touch(hash: number): number {
+    const row = this.rowOf(hash);
+    const segment = this.directory[row];
+    return this.memory.block(segment).getInt32(slotAt(segment, homeOf(hash, this.directory[row + 1])), true);
+  }
+
+  insert(hash: number, handle: Handle): void {
+    let row = this.rowOf(hash);
+    while (this.countOf(this.directory[row]) + 1 > this.directory[row + 1] * MAX_LOAD) {
+      this.grow(hash);
+      row = this.rowOf(hash);
+    }
+    const segment = this.directory[row];
+    place(this.memory.block(segment), segment, this.directory[row + 1], hash, handle);
+    this.size++;
+  }
+
+  /** For when what the handle stood for has moved. */
+  replace(hash: number, handle: Handle, moved: Handle): void {
+    const row = this.rowOf(hash);
+    const segment = this.directory[row];
+    const block = this.memory.block(segment);
+    const slot = slotHolding(block, segment, this.directory[row + 1], hash, handle);
+    block.setInt32(slotAt(segment, slot) + HANDLE_AT, moved, true);
+  }
+
+  remove(hash: number, handle: Handle): void {
+    const row = this.rowOf(hash);
+    const segment = this.directory[row];
+    const slots = this.directory[row + 1];
+    const block = this.memory.block(segment);
+    vacate(block, segment, slots, slotHolding(block, segment, slots, hash, handle));
+    this.size--;
+    if (this.countOf(segment) < slots * MIN_LOAD && (slots > MIN_SLOTS || this.depth > 0)) this.shrink(hash);
+  }
+
+  /** Close to uniform, in constant expected time. The index must not be empty. */
+  random(random: Random): Handle {
+    for (;;) {
+      const row = this.rowOf(random.int32());
+      const segment = this.directory[row];
+      if (this.countOf(segment) === 0) continue;
+      const block = this.memory.block(segment);
+      for (;;) {
+        const handle = block.getInt32(
+          slotAt(segment, random.below(this.directory[row + 1])) + HANDLE_AT,
+          true,
+        );
+        if (handle !== NULL) return handle;
+      }
+    }
+  }
+
+  /**
+   * Visits about `count` handles from the cursor on, and returns the next cursor, 0 at the end. Everything
+   * whose unsigned hash is below a returned cursor has been visited. The visitor must not insert or remove.
+   */
+  scan(cursor: number, count: number, visit: HandleVisitor): number {
+    let from = cursor;
+    let wanted = count;
+    for (let effort = count * MAX_SCAN_EFFORT; from < HASH_RANGE && wanted > 0 && effort > 0; effort--) {
+      const segment = this.directory[this.rowOf(from | 0)];
+      const segmentEnd = this.endOf(segment, from);
+      const to = Math.min(
+        segmentEnd,
+        from + Math.ceil((this.spanOf(segment) * wanted) / this.countOf(segment)),
+      );
+      wanted -= this.visitRange(segment, from, to, visit);
+      from = to;
+      if (to < segmentEnd && wanted < count) break;
+    }
+    return from < HASH_RANGE ? from : 0;
+  }
+
+  /** The visitor must not insert or remove. */
+  forEach(visit: HandleVisitor): void {
+    this.scan(0, Infinity, visit);
+  }
+
+  /** A scan step that first relocates the segment at the cursor, and stays inside it. */
+  compact(cursor: number, visit: HandleVisitor): number {
+    const segment = this.memory.relocate(this.directory[this.rowOf(cursor | 0)]);
+    this.assign(cursor | 0, segment);
+    const end = this.endOf(segment, cursor);
+    this.visitRange(segment, cursor, end, visit);
+    return end < HASH_RANGE ? end : 0;
+  }
+
+  /**
+   * Takes the index apart, handing over about `count` handles a call, and returns whether it is all gone.
+   * After the first call, nothing else may be called.
+   */
+  dismantle(count: number, visit: HandleVisitor): boolean {
+    for (let visited = 0; this.directory.length > 0 && visited < count; ) {
+      const segment = this.directory[0];
+      visited += 1 + this.visitRange(segment, 0, HASH_RANGE, visit);
+      this.directory = this.directory.subarray(2 << (this.depth - this.depthOf(segment)));
+      this.freeSegment(segment);
+    }
+    return this.directory.length === 0;
+  }
+
+  private rowOf(hash: number): number {
+    // Two shifts, because one of 32 bits would shift nothing.
+    return ((hash >>> 1) >>> (31 - this.depth)) << 1;
+  }
+
+  private countOf(segment: Handle): number {
+    return this.memory.block(segment).getInt32(offsetOf(segment), true);
+  }
+
+  private depthOf(segment: Handle): number {
+    return this.memory.block(segment).getInt32(offsetOf(segment) + DEPTH_AT, true);
+  }
+
+  /** How many hashes belong to the segment. */
+  private spanOf(segment: Handle): number {
+    return HASH_RANGE / 2 ** this.depthOf(segment);
+  }
+
+  /** The cursor just past the segment that holds this cursor. */
+  private endOf(segment: Handle, cursor: number): number {
+    const span = this.spanOf(segment);
+    return cursor - (cursor % span) + span;
+  }
+
+  private slotsOf(segment: Handle): number {
+    return ((this.memory.capacity(segment) - HEADER_BYTES) / SLOT_BYTES) | 0;
+  }
+
+  private visitRange(segment: Handle, from: number, to: number, visit: HandleVisitor): number {
+    const block = this.memory.block(segment);
+    const end = slotAt(segment, this.slotsOf(segment));
+    const first = from | 0;
+    const width = (to - from - 1) >>> 0;
+    let visited = 0;
+    for (let at = slotAt(segment, 0); at < end; at += SLOT_BYTES) {
+      if ((block.getInt32(at, true) - first) >>> 0 > width) continue;
+      const handle = block.getInt32(at + HANDLE_AT, true);
+      if (handle === NULL) continue;
+      visit(handle);
+      visited++;
+    }
+    return visited;
+  }
+
+  private grow(hash: number): void {
+    const segment = this.directory[this.rowOf(hash)];
+    if (this.slotsOf(segment) < MAX_SLOTS) return this.resize(hash, segment);
+
+    const depth = this.depthOf(segment) + 1;
+    const half = this.countOf(segment) / 2;
+    const low = this.newSegment(half, depth);
+    const high = this.newSegment(half, depth);
+    if (depth > this.depth) this.resizeDirectory(depth);
+    if (depth === this.depth) this.deepest += 2;
+    const bit = 1 << (32 - depth);
+    this.assign(hash & ~bit, low);
+    this.assign(hash | bit, high);
+    this.rehome(segment);
+  }
+
+  private shrink(hash: number): void {
+    const segment = this.directory[this.rowOf(hash)];
+    const depth = this.depthOf(segment);
+    const buddy = this.directory[this.rowOf(hash ^ (1 << (32 - depth)))];
+    const total = this.countOf(segment) + this.countOf(buddy);
+    if (depth === 0 || this.depthOf(buddy) !== depth || total > MAX_MERGED_COUNT) {
+      if (this.slotsOf(segment) > MIN_SLOTS) this.resize(hash, segment);
+      return;
+    }
+    this.assign(hash, this.newSegment(total, depth - 1));
+    this.rehome(segment);
+    this.rehome(buddy);
+    if (depth === this.depth) this.deepest -= 2;
+    if (this.deepest === 0) this.resizeDirectory(depth - 1);
+    // The merged segment may have an empty buddy in turn.
+    this.shrinkIfSparse(hash);
+  }
+
+  private shrinkIfSparse(hash: number): void {
+    const segment = this.directory[this.rowOf(hash)];
+    const depth = this.depthOf(segment);
+    if (depth > 0 && this.countOf(this.directory[this.rowOf(hash ^ (1 << (32 - depth)))]) === 0)
+      this.shrink(hash);
+  }
+
+  private resize(hash: number, segment: Handle): void {
+    this.assign(hash, this.newSegment(this.countOf(segment) + 1, this.depthOf(segment)));
+    this.rehome(segment);
+  }
+
+  private newSegment(count: number, depth: number): Handle {
+    const slots = Math.max(MIN_SLOTS, Math.min(MAX_SLOTS, Math.ceil(count / FRESH_LOAD)));
+    const segment = this.memory.allocate(HEADER_BYTES + slots * SLOT_BYTES);
+    const block = this.memory.block(segment);
+    const bytes = this.memory.capacity(segment);
+    block.bytes.fill(0, offsetOf(segment), offsetOf(segment) + bytes);
+    block.setInt32(offsetOf(segment) + DEPTH_AT, depth, true);
+    this.bytes += bytes;
+    return segment;
+  }
+
+  private freeSegment(segment: Handle): void {
+    this.bytes -= this.memory.capacity(segment);
+    this.memory.free(segment);
+  }
+
+  /** Points every row that shares the segment's top bits with `hash` at the segment. */
+  private assign(hash: number, segment: Handle): void {
+    const span = 2 << (this.depth - this.depthOf(segment));
+    const first = this.rowOf(hash) & -span;
+    const slots = this.slotsOf(segment);
+    for (let row = first; row < first + span; row += 2) {
+      this.directory[row] = segment;
+      this.directory[row + 1] = slots;
+    }
+  }
+
+  /** Moves the content of a segment that has left the directory to its successors, and frees it. */
+  private rehome(old: Handle): void {
+    const block = this.memory.block(old);
+    const end = slotAt(old, this.slotsOf(old));
+    for (let at = slotAt(old, 0); at < end; at += SLOT_BYTES) {
+      const handle = block.getInt32(at + HANDLE_AT, true);
+      if (handle === NULL) continue;
+      const hash = block.getInt32(at, true);
+      const row = this.rowOf(hash);
+      const segment = this.directory[row];
+      place(this.memory.block(segment), segment, this.directory[row + 1], hash, handle);
+    }
+    this.freeSegment(old);
+  }
+
+  private resizeDirectory(depth: number): void {
+    const old = this.directory;
+    const grows = depth > this.depth;
+    this.directory = new Int32Array(2 << depth);
+    this.depth = depth;
+    this.deepest = 0;
+    for (let row = 0; row < this.directory.length; row += 2) {
+      const source = grows ? (row >>> 2) << 1 : row << 1;
+      this.directory[row] = old[source];
+      this.directory[row + 1] = old[source + 1];
+      // A segment that needs every bit is one whose sibling row points elsewhere.
+      if (!grows && (depth === 0 || old[source] !== old[source ^ 4])) this.deepest++;
+    }
+  }
+}
+
+function addToCount(block: Block, segment: Handle, change: number): void {
+  block.setInt32(offsetOf(segment), block.getInt32(offsetOf(segment), true) + change, true);
+}
+
+function place(block: Block, segment: Handle, slots: number, hash: number, handle: Handle): void {
+  const at = slotAt(segment, slotHolding(block, segment, slots, hash, NULL));
+  block.setInt32(at, hash, true);
+  block.setInt32(at + HANDLE_AT, handle, true);
+  addToCount(block, segment, 1);
+}
+
+function slotHolding(block: Block, segment: Handle, slots: number, hash: number, handle: Handle): number {
+  let slot = homeOf(hash, slots);
+  while (block.getInt32(slotAt(segment, slot) + HANDLE_AT, true) !== handle) {
+    slot = slot + 1 === slots ? 0 : slot + 1;
+  }
+  return slot;
+}
+
+/** Empties a slot, pulling back later ones that a probe would otherwise no longer reach. */
+function vacate(block: Block, segment: Handle, slots: number, emptied: number): void {
+  let gap = emptied;
+  for (let slot = gap + 1 === slots ? 0 : gap + 1; ; slot = slot + 1 === slots ? 0 : slot + 1) {
+    const at = slotAt(segment, slot);
+    const handle = block.getInt32(at + HANDLE_AT, true);
+    if (handle === NULL) break;
+    const hash = block.getInt32(at, true);
+    const home = homeOf(hash, slots);
+    const staysReachable = gap < slot ? gap < home && home <= slot : gap < home || home <= slot;
+    if (staysReachable) continue;
+    block.setInt32(slotAt(segment, gap), hash, true);
+    block.setInt32(slotAt(segment, gap) + HANDLE_AT, handle, true);
+    gap = slot;
+  }
+  block.setInt32(slotAt(segment, gap) + HANDLE_AT, NULL, true);
+  addToCount(block, segment, -1);
+}

@@ -1,0 +1,205 @@
+// The allocator for all stored data, outside the JS heap so that the garbage collector never sees it.
+//
+// A page holds slots of one size class. A handle is a positive 31-bit integer: the page's number above the
+// slot's offset in units of 8 bytes. That addresses 16 GiB of slots; anything larger than a page gets a page
+// to itself. Freed slots form a list through their first four bytes. New slots hold arbitrary bytes.
+
+import { Block, copyBytes, EMPTY_BLOCK } from '../base/block';
+import { OUT_OF_MEMORY } from '../base/errors';
+import { ALIGNMENT_BITS, sizeClassOf, slotBytesOf } from './size-classes';
+
+export type Handle = number;
+export const NULL: Handle = 0;
+
+const OFFSET_BITS = 15;
+const OFFSET_MASK = (1 << OFFSET_BITS) - 1;
+const MAX_PAGES = 2 ** (31 - OFFSET_BITS);
+const PAGE_BYTES = 1 << (OFFSET_BITS + ALIGNMENT_BITS);
+/** A class's pages start this small and double, so that a nearly empty server stays small. */
+const FIRST_PAGE_BYTES = 2048;
+const NO_SLOT = -1;
+const NOT_LISTED = -1;
+const DRAINING = -2;
+
+/** Where the slot starts in `memory.block(handle)`. */
+export function offsetOf(handle: Handle): number {
+  return (handle & OFFSET_MASK) << ALIGNMENT_BITS;
+}
+
+class Page {
+  used = 0;
+  freeOffset = NO_SLOT;
+  /** Slots from here on have never been handed out. */
+  freshOffset = 0;
+  /** Its index in the class's `open`, or why it is not there. */
+  listedAt = NOT_LISTED;
+
+  constructor(
+    readonly id: number,
+    readonly block: Block,
+    readonly slotBytes: number,
+    readonly slots: number,
+    readonly sizeClass: SizeClass | undefined,
+  ) {}
+}
+
+class SizeClass {
+  /** Pages with a free slot; the last is filled first. */
+  readonly open: Page[] = [];
+  pageBytes = 0;
+
+  constructor(readonly slotBytes: number) {}
+
+  list(page: Page): void {
+    page.listedAt = this.open.push(page) - 1;
+  }
+
+  unlist(page: Page): void {
+    const last = this.open.pop() as Page;
+    if (last !== page) {
+      this.open[page.listedAt] = last;
+      last.listedAt = page.listedAt;
+    }
+    page.listedAt = NOT_LISTED;
+  }
+}
+
+export class Memory {
+  /** Bytes in the slots that are handed out. */
+  usedBytes = 0;
+  /** Bytes in all pages. */
+  reservedBytes = 0;
+
+  // Page 0 is never used, which keeps NULL apart from every handle.
+  private readonly blocks: Block[] = [EMPTY_BLOCK];
+  private readonly pages: Page[] = [new Page(0, EMPTY_BLOCK, 0, 0, undefined)];
+  private readonly freePageIds: number[] = [];
+  private readonly classes: SizeClass[] = Array.from(
+    { length: sizeClassOf(PAGE_BYTES) + 1 },
+    (_, sizeClass) => new SizeClass(slotBytesOf(sizeClass)),
+  );
+
+  block(handle: Handle): Block {
+    return this.blocks[handle >>> OFFSET_BITS];
+  }
+
+  /** The slot's real size: at least what was asked for, and all usable. */
+  capacity(handle: Handle): number {
+    return this.pages[handle >>> OFFSET_BITS].slotBytes;
+  }
+
+  /** Whether the slot holds this many bytes without wasting much. */
+  suits(handle: Handle, bytes: number): boolean {
+    const capacity = this.capacity(handle);
+    return bytes <= capacity && capacity - bytes <= 2 * (1 << ALIGNMENT_BITS) + (capacity >>> 2);
+  }
+
+  /** Takes at least one byte. Throws an OOM reply when no memory can be had. */
+  allocate(bytes: number): Handle {
+    if (bytes > PAGE_BYTES) return this.takeSlot(this.addPage(bytes, 1, undefined));
+    const sizeClass = this.classes[sizeClassOf(bytes)];
+    const { open } = sizeClass;
+    const page = open.length > 0 ? open[open.length - 1] : this.openPage(sizeClass);
+    const handle = this.takeSlot(page);
+    if (page.used === page.slots) sizeClass.unlist(page);
+    return handle;
+  }
+
+  /** Moves the first `keepBytes` to a new slot, and frees the old one. */
+  reallocate(handle: Handle, bytes: number, keepBytes: number): Handle {
+    const moved = this.allocate(bytes);
+    copyBytes(this.block(handle), offsetOf(handle), this.block(moved), offsetOf(moved), keepBytes);
+    this.free(handle);
+    return moved;
+  }
+
+  free(handle: Handle): void {
+    const page = this.pages[handle >>> OFFSET_BITS];
+    const { sizeClass } = page;
+    this.usedBytes -= page.slotBytes;
+    if (!sizeClass) return this.removePage(page);
+
+    const offset = offsetOf(handle);
+    page.block.setInt32(offset, page.freeOffset, true);
+    page.freeOffset = offset;
+    if (page.listedAt === NOT_LISTED) sizeClass.list(page);
+    // A class keeps its last open page, or one key set and deleted in turn would make a page each time.
+    if (--page.used === 0 && (page.listedAt === DRAINING || sizeClass.open.length > 1)) {
+      if (page.listedAt !== DRAINING) sizeClass.unlist(page);
+      sizeClass.pageBytes -= page.slotBytes * page.slots;
+      this.removePage(page);
+    }
+  }
+
+  /** Starts a compaction: pages less full than `fill` take nothing new, and `relocate` moves slots out of them. */
+  drainSparsePages(fill: number): void {
+    for (const sizeClass of this.classes) {
+      const sparse = sizeClass.open.filter((page) => page.used > 0 && page.used < page.slots * fill);
+      if (sparse.length < 2) continue;
+      for (const page of sparse) {
+        sizeClass.unlist(page);
+        page.listedAt = DRAINING;
+      }
+    }
+  }
+
+  stopDraining(): void {
+    for (const page of this.pages) if (page.listedAt === DRAINING) page.sizeClass?.list(page);
+  }
+
+  /** The slot's handle from now on: another one, with the same bytes, if its page is being drained. */
+  relocate(handle: Handle): Handle {
+    const page = this.pages[handle >>> OFFSET_BITS];
+    return page.listedAt === DRAINING ? this.reallocate(handle, page.slotBytes, page.slotBytes) : handle;
+  }
+
+  private takeSlot(page: Page): Handle {
+    let offset = page.freeOffset;
+    if (offset === NO_SLOT) {
+      offset = page.freshOffset;
+      page.freshOffset += page.slotBytes;
+    } else {
+      page.freeOffset = page.block.getInt32(offset, true);
+    }
+    page.used++;
+    this.usedBytes += page.slotBytes;
+    return (page.id << OFFSET_BITS) | (offset >>> ALIGNMENT_BITS);
+  }
+
+  private openPage(sizeClass: SizeClass): Page {
+    const { slotBytes } = sizeClass;
+    const slots = Math.ceil(
+      Math.min(PAGE_BYTES, Math.max(FIRST_PAGE_BYTES, sizeClass.pageBytes)) / slotBytes,
+    );
+    const page = this.addPage(slotBytes, slots, sizeClass);
+    sizeClass.pageBytes += slotBytes * slots;
+    sizeClass.list(page);
+    return page;
+  }
+
+  private addPage(slotBytes: number, slots: number, sizeClass: SizeClass | undefined): Page {
+    if (this.freePageIds.length === 0 && this.pages.length === MAX_PAGES) throw OUT_OF_MEMORY;
+    const block = allocateBlock(slotBytes * slots);
+    const id = this.freePageIds.pop() ?? this.pages.length;
+    const page = new Page(id, block, slotBytes, slots, sizeClass);
+    this.pages[id] = page;
+    this.blocks[id] = block;
+    this.reservedBytes += block.byteLength;
+    return page;
+  }
+
+  private removePage(page: Page): void {
+    this.reservedBytes -= page.block.byteLength;
+    this.pages[page.id] = this.pages[0];
+    this.blocks[page.id] = EMPTY_BLOCK;
+    this.freePageIds.push(page.id);
+  }
+}
+
+function allocateBlock(bytes: number): Block {
+  try {
+    return Block.allocate(bytes);
+  } catch {
+    throw OUT_OF_MEMORY;
+  }
+}

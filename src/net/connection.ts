@@ -1,0 +1,219 @@
+// Moves bytes between one stream and its client.
+//
+// Input runs straight from the read buffer; only an incomplete frame, or what a held client cannot run yet, is
+// copied. A peer that does not read its replies stops being served, but is still read from for a long while:
+// many clients send a whole pipeline before they read anything, and would otherwise deadlock.
+
+import type { Duplex } from 'node:stream';
+import { Block } from '../base/block';
+import { ByteBuffer } from '../base/byte-buffer';
+import type { Timer } from '../base/clock';
+import { type Client, Hold, type Link } from '../engine/client';
+import type { Engine } from '../engine/engine';
+import { HttpRequestError, ProtocolError, RequestDecoder } from '../resp/decoder';
+import { Limits } from './limits';
+
+/** With this much unsent, a client's commands wait. */
+const MAX_BACKLOG_BYTES = 4 * 1024 * 1024;
+/** With this much waiting behind unsent replies, its socket is no longer read. */
+const MAX_STALLED_INPUT_BYTES = 256 * 1024 * 1024;
+/** Input that has piled up runs in turns of this size. */
+const TURN_BYTES = 64 * 1024;
+const MAX_IDLE_BUFFER_BYTES = 16 * 1024;
+const NOTHING = Buffer.alloc(0);
+
+export interface Peer {
+  readonly address: string;
+  readonly localAddress: string;
+  readonly isLocal: boolean;
+}
+
+export class Connection implements Link {
+  readonly client: Client;
+  readonly address: string;
+  readonly localAddress: string;
+  readonly isLocal: boolean;
+  private readonly limits: Limits;
+  private readonly decoder = new RequestDecoder();
+  private readonly pending = new ByteBuffer();
+  private nextTurn: Timer | undefined = undefined;
+  private isWriting = false;
+  private isPaused = false;
+  private hasInputEnded = false;
+
+  /**
+   * The stream must be done with a chunk's bytes by the time it calls back, as sockets are. Its input is handed
+   * to `receive`; `fromStream` does that for an ordinary stream.
+   */
+  constructor(
+    private readonly engine: Engine,
+    private readonly stream: Duplex,
+    peer: Peer,
+  ) {
+    this.address = peer.address;
+    this.localAddress = peer.localAddress;
+    this.isLocal = peer.isLocal;
+    this.limits = engine.service(Limits);
+    stream.on('error', () => this.destroy());
+    stream.on('close', () => this.destroy());
+    stream.on('end', () => this.endInput());
+    engine.stats.connections++;
+    engine.keyspace.tick();
+    this.client = engine.openClient('normal', this);
+  }
+
+  static fromStream(engine: Engine, stream: Duplex, peer: Peer): Connection {
+    const connection = new Connection(engine, stream, peer);
+    stream.on('data', (chunk: Buffer) => connection.receive(new Block(chunk), chunk.length));
+    return connection;
+  }
+
+  get inputBytes(): number {
+    return this.pending.length;
+  }
+
+  get outputBytes(): number {
+    return this.stream.writableLength;
+  }
+
+  /** The block is free for reuse on return. */
+  receive(block: Block, length: number): void {
+    const { client, pending, engine } = this;
+    engine.stats.reads++;
+    engine.stats.inputBytes += length;
+    if (client.holds & Hold.Closing) return;
+    if (pending.length === 0 && client.holds === 0) {
+      const consumed = this.serve(block, 0, length);
+      if (consumed < length) pending.append(block, consumed, length - consumed);
+      if (consumed >= TURN_BYTES) this.resume();
+    } else {
+      pending.append(block, 0, length);
+      if (!this.nextTurn) this.servePending();
+    }
+    if (pending.length > 0 || client.transaction) this.limitInput();
+    engine.outbox.flush(client);
+  }
+
+  resume(): void {
+    if (this.pending.length === 0 && !this.hasInputEnded) return;
+    this.nextTurn ??= this.engine.clock.soon(() => {
+      this.nextTurn = undefined;
+      this.servePending();
+      this.engine.outbox.flush(this.client);
+    });
+  }
+
+  flush(): void {
+    const { client, stream } = this;
+    const { reply } = client;
+    if (client.isClosed) return reply.release();
+    if (this.isWriting) {
+      if (reply.length + stream.writableLength > MAX_BACKLOG_BYTES) client.hold(Hold.Output);
+      return;
+    }
+    if (reply.length > 0) this.write();
+    else reply.release();
+    if (!this.isWriting && client.holds & Hold.Closing) this.destroy();
+  }
+
+  destroy(): void {
+    this.nextTurn?.cancel();
+    this.stream.destroy();
+    this.engine.closeClient(this.client);
+  }
+
+  private write(): void {
+    const { stream, engine } = this;
+    const { reply } = this.client;
+    const { block, length } = reply;
+    engine.stats.writes++;
+    engine.stats.outputBytes += length;
+    stream.write(block.bytes.subarray(0, length));
+    // A write that was not taken whole still owns its bytes.
+    this.isWriting = stream.writableLength > 0;
+    reply.release(!this.isWriting);
+    if (this.isWriting) stream.write(NOTHING, () => this.written(block));
+  }
+
+  private written(block: Block): void {
+    if (this.client.isClosed || this.stream.destroyed) return;
+    this.engine.blocks.give(block);
+    this.isWriting = false;
+    this.client.proceed(Hold.Output);
+    this.engine.outbox.flush(this.client);
+  }
+
+  private servePending(): void {
+    const { pending, client } = this;
+    if (client.holds !== 0) return;
+    const consumed = this.serve(pending.block, pending.start, pending.end) - pending.start;
+    pending.consume(consumed);
+    pending.trim(MAX_IDLE_BUFFER_BYTES);
+    if (this.isPaused && client.holds === 0) {
+      this.isPaused = false;
+      this.stream.resume();
+    }
+    if (client.holds === 0 && consumed >= TURN_BYTES) this.resume();
+    else if (this.hasInputEnded) this.endInput();
+  }
+
+  /** Runs a turn's worth of requests, and returns where it got to. */
+  private serve(block: Block, start: number, end: number): number {
+    const { engine, client, decoder } = this;
+    const { keyspace } = engine;
+    engine.outbox.serving = client;
+    decoder.maxBulkBytes = this.limits.maxBulkBytes;
+    let at = start;
+    try {
+      while (at < end && at - start < TURN_BYTES && client.holds === 0) {
+        keyspace.tick();
+        keyspace.access.enabled = client.touchesKeys;
+        decoder.authenticated = client.authenticated;
+        const next = engine.pipeline.runBatch(client, decoder, block, at, end);
+        if (next === at) break;
+        at = next;
+      }
+    } catch (error) {
+      this.refuse(error);
+    }
+    client.lastActiveAt = keyspace.now;
+    engine.outbox.serving = undefined;
+    engine.endTurn();
+    return at;
+  }
+
+  private refuse(error: unknown): void {
+    const { engine, client } = this;
+    if (error instanceof HttpRequestError) {
+      engine.log.warn(`Dropped an HTTP request from ${this.address}: a web page may be probing this port.`);
+    } else if (error instanceof ProtocolError) {
+      engine.stats.countError('ERR Protocol error');
+      client.reply.error(`ERR Protocol error: ${error.message}`);
+    } else {
+      engine.log.error({ err: error }, `Dropped the connection from ${this.address}`);
+    }
+    client.hold(Hold.Closing);
+  }
+
+  private limitInput(): void {
+    const { client, pending, engine } = this;
+    if (pending.length + (client.transaction?.bytes ?? 0) > this.limits.maxInputBytes) {
+      engine.log.warn(`Closed the connection from ${this.address}: it passed client-query-buffer-limit.`);
+      engine.stats.queryBufferDisconnections++;
+      this.destroy();
+    } else if (client.holds & Hold.Output && pending.length > MAX_STALLED_INPUT_BYTES) {
+      this.isPaused = true;
+      this.stream.pause();
+    }
+  }
+
+  /** The peer will send no more. What it has sent still runs, unless it would have to wait for others. */
+  private endInput(): void {
+    const { client } = this;
+    this.hasInputEnded = true;
+    if (client.holds & (Hold.Blocked | Hold.Postponed)) {
+      this.engine.outbox.flush(client);
+      this.destroy();
+    } else if (!this.nextTurn && !(client.holds & Hold.Output)) client.closeAfterReply();
+  }
+}

@@ -1,0 +1,159 @@
+import type { Block } from '../base/block';
+import { INT32_MAX, parseInt64 } from '../base/int64';
+import { splitWords } from '../base/quoting';
+import { Slice } from '../base/slice';
+import type { Args } from './args';
+
+const STAR = 0x2a;
+const DOLLAR = 0x24;
+const CR = 0x0d;
+const LF = 0x0a;
+const ZERO = 0x30;
+const CRLF_BYTES = 2;
+const MAX_QUICK_DIGITS = 9;
+const MAX_LINE_BYTES = 64 * 1024;
+const MAX_WORDS_BEFORE_AUTH = 10;
+const MAX_BULK_BYTES_BEFORE_AUTH = 16 * 1024;
+/** A web page can make a browser send these to a local port, with commands in the body. */
+const HTTP_LINE = /^(?:\S+ \S+ HTTP\/\d(?:\.\d)?\r?$|post(?:\s|$)|host:)/i;
+
+export const INCOMPLETE = -1;
+
+/** The stream cannot be understood from here on. */
+export class ProtocolError extends Error {}
+/** The peer speaks HTTP, and gets no reply at all. */
+export class HttpRequestError extends ProtocolError {}
+
+/**
+ * Decodes one connection's requests in place. It remembers how far an incomplete frame has been checked, so
+ * that a frame arriving in many reads is walked twice in all, and it allocates nothing for a declared length.
+ */
+export class RequestDecoder {
+  maxBulkBytes: number = INT32_MAX;
+  /** Until then, only small frames are accepted. */
+  authenticated = true;
+  /** Of the incomplete frame: the bytes known to be sound, and the words still to come after them. */
+  private checkedBytes = 0;
+  private wordsMissing = 0;
+  /** The second result of `readLength`. */
+  private lineEnd = 0;
+
+  /**
+   * Fills `args` from the frame at `start` and returns where it ends, or INCOMPLETE; after that, the next call
+   * must start at the same frame. A frame with no words leaves `args.count` at 0.
+   */
+  decode(block: Block, start: number, end: number, args: Args): number {
+    if (block.getUint8(start) !== STAR) return this.decodeInline(block, start, end, args);
+    if (this.checkedBytes > 0 && !this.isComplete(block, start, end)) return INCOMPLETE;
+
+    const count = this.readLength(block, start, end);
+    if (this.lineEnd === INCOMPLETE) return INCOMPLETE;
+    if (count > MAX_WORDS_BEFORE_AUTH && !this.authenticated) {
+      throw new ProtocolError('unauthenticated multibulk length');
+    }
+    const { items } = args;
+    let at = this.lineEnd;
+    for (let i = 0; i < count; i++) {
+      const length = this.readBulkLength(block, at, end);
+      if (length === INCOMPLETE) return this.stopAt(at - start, count - i);
+      if (i < items.length) items[i].point(block, this.lineEnd, length);
+      else items.push(new Slice(block, this.lineEnd, length));
+      at = this.lineEnd + length + CRLF_BYTES;
+    }
+    args.count = count;
+    return at;
+  }
+
+  /** For when the next call will start at an earlier frame than the incomplete one. */
+  rewind(): void {
+    this.checkedBytes = 0;
+  }
+
+  private stopAt(checkedBytes: number, wordsMissing: number): number {
+    this.checkedBytes = checkedBytes;
+    this.wordsMissing = wordsMissing;
+    return INCOMPLETE;
+  }
+
+  private isComplete(block: Block, start: number, end: number): boolean {
+    while (this.wordsMissing > 0) {
+      const length = this.readBulkLength(block, start + this.checkedBytes, end);
+      if (length === INCOMPLETE) return false;
+      this.stopAt(this.lineEnd + length + CRLF_BYTES - start, this.wordsMissing - 1);
+    }
+    this.rewind();
+    return true;
+  }
+
+  /** The length of the word at `at`, once all of it has arrived; its bytes start at `lineEnd`. */
+  private readBulkLength(block: Block, at: number, end: number): number {
+    if (at >= end) return INCOMPLETE;
+    const length =
+      block.getUint8(at) === DOLLAR ? this.readLength(block, at, end) : this.refuse(block, at, end);
+    if (this.lineEnd === INCOMPLETE) return INCOMPLETE;
+    if (length > MAX_BULK_BYTES_BEFORE_AUTH) this.checkLongBulk(length);
+    return end - this.lineEnd - CRLF_BYTES >= length ? length : INCOMPLETE;
+  }
+
+  private checkLongBulk(length: number): void {
+    if (length > this.maxBulkBytes) throw new ProtocolError('invalid bulk length');
+    if (!this.authenticated) throw new ProtocolError('unauthenticated bulk length');
+  }
+
+  /** Reads a line such as `*3` or `$16`, and sets `lineEnd`. */
+  private readLength(block: Block, at: number, end: number): number {
+    const limit = Math.min(end - 1, at + 1 + MAX_QUICK_DIGITS);
+    let value = 0;
+    for (let i = at + 1; i < limit; i++) {
+      const byte = block.getUint8(i);
+      if (byte === CR && value > 0) {
+        this.lineEnd = i + CRLF_BYTES;
+        return value;
+      }
+      value = (value * 10 + byte - ZERO) | 0;
+      if (byte < ZERO || byte > ZERO + 9 || value === 0) break;
+    }
+    return this.readUnusualLength(block, at, end);
+  }
+
+  private readUnusualLength(block: Block, at: number, end: number): number {
+    const isCount = block.getUint8(at) === STAR;
+    if (!this.findLineEnd(block, at, end, isCount)) return 0;
+    const value = parseInt64(new Slice(block, at + 1, this.lineEnd - CRLF_BYTES - at - 1));
+    if (value === undefined || value > INT32_MAX || (value < 0 && !isCount)) {
+      throw new ProtocolError(isCount ? 'invalid multibulk length' : 'invalid bulk length');
+    }
+    return Math.max(0, Number(value)) | 0;
+  }
+
+  /** Like Redis, waits for the whole line before it objects to the first byte. */
+  private refuse(block: Block, at: number, end: number): number {
+    if (!this.findLineEnd(block, at, end, false)) return 0;
+    throw new ProtocolError(`expected '$', got '${String.fromCharCode(block.getUint8(at))}'`);
+  }
+
+  private findLineEnd(block: Block, at: number, end: number, isCount: boolean): boolean {
+    const length = block.bytes.subarray(at, end).indexOf(CR);
+    if (length < 0 && end - at > MAX_LINE_BYTES) {
+      throw new ProtocolError(isCount ? 'too big mbulk count string' : 'too big bulk count string');
+    }
+    const isWhole = length >= 0 && at + length + CRLF_BYTES <= end;
+    this.lineEnd = isWhole ? at + length + CRLF_BYTES : INCOMPLETE;
+    return isWhole;
+  }
+
+  private decodeInline(block: Block, start: number, end: number, args: Args): number {
+    const length = block.bytes.subarray(start, end).indexOf(LF);
+    if (length < 0) {
+      if (end - start > MAX_LINE_BYTES) throw new ProtocolError('too big inline request');
+      return INCOMPLETE;
+    }
+    const line = block.bytes.toString('latin1', start, start + length);
+    if (HTTP_LINE.test(line)) throw new HttpRequestError('HTTP request');
+    const words = splitWords(line);
+    if (!words) throw new ProtocolError('unbalanced quotes in request');
+    args.items = words.map((word) => Slice.of(word));
+    args.count = words.length;
+    return start + length + 1;
+  }
+}

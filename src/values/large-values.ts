@@ -1,0 +1,36 @@
+import type { Reclaimable } from '../memory/reclaimer';
+
+/** A collection too large to pack into its entry: one JS object, with its elements in `Memory`. */
+export interface LargeValue extends Reclaimable {
+  /** The memory that it holds, known in constant time. */
+  readonly bytes: number;
+  clone(): LargeValue;
+  /**
+   * Passes up to about a thousand of its handles through `memory.relocate`, from a cursor that starts at 0.
+   * Returns the next cursor, or 0 at the end. The value may be changed between calls.
+   */
+  compact(cursor: number): number;
+}
+
+/** Numbers the large values, so that an entry's bytes can refer to one. */
+export class LargeValues {
+  private readonly values: (LargeValue | undefined)[] = [];
+  private readonly freeIds: number[] = [];
+
+  add(value: LargeValue): number {
+    const id = this.freeIds.pop() ?? this.values.length;
+    this.values[id] = value;
+    return id;
+  }
+
+  get(id: number): LargeValue {
+    return this.values[id] as LargeValue;
+  }
+
+  remove(id: number): LargeValue {
+    const value = this.get(id);
+    this.values[id] = undefined;
+    this.freeIds.push(id);
+    return value;
+  }
+}

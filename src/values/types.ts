@@ -1,0 +1,12 @@
+import type { Entry } from './entry';
+import { HASH } from './hash/hash';
+import { STRING } from './string';
+import type { Value, ValueType } from './value-type';
+
+const TYPES: readonly ValueType<Value>[] = [STRING, HASH];
+const TYPE_BY_CODE = new Map(TYPES.map((type) => [type.code, type]));
+
+/** For code that takes a key of any type. */
+export function openValue(entry: Entry): Value {
+  return (TYPE_BY_CODE.get(entry.type) as ValueType<Value>).open(entry);
+}

@@ -1,0 +1,6 @@
+import { execSync } from 'node:child_process';
+
+/** Some tests run the command and the package as users get them. */
+export default function build() {
+  execSync('npm run build', { stdio: 'pipe' });
+}
