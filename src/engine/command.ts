@@ -26,6 +26,8 @@ export interface Declaration {
   readonly arity?: number;
   /** Redis's hints to cluster clients, such as "request_policy:all_shards". */
   readonly tips?: readonly string[];
+  /** Where what a request may do depends on more than its command: on a script's own flags, or on EXEC's queue. */
+  readonly flagsFor?: (client: Client, args: Args) => Flag;
   readonly run: Handler;
 }
 
@@ -93,6 +95,11 @@ export class Command {
 
   accepts(wordCount: number): boolean {
     return this.arity > 0 ? wordCount === this.arity : wordCount >= -this.arity;
+  }
+
+  /** The flags that guards judge this request by. */
+  flagsFor(client: Client, args: Args): Flag {
+    return this.declaration.flagsFor?.(client, args) ?? this.flags;
   }
 
   findKeys(args: Args): KeyRef[] {
