@@ -49,7 +49,8 @@ export function formatSum(a: LongDouble, b: LongDouble): string | undefined {
   let magnitude = sum < 0n ? -sum : sum;
   if (exponent < -PRINTED_DECIMALS) {
     const unit = 10n ** BigInt(-PRINTED_DECIMALS - exponent);
-    magnitude = (magnitude + unit / 2n) / unit;
+    // A tie goes to the even digit, as in printf.
+    magnitude = (magnitude + unit / 2n - 1n + ((magnitude / unit) % 2n)) / unit;
     exponent = -PRINTED_DECIMALS;
   }
   const digits = magnitude.toString().padStart(1 - exponent, '0');

@@ -99,7 +99,8 @@ export const hdel = command({
   flags: Flag.Write | Flag.Fast,
   keys: 'RW delete',
   run({ db, reply }, args) {
-    const hash = writeHash(db, args, 2);
+    // With active expiry off, a due field that is still in place counts here, as it does for HLEN.
+    const hash = db.keyspace.expiry.isActive ? writeHash(db, args, 2) : db.write(args.key(1), HASH);
     if (!hash) return reply.integer(0);
     let removed = 0;
     for (let i = 2; i < args.count; i++) if (hash.delete(args.bytes(i))) removed++;

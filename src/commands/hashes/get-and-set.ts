@@ -1,4 +1,4 @@
-import { ReplyError } from '../../base/errors';
+import { ReplyError, wrongArity } from '../../base/errors';
 import { INT32_MAX } from '../../base/int64';
 import { command, Flag } from '../../engine/command';
 import { Event } from '../../keyspace/events';
@@ -15,7 +15,6 @@ const TWO_LIFETIMES = new ReplyError(
 );
 const TWO_CONDITIONS = new ReplyError('ERR Only one of FXX or FNX arguments can be specified');
 const BAD_COUNT = new ReplyError('ERR invalid number of fields');
-const COUNT_MISMATCH = new ReplyError('ERR wrong number of arguments');
 const NO_TIME = new ReplyError('ERR missing expire time');
 const NO_FIELDS = new ReplyError('ERR missing FIELDS argument');
 
@@ -79,7 +78,7 @@ function readSetOptions(args: Args, now: number): SetOptions {
       if (i + 1 === args.count) throw BAD_COUNT;
       options.firstField = i + 2;
       if (args.integerBetween(i + 1, 1, INT32_MAX, BAD_COUNT) * 2 !== args.count - i - 2)
-        throw COUNT_MISMATCH;
+        throw wrongArity('hsetex');
       return options;
     }
     if (form || args.is(i, 'KEEPTTL')) {

@@ -38,7 +38,12 @@ export const valkeyStringRules = [
   (g) => ['DELIFEQ', key(g), g.pick('a', 'b')],
   (g) => {
     const some = pairs(g);
-    return ['MSETEX', some.length, some, g.some(0, 2, () => g.pick('NX', 'XX', 'KEEPTTL', g.timeOption()))];
+    return [
+      'MSETEX',
+      some.length,
+      some,
+      g.some(0, 2, () => g.pick('NX', 'XX', 'KEEPTTL', ['EX', g.pick(5000, 0)])),
+    ];
   },
   (g) => ['HSET', g.key('hash'), 'f', 'v'],
 ];

@@ -1,0 +1,59 @@
+// npm run bench -- [names…] [options]; see docs/benchmarks.md. Linux only: it uses taskset and /proc.
+
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { parseArgs } from 'node:util';
+import { Bench } from './support/bench';
+import { type Table, toMarkdown } from './support/report';
+import { CLIENT_CORE, isInstalled, ROOT, type ServerName } from './support/servers';
+import { measureRows } from './support/throughput';
+
+const RESULTS = join(ROOT, 'build/bench');
+
+const { values: flags, positionals: names } = parseArgs({
+  allowPositionals: true,
+  options: {
+    quick: { type: 'boolean', default: false },
+    only: { type: 'string', default: '' },
+    peers: { type: 'string', default: 'Redis,Valkey' },
+    node: { type: 'string', default: process.execPath },
+    profile: { type: 'boolean', default: false },
+  },
+});
+
+async function run(bench: Bench, file: string): Promise<Table[]> {
+  const { scenario, title, rows } = await import(file);
+  return scenario ? scenario(bench) : [await measureRows(bench, title, rows)];
+}
+
+async function main(): Promise<void> {
+  const files = ['rows', 'scenarios'].flatMap((kind) =>
+    readdirSync(join(__dirname, kind)).map((it) => join(__dirname, kind, it)),
+  );
+  const byName = new Map(files.map((file) => [basename(file, '.ts'), file]));
+  const unknown = names.find((name) => !byName.has(name));
+  if (unknown)
+    throw new Error(`There is no benchmark "${unknown}". Choose from: ${[...byName.keys()].join(', ')}`);
+
+  const peers = (['Redis', 'Valkey'] as const).filter((it) =>
+    flags.peers.toLowerCase().includes(it.toLowerCase()),
+  );
+  const servers: ServerName[] = ['Mayfly', ...peers.filter(isInstalled)];
+  const profiling = flags.profile ? ['--cpu-prof', `--cpu-prof-dir=${RESULTS}`] : [];
+  const node = [...flags.node.split(' '), ...profiling];
+  const bench = new Bench({ servers, quick: flags.quick, node, only: new RegExp(flags.only) });
+  execFileSync('taskset', ['-acp', CLIENT_CORE, String(process.pid)]);
+  mkdirSync(RESULTS, { recursive: true });
+
+  for (const name of names.length > 0 ? names : byName.keys()) {
+    const tables = await run(bench, byName.get(name) as string);
+    console.log(tables.map(toMarkdown).join('\n'));
+    if (!flags.quick && !flags.only) writeFileSync(join(RESULTS, `${name}.json`), JSON.stringify(tables));
+  }
+}
+
+main().catch((error: unknown) => {
+  console.error(error);
+  process.exit(1);
+});
