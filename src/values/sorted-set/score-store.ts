@@ -1,0 +1,31 @@
+import type { Slice } from '../../base/slice';
+
+/** A member's place in its store, good until the store is next written. */
+export type MemberRef = number;
+export const NO_MEMBER: MemberRef = 0;
+
+/** The name is good until the set is next written. */
+export type ScoreVisitor = (name: Slice, score: number) => void;
+
+/**
+ * The two ways to hold a sorted set. Members are ordered by score, then by name; a rank counts from 0, and a
+ * range of ranks runs from `from` up to, not including, `to`, within the store and not empty.
+ */
+export interface ScoreStore {
+  readonly size: number;
+  find(name: Slice): MemberRef;
+  nameAt(member: MemberRef): Slice;
+  scoreAt(member: MemberRef): number;
+  rankAt(member: MemberRef): number;
+  /** How many members have a lower score, or with `orEqual` no higher one. */
+  countBelowScore(score: number, orEqual: boolean): number;
+  /** The same by name, which means something only where all scores are equal. */
+  countBelowName(name: Slice, orEqual: boolean): number;
+  /** Adds a member, or moves the one that was found under this name to a different score. */
+  put(found: MemberRef, name: Slice, score: number): void;
+  remove(member: MemberRef, name: Slice): void;
+  removeRange(from: number, to: number): void;
+  walk(from: number, to: number, reverse: boolean, visit: ScoreVisitor): void;
+  /** Visits about `count` members, and returns the next cursor or 0. */
+  scan(cursor: number, count: number, visit: (member: MemberRef) => void): number;
+}

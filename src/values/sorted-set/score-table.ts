@@ -1,0 +1,134 @@
+import type { Slice } from '../../base/slice';
+import { offsetOf } from '../../memory/memory';
+import type { LargeValue } from '../large-values';
+import { MemberTable } from '../member-table';
+import type { Storage } from '../storage';
+import { RankTree } from './rank-tree';
+import { type MemberRef, NO_MEMBER, type ScoreStore, type ScoreVisitor } from './score-store';
+
+const SCORE_BYTES = 8;
+/** A compaction's cursor runs through the hashes of the records, then from here through the tree's ranks. */
+const FIRST_TREE_CURSOR = 2 ** 32;
+const LEAVES_PER_STEP = 256;
+
+/** A large sorted set. A member is a record of its score and name; a `MemberRef` is its handle. */
+export class ScoreTable implements ScoreStore, LargeValue {
+  readonly members: MemberTable;
+  readonly tree: RankTree;
+
+  constructor(private readonly storage: Storage) {
+    this.members = new MemberTable(storage, SCORE_BYTES);
+    this.tree = new RankTree(storage.memory, this.members);
+  }
+
+  /** If `fill` throws, the table is freed. */
+  static build(storage: Storage, fill: (table: ScoreTable) => void): ScoreTable {
+    const table = new ScoreTable(storage);
+    try {
+      fill(table);
+    } catch (error) {
+      storage.reclaimer.discard(table);
+      throw error;
+    }
+    return table;
+  }
+
+  static copyOf(source: ScoreStore, storage: Storage): ScoreTable {
+    return ScoreTable.build(storage, (table) => {
+      if (source.size > 0) source.walk(0, source.size, false, (name, score) => table.add(name, score));
+    });
+  }
+
+  get size(): number {
+    return this.members.size;
+  }
+
+  get bytes(): number {
+    return this.members.bytes + this.tree.bytes;
+  }
+
+  find(name: Slice): MemberRef {
+    return this.members.find(name);
+  }
+
+  nameAt(member: MemberRef): Slice {
+    return this.members.name(member);
+  }
+
+  scoreAt(member: MemberRef): number {
+    return this.members.block(member).getFloat64(offsetOf(member), true);
+  }
+
+  rankAt(member: MemberRef): number {
+    return this.tree.rankOf(this.scoreAt(member), member);
+  }
+
+  countBelowScore(score: number, orEqual: boolean): number {
+    return this.tree.countBelowScore(score, orEqual);
+  }
+
+  countBelowName(name: Slice, orEqual: boolean): number {
+    return this.tree.countBelowName(name, orEqual);
+  }
+
+  put(found: MemberRef, name: Slice, score: number): void {
+    if (found === NO_MEMBER) return this.add(name, score);
+    // Only the insertion can run out of memory, so it goes first.
+    this.tree.insert(score, found);
+    this.tree.remove(this.scoreAt(found), found);
+    this.setScore(found, score);
+  }
+
+  /** The name must not be there yet. */
+  add(name: Slice, score: number): void {
+    const member = this.members.add(name, 0);
+    this.setScore(member, score);
+    try {
+      this.tree.insert(score, member);
+    } catch (error) {
+      this.members.remove(member, name);
+      throw error;
+    }
+  }
+
+  remove(member: MemberRef, name: Slice): void {
+    this.tree.remove(this.scoreAt(member), member);
+    this.members.remove(member, name);
+  }
+
+  removeRange(from: number, to: number): void {
+    this.tree.removeRange(from, to, (member) => this.members.remove(member));
+  }
+
+  walk(from: number, to: number, reverse: boolean, visit: ScoreVisitor): void {
+    this.tree.walk(from, to, reverse, visit);
+  }
+
+  scan(cursor: number, count: number, visit: (member: MemberRef) => void): number {
+    return this.members.index.scan(cursor, count, visit);
+  }
+
+  clone(): ScoreTable {
+    return ScoreTable.copyOf(this, this.storage);
+  }
+
+  compact(cursor: number): number {
+    if (cursor < FIRST_TREE_CURSOR) {
+      const next = this.members.compact(cursor, (moved, old) => {
+        this.tree.replaceRecord(this.scoreAt(moved), old, moved);
+      });
+      return next === 0 ? FIRST_TREE_CURSOR : next;
+    }
+    let rank = cursor - FIRST_TREE_CURSOR;
+    for (let i = 0; i < LEAVES_PER_STEP && rank < this.size; i++) rank = this.tree.relocatePath(rank);
+    return rank < this.size ? FIRST_TREE_CURSOR + rank : 0;
+  }
+
+  dismantle(count: number): boolean {
+    return this.tree.dismantle(count) && this.members.dismantle(count);
+  }
+
+  private setScore(member: MemberRef, score: number): void {
+    this.members.block(member).setFloat64(offsetOf(member), score, true);
+  }
+}

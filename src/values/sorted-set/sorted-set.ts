@@ -1,0 +1,179 @@
+import type { Slice } from '../../base/slice';
+import type { Entry } from '../entry';
+import { Form } from '../entry-layout';
+import { sample } from '../sampling';
+import { TypeCode, type Value, type ValueType } from '../value-type';
+import { COUNT_BYTES, PackedScores } from './packed-scores';
+import { type MemberRef, NO_MEMBER, type ScoreStore, type ScoreVisitor } from './score-store';
+import { ScoreTable } from './score-table';
+
+export type { ScoreVisitor };
+
+/**
+ * Members in the order of their scores, then of their names. Ranks count from 0, and a range of them runs from
+ * `from` up to, not including, `to`. A score is never NaN, and a name that is written is never a slice of this set.
+ */
+export class SortedSet implements Value {
+  private store: ScoreStore;
+
+  constructor(readonly entry: Entry) {
+    this.store = entry.form === Form.Large ? (entry.large as ScoreTable) : new PackedScores(entry);
+  }
+
+  get isPacked(): boolean {
+    return this.store instanceof PackedScores;
+  }
+
+  get encoding(): string {
+    return this.isPacked ? 'listpack' : 'skiplist';
+  }
+
+  get size(): number {
+    return this.store.size;
+  }
+
+  get isSpent(): boolean {
+    return this.size === 0;
+  }
+
+  scoreOf(name: Slice): number | undefined {
+    const member = this.store.find(name);
+    return member === NO_MEMBER ? undefined : this.store.scoreAt(member);
+  }
+
+  rankOf(name: Slice): number | undefined {
+    const member = this.store.find(name);
+    return member === NO_MEMBER ? undefined : this.store.rankAt(member);
+  }
+
+  /** How many members have a lower score, or with `orEqual` no higher one. */
+  countBelowScore(score: number, orEqual: boolean): number {
+    return this.store.countBelowScore(score, orEqual);
+  }
+
+  /** The same by name, which means something only where all scores are equal. */
+  countBelowName(name: Slice, orEqual: boolean): number {
+    return this.store.countBelowName(name, orEqual);
+  }
+
+  /** Announces this many members to come, so that too many are not packed first. */
+  expect(count: number): void {
+    if (count > this.entry.storage.limits.sortedSetMembers && this.isPacked) this.unpack();
+  }
+
+  /** Adds a member or changes its score. Returns whether it is new. */
+  set(name: Slice, score: number): boolean {
+    const found = this.store.find(name);
+    if (found === NO_MEMBER || this.store.scoreAt(found) !== score) this.put(found, name, score);
+    return found === NO_MEMBER;
+  }
+
+  /** Looks a member up once, to read its score and then write it. See `MemberRef`. */
+  find(name: Slice): MemberRef {
+    return this.store.find(name);
+  }
+
+  scoreAt(member: MemberRef): number {
+    return this.store.scoreAt(member);
+  }
+
+  /** Adds a member that `find` did not find, or gives one that it found a different score. */
+  put(found: MemberRef, name: Slice, score: number): void {
+    if (this.outgrows(name, found === NO_MEMBER)) {
+      this.unpack();
+      this.store.put(this.store.find(name), name, score);
+    } else {
+      this.store.put(found, name, score);
+    }
+  }
+
+  delete(name: Slice): boolean {
+    const member = this.store.find(name);
+    if (member !== NO_MEMBER) this.store.remove(member, name);
+    return member !== NO_MEMBER;
+  }
+
+  deleteRange(from: number, to: number): void {
+    if (to - from === this.size) this.clear();
+    else if (from < to) this.store.removeRange(from, to);
+  }
+
+  /** Takes over the members of a table, and frees it or keeps it. This set must be new. */
+  absorb(table: ScoreTable): void {
+    const { limits, reclaimer } = this.entry.storage;
+    if (table.size > limits.sortedSetMembers) return this.adopt(table);
+    try {
+      if (table.size > 0) table.walk(0, table.size, false, (name, score) => this.put(NO_MEMBER, name, score));
+    } finally {
+      reclaimer.discard(table);
+    }
+  }
+
+  /** Visits all members, the lowest first. */
+  forEach(visit: ScoreVisitor): void {
+    this.walk(0, this.size, false, visit);
+  }
+
+  /** Visits a range of ranks; with `reverse`, the highest of them first. */
+  walk(from: number, to: number, reverse: boolean, visit: ScoreVisitor): void {
+    if (from < to) this.store.walk(from, to, reverse, visit);
+  }
+
+  /** Visits about `count` members, or all of a small set, and returns the next cursor or 0. */
+  scan(cursor: number, count: number, visit: ScoreVisitor): number {
+    const { store } = this;
+    return store.scan(cursor, count, (member) => visit(store.nameAt(member), store.scoreAt(member)));
+  }
+
+  /** See `sample`. */
+  sample(count: number, visit: ScoreVisitor): void {
+    const { store, size } = this;
+    // Redis lists a whole set from its highest member down.
+    if (count >= size) return this.walk(0, size, true, visit);
+    const { random } = this.entry.storage;
+    const list = (): MemberRef[] => {
+      const members: MemberRef[] = [];
+      store.scan(0, Infinity, (member) => members.push(member));
+      return members;
+    };
+    const draw =
+      store instanceof ScoreTable ? (): MemberRef => store.members.index.random(random) : undefined;
+    sample({ size, list, draw }, count, random, (member) =>
+      visit(store.nameAt(member), store.scoreAt(member)),
+    );
+  }
+
+  /** Leaves a large set to be freed in the background. */
+  private clear(): void {
+    const { entry } = this;
+    entry.releaseValue();
+    const at = entry.becomeInline(COUNT_BYTES);
+    entry.block.setUint16(at, 0, true);
+    this.store = new PackedScores(entry);
+  }
+
+  private outgrows(name: Slice, isNew: boolean): boolean {
+    const { store } = this;
+    if (!(store instanceof PackedScores)) return false;
+    const { sortedSetMembers, sortedSetMemberBytes } = this.entry.storage.limits;
+    return (
+      (isNew && (store.size >= sortedSetMembers || name.length > sortedSetMemberBytes)) ||
+      !store.hasRoomFor(name)
+    );
+  }
+
+  private unpack(): void {
+    this.adopt(ScoreTable.copyOf(this.store, this.entry.storage));
+  }
+
+  private adopt(table: ScoreTable): void {
+    this.entry.becomeLarge(table);
+    this.store = table;
+  }
+}
+
+export const SORTED_SET: ValueType<SortedSet> = {
+  code: TypeCode.SortedSet,
+  emptyBytes: COUNT_BYTES,
+  open: (entry) => new SortedSet(entry),
+};
