@@ -1,9 +1,10 @@
 import type { Entry } from './entry';
 import { HASH } from './hash/hash';
+import { SORTED_SET } from './sorted-set/sorted-set';
 import { STRING } from './string';
 import type { Value, ValueType } from './value-type';
 
-const TYPES: readonly ValueType<Value>[] = [STRING, HASH];
+const TYPES: readonly ValueType<Value>[] = [STRING, HASH, SORTED_SET];
 const TYPE_BY_CODE = new Map(TYPES.map((type) => [type.code, type]));
 
 /** For code that takes a key of any type. */
