@@ -9,6 +9,9 @@ const POLICY_NOTE =
 const NO_FREQUENCY = new ReplyError(
   `ERR An LFU maxmemory policy is not selected, access frequency not tracked. ${POLICY_NOTE}`,
 );
+const NO_IDLE_TIME = new ReplyError(
+  `ERR An LFU maxmemory policy is selected, idle time not tracked. ${POLICY_NOTE}`,
+);
 
 function inspection(word: string, summary: string, answer: (client: Client, entry: Entry) => void): Declared {
   return subcommand({
@@ -38,9 +41,19 @@ export const objectRefcount = inspection('REFCOUNT', 'Returns 1: no two keys sha
 export const objectIdletime = inspection(
   'IDLETIME',
   'Returns the seconds since a key was used.',
-  ({ db, reply }, entry) => reply.integer(db.keyspace.access.idleSeconds(entry)),
+  ({ db, reply }, entry) => {
+    const { access } = db.keyspace;
+    if (access.tracksFrequency) throw NO_IDLE_TIME;
+    reply.integer(access.idleSeconds(entry));
+  },
 );
 
-export const objectFreq = inspection('FREQ', 'Returns how often a key is used, under an LFU policy.', () => {
-  throw NO_FREQUENCY;
-});
+export const objectFreq = inspection(
+  'FREQ',
+  'Returns how often a key is used, under an LFU policy.',
+  ({ db, reply }, entry) => {
+    const { access } = db.keyspace;
+    if (!access.tracksFrequency) throw NO_FREQUENCY;
+    reply.integer(access.frequency(entry));
+  },
+);
