@@ -3,10 +3,11 @@ import {
   clearImmediate,
   clearInterval,
   clearTimeout,
+  realNow,
   setImmediate,
   setInterval,
   setTimeout,
-} from 'node:timers';
+} from './real-time';
 
 export interface Timer {
   cancel(): void;
@@ -34,11 +35,12 @@ export interface Clock {
 /** Timers run on monotonic time, so a long one checks this often whether the system's time was changed. */
 const MAX_SLEEP_MS = 1000;
 
+/** The machine's time, whatever a test has done to `Date` and the timers. */
 export class SystemClock implements Clock {
   readonly graceMs: number = 1;
 
   now(): number {
-    return Date.now();
+    return realNow();
   }
 
   at(timeMs: number, callback: () => void): Timer {

@@ -1,14 +1,11 @@
+import { Alarms } from './alarms';
 import { SystemClock, type Timer } from './clock';
-
-interface Alarm {
-  readonly timeMs: number;
-  readonly callback: () => void;
-}
 
 /** A clock that moves only when told to. Work is still paced in real time. */
 export class ManualClock extends SystemClock {
   override readonly graceMs: number = 0;
-  private readonly alarms = new Set<Alarm>();
+  private readonly alarms = new Alarms();
+  private overdueCheck: Timer | undefined;
 
   constructor(private timeMs: number) {
     super();
@@ -19,24 +16,32 @@ export class ManualClock extends SystemClock {
   }
 
   override at(timeMs: number, callback: () => void): Timer {
-    const alarm = { timeMs, callback };
-    this.alarms.add(alarm);
-    return { cancel: () => this.alarms.delete(alarm) };
+    if (timeMs <= this.timeMs) this.ringOverdueSoon();
+    return this.alarms.add(timeMs, callback);
   }
 
   /** Moves to the time, stopping at each timer on the way. */
   set(timeMs: number): void {
-    for (let next = this.earliest(); next && next.timeMs <= timeMs; next = this.earliest()) {
-      this.alarms.delete(next);
-      this.timeMs = Math.max(this.timeMs, next.timeMs);
-      next.callback();
-    }
-    this.timeMs = timeMs;
+    while (this.stepToward(timeMs));
   }
 
-  private earliest(): Alarm | undefined {
-    let earliest: Alarm | undefined;
-    for (const alarm of this.alarms) if (!earliest || alarm.timeMs < earliest.timeMs) earliest = alarm;
-    return earliest;
+  /** Moves to the first timer on the way and runs it. With none left, moves to the time and returns false. */
+  stepToward(timeMs: number): boolean {
+    const { earliestMs } = this.alarms;
+    if (earliestMs > timeMs) {
+      this.timeMs = timeMs;
+      return false;
+    }
+    this.timeMs = Math.max(this.timeMs, earliestMs);
+    this.alarms.ringEarliest();
+    return true;
+  }
+
+  /** A timer that is due already must not wait for the clock's next move. */
+  private ringOverdueSoon(): void {
+    this.overdueCheck ??= this.soon(() => {
+      this.overdueCheck = undefined;
+      if (this.stepToward(this.timeMs)) this.ringOverdueSoon();
+    });
   }
 }
