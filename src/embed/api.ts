@@ -1,0 +1,90 @@
+// The types of the public API. They refer to no internals, so that users' compilers load none.
+
+import type { EventEmitter } from 'node:events';
+import type { Duplex } from 'node:stream';
+
+/** A request, as a client sent it. */
+export interface CommandEvent {
+  /** In upper case: `SET`, `CLIENT`. */
+  readonly name: string;
+  /** The words after the name, read as UTF-8. */
+  readonly args: string[];
+  /** The same words, byte for byte. */
+  readonly buffers: Buffer[];
+  /** The database that the client has selected. */
+  readonly db: number;
+  /** As in `CLIENT ID`. */
+  readonly clientId: number;
+}
+
+/**
+ * The server's time. Only a server started with `clock: 'manual'` can be moved. A move resolves to the new
+ * time once all that came due has expired or timed out, in deadline order, and its events have been sent.
+ */
+export interface ServerClock {
+  /** Unix time in milliseconds. */
+  readonly now: number;
+  /** Moves forward. Advancing by exactly a TTL expires the key. */
+  advance(ms: number): Promise<number>;
+  /** Moves to a date or a Unix time in milliseconds. Going back revives nothing. */
+  set(time: number | Date): Promise<number>;
+  /** Moves to the next deadline of a key, a field or a blocked client. With none, it stays. */
+  next(): Promise<number>;
+}
+
+/** A command's name in any letter case (`'set'`, `'client setname'`), several names, or a test of the request. */
+export type CommandMatcher = string | readonly string[] | ((command: CommandEvent) => boolean);
+
+/** One rule made by {@link Faults.fail}. */
+export interface Failure {
+  /** How many commands it has failed. */
+  readonly count: number;
+  /** Ends it. */
+  clear(): void;
+}
+
+/** Things that go wrong in production, on demand. */
+export interface Faults {
+  /** Closes every client's connection. Clients can connect again at once. */
+  dropConnections(): Promise<void>;
+  /** Drops every connection and refuses new ones. The data stays, and goes on expiring. */
+  goDown(): Promise<void>;
+  /** Accepts connections again, on the same port. */
+  comeBack(): Promise<void>;
+  /** Holds each reply and message back for this many real milliseconds; 0 ends that. Commands still run at once. */
+  delayReplies(ms: number): void;
+  /**
+   * Answers matching commands with an error instead of running them: always, or the next `times`.
+   *
+   * @param error The whole reply, starting with its code, such as `'LOADING Redis is loading'`.
+   * @example server.faults.fail('set', 'READONLY no writes here', { times: 2 });
+   */
+  fail(commands: CommandMatcher, error: string, options?: { readonly times?: number }): Failure;
+  /** Ends every fault. */
+  clear(): Promise<void>;
+}
+
+/** A Redis-compatible server in this process. It emits `command` for each request that a client sends. */
+export interface MayflyServer extends EventEmitter<{ command: [command: CommandEvent] }>, AsyncDisposable {
+  /** The address to connect to: `127.0.0.1`, unless `bind` says otherwise. */
+  readonly host: string;
+  /** The TCP port, or 0 with `listen: false`. */
+  readonly port: number;
+  /** A `redis://` URL, with the password if `requirepass` gave one. */
+  readonly url: string;
+  readonly clock: ServerClock;
+  readonly faults: Faults;
+  /**
+   * Lets ioredis use {@link connect} in place of a socket.
+   *
+   * @example const redis = new Redis({ Connector: server.Connector });
+   */
+  // biome-ignore lint/suspicious/noExplicitAny: ioredis's type has private members, which no other class can match.
+  readonly Connector: new () => any;
+  /** Opens a connection that needs no port: write requests to the stream, and read replies from it. */
+  connect(): Duplex;
+  /** Deletes all keys and functions, ends every fault and zeroes the statistics. Connections and settings stay. */
+  reset(): Promise<void>;
+  /** Closes the port and every connection. Nothing of the server keeps the process alive after it. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,61 @@
+import { types } from 'node:util';
+import { type Clock, SystemClock } from '../base/clock';
+import { DateClock } from '../base/date-clock';
+import { ManualClock } from '../base/manual-clock';
+import type { Config } from '../config/config';
+import type { Engine } from '../engine/engine';
+import { type Guard, Stage } from '../engine/guards';
+import { MAX_TIME_MS, TimeTravel } from '../engine/time-travel';
+import type { ServerClock } from './api';
+
+/** The clock that the `clock` setting names. A manual one starts at the present. */
+export function clockFor(config: Config): Clock {
+  const mode = config.get('clock');
+  if (mode === 'manual') return new ManualClock(Math.floor(Date.now()));
+  return mode === 'date' ? new DateClock() : new SystemClock();
+}
+
+/** When the date jumps, a blocked client must time out before a later command can serve it. */
+export function keepUpWithDate(engine: Engine): void {
+  const { clock, blocking, dispatcher } = engine;
+  if (!(clock instanceof DateClock)) return;
+  const guard: Guard = (client) => {
+    if (blocking.waits.size === 0 || client.kind !== 'normal' || client.wait || !clock.isBehind) return;
+    clock.soon(() => {
+      clock.catchUp();
+      engine.resumePostponed();
+    });
+    return 'postpone';
+  };
+  dispatcher.guards.toggle(Stage.Fault, guard, true);
+}
+
+export class ClockControl implements ServerClock {
+  readonly #engine: Engine;
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  get now(): number {
+    return this.#engine.clock.now();
+  }
+
+  async advance(ms: number): Promise<number> {
+    return this.#engine.service(TimeTravel).advance(checkMilliseconds(ms));
+  }
+
+  async set(time: number | Date): Promise<number> {
+    const timeMs = types.isDate(time) ? time.getTime() : time;
+    return this.#engine.service(TimeTravel).set(checkMilliseconds(timeMs));
+  }
+
+  next(): Promise<number> {
+    return this.#engine.service(TimeTravel).next();
+  }
+}
+
+export function checkMilliseconds(ms: number, max: number = MAX_TIME_MS): number {
+  if (Number.isInteger(ms) && ms >= 0 && ms <= max) return ms;
+  throw new RangeError(`Expected a whole number of milliseconds from 0 to ${max}, not ${String(ms)}`);
+}

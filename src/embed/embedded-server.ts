@@ -1,0 +1,104 @@
+import { EventEmitter } from 'node:events';
+import type { Duplex } from 'node:stream';
+import { Random } from '../base/random';
+import type { Client } from '../engine/client';
+import { settle } from '../engine/settle';
+import { Connection, type Peer } from '../net/connection';
+import { formatAddress } from '../net/listeners';
+import type { Args } from '../resp/args';
+import { Server } from '../server';
+import type { CommandEvent, MayflyServer, ServerClock } from './api';
+import { ClockControl, clockFor, keepUpWithDate } from './clocks';
+import { describeRequest } from './command-events';
+import { connectorFor } from './connector';
+import { deleteEverything } from './data';
+import { FaultControl } from './faults';
+import { configFrom, type ServerOptions } from './options';
+import { createPipe } from './pipe';
+
+const IN_PROCESS: Peer = { address: 'in-process:0', localAddress: 'in-process:0', isLocal: true };
+/** How to reach a server that listens on every address. */
+const LOOPBACKS: Readonly<Record<string, string>> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
+
+/**
+ * Starts a server in this process. By default it takes a free loopback port, keeps its data in memory only,
+ * logs nothing and installs no signal handler. Servers share nothing.
+ *
+ * @example
+ * const server = await startServer({ clock: 'manual' });
+ * const redis = new Redis(server.url);
+ * await redis.set('code', '482913', 'EX', 300);
+ * await server.clock.advance(300_000); // The key is gone.
+ * await server.close();
+ */
+export async function startServer(options: ServerOptions = {}): Promise<MayflyServer> {
+  const { listen = true, seed, log, ...settings } = options;
+  if (seed !== undefined && !Number.isFinite(seed)) throw new TypeError('seed: expected a number');
+  const config = configFrom(listen ? settings : { ...settings, bind: [] });
+  const server = new Server({ config, clock: clockFor(config), random: new Random(seed), log });
+  await server.start();
+  return new EmbeddedServer(server);
+}
+
+class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> implements MayflyServer {
+  readonly host: string;
+  readonly port: number;
+  readonly url: string;
+  readonly clock: ServerClock;
+  readonly faults: FaultControl;
+  readonly Connector = connectorFor(() => this.connect());
+  readonly #server: Server;
+
+  constructor(server: Server) {
+    super();
+    const { engine } = server;
+    const { address, port } = server.listeners.addresses[0] ?? { address: '127.0.0.1', port: 0 };
+    this.#server = server;
+    this.host = LOOPBACKS[address] ?? address;
+    this.port = port;
+    this.url = `redis://${formatAddress(this.host, port)}`;
+    this.clock = new ClockControl(engine);
+    this.faults = new FaultControl(server);
+    keepUpWithDate(engine);
+    engine.hooks.shutdown.add(() => this.faults.retire());
+    // Requests are only watched from the first listener on.
+    (this as EventEmitter).on('newListener', (event) => {
+      if (event === 'command') engine.dispatcher.requested.toggle(this.#announce, true);
+    });
+  }
+
+  connect(): Duplex {
+    const { clientEnd, serverEnd } = createPipe();
+    if (this.faults.acceptsConnections) Connection.fromStream(this.#server.engine, serverEnd, IN_PROCESS);
+    else this.#server.engine.clock.soon(() => clientEnd.destroy(connectionRefused()));
+    return clientEnd;
+  }
+
+  async reset(): Promise<void> {
+    const { engine } = this.#server;
+    await this.faults.clear();
+    await settle(engine);
+    deleteEverything(engine);
+    engine.resetStats();
+  }
+
+  async close(): Promise<void> {
+    await this.faults.retire();
+    await this.#server.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  /** Listeners run after the server's turn, so that one that throws or calls the server cannot disturb it. */
+  readonly #announce = (client: Client, args: Args): void => {
+    if (client.kind !== 'normal' || this.listenerCount('command') === 0) return;
+    const event = describeRequest(client, args);
+    Promise.resolve().then(() => this.emit('command', event));
+  };
+}
+
+function connectionRefused(): Error {
+  return Object.assign(new Error('connect ECONNREFUSED: the server is down'), { code: 'ECONNREFUSED' });
+}

@@ -1,0 +1,73 @@
+import { settle } from '../engine/settle';
+import type { Server } from '../server';
+import type { CommandMatcher, Failure, Faults } from './api';
+import { checkMilliseconds } from './clocks';
+import { Failures } from './failures';
+import { ReplyDelay } from './reply-delay';
+
+/** The longest that Node's timers can wait. */
+const MAX_DELAY_MS = 2 ** 31 - 1;
+
+export class FaultControl implements Faults {
+  readonly #server: Server;
+  #state: 'up' | 'down' | 'closed' = 'up';
+  #lastChange: Promise<unknown> = Promise.resolve();
+
+  constructor(server: Server) {
+    this.#server = server;
+  }
+
+  get acceptsConnections(): boolean {
+    return this.#state === 'up';
+  }
+
+  async dropConnections(): Promise<void> {
+    const { engine } = this.#server;
+    for (const client of engine.clients.values()) client.link?.destroy();
+    await settle(engine);
+  }
+
+  goDown(): Promise<void> {
+    return this.#change(async () => {
+      if (this.#state !== 'up') return;
+      this.#state = 'down';
+      await this.#server.listeners.stop();
+      await this.dropConnections();
+    });
+  }
+
+  comeBack(): Promise<void> {
+    return this.#change(async () => {
+      if (this.#state === 'closed') throw new Error('The server is closed');
+      if (this.#state === 'down') await this.#server.listeners.start();
+      this.#state = 'up';
+    });
+  }
+
+  delayReplies(ms: number): void {
+    this.#server.engine.service(ReplyDelay).set(checkMilliseconds(ms, MAX_DELAY_MS));
+  }
+
+  fail(commands: CommandMatcher, error: string, { times = Infinity } = {}): Failure {
+    return this.#server.engine.service(Failures).add(commands, error, times);
+  }
+
+  clear(): Promise<void> {
+    this.#server.engine.service(Failures).clear();
+    this.delayReplies(0);
+    return this.comeBack();
+  }
+
+  /** Waits for a `comeBack` that is under way, so that no port opens after the server has closed. */
+  retire(): Promise<void> {
+    return this.#change(async () => {
+      this.#state = 'closed';
+    });
+  }
+
+  #change(action: () => Promise<void>): Promise<void> {
+    const change = this.#lastChange.then(action);
+    this.#lastChange = change.catch(() => {});
+    return change;
+  }
+}

@@ -1,0 +1,56 @@
+import type { Log } from '../base/log';
+import { Config, findSetting } from '../config/config';
+import type { SettingName, SettingValues } from '../config/settings';
+
+/** A number may also be text with a unit, and a list its words with spaces between, as in redis.conf. */
+type Spelling<Value> = [Value] extends [boolean | string]
+  ? Value
+  : [Value] extends [number | readonly string[]]
+    ? Value | string
+    : string;
+
+/** Every server setting, under its name in redis.conf: `{ maxmemory: '64mb', 'notify-keyspace-events': 'Ex' }`. */
+export type Settings = { readonly [Name in SettingName]?: Spelling<SettingValues[Name]> };
+
+export interface ServerOptions extends Settings {
+  /**
+   * - `real`, the default, is the machine's time, even under fake timers.
+   * - `manual` stands still until `server.clock` moves it.
+   * - `date` follows `Date.now()`, so fake timers move the server with the app.
+   */
+  readonly clock?: 'real' | 'manual' | 'date';
+  /** The default, 0, takes a free port. */
+  readonly port?: number | string;
+  /** With `false`, no port is opened, and `server.connect()` is the only way in. */
+  readonly listen?: boolean;
+  /** Makes random commands and the order of scans repeat from run to run. For tests: it makes secrets guessable. */
+  readonly seed?: number;
+  /** Where to log, such as `console` or a pino logger. The default is nowhere. */
+  readonly log?: Log;
+}
+
+/** Where an embedded server differs from the command line's. */
+const DEFAULTS: readonly [SettingName, string][] = [
+  ['port', '0'],
+  ['bind', '127.0.0.1'],
+];
+
+/** Throws for an unknown setting or a bad value, and names it. */
+export function configFrom(settings: Settings): Config {
+  const given = Object.entries(settings).filter(([, value]) => value !== undefined);
+  const config = new Config();
+  config.update([...DEFAULTS, ...given.map(([name, value]) => [settingNamed(name), toText(value)] as const)]);
+  return config;
+}
+
+function settingNamed(name: string): SettingName {
+  const setting = findSetting(name);
+  if (setting) return setting;
+  const dashed = findSetting(name.replace(/_|(?=[A-Z])/g, '-'));
+  throw new TypeError(`Unknown option '${name}'${dashed ? `; it is spelled '${dashed}'` : ''}`);
+}
+
+function toText(value: unknown): string {
+  if (typeof value === 'boolean') return value ? 'yes' : 'no';
+  return Array.isArray(value) ? value.join(' ') : String(value);
+}
