@@ -19,6 +19,8 @@ const INTERNAL_ERROR = new ReplyError('ERR internal error; the server log has th
 /** Takes a request from its checks, through its handler, to its propagation. */
 export class Dispatcher {
   readonly guards: Guards = new Guards();
+  /** Every request, once, whether it ran, was queued or was refused. */
+  readonly requested = new Hook<[client: Client, args: Args]>();
   /** Every command that has run, those inside transactions and scripts too. */
   readonly called = new Hook<[client: Client, command: Command, args: Args]>();
   /** Every command that was timed and took `slowMs` or more. */
@@ -57,6 +59,7 @@ export class Dispatcher {
     } catch (error) {
       this.reject(client, command, error);
     }
+    if (this.requested.active) this.requested.emit(client, args);
     this.finish(client, replyStart);
     if (this.engine.blocking.hasReadyKeys) this.engine.blocking.serveReadyKeys();
     return true;

@@ -11,6 +11,8 @@ export class Outbox {
   readonly beforeSend: Hook = new Hook();
   /** The client whose turn it is, and who will flush by itself. */
   serving: Client | undefined = undefined;
+  /** While set, it is called in place of `link.flush()`, and sees to that itself. */
+  divert: ((client: Client) => void) | undefined = undefined;
   private waiting: Client[] = [];
   private timer: Timer | undefined;
   private isPaused = false;
@@ -26,7 +28,7 @@ export class Outbox {
 
   flush(client: Client): void {
     if (this.beforeSend.active) this.beforeSend.emit();
-    if (!this.isPaused) return client.link?.flush();
+    if (!this.isPaused) return this.divert ? this.divert(client) : client.link?.flush();
     if (!client.awaitsFlush) this.waiting.push(client);
     client.awaitsFlush = true;
   }

@@ -1,3 +1,4 @@
+import * as embedding from './embedding';
 import * as encodings from './encodings';
 import * as expiry from './expiry';
 import * as general from './general';
@@ -21,6 +22,7 @@ export const SETTINGS = {
   ...replication.settings,
   ...scripting.settings,
   ...introspection.settings,
+  ...embedding.settings,
 };
 
 export type SettingName = keyof typeof SETTINGS;
