@@ -1,1 +1,2 @@
-export {};
+export * from './places';
+export * from './search';

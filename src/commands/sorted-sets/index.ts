@@ -1,1 +1,5 @@
-export {};
+export { zadd, zincrby } from './adding';
+export * from './basics';
+export * from './listing';
+export * from './popping';
+export * from './ranges';

@@ -1,0 +1,116 @@
+// Which scores a search has to look at: those in the centre's cell and its eight neighbours, on a grid coarse
+// enough for these to cover the shape. The grid and the order of the cells are the ones that Redis picks,
+// because they decide the order of an unsorted reply and which places COUNT with ANY finds.
+
+import {
+  cellOf,
+  edgeOf,
+  FINEST_LEVEL,
+  interleave,
+  MAX_LATITUDE,
+  MAX_LONGITUDE,
+  type Position,
+} from './geohash';
+import type { Shape } from './shapes';
+import { EARTH_RADIUS, RADIANS_PER_DEGREE } from './sphere';
+
+const HALF_EQUATOR = 20037726.37;
+/** Beyond each of these latitudes, cells are so narrow that the grid must be one level coarser. */
+const NARROWING_LATITUDES = [66, 80];
+
+/** Steps east and north. */
+const NEIGHBOURHOOD = [
+  [0, 0],
+  [0, 1],
+  [0, -1],
+  [1, 0],
+  [-1, 0],
+  [1, 1],
+  [-1, 1],
+  [1, -1],
+  [-1, -1],
+];
+
+/** The shape's extent in longitude or in latitude, laid on a grid. */
+class Extent {
+  private readonly cells: number;
+  private readonly cell: number;
+
+  constructor(
+    private readonly centre: number,
+    private readonly radius: number,
+    private readonly limit: number,
+    level: number,
+  ) {
+    this.cells = 1 << level;
+    this.cell = cellOf(centre, limit, this.cells);
+  }
+
+  get exceedsNeighbours(): boolean {
+    return (
+      this.edge(this.neighbour(1) + 1) < this.centre + this.radius ||
+      this.edge(this.neighbour(-1)) > this.centre - this.radius
+    );
+  }
+
+  /** The map wraps around. */
+  neighbour(step: number): number {
+    return step === 0 ? this.cell : (this.cell + step) & (this.cells - 1);
+  }
+
+  reaches(step: number): boolean {
+    if (step === 0 || this.cells === 2) return true;
+    const stopsShort =
+      step < 0
+        ? this.edge(this.cell) < this.centre - this.radius
+        : this.edge(this.cell + 1) > this.centre + this.radius;
+    return !stopsShort;
+  }
+
+  private edge(cell: number): number {
+    return edgeOf(cell, this.limit, this.cells);
+  }
+}
+
+function estimateLevel(reach: number, latitude: number): number {
+  if (reach === 0) return FINEST_LEVEL;
+  let level = -1;
+  for (let span = reach; span < HALF_EQUATOR; span *= 2) level++;
+  for (const narrowing of NARROWING_LATITUDES) if (Math.abs(latitude) > narrowing) level--;
+  return Math.min(FINEST_LEVEL, Math.max(1, level));
+}
+
+function extentsOf({ longitude, latitude }: Position, shape: Shape, level: number): [Extent, Extent] {
+  const latitudeRadius = shape.halfHeight / EARTH_RADIUS / RADIANS_PER_DEGREE;
+  // The shape spans the most longitude at its edge nearer to the pole.
+  const parallel = Math.cos((Math.abs(latitude) + latitudeRadius) * RADIANS_PER_DEGREE);
+  const longitudeRadius = shape.halfWidth / EARTH_RADIUS / parallel / RADIANS_PER_DEGREE;
+  return [
+    new Extent(longitude, longitudeRadius, MAX_LONGITUDE, level),
+    new Extent(latitude, latitudeRadius, MAX_LATITUDE, level),
+  ];
+}
+
+export interface Cover {
+  /** The first score of each cell. */
+  readonly starts: readonly number[];
+  /** How many scores a cell has. */
+  readonly span: number;
+}
+
+export function coverOf(centre: Position, shape: Shape): Cover {
+  let level = estimateLevel(shape.reach, centre.latitude);
+  let [across, along] = extentsOf(centre, shape, level);
+  if (level > 1 && (across.exceedsNeighbours || along.exceedsNeighbours)) {
+    [across, along] = extentsOf(centre, shape, --level);
+  }
+  const side = 1 << (FINEST_LEVEL - level);
+  const span = side * side;
+  const starts: number[] = [];
+  for (const [east, north] of NEIGHBOURHOOD) {
+    if (!across.reaches(east) || !along.reaches(north)) continue;
+    const start = interleave(across.neighbour(east), along.neighbour(north)) * span;
+    if (!starts.includes(start)) starts.push(start);
+  }
+  return { starts, span };
+}

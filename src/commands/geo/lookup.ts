@@ -1,0 +1,39 @@
+import type { Slice } from '../../base/slice';
+import type { SortedSet } from '../../values/sorted-set/sorted-set';
+import { coverOf } from './cover';
+import { decodeScore, type Position } from './geohash';
+import { OUTSIDE, type Shape } from './shapes';
+
+export interface Match {
+  readonly name: Slice;
+  readonly score: number;
+  /** In metres. */
+  readonly distance: number;
+}
+
+/** How many candidates are read between looks at whether there are enough matches. */
+const CANDIDATES_PER_STEP = 256;
+
+export function positionOf(set: SortedSet | undefined, name: Slice): Position | undefined {
+  const score = set?.scoreOf(name);
+  return score === undefined ? undefined : decodeScore(score);
+}
+
+/** The first `limit` places that are found inside the shape. */
+export function placesWithin(set: SortedSet, centre: Position, shape: Shape, limit: number): Match[] {
+  const matches: Match[] = [];
+  const consider = (name: Slice, score: number): void => {
+    if (matches.length >= limit) return;
+    const distance = shape.measure(centre, decodeScore(score));
+    if (distance !== OUTSIDE) matches.push({ name, score, distance });
+  };
+  const { starts, span } = coverOf(centre, shape);
+  for (const start of starts) {
+    const end = set.countBelowScore(start + span, false);
+    let rank = set.countBelowScore(start, false);
+    for (; rank < end && matches.length < limit; rank += CANDIDATES_PER_STEP) {
+      set.walk(rank, Math.min(end, rank + CANDIDATES_PER_STEP), false, consider);
+    }
+  }
+  return matches;
+}
