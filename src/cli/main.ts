@@ -1,25 +1,48 @@
 import { Command } from 'commander';
-import { pino } from 'pino';
 import { StartupError } from '../base/errors';
-import { MAYFLY_VERSION } from '../base/version';
-import { Config, ConfigError, settingNames, settingOf } from '../config/config';
-import { Server } from '../server';
+import { MAYFLY_VERSION, REDIS_VERSION } from '../base/version';
+import { settingOf } from '../config/config';
+import { SETTINGS, type SettingName } from '../config/settings';
+import { serve } from './serve';
 
-async function serve(program: Command): Promise<void> {
-  const config = new Config();
-  const names = settingNames();
-  for (const [i, option] of program.options.slice(1).entries()) {
-    const value: string[] | undefined = program.getOptionValue(option.attributeName());
-    if (value) config.update([[names[i], value.join(' ')]]);
-  }
-  const server = new Server({ config, log: pino() });
-  await server.start();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => server.close());
+const EXAMPLES = `
+Examples:
+  mayflydb                                 serve 127.0.0.1:6379
+  mayflydb --port 6380 --save ''           another port, and no snapshots
+  mayflydb redis.conf --loglevel warning   a flag overrides the file`;
+
+const program: Command = new Command('mayflydb')
+  .description('A Redis-compatible in-memory server, with key and hash-field expiry on time.')
+  .usage('[redis.conf] [--setting value ...]')
+  .version(`Mayfly v=${MAYFLY_VERSION} (Redis ${REDIS_VERSION})`, '-v, --version', 'print the version')
+  // Settings follow redis-server's rules for repeats, order and dashes, so they are passed on as they are.
+  .argument('[settings...]')
+  .allowUnknownOption()
+  .enablePositionalOptions()
+  .passThroughOptions()
+  .addHelpText('after', () => `${EXAMPLES}\n\nSettings:\n${describeSettings()}`)
+  .action(serve);
+
+function describeSettings(): string {
+  const help = program.createHelp();
+  help.prepareContext({ helpWidth: process.stdout.columns ?? 110 });
+  const names = Object.keys(SETTINGS) as SettingName[];
+  const width = Math.max(...names.map((name) => `--${name}`.length));
+  return names
+    .map((name) => {
+      const setting = settingOf(name);
+      const initial = setting.format(setting.default);
+      return help.formatItem(
+        `--${name}`,
+        width,
+        setting.summary + (initial && ` (default: ${initial})`),
+        help,
+      );
+    })
+    .join('\n');
 }
 
-const program = new Command('mayflydb').version(MAYFLY_VERSION);
-for (const name of settingNames()) program.option(`--${name} <value...>`, settingOf(name).summary);
-serve(program.parse()).catch((error: unknown) => {
-  if (!(error instanceof StartupError || error instanceof ConfigError)) throw error;
+program.parseAsync().catch((error: unknown) => {
+  if (!(error instanceof StartupError)) throw error;
   program.error(`mayflydb: ${error.message}`);
 });

@@ -1,5 +1,7 @@
+import { resolve } from 'node:path';
 import { type Setting, SettingError } from './setting';
 import { SETTINGS, type SettingName, type SettingValues } from './settings';
+import { foreignSettings } from './settings/inert';
 
 /** A refusal that knows which setting it is about. */
 export class ConfigError extends Error {
@@ -11,33 +13,50 @@ export class ConfigError extends Error {
   }
 }
 
+/** Mayfly's own settings, then the rest of Redis's. No code reads the latter, so their names need no type. */
+const KNOWN = new Map([
+  ...Object.entries(SETTINGS),
+  ...foreignSettings().filter(([name]) => !Object.hasOwn(SETTINGS, name)),
+] as [SettingName, Setting<unknown>][]);
+
 /** The setting that goes by this name or alias, in any letter case. */
 export function findSetting(name: string): SettingName | undefined {
-  const lower = name.toLowerCase();
-  if (Object.hasOwn(SETTINGS, lower)) return lower as SettingName;
-  return settingNames().find((it) => settingOf(it).aliases?.includes(lower));
+  const lower = name.toLowerCase() as SettingName;
+  return KNOWN.has(lower) ? lower : settingNames().find((it) => settingOf(it).aliases?.includes(lower));
 }
 
 export function settingNames(): SettingName[] {
-  return Object.keys(SETTINGS) as SettingName[];
+  return [...KNOWN.keys()];
 }
 
 export function settingOf(name: SettingName): Setting<unknown> {
-  return SETTINGS[name];
+  return KNOWN.get(name) as Setting<unknown>;
 }
 
 /** One server's settings. */
 export class Config {
+  /** The absolute path of the config file, or '' without one. */
+  file = '';
   private readonly changed = new Map<SettingName, unknown>();
   private readonly watchers = new Map<SettingName, (() => void)[]>();
 
   /** A map lookup: code on the hot path keeps its own copy, through `watch`. */
   get<Name extends SettingName>(name: Name): SettingValues[Name] {
-    return (this.changed.has(name) ? this.changed.get(name) : SETTINGS[name].default) as SettingValues[Name];
+    return (this.changed.has(name) ? this.changed.get(name) : settingOf(name).default) as SettingValues[Name];
   }
 
   format(name: SettingName): string {
     return settingOf(name).format(this.get(name));
+  }
+
+  /** The settings that have been given a value. */
+  get assigned(): SettingName[] {
+    return [...this.changed.keys()];
+  }
+
+  /** Where a file that a setting names is: as in Redis, a relative path starts at `dir`. */
+  locate(path: string): string {
+    return resolve(this.get('dir'), path);
   }
 
   /** Calls back now and after each change. A listener may refuse a change by throwing a `SettingError`. */

@@ -1,6 +1,7 @@
 // The kinds of setting. A declaration serves the command line, config files, CONFIG, the API and the docs.
 
 import { INT64_MAX } from '../base/int64';
+import { quote, splitWords } from '../base/quoting';
 
 /** Why a value was refused, in Redis's words. */
 export class SettingError extends Error {}
@@ -16,6 +17,10 @@ export interface Setting<Value> {
   readonly secret?: boolean;
   /** Takes several words, which `parse` gets joined by spaces. */
   readonly multiWord?: boolean;
+  /** A repeatable line of a config file, which CONFIG neither shows nor sets. `parse` gets its words quoted. */
+  readonly isDirective?: boolean;
+  /** Accepted for Redis's sake, with no effect. */
+  readonly isInert?: boolean;
   /** Throws a `SettingError`. */
   parse(text: string, current: Value): Value;
   format(value: Value): string;
@@ -39,6 +44,31 @@ export function words(declaration: Declaration<readonly string[]>): Setting<read
     parse: (value) => value.split(/\s+/).filter(Boolean),
     format: (value) => value.join(' '),
   };
+}
+
+/** Collects its lines, each as a list of byte strings. `check` may throw a `SettingError`. */
+export function directive(
+  summary: string,
+  check: (line: readonly string[]) => void,
+): Setting<readonly (readonly string[])[]> {
+  return {
+    summary,
+    default: [],
+    access: 'fixed',
+    isDirective: true,
+    parse(value, current) {
+      const line = splitWords(Buffer.from(value).toString('latin1'));
+      if (!line) throw new SettingError('unbalanced quotes');
+      check(line);
+      return [...current, line];
+    },
+    format: (lines) => lines.map((line) => line.map(quoteIfNeeded).join(' ')).join('\n'),
+  };
+}
+
+/** A byte string as one word of a config file. */
+export function quoteIfNeeded(word: string): string {
+  return /^[!#-&(-~]+$/.test(word) ? word : quote(word);
 }
 
 export function yesNo(declaration: Declaration<boolean>): Setting<boolean> {

@@ -8,6 +8,10 @@ import { isEnabledFor } from '../../engine/protection';
 
 const ADMIN = Flag.Admin | Flag.NoScript | DATALESS;
 
+function isVisible(name: SettingName): boolean {
+  return !settingOf(name).isDirective;
+}
+
 export const configGet = subcommand({
   syntax: 'CONFIG GET parameter [parameter ...]',
   summary: 'Returns the settings whose names match globs.',
@@ -16,7 +20,7 @@ export const configGet = subcommand({
     const found = new Map<string, SettingName>();
     for (const word of args.range(2)) {
       const pattern = Slice.of(word.toString().toLowerCase());
-      for (const name of settingNames()) {
+      for (const name of settingNames().filter(isVisible)) {
         for (const alias of [name, ...(settingOf(name).aliases ?? [])]) {
           if (matchesGlob(pattern, Slice.of(alias))) found.set(alias, name);
         }

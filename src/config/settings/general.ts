@@ -1,4 +1,4 @@
-import { integer, oneOf } from '../setting';
+import { integer, oneOf, text, yesNo } from '../setting';
 
 export const settings = {
   databases: integer({
@@ -11,5 +11,20 @@ export const settings = {
   loglevel: oneOf(['debug', 'verbose', 'notice', 'warning', 'nothing'], {
     summary: 'How much to log.',
     default: 'notice',
+  }),
+  logfile: text({
+    summary: 'The file to append the log to; empty for standard output.',
+    default: '',
+    access: 'fixed',
+  }),
+  daemonize: yesNo({
+    summary: 'Whether the command returns once the server is ready, leaving it in the background.',
+    default: false,
+    access: 'fixed',
+  }),
+  pidfile: text({
+    summary: 'A file to hold the process id while the server runs.',
+    default: '',
+    access: 'fixed',
   }),
 };

@@ -1,0 +1,43 @@
+// `daemonize` and `pidfile`. Node cannot fork, so the command runs itself again, detached.
+
+import { fork } from 'node:child_process';
+import { rmSync, writeFileSync } from 'node:fs';
+import type { Log } from '../base/log';
+import { describeSystemError } from '../config/lines';
+
+const MARKER = 'MAYFLY_IS_DAEMON';
+
+export function isDaemon(): boolean {
+  return process.env[MARKER] !== undefined && process.connected === true;
+}
+
+/** Resolves once the daemon is ready, or with the reason why it did not start. */
+export function startDaemon(): Promise<string | undefined> {
+  const daemon = fork(process.argv[1], process.argv.slice(2), {
+    detached: true,
+    stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
+    env: { ...process.env, [MARKER]: '1' },
+  });
+  return new Promise((resolve) => {
+    daemon.once('close', () => resolve('The server ended before it was ready'));
+    daemon.once('message', ({ failure }: { failure?: string }) => {
+      daemon.disconnect();
+      daemon.unref();
+      resolve(failure);
+    });
+  });
+}
+
+export function reportToStarter(failure?: string): void {
+  process.send?.({ failure });
+}
+
+/** As in Redis, a file that cannot be written is no reason to stop. */
+export function keepPidFile(path: string, log: Log): void {
+  try {
+    writeFileSync(path, `${process.pid}\n`);
+    process.once('exit', () => rmSync(path, { force: true }));
+  } catch (error) {
+    log.warn(`Cannot write the pid file ${path}: ${describeSystemError(error)}`);
+  }
+}
