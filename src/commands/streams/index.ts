@@ -1,1 +1,6 @@
-export {};
+export * from './claiming';
+export * from './entries';
+export * from './groups';
+export * from './info';
+export * from './pending';
+export * from './reading';

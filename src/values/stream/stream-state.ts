@@ -1,0 +1,90 @@
+import type { Int64 } from '../../base/int64';
+import type { Slice } from '../../base/slice';
+import { NameMap } from '../../memory/name-map';
+import type { LargeValue } from '../large-values';
+import type { Storage } from '../storage';
+import { Account, type ChunkList, Debris } from './chunk-list';
+import { EntryLog } from './entry-log';
+import { Group, OBJECT_BYTES } from './group';
+import { StreamId } from './id';
+
+const CHUNKS_PER_COMPACTION_STEP = 256;
+
+/** All that a stream holds between commands. */
+export class StreamState implements LargeValue {
+  lastId: StreamId = StreamId.MIN;
+  maxDeletedId: StreamId = StreamId.MIN;
+  entriesAdded: Int64 = 0;
+  readonly log: EntryLog;
+  groupsByName: NameMap<Group> | undefined = undefined;
+  private readonly account: Account;
+  private debris: Debris | undefined = undefined;
+
+  constructor(private readonly storage: Storage) {
+    this.account = new Account(storage.memory);
+    this.log = new EntryLog(storage, this.account);
+  }
+
+  get bytes(): number {
+    return OBJECT_BYTES + this.account.bytes;
+  }
+
+  /** In no particular order. */
+  get groups(): Group[] {
+    return Array.from(this.groupsByName ?? [], ([, group]) => group);
+  }
+
+  addGroup(name: Slice, lastId: StreamId, entriesRead: Int64): Group {
+    const group = new Group(this.storage, this.account, name.copy(), lastId, entriesRead);
+    this.groupsByName ??= new NameMap(this.storage.hasher);
+    this.groupsByName.set(name, group);
+    this.account.bytes += OBJECT_BYTES + name.length;
+    return group;
+  }
+
+  removeGroup(group: Group): void {
+    this.groupsByName?.delete(group.name);
+    for (const { name } of [group, ...group.consumers]) this.account.bytes -= OBJECT_BYTES + name.length;
+    this.storage.reclaimer.discard(new Debris(group.chunkLists));
+  }
+
+  clone(): StreamState {
+    const copy = new StreamState(this.storage);
+    copy.lastId = this.lastId;
+    copy.maxDeletedId = this.maxDeletedId;
+    copy.entriesAdded = this.entriesAdded;
+    copy.log.size = this.log.size;
+    try {
+      copy.log.nodes.appendCopies(this.log.nodes);
+      for (const group of this.groups)
+        copy.addGroup(group.name, group.lastId, group.entriesRead).copyFrom(group);
+    } catch (error) {
+      this.storage.reclaimer.discard(copy);
+      throw error;
+    }
+    return copy;
+  }
+
+  /** The cursor counts through the chunks of all the lists. */
+  compact(cursor: number): number {
+    const stop = cursor + CHUNKS_PER_COMPACTION_STEP;
+    let passed = 0;
+    for (const list of this.chunkLists()) {
+      for (let i = Math.max(0, cursor - passed); i < list.size; i++) {
+        if (passed + i === stop) return stop;
+        list.relocate(i);
+      }
+      passed += list.size;
+    }
+    return 0;
+  }
+
+  dismantle(count: number): boolean {
+    this.debris ??= new Debris(this.chunkLists());
+    return this.debris.dismantle(count);
+  }
+
+  private chunkLists(): ChunkList[] {
+    return [this.log.nodes, ...this.groups.flatMap((group) => group.chunkLists)];
+  }
+}

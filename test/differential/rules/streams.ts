@@ -1,0 +1,148 @@
+import { approximateMs } from '../relaxations';
+
+const MAX = '18446744073709551615';
+const key = (g) => g.key('stream');
+const group = (g) => g.pick('g0', 'g0', 'g0', 'g1');
+const consumer = (g) => g.pick('ann', 'bob', 'Cy', '');
+const count = (g) => g.maybe('COUNT', g.pick(g.int(-1, 4), g.int(1, g.spread * 2)));
+/** Idle times are either next to nothing or a day, so that no reply depends on timing. */
+const DAY_MS = 86_400_000;
+const minIdle = (g) => g.pick(0, 0, -1, DAY_MS / 2);
+
+/** Times and idle times differ a little, and Mayfly has no radix tree to count the nodes of. */
+function sameButForTimes(ours, theirs) {
+  const align = (frame, other) => {
+    if (!Array.isArray(frame.value) || !Array.isArray(other?.value)) return frame;
+    const isTime = (i) =>
+      /^(idle|inactive|seen-time|active-time)$/.test(frame.value[i - 1]?.value) ||
+      (i === frame.value.length - 2 && /^\d+-\d+$/.test(frame.value[0].value) && frame.value[i].type === ':');
+    const value = frame.value.map((item, i) => {
+      const counterpart = other.value[i];
+      if (frame.value[i - 1]?.value === 'radix-tree-nodes') return counterpart;
+      if (!isTime(i)) return align(item, counterpart);
+      if (item.value === '-1' || counterpart?.value === '-1') return item;
+      const shifted = (it) => ({ ...it, value: Number(it?.value) + 1 });
+      return approximateMs(shifted(item), shifted(counterpart))[0].value === shifted(counterpart).value
+        ? counterpart
+        : item;
+    });
+    return { ...frame, value };
+  };
+  return [align(ours, theirs), theirs];
+}
+
+/** IDs are explicit, since the two servers' clocks differ. They rise from `base` as the run goes on. */
+export function streamRules(base = 0n) {
+  const clocks = new WeakMap();
+  const now = (g) => clocks.get(g) ?? 0;
+  const tick = (g) => {
+    clocks.set(g, now(g) + g.pick(0, 0, 1, 1, 1));
+    return base + BigInt(now(g));
+  };
+  const recent = (g) => base + BigInt(Math.max(0, now(g) + 1 - g.int(0, g.pick(4, g.spread * 2))));
+  const id = (g) => `${recent(g)}${g.pick('', '-0', '-0', '-1', '-2')}`;
+  const ids = (g) => g.some(1, Math.max(4, g.spread / 4), () => id(g));
+  const bound = (g, edge) =>
+    g.pick(edge, edge, id(g), id(g), `(${id(g)}`, g.pick(`(${MAX}-${MAX}`, '(0-0', '(-'));
+  const fields = (g) =>
+    g.chance(0.7)
+      ? ['f', g.value(), 'n', g.pick(g.int(-5000, 70_000), '4503599627370495', '4503599627370496', MAX)]
+      : g.some(1, 3, () => [g.pick(g.member(), 7), g.value()]);
+  const trim = (g) => [
+    g.chance(0.5)
+      ? ['MAXLEN', g.maybe(g.pick('~', '~', '=')), g.int(0, g.spread * 3)]
+      : ['MINID', g.maybe(g.pick('~', '~', '=')), id(g)],
+    g.chance(0.2) ? ['LIMIT', g.int(0, g.spread)] : [],
+  ];
+  const entriesRead = (g) => (g.chance(0.2) ? ['ENTRIESREAD', g.int(-2, 20)] : []);
+  const sources = (g, position) => {
+    const keys = g.some(1, 2, () => key(g));
+    return ['STREAMS', keys, keys.map(position)];
+  };
+  const timed = (...words) => ({ words, relax: sameButForTimes });
+
+  const add = (g) => {
+    const stream = key(g);
+    return { steps: g.some(1, g.spread / 2, () => ['XADD', stream, `${tick(g)}-*`, fields(g)]) };
+  };
+  const readNew = (g) => [
+    ['XREADGROUP', 'GROUP', group(g), consumer(g), count(g), g.chance(0.2) ? 'NOACK' : []],
+    sources(g, () => '>'),
+  ];
+
+  return [
+    add,
+    add,
+    (g) => [
+      'XADD',
+      key(g),
+      g.maybe('NOMKSTREAM'),
+      g.maybe(trim(g)),
+      g.pick(id(g), `${tick(g)}-*`),
+      fields(g),
+    ],
+    (g) => ['XADD', key(g), `${tick(g)}-${g.pick(MAX, '9007199254740991', 300)}`, fields(g)],
+    (g) => ['XTRIM', key(g), trim(g)],
+    (g) => ['XDEL', key(g), ids(g)],
+    (g) => ['XLEN', key(g)],
+    (g) => ['XRANGE', key(g), bound(g, '-'), bound(g, '+'), count(g)],
+    (g) => ['XREVRANGE', key(g), bound(g, '+'), bound(g, '-'), count(g)],
+    (g) => ['XREAD', count(g), sources(g, () => g.pick(id(g), id(g), id(g), 0, '$', '+', g.pick('>', '+')))],
+    (g) => ({
+      words: [
+        'XSETID',
+        key(g),
+        id(g),
+        g.maybe('ENTRIESADDED', g.int(-1, 99)),
+        g.maybe('MAXDELETEDID', id(g)),
+      ],
+      intact: true,
+    }),
+    (g) => ['XGROUP', 'CREATE', key(g), group(g), g.pick(0, '$', id(g)), g.maybe('MKSTREAM'), entriesRead(g)],
+    (g) => ['XGROUP', 'SETID', key(g), group(g), g.pick(0, '-', '$', id(g)), entriesRead(g)],
+    (g) =>
+      g.chance(0.15)
+        ? ['XGROUP', 'DESTROY', key(g), group(g)]
+        : ['XGROUP', g.pick('CREATECONSUMER', 'DELCONSUMER'), key(g), group(g), consumer(g)],
+    readNew,
+    readNew,
+    (g) => [
+      ['XREADGROUP', 'GROUP', group(g), consumer(g), count(g)],
+      sources(g, () => g.pick(0, 0, id(g), '>', g.pick('$', '+', `${MAX}-${MAX}`))),
+    ],
+    (g) => ['XACK', key(g), group(g), ids(g)],
+    (g) => ['XPENDING', key(g), group(g)],
+    (g) =>
+      timed(
+        ['XPENDING', key(g), group(g), g.maybe('IDLE', minIdle(g))],
+        [bound(g, '-'), bound(g, '+'), g.int(-1, g.spread), g.maybe(consumer(g))],
+      ),
+    (g) => [
+      ['XCLAIM', key(g), group(g), consumer(g), minIdle(g), ids(g)],
+      g.some(0, 3, () =>
+        g.pick(
+          'FORCE',
+          'JUSTID',
+          ['IDLE', DAY_MS],
+          ['TIME', 5],
+          ['RETRYCOUNT', g.int(-1, 9)],
+          ['LASTID', id(g)],
+        ),
+      ),
+    ],
+    (g) => [
+      'XAUTOCLAIM',
+      key(g),
+      group(g),
+      consumer(g),
+      minIdle(g),
+      bound(g, '-'),
+      count(g),
+      g.maybe('JUSTID'),
+    ],
+    (g) => timed('XINFO', 'STREAM', key(g), g.maybe('FULL', count(g))),
+    (g) => ['XINFO', 'GROUPS', key(g)],
+    (g) => timed('XINFO', 'CONSUMERS', key(g), group(g)),
+    (g) => (g.chance(0.3) ? ['COPY', key(g), key(g), 'REPLACE'] : ['OBJECT', 'ENCODING', 'stream:0']),
+  ];
+}
