@@ -16,8 +16,8 @@ import { ReplyWriter } from '../resp/writer';
 import type { Entry } from '../values/entry';
 import type { TimedMember } from '../values/value-type';
 
-/** A byte string, bytes, an integer, or several runs of bytes. */
-export type Word = string | Slice | Int64 | readonly Slice[];
+/** A byte string, bytes, an integer, or several of the first two. */
+export type Word = string | Slice | Int64 | readonly (string | Slice)[];
 
 /** Gets encoded commands, which it must copy. */
 export type EffectSink = (block: Block, start: number, length: number) => void;
@@ -100,12 +100,14 @@ export class Effects {
     let count = 0;
     for (const word of words) count += Array.isArray(word) ? word.length : 1;
     unit.array(count);
-    for (const word of words) {
-      if (typeof word === 'string') unit.text(word);
-      else if (word instanceof Slice) unit.bulk(word);
-      else if (typeof word === 'object') for (const part of word) unit.bulk(part);
-      else unit.bulkInteger(word);
-    }
+    for (const word of words) this.write(word);
+  }
+
+  private write(word: Word): void {
+    if (typeof word === 'string') this.unit.text(word);
+    else if (word instanceof Slice) this.unit.bulk(word);
+    else if (typeof word === 'object') for (const part of word) this.write(part);
+    else this.unit.bulkInteger(word);
   }
 
   private begin(db: Database | undefined): void {

@@ -28,6 +28,7 @@ export enum Marker {
 const CRLF = 0x0a0d;
 const CRLF_BYTES = 2;
 const ZERO = 0x30;
+const DASH = 0x2d;
 const MAX_HEADER_BYTES = 1 + MAX_INT64_CHARS + CRLF_BYTES;
 /** Bytes of a header with a one-digit count. */
 const SHORT_HEADER_BYTES = 4;
@@ -109,6 +110,19 @@ export class ReplyWriter {
     const digits = writeInt64(block, start, value) - start;
     if (digits > 9) writeInt64(block, start + 1, value);
     this.length = this.endLine(this.writeHeader(length, Marker.Bulk, digits) + digits);
+  }
+
+  /** Two integers joined by a dash, as a bulk string: a stream ID. */
+  bulkIntegerPair(first: Int64, second: Int64): void {
+    this.reserve(MAX_HEADER_BYTES * 3);
+    const { block, length } = this;
+    // IDs are nearly always ten characters or more, so the digits go after a two-digit header.
+    const start = length + SHORT_HEADER_BYTES + 1;
+    const dash = writeInt64(block, start, first);
+    block.setUint8(dash, DASH);
+    const chars = writeInt64(block, dash + 1, second) - start;
+    if (chars <= 9) moveBytes(block, start, start - 1, chars);
+    this.length = this.endLine(this.writeHeader(length, Marker.Bulk, chars) + chars);
   }
 
   double(value: number): void {

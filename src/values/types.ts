@@ -1,10 +1,11 @@
 import type { Entry } from './entry';
 import { HASH } from './hash/hash';
 import { SORTED_SET } from './sorted-set/sorted-set';
+import { STREAM } from './stream/stream';
 import { STRING } from './string';
 import type { Value, ValueType } from './value-type';
 
-const TYPES: readonly ValueType<Value>[] = [STRING, HASH, SORTED_SET];
+const TYPES: readonly ValueType<Value>[] = [STRING, HASH, SORTED_SET, STREAM];
 const TYPE_BY_CODE = new Map(TYPES.map((type) => [type.code, type]));
 
 /** For code that takes a key of any type. */
