@@ -5,10 +5,13 @@ const WORD_BYTES = 4;
 /** A run of memory that can be read by the word (it is a DataView) or handed to native calls (`bytes`). */
 export class Block extends DataView<ArrayBufferLike> {
   readonly bytes: Buffer;
+  /** The same as `byteLength`, which V8 takes some 15 ns to read. */
+  readonly size: number;
 
   constructor(bytes: Buffer) {
     super(bytes.buffer, bytes.byteOffset, bytes.length);
     this.bytes = bytes;
+    this.size = bytes.length;
   }
 
   /** The content is arbitrary: show only what you have written. */

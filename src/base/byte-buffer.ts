@@ -13,7 +13,7 @@ export class ByteBuffer {
   }
 
   append(source: Block, from: number, length: number): void {
-    if (this.end + length > this.block.byteLength) this.makeRoom(length);
+    if (this.end + length > this.block.size) this.makeRoom(length);
     copyBytes(source, from, this.block, this.end, length);
     this.end += length;
   }
@@ -25,12 +25,12 @@ export class ByteBuffer {
 
   /** Gives the memory back, if the buffer is empty and holds more than `keepBytes`. */
   trim(keepBytes: number): void {
-    if (this.end === 0 && this.block.byteLength > keepBytes) this.block = EMPTY_BLOCK;
+    if (this.end === 0 && this.block.size > keepBytes) this.block = EMPTY_BLOCK;
   }
 
   private makeRoom(extra: number): void {
     const { length } = this;
-    if (length + extra <= this.block.byteLength && length <= this.start) {
+    if (length + extra <= this.block.size && length <= this.start) {
       moveBytes(this.block, this.start, 0, length);
     } else {
       const grown = Block.allocate(Math.max(MIN_CAPACITY, length * 2 + extra));

@@ -85,7 +85,7 @@ export class Dispatcher {
     const { db } = client;
     const replyStart = client.reply.length;
     const changesBefore = keyspace.changes;
-    const isSampled = stats.calls[command.id]++ % SAMPLE_INTERVAL === 0;
+    const isSampled = (stats.calls[command.id]++ & (SAMPLE_INTERVAL - 1)) === 0;
     const isTimed = isSampled || !(command.flags & (Flag.Fast | Flag.Quick)) || this.timesEverything;
     const startedAt = isTimed ? clock.elapsedMs() : 0;
     effects.handled = false;

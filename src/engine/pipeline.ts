@@ -2,18 +2,14 @@
 
 import { type Block, EMPTY_BLOCK } from '../base/block';
 import type { KeyTable } from '../keyspace/key-table';
-import { NULL, offsetOf } from '../memory/memory';
+import { MIN_KEYS_TO_WARM, Warmer } from '../keyspace/warmer';
 import { Args } from '../resp/args';
 import { INCOMPLETE, type RequestDecoder } from '../resp/decoder';
 import type { Client } from './client';
-import type { Command } from './command';
+import { type Command, Flag } from './command';
 import type { Engine } from './engine';
 
 const BATCH_REQUESTS = 64;
-/** A smaller database stays in the cache by itself. */
-const MIN_KEYS_TO_WARM = 4096;
-/** A typical entry reaches this far, often into a second cache line. */
-const ENTRY_REACH_BYTES = 55;
 /** Replies are sent in mid-batch once they are this long. */
 const FLUSH_BYTES = 256 * 1024;
 const MAX_KEPT_WORDS = 256;
@@ -21,15 +17,15 @@ const MAX_KEPT_BLOCK_BYTES = 256 * 1024;
 
 /** Not re-entrant: a command that runs requests, as when loading a log, makes a pipeline of its own. */
 export class Pipeline {
-  /** What the warming loops read, kept so that the compiler cannot drop them. */
-  warmed = 0;
+  private readonly warmer: Warmer;
   private readonly requests: Args[] = [];
   private readonly commands: (Command | undefined)[] = [];
-  private readonly hashes = new Int32Array(BATCH_REQUESTS);
   /** Where the decoded batch ends. */
   private batchEnd = 0;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(private readonly engine: Engine) {
+    this.warmer = new Warmer(engine.keyspace.storage, BATCH_REQUESTS);
+  }
 
   /**
    * Runs one batch and returns where the next starts: at `start` still, if no request is complete yet. It stops
@@ -46,7 +42,7 @@ export class Pipeline {
       done++;
       if (client.reply.length > FLUSH_BYTES) outbox.flush(client);
     }
-    if (block.bytes.length > MAX_KEPT_BLOCK_BYTES && count > 0) this.forgetWords(count);
+    if (block.size > MAX_KEPT_BLOCK_BYTES && count > 0) this.forgetWords(count);
     if (done === count) return this.batchEnd;
     decoder.rewind();
     return done === 0 ? start : this.requests[done - 1].frameEnd;
@@ -74,27 +70,14 @@ export class Pipeline {
     return count;
   }
 
-  /** Touches each key's index slot, then each entry, in tight loops whose cache misses overlap. */
-  private warm({ index, storage }: KeyTable, count: number): void {
-    const { hashes } = this;
-    let keys = 0;
+  private warm(table: KeyTable, count: number): void {
     for (let i = 0; i < count; i++) {
-      const at = this.commands[i]?.firstKey ?? 0;
+      const command = this.commands[i];
       const args = this.requests[i];
-      if (at > 0 && at < args.count) hashes[keys++] = storage.hasher.of(args.items[at]);
+      if (!command || command.firstKey === 0 || command.firstKey >= args.count) continue;
+      this.warmer.add(args.items[command.firstKey], (command.flags & Flag.Write) !== 0);
     }
-    let warmed = 0;
-    for (let i = 0; i < keys; i++) warmed ^= index.touch(hashes[i]);
-    for (let i = 0; i < keys; i++) hashes[i] = index.find(hashes[i]);
-    for (let i = 0; i < keys; i++) {
-      const handle = hashes[i];
-      if (handle === NULL) continue;
-      const block = storage.memory.block(handle);
-      const offset = offsetOf(handle);
-      warmed ^=
-        block.getUint8(offset) ^ block.getUint8(Math.min(offset + ENTRY_REACH_BYTES, block.byteLength - 1));
-    }
-    this.warmed = warmed;
+    this.warmer.run(table);
   }
 
   /** Reused slices would otherwise keep a huge request's memory alive. */

@@ -2,28 +2,16 @@ import { ReplyError, wrongArity } from '../base/errors';
 import { Slice } from '../base/slice';
 import type { Args } from '../resp/args';
 import { Command, command, DATALESS, type Declared, type Family, subcommand } from './command';
+import { NameTable } from './name-table';
 
-const SLOT_BITS = 11;
-const SLOT_MASK = (1 << SLOT_BITS) - 1;
-const CASE_BITS = 0x20202020;
 const MAX_ECHOED_BYTES = 128;
-
-/** Hashes the ends of a name, ignoring letter case. */
-function slotOf({ block, start, length }: Slice): number {
-  const ends =
-    length < 4
-      ? (block.getUint8(start) << 16) | block.getUint16(start + length - 2, true) | CASE_BITS
-      : (block.getInt32(start, true) | CASE_BITS) ^
-        Math.imul(block.getInt32(start + length - 4, true) | CASE_BITS, 31);
-  return Math.imul(ends + length, 0x9e3779b1) >>> (32 - SLOT_BITS);
-}
 
 /** Finds commands by the bytes of their names. It never changes, so servers share it. */
 export class Registry {
   /** Subcommands too, by `id`. */
   readonly all: Command[] = [];
   readonly topLevel: Command[] = [];
-  private readonly slots = new Array<Command | undefined>(1 << SLOT_BITS).fill(undefined);
+  private readonly byWord = new NameTable<Command>();
 
   constructor(readonly families: readonly Family[]) {
     for (const nameWords of [1, 2]) {
@@ -37,24 +25,16 @@ export class Registry {
 
   /** The command that a request names. Where it names no subcommand that exists, that is the container. */
   resolve(args: Args): Command | undefined {
-    const found = this.find(args.items[0]);
+    const found = this.byWord.find(args.items[0]);
     if (!found || found.subcommands.length === 0) return found;
-    return found.subcommands.find((it) => args.is(1, it.word)) ?? found;
+    return subcommandOf(found, args) ?? found;
   }
 
   /** By a name such as "get" or "client|id", in any letter case. */
   named(name: string): Command | undefined {
     const lower = name.toLowerCase();
-    const found = this.find(Slice.of(lower.split('|')[0]));
+    const found = this.byWord.find(Slice.of(lower.split('|')[0]));
     return found?.name === lower ? found : found?.subcommands.find((it) => it.name === lower);
-  }
-
-  private find(name: Slice): Command | undefined {
-    if (name.length < 2) return undefined;
-    for (let slot = slotOf(name); ; slot = (slot + 1) & SLOT_MASK) {
-      const candidate = this.slots[slot];
-      if (candidate === undefined || name.is(candidate.word)) return candidate;
-    }
   }
 
   private add(declared: Declared, family: Family): Command {
@@ -66,9 +46,7 @@ export class Registry {
       parent.subcommands.push(added);
       if (parent.subcommands.length === 1) this.add(helpFor(parent), parent.family);
     } else {
-      let slot = slotOf(Slice.of(added.word));
-      while (this.slots[slot]) slot = (slot + 1) & SLOT_MASK;
-      this.slots[slot] = added;
+      this.byWord.add(added.word, added);
       this.topLevel.push(added);
     }
     return added;
@@ -77,6 +55,10 @@ export class Registry {
   private containerOf(word: string, family: Family): Command {
     return this.named(word) ?? this.add(container(word), family);
   }
+}
+
+function subcommandOf(parent: Command, args: Args): Command | undefined {
+  return parent.subcommands.find((it) => args.is(1, it.word));
 }
 
 function container(word: string): Declared {

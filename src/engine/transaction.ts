@@ -30,7 +30,7 @@ export class Transaction {
     this.client.reply.simple('QUEUED');
     if (this.hasFailed) return;
     const { byteLength } = args;
-    if (this.blockUsed + byteLength > this.block.byteLength) {
+    if (this.blockUsed + byteLength > this.block.size) {
       this.block = new Block(Buffer.allocUnsafe(Math.max(BLOCK_BYTES, byteLength)));
       this.blockUsed = 0;
     }

@@ -58,7 +58,7 @@ export class Expiry {
     if (!this.isActive || db.table.memberDeadlineOf(entry) > dueThrough) return entry;
     const collection = openValue(entry) as TimedCollection;
     if (mayRemove && this.removeMembers(db, collection, MEMBERS_PER_STEP)) return undefined;
-    if (collection.liveSize > 0) return entry;
+    if (collection.hasLive) return entry;
     if (forWrite) this.removeMembers(db, collection, Infinity);
     return undefined;
   }
@@ -82,9 +82,7 @@ export class Expiry {
     const { table } = db;
     if (table.deadlines.earliest > dueThrough || !entry.isTimed) return false;
     if (table.deadlineOf(entry) <= dueThrough) return true;
-    return (
-      table.memberDeadlineOf(entry) <= dueThrough && (openValue(entry) as TimedCollection).liveSize === 0
-    );
+    return table.memberDeadlineOf(entry) <= dueThrough && !(openValue(entry) as TimedCollection).hasLive;
   }
 
   /** Removes what has been due longest. Returns how many keys or members went: 0 if nothing is due. */

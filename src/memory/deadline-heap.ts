@@ -5,6 +5,7 @@
 // position is at `positionAt` in the slot, and as `-handle`, whose position is in the four bytes after.
 
 import { type Handle, type Memory, offsetOf } from './memory';
+import type { Prefetcher } from './prefetcher';
 
 export const NO_DEADLINE: number = Infinity;
 /** The position of a member that is not in the heap. */
@@ -34,6 +35,8 @@ function nodeAt(chunk: Handle, position: number): number {
 export class DeadlineHeap {
   /** The root's deadline. While it is not due nothing is, which spares most accesses their lazy check. */
   earliest: number = NO_DEADLINE;
+  /** No deadline is later than this. */
+  private latest = -Infinity;
   private end = ROOT;
   private capacity = 0;
   private readonly chunks: Handle[] = [];
@@ -70,18 +73,24 @@ export class DeadlineHeap {
     return position === UNSCHEDULED ? NO_DEADLINE : this.deadlineAt(position);
   }
 
+  /** Asks for the nodes that changing the member's deadline will read. */
+  prefetch(member: number, prefetcher: Prefetcher): void {
+    const position = this.positionOf(member);
+    if (position === UNSCHEDULED) return;
+    this.prefetchNode(position, prefetcher);
+    if (firstChildOf(position) < this.end) this.prefetchNode(firstChildOf(position), prefetcher);
+  }
+
   /** Adds the member or changes its deadline; NO_DEADLINE removes it. */
   set(member: number, deadline: number): void {
-    let position = this.positionOf(member);
-    if (deadline === NO_DEADLINE) {
-      if (position !== UNSCHEDULED) this.removeAt(position, member);
-      return;
-    }
+    const position = this.positionOf(member);
+    if (deadline > this.latest && deadline !== NO_DEADLINE) this.latest = deadline;
     if (position === UNSCHEDULED) {
+      if (deadline === NO_DEADLINE) return;
       if (this.end >= this.capacity) this.grow();
-      position = this.end++;
-    }
-    this.settle(position, member, deadline);
+      this.put(this.rise(this.end++, deadline), member, deadline);
+    } else if (deadline === NO_DEADLINE) this.removeAt(position, member);
+    else this.replaceAt(position, member, deadline);
   }
 
   /** For when a slot's bytes, position included, have been copied to the slot of this member. */
@@ -99,6 +108,16 @@ export class DeadlineHeap {
     for (let child = first; child < last; child++) this.forEachDue(time, visit, child);
   }
 
+  /** Looks from the last leaf back, where late deadlines gather. */
+  hasLaterThan(time: number): boolean {
+    if (time >= this.latest) return false;
+    for (let position = this.end - 1; position >= ROOT; position--) {
+      if (this.deadlineAt(position) > time) return true;
+    }
+    this.latest = time;
+    return false;
+  }
+
   compact(): void {
     for (const [i, chunk] of this.chunks.entries()) this.chunks[i] = this.memory.relocate(chunk);
   }
@@ -111,10 +130,15 @@ export class DeadlineHeap {
     this.earliest = NO_DEADLINE;
   }
 
+  private prefetchNode(position: number, prefetcher: Prefetcher): void {
+    const chunk = this.chunks[position >>> CHUNK_BITS];
+    prefetcher.add(chunk, nodeAt(chunk, position));
+  }
+
   private removeAt(position: number, member: number): void {
     this.setPosition(member, UNSCHEDULED);
     const last = --this.end;
-    if (position !== last) this.settle(position, this.memberAt(last), this.deadlineAt(last));
+    if (position !== last) this.replaceAt(position, this.memberAt(last), this.deadlineAt(last));
     else if (last === ROOT) this.earliest = NO_DEADLINE;
     if (this.capacity - last >= 2 * CHUNK_NODES) {
       this.memory.free(this.chunks.pop() as Handle);
@@ -122,20 +146,28 @@ export class DeadlineHeap {
     }
   }
 
-  /** Puts a member where it belongs, starting from a position that is free for it. */
-  private settle(start: number, member: number, deadline: number): void {
+  private replaceAt(position: number, member: number, deadline: number): void {
+    const isEarlier = deadline < this.deadlineAt(position);
+    this.put(isEarlier ? this.rise(position, deadline) : this.sink(position, deadline), member, deadline);
+  }
+
+  /** Moves a free position up to where the deadline belongs, and returns it. */
+  private rise(start: number, deadline: number): number {
     let position = start;
     while (position > ROOT && this.deadlineAt(parentOf(position)) > deadline) {
       position = this.pull(parentOf(position), position);
     }
-    if (position === start) {
-      while (firstChildOf(position) < this.end) {
-        const child = this.earliestChildOf(position);
-        if (this.deadlineAt(child) >= deadline) break;
-        position = this.pull(child, position);
-      }
+    return position;
+  }
+
+  private sink(start: number, deadline: number): number {
+    let position = start;
+    while (firstChildOf(position) < this.end) {
+      const child = this.earliestChildOf(position);
+      if (this.deadlineAt(child) >= deadline) break;
+      position = this.pull(child, position);
     }
-    this.put(position, member, deadline);
+    return position;
   }
 
   private earliestChildOf(position: number): number {

@@ -8,6 +8,7 @@
 import type { Block } from '../base/block';
 import type { Random } from '../base/random';
 import { type Handle, type Memory, NULL, offsetOf } from './memory';
+import type { Prefetcher } from './prefetcher';
 
 // A segment is a header (its count, then how many top bits its hashes share) and slots (hash, then handle).
 const HEADER_BYTES = 8;
@@ -70,11 +71,11 @@ export class HashIndex {
     }
   }
 
-  /** Reads the hash's first slot, to get it into the CPU's cache. The result means nothing. */
-  touch(hash: number): number {
+  /** Asks for the slots that a search for this hash will start with. */
+  prefetch(hash: number, prefetcher: Prefetcher): void {
     const row = this.rowOf(hash);
     const segment = this.directory[row];
-    return this.memory.block(segment).getInt32(slotAt(segment, homeOf(hash, this.directory[row + 1])), true);
+    prefetcher.add(segment, slotAt(segment, homeOf(hash, this.directory[row + 1])));
   }
 
   insert(hash: number, handle: Handle): void {

@@ -11,15 +11,15 @@ export class BlockPool {
   take(minBytes: number): Block {
     const block = this.free.pop();
     if (block) {
-      this.pooledBytes -= block.bytes.length;
-      if (block.bytes.length >= minBytes) return block;
+      this.pooledBytes -= block.size;
+      if (block.size >= minBytes) return block;
     }
     return Block.allocate(Math.max(minBytes, MIN_BLOCK_BYTES));
   }
 
   give(block: Block): void {
-    if (this.pooledBytes + block.bytes.length > MAX_POOLED_BYTES) return;
-    this.pooledBytes += block.bytes.length;
+    if (this.pooledBytes + block.size > MAX_POOLED_BYTES) return;
+    this.pooledBytes += block.size;
     this.free.push(block);
   }
 }

@@ -10,7 +10,9 @@ const CR = 0x0d;
 const LF = 0x0a;
 const ZERO = 0x30;
 const CRLF_BYTES = 2;
-const MAX_QUICK_DIGITS = 9;
+const WORD_BYTES = 4;
+/** Past this, a native search is quicker than a loop. */
+const MAX_SHORT_LINE_BYTES = 16;
 const MAX_LINE_BYTES = 64 * 1024;
 const MAX_WORDS_BEFORE_AUTH = 10;
 const MAX_BULK_BYTES_BEFORE_AUTH = 16 * 1024;
@@ -102,21 +104,24 @@ export class RequestDecoder {
 
   /** Reads a line such as `*3` or `$16`, and sets `lineEnd`. */
   private readLength(block: Block, at: number, end: number): number {
-    const limit = Math.min(end - 1, at + 1 + MAX_QUICK_DIGITS);
-    let value = 0;
-    for (let i = at + 1; i < limit; i++) {
-      const byte = block.getUint8(i);
-      if (byte === CR && value > 0) {
-        this.lineEnd = i + CRLF_BYTES;
-        return value;
+    // Nearly all lengths have one or two digits, which one read takes in with the CR after them.
+    if (at + WORD_BYTES < end) {
+      const word = block.getInt32(at, true);
+      const first = ((word >>> 8) & 0xff) - ZERO;
+      const second = ((word >>> 16) & 0xff) - ZERO;
+      if (first >= 1 && first <= 9 && second === CR - ZERO) {
+        this.lineEnd = at + 2 + CRLF_BYTES;
+        return first;
       }
-      value = (value * 10 + byte - ZERO) | 0;
-      if (byte < ZERO || byte > ZERO + 9 || value === 0) break;
+      if (first >= 1 && first <= 9 && second >= 0 && second <= 9 && word >>> 24 === CR) {
+        this.lineEnd = at + 3 + CRLF_BYTES;
+        return first * 10 + second;
+      }
     }
-    return this.readUnusualLength(block, at, end);
+    return this.readOtherLength(block, at, end);
   }
 
-  private readUnusualLength(block: Block, at: number, end: number): number {
+  private readOtherLength(block: Block, at: number, end: number): number {
     const isCount = block.getUint8(at) === STAR;
     if (!this.findLineEnd(block, at, end, isCount)) return 0;
     const value = parseInt64(new Slice(block, at + 1, this.lineEnd - CRLF_BYTES - at - 1));
@@ -133,7 +138,7 @@ export class RequestDecoder {
   }
 
   private findLineEnd(block: Block, at: number, end: number, isCount: boolean): boolean {
-    const length = block.bytes.subarray(at, end).indexOf(CR);
+    const length = distanceToCr(block, at, end);
     if (length < 0 && end - at > MAX_LINE_BYTES) {
       throw new ProtocolError(isCount ? 'too big mbulk count string' : 'too big bulk count string');
     }
@@ -156,4 +161,11 @@ export class RequestDecoder {
     args.count = words.length;
     return start + length + 1;
   }
+}
+
+/** -1 if there is none. */
+function distanceToCr(block: Block, at: number, end: number): number {
+  const limit = Math.min(end, at + MAX_SHORT_LINE_BYTES);
+  for (let i = at; i < limit; i++) if (block.getUint8(i) === CR) return i - at;
+  return block.bytes.subarray(at, end).indexOf(CR);
 }

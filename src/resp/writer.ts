@@ -27,6 +27,8 @@ export enum Marker {
 
 const CRLF = 0x0a0d;
 const CRLF_BYTES = 2;
+const OK_HEAD = Buffer.from('+OK\r').readInt32LE();
+const OK_BYTES = 5;
 const ZERO = 0x30;
 const DASH = 0x2d;
 const MAX_HEADER_BYTES = 1 + MAX_INT64_CHARS + CRLF_BYTES;
@@ -51,7 +53,9 @@ export class ReplyWriter {
   ) {}
 
   ok(): void {
-    this.line(Marker.Simple, 'OK');
+    this.reserve(OK_BYTES);
+    this.block.setInt32(this.length, OK_HEAD, true);
+    this.length = this.endLine(this.length + OK_BYTES - CRLF_BYTES);
   }
 
   /** The text must hold no line break. */
@@ -254,6 +258,11 @@ export class ReplyWriter {
       block.setInt32(at, marker | ((ZERO + value) << 8) | (CRLF << 16), true);
       return at + SHORT_HEADER_BYTES;
     }
+    if (typeof value === 'number' && value >= 10 && value <= 99) {
+      const tens = (value / 10) | 0;
+      block.setInt32(at, marker | ((ZERO + tens) << 8) | ((ZERO + value - tens * 10) << 16), true);
+      return this.endLine(at + 3);
+    }
     block.setUint8(at, marker);
     return this.endLine(writeInt64(block, at + 1, value));
   }
@@ -273,7 +282,7 @@ export class ReplyWriter {
     const grown = this.pool.take(Math.min(MAX_REPLY_BYTES, Math.max(needed, this.capacity * 2)));
     copyBytes(this.block, 0, grown, 0, this.length);
     this.block = grown;
-    this.capacity = grown.bytes.length;
+    this.capacity = grown.size;
     if (isFirst) this.onFirstWrite?.();
   }
 }

@@ -37,8 +37,8 @@ export interface TimedMember {
 
 /** A collection whose members have deadlines of their own. It hides those that are due until they are removed. */
 export interface TimedCollection extends Value {
-  /** The members that are not due. */
-  readonly liveSize: number;
+  /** Whether any member is not due. */
+  readonly hasLive: boolean;
   /** The named member if it is due; with no name, the one that has been due longest. */
   dueMember(name?: Slice): TimedMember | undefined;
   removeDue(member: TimedMember): void;

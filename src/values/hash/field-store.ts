@@ -18,6 +18,8 @@ export interface FieldStore {
   setDeadline(field: FieldRef, deadline: number): void;
   remove(field: FieldRef, name: Slice): void;
   countDue(time: number): number;
+  /** Whether any field is not due by then. */
+  outlasts(time: number): boolean;
   /** Visits about `count` fields, and returns the next cursor or 0. */
   scan(cursor: number, count: number, visit: (field: FieldRef) => void): number;
 }

@@ -81,6 +81,10 @@ export class FieldTable implements FieldStore, LargeValue {
     return count;
   }
 
+  outlasts(time: number): boolean {
+    return this.deadlines.size < this.size || this.deadlines.hasLaterThan(time);
+  }
+
   scan(cursor: number, count: number, visit: (field: FieldRef) => void): number {
     return this.members.index.scan(cursor, count, visit);
   }

@@ -42,6 +42,10 @@ export class Hash implements TimedCollection {
     return this.entry.variant ? this.size - this.store.countDue(this.entry.storage.dueThrough) : this.size;
   }
 
+  get hasLive(): boolean {
+    return this.store.outlasts(this.entry.storage.dueThrough);
+  }
+
   get isSpent(): boolean {
     return this.size === 0;
   }

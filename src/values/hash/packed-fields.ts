@@ -91,6 +91,13 @@ export class PackedFields implements FieldStore {
   setDeadline(field: FieldRef, deadline: number): void {
     const { entry } = this;
     const start = nameStart(entry.block, entry.valueStart + field);
+    if (
+      start === entry.valueStart + field + prefixBytes(deadline) &&
+      this.placeFor(deadline, field) === this.after(field)
+    ) {
+      writePrefix(entry.block, entry.valueStart + field, deadline);
+      return;
+    }
     const body = entry.storage.hold(
       new Slice(entry.block, start, entry.valueStart + this.after(field) - start),
     );
@@ -109,6 +116,10 @@ export class PackedFields implements FieldStore {
     for (let field = COUNT_BYTES; field < end && this.deadlineAt(field) <= time; field = this.after(field))
       count++;
     return count;
+  }
+
+  outlasts(time: number): boolean {
+    return this.countDue(time) < this.size;
   }
 
   scan(_cursor: number, _count: number, visit: (field: FieldRef) => void): number {

@@ -1,0 +1,9 @@
+import { setFlagsFromString } from 'node:v8';
+
+/**
+ * A command is many small functions, more than V8 inlines into one by default; a larger budget saves a quarter
+ * of its time. Only for a process that is Mayfly's own: an embedded server leaves its host's V8 alone.
+ */
+export function tuneV8(): void {
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=5000');
+}

@@ -1,0 +1,60 @@
+import type { Slice } from '../base/slice';
+import { NULL, offsetOf } from '../memory/memory';
+import { Prefetcher } from '../memory/prefetcher';
+import { TIMED } from '../values/entry-layout';
+import type { Storage } from '../values/storage';
+import type { KeyTable } from './key-table';
+
+/** A smaller database stays in the cache by itself. */
+export const MIN_KEYS_TO_WARM = 16_384;
+/** For each of an entry's two deadlines, its heap node and that node's children. */
+const ADDRESSES_PER_KEY = 4;
+
+/** Gets a batch's keys into the CPU's cache, a level at a time: index slots, entries, then heap nodes. */
+export class Warmer {
+  private readonly prefetcher: Prefetcher;
+  private readonly hashes: Int32Array;
+  private readonly handles: Int32Array;
+  private count = 0;
+  private hasWrites = false;
+
+  constructor(
+    private readonly storage: Storage,
+    capacity: number,
+  ) {
+    this.prefetcher = new Prefetcher(storage.memory, capacity * ADDRESSES_PER_KEY);
+    this.hashes = new Int32Array(capacity);
+    this.handles = new Int32Array(capacity);
+  }
+
+  add(key: Slice, isWrite: boolean): void {
+    this.hashes[this.count++] = this.storage.hasher.of(key);
+    this.hasWrites ||= isWrite;
+  }
+
+  run(table: KeyTable): void {
+    const { hashes, handles, prefetcher, count } = this;
+    for (let i = 0; i < count; i++) table.index.prefetch(hashes[i], prefetcher);
+    prefetcher.run();
+    for (let i = 0; i < count; i++) {
+      handles[i] = table.index.find(hashes[i]);
+      prefetcher.add(handles[i]);
+    }
+    prefetcher.run();
+    if (this.hasWrites && table.deadlines.size >= MIN_KEYS_TO_WARM) this.warmDeadlines(table);
+    this.count = 0;
+    this.hasWrites = false;
+  }
+
+  private warmDeadlines({ deadlines }: KeyTable): void {
+    const { handles, prefetcher, count } = this;
+    for (let i = 0; i < count; i++) {
+      const handle = handles[i];
+      if (handle === NULL || !(this.storage.memory.block(handle).getUint8(offsetOf(handle)) & TIMED))
+        continue;
+      deadlines.prefetch(handle, prefetcher);
+      deadlines.prefetch(-handle, prefetcher);
+    }
+    prefetcher.run();
+  }
+}
