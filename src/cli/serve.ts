@@ -5,9 +5,11 @@ import { ConfigLoader } from '../config/loader';
 import { Server } from '../server';
 import { isDaemon, keepPidFile, reportToStarter, startDaemon } from './background';
 import { openLog } from './log';
+import { tuneV8 } from './tuning';
 
 /** Resolves once the server is ready. Rejects with a `StartupError` for what the operator can mend. */
 export async function serve(argv: readonly string[]): Promise<void> {
+  tuneV8();
   const config = readConfig(argv);
   if (!config.get('daemonize')) return run(config);
   if (isDaemon()) {
