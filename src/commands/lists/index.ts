@@ -1,1 +1,5 @@
-export {};
+export * from './editing';
+export * from './move';
+export * from './pop';
+export * from './push';
+export * from './reading';

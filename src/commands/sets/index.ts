@@ -1,1 +1,3 @@
-export {};
+export * from './algebra';
+export * from './basics';
+export * from './random';

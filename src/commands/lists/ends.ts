@@ -1,0 +1,25 @@
+// What the commands that work at the ends of a list have in common.
+
+import { SYNTAX_ERROR } from '../../base/errors';
+import type { Slice } from '../../base/slice';
+import type { Client } from '../../engine/client';
+import { Event, type KeyEvent } from '../../keyspace/events';
+import type { Args } from '../../resp/args';
+import { End } from '../../values/list/list';
+import { TypeCode } from '../../values/value-type';
+
+// By `End`.
+export const END_WORDS: readonly string[] = ['LEFT', 'RIGHT'];
+export const POP_COMMANDS: readonly string[] = ['LPOP', 'RPOP'];
+export const POP_EVENTS: readonly KeyEvent[] = [Event.Lpop, Event.Rpop];
+export const PUSH_EVENTS: readonly KeyEvent[] = [Event.Lpush, Event.Rpush];
+
+export function readEnd(args: Args, index: number): End {
+  if (args.is(index, 'LEFT')) return End.Head;
+  if (args.is(index, 'RIGHT')) return End.Tail;
+  throw SYNTAX_ERROR;
+}
+
+export function waitForList(client: Client, args: Args, keys: readonly Slice[], until: number): void {
+  client.engine.blocking.waitForKeys(client, args, { keys, type: TypeCode.List, until });
+}

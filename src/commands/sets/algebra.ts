@@ -1,0 +1,87 @@
+import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
+import { INT64_MAX } from '../../base/int64';
+import type { Slice } from '../../base/slice';
+import { command, type Declared, Flag } from '../../engine/command';
+import type { Database } from '../../keyspace/database';
+import { Event, type KeyEvent } from '../../keyspace/events';
+import {
+  fillWithDifference,
+  fillWithIntersection,
+  fillWithUnion,
+  intersect,
+  type Operands,
+  type Operation,
+  subtract,
+  unite,
+} from '../../values/set/algebra';
+import { SET, type SetValue } from '../../values/set/set';
+import { NUMKEYS_NOT_POSITIVE } from '../shared/multi-pop';
+
+const TOO_MANY_KEYS = new ReplyError("ERR Number of keys can't be greater than number of args");
+const NEGATIVE_LIMIT = new ReplyError("ERR LIMIT can't be negative");
+
+function readSets(db: Database, keys: readonly Slice[]): Operands {
+  return keys.map((key) => db.read(key, SET));
+}
+
+function returning(name: string, summary: string, operation: Operation): Declared {
+  return command({
+    syntax: `${name} key [key ...]`,
+    summary,
+    flags: Flag.ReadOnly,
+    tips: ['nondeterministic_output_order'],
+    run({ db, reply }, args) {
+      const operands = readSets(db, args.range(1));
+      const header = reply.open();
+      let count = 0;
+      operation(operands, (member) => {
+        reply.bulk(member);
+        count++;
+      });
+      reply.close(header, 'set', count);
+    },
+  });
+}
+
+export const sinter = returning('SINTER', 'Returns the members that all the sets have.', intersect);
+export const sunion = returning('SUNION', 'Returns the members that any of the sets has.', unite);
+export const sdiff = returning('SDIFF', 'Returns the members that only the first set has.', subtract);
+
+function storing(
+  name: string,
+  event: KeyEvent,
+  fill: (result: SetValue, operands: Operands) => void,
+): Declared {
+  return command({
+    syntax: `${name}STORE destination key [key ...]`,
+    summary: `Stores the result of ${name} in a key.`,
+    flags: Flag.Write | Flag.DenyOom,
+    keys: ['OW update', 'RO access'],
+    run({ db, reply }, args) {
+      const operands = readSets(db, args.range(2));
+      reply.integer(db.replace(args.key(1), SET, event, (result) => fill(result, operands))?.size ?? 0);
+    },
+  });
+}
+
+export const sinterstore = storing('SINTER', Event.Sinterstore, fillWithIntersection);
+export const sunionstore = storing('SUNION', Event.Sunionstore, fillWithUnion);
+export const sdiffstore = storing('SDIFF', Event.Sdiffstore, fillWithDifference);
+
+export const sintercard = command({
+  syntax: 'SINTERCARD numkeys key [key ...] [LIMIT limit]',
+  summary: 'Counts the members that all the sets have.',
+  flags: Flag.ReadOnly,
+  run({ db, reply }, args) {
+    const keysEnd = 2 + args.integerBetween(1, 1, INT64_MAX, NUMKEYS_NOT_POSITIVE);
+    if (keysEnd > args.count) throw TOO_MANY_KEYS;
+    let limit = Infinity;
+    for (let i = keysEnd; i < args.count; i += 2) {
+      if (!args.is(i, 'LIMIT')) throw SYNTAX_ERROR;
+      limit = args.nonNegative(i + 1, NEGATIVE_LIMIT) || Infinity;
+    }
+    let count = 0;
+    intersect(readSets(db, args.range(2, keysEnd)), () => count++, limit);
+    reply.integer(Math.min(count, limit));
+  },
+});

@@ -1,0 +1,217 @@
+import { Slice } from '../../base/slice';
+import type { Entry } from '../entry';
+import { Form, MAX_INLINE_BYTES } from '../entry-layout';
+import { TypeCode, type Value, type ValueType } from '../value-type';
+import { ChunkedRuns } from './chunked-runs';
+import { insertElement, removeElements, replaceElement } from './edits';
+import { COUNT_BYTES, InlineRun } from './inline-run';
+import { LINK_BYTES, type RunStore, tagOf } from './run';
+
+export enum End {
+  Head,
+  Tail,
+}
+
+/** The slice is good only during the call. */
+export type ElementVisitor = (element: Slice) => void;
+
+/** Redis's listpack has this much more header than a run, and about one more byte for each element. */
+const LISTPACK_EXTRA_BYTES = 6;
+/** What `list-max-listpack-size` allows at -1, doubling at each step to -5; and when it is a count. */
+const SMALLEST_PACKED_BYTES = 4096;
+const COUNTED_PACKED_BYTES = 8192;
+const MAX_PACKED_BYTES = MAX_INLINE_BYTES - 16;
+/** Beyond this many scattered removals, it is cheaper to rewrite the stretch that holds them. */
+const MAX_SINGLE_REMOVALS = 16;
+
+/** Elements in order. Indexes count from 0 at the head and must be in range; no argument may be a slice of this list. */
+export class List implements Value {
+  private store: RunStore;
+
+  constructor(readonly entry: Entry) {
+    this.store = entry.form === Form.Large ? (entry.large as ChunkedRuns) : new InlineRun(entry);
+  }
+
+  get encoding(): string {
+    return this.entry.form === Form.Large ? 'quicklist' : 'listpack';
+  }
+
+  get size(): number {
+    return this.store.size;
+  }
+
+  get isSpent(): boolean {
+    return this.size === 0;
+  }
+
+  /** The slice is good until any value is next read or written. */
+  at(index: number): Slice {
+    return this.store.seek(index).read(Slice.empty(), this.entry.storage.digitBlock);
+  }
+
+  peek(end: End): Slice {
+    return this.at(end === End.Head ? 0 : this.size - 1);
+  }
+
+  /** Visits `count` elements from an index toward the tail. */
+  forEach(visit: ElementVisitor, from = 0, count: number = this.size - from): void {
+    const { digitBlock } = this.entry.storage;
+    const element = Slice.empty();
+    for (let index = from; index < from + count; ) {
+      const cursor = this.store.seek(index);
+      const stop = Math.min(from + count, index + cursor.count - cursor.index);
+      for (; index < stop; index++, cursor.forward()) visit(cursor.read(element, digitBlock));
+    }
+  }
+
+  /** Visits the first `count` elements as seen from an end. */
+  forEachFrom(end: End, count: number, visit: ElementVisitor): void {
+    if (end === End.Head) return this.forEach(visit, 0, count);
+    const { digitBlock } = this.entry.storage;
+    const element = Slice.empty();
+    const lowest = this.size - count;
+    for (let index = this.size - 1; index >= lowest; index--) {
+      const cursor = this.store.seek(index);
+      visit(cursor.read(element, digitBlock));
+      for (; cursor.index > 0 && index > lowest; index--) {
+        cursor.back();
+        visit(cursor.read(element, digitBlock));
+      }
+    }
+  }
+
+  /** Reports the index of each equal element among the first `reach` from an end, while `found` returns true. */
+  search(wanted: Slice, end: End, reach: number, found: (index: number) => boolean): void {
+    const { digitBlock } = this.entry.storage;
+    const element = Slice.empty();
+    const tag = tagOf(wanted);
+    const step = end === End.Head ? 1 : -1;
+    let index = end === End.Head ? 0 : this.size - 1;
+    for (let left = Math.min(reach, this.size); left > 0; index += step) {
+      const cursor = this.store.seek(index);
+      const last = step > 0 ? cursor.count - 1 : 0;
+      for (; ; index += step) {
+        if (cursor.ahead === tag && cursor.read(element, digitBlock).equals(wanted) && !found(index)) return;
+        if (--left === 0 || cursor.index === last) break;
+        if (step > 0) cursor.forward();
+        else cursor.back();
+      }
+    }
+  }
+
+  /** The first index of an element, or -1. */
+  indexOf(wanted: Slice): number {
+    let first = -1;
+    this.search(wanted, End.Head, Infinity, (index) => {
+      first = index;
+      return false;
+    });
+    return first;
+  }
+
+  append(element: Slice): void {
+    this.insert(this.size, element);
+  }
+
+  push(end: End, element: Slice): void {
+    this.insert(end === End.Head ? 0 : this.size, element);
+  }
+
+  insert(index: number, element: Slice): void {
+    this.makeRoomFor(element);
+    insertElement(this.store, index, element);
+  }
+
+  set(index: number, element: Slice): void {
+    this.makeRoomFor(element);
+    replaceElement(this.store, index, element);
+    this.packIfSmall();
+  }
+
+  /** Removes elements at an end. */
+  drop(end: End, count: number): void {
+    removeElements(this.store, end === End.Head ? 0 : this.size - count, count);
+    this.packIfSmall();
+  }
+
+  /** Moves the element at one end to another. */
+  rotate(from: End, to: End): void {
+    if (from === to) return;
+    const element = this.peek(from).copy();
+    removeElements(this.store, from === End.Head ? 0 : this.size - 1, 1);
+    this.push(to, element);
+  }
+
+  /** Removes up to `limit` equal elements, those nearest to an end, and returns how many that was. */
+  removeEqual(unwanted: Slice, end: End, limit: number): number {
+    const indexes: number[] = [];
+    let count = 0;
+    let farthest = 0;
+    this.search(unwanted, end, Infinity, (index) => {
+      if (count < MAX_SINGLE_REMOVALS) indexes.push(index);
+      farthest = index;
+      return ++count < limit;
+    });
+    if (count === 0) return 0;
+    if (count > MAX_SINGLE_REMOVALS)
+      this.filter(end, end === End.Head ? farthest + 1 : this.size - farthest, unwanted);
+    else
+      for (const index of end === End.Head ? indexes.reverse() : indexes)
+        removeElements(this.store, index, 1);
+    this.packIfSmall();
+    return count;
+  }
+
+  /** Takes `count` elements off an end, and puts back those that differ from `unwanted`. */
+  private filter(end: End, count: number, unwanted: Slice): void {
+    const { memory, digitBlock } = this.entry.storage;
+    const { store } = this;
+    const kept = new ChunkedRuns(memory);
+    try {
+      this.forEachFrom(end, count, (element) => {
+        if (!element.equals(unwanted)) insertElement(kept, 0, element);
+      });
+      removeElements(store, end === End.Head ? 0 : store.size - count, count);
+      for (const element = Slice.empty(); kept.size > 0; removeElements(kept, 0, 1)) {
+        insertElement(store, end === End.Head ? 0 : store.size, kept.seek(0).read(element, digitBlock));
+      }
+    } finally {
+      kept.dismantle(Infinity);
+    }
+  }
+
+  /** Whether this much more would be within `share` of what the settings allow a packed list. */
+  private fitsPacked(addedCount: number, addedBytes: number, share: number): boolean {
+    const { listSize } = this.entry.storage.limits;
+    const { size, runBytes } = this.store;
+    const bytes = runBytes + size + LISTPACK_EXTRA_BYTES + addedBytes;
+    if (listSize >= 0)
+      return size + addedCount <= Math.max(1, listSize) * share && bytes <= COUNTED_PACKED_BYTES;
+    return bytes <= Math.min(MAX_PACKED_BYTES, SMALLEST_PACKED_BYTES << Math.min(4, -1 - listSize)) * share;
+  }
+
+  private makeRoomFor(element: Slice): void {
+    const { entry, store } = this;
+    if (!(store instanceof InlineRun) || this.fitsPacked(1, element.length, 1)) return;
+    const chunks = new ChunkedRuns(entry.storage.memory, store.content, store.size);
+    entry.becomeLarge(chunks);
+    this.store = chunks;
+  }
+
+  /** Only at half the limit, so that a list that hovers around it is not converted back and forth. */
+  private packIfSmall(): void {
+    const { entry, store } = this;
+    if (!(store instanceof ChunkedRuns) || !this.fitsPacked(0, 0, 1 / 2)) return;
+    const run = Slice.of(Buffer.allocUnsafe(store.runBytes));
+    const { size } = store;
+    store.joinInto(run);
+    entry.releaseValue();
+    this.store = InlineRun.assign(entry, run, size);
+  }
+}
+
+export const LIST: ValueType<List> = {
+  code: TypeCode.List,
+  emptyBytes: COUNT_BYTES + LINK_BYTES,
+  open: (entry) => new List(entry),
+};

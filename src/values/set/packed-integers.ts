@@ -1,0 +1,126 @@
+import { Block } from '../../base/block';
+import { type Int64, MAX_INT64_CHARS, narrow, parseInt64, writeInt64 } from '../../base/int64';
+import { Slice } from '../../base/slice';
+import type { Entry } from '../entry';
+import { MAX_INLINE_BYTES } from '../entry-layout';
+import { COUNT_BYTES, type MemberRef, type MemberStore, type MemberVisitor, NO_MEMBER } from './member-store';
+
+const WORD_RANGE = 2 ** 32;
+/** With a high word of smaller magnitude, an integer is exact as a double. */
+const SAFE_HIGH_WORD = 2 ** 21 - 1;
+
+function widthOf(value: Int64): number {
+  if (value >= -(2 ** 15) && value < 2 ** 15) return 2;
+  return value >= -(2 ** 31) && value < 2 ** 31 ? 4 : 8;
+}
+
+function read(block: Block, at: number, width: number): Int64 {
+  if (width === 2) return block.getInt16(at, true);
+  if (width === 4) return block.getInt32(at, true);
+  const high = block.getInt32(at + 4, true);
+  if (Math.abs(high) < SAFE_HIGH_WORD) return high * WORD_RANGE + block.getUint32(at, true);
+  return narrow(block.getBigInt64(at, true));
+}
+
+function write(block: Block, at: number, width: number, value: Int64): void {
+  if (width === 2) block.setInt16(at, Number(value), true);
+  else if (width === 4) block.setInt32(at, Number(value), true);
+  else block.setBigInt64(at, BigInt(value), true);
+}
+
+/**
+ * A small set of integers, inside its entry: a 2-byte count, then the members in ascending order, all in 2, 4
+ * or 8 bytes. A `MemberRef` here is a rank that counts from 1.
+ */
+export class PackedIntegers implements MemberStore {
+  constructor(private readonly entry: Entry) {}
+
+  get encoding(): string {
+    return 'intset';
+  }
+
+  get size(): number {
+    return this.entry.block.getUint16(this.entry.valueStart, true);
+  }
+
+  private get width(): number {
+    return ((this.entry.valueLength - COUNT_BYTES) / this.size) | 0;
+  }
+
+  valueAt(index: number, width: number = this.width): Int64 {
+    return read(this.entry.block, this.entry.valueStart + COUNT_BYTES + index * width, width);
+  }
+
+  find(member: Slice): MemberRef {
+    const value = parseInt64(member);
+    if (value === undefined) return NO_MEMBER;
+    const index = this.countBelow(value);
+    return index < this.size && this.valueAt(index) === value ? index + 1 : NO_MEMBER;
+  }
+
+  memberAt(rank: MemberRef): Slice {
+    return this.entry.storage.digits(this.valueAt(rank - 1));
+  }
+
+  tryAdd(member: Slice): boolean {
+    const { entry, size } = this;
+    const value = parseInt64(member);
+    if (value === undefined || size >= entry.storage.limits.setIntegers) return false;
+    const width = Math.max(this.width, widthOf(value));
+    if (COUNT_BYTES + (size + 1) * width > MAX_INLINE_BYTES) return false;
+    if (width > this.width) this.widen(width);
+    const at = entry.splice(COUNT_BYTES + this.countBelow(value) * width, 0, width);
+    write(entry.block, at, width, value);
+    entry.block.setUint16(entry.valueStart, size + 1, true);
+    return true;
+  }
+
+  remove(rank: MemberRef): void {
+    const { entry, size, width } = this;
+    entry.splice(COUNT_BYTES + (rank - 1) * width, width, 0);
+    entry.block.setUint16(entry.valueStart, size - 1, true);
+  }
+
+  draw(): MemberRef {
+    return 1 + this.entry.storage.random.below(this.size);
+  }
+
+  list(): MemberRef[] {
+    return Array.from({ length: this.size }, (_, index) => index + 1);
+  }
+
+  scan(_cursor: number, _count: number, visit: MemberVisitor): number {
+    const { size, width } = this;
+    const digits = new Block(Buffer.allocUnsafe(size * MAX_INT64_CHARS));
+    for (let index = 0, start = 0; index < size; index++) {
+      const end = writeInt64(digits, start, this.valueAt(index, width));
+      visit(new Slice(digits, start, end - start));
+      start = end;
+    }
+    return 0;
+  }
+
+  private countBelow(value: Int64): number {
+    const { width } = this;
+    let low = 0;
+    for (let high = this.size; low < high; ) {
+      const middle = (low + high) >>> 1;
+      if (this.valueAt(middle, width) < value) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  private widen(width: number): void {
+    const { entry, size, width: oldWidth } = this;
+    entry.splice(entry.valueLength, 0, size * (width - oldWidth));
+    for (let index = size - 1; index >= 0; index--) {
+      write(
+        entry.block,
+        entry.valueStart + COUNT_BYTES + index * width,
+        width,
+        this.valueAt(index, oldWidth),
+      );
+    }
+  }
+}
