@@ -21,7 +21,8 @@ export class Storage {
   /** Deadlines up to and including this time are due. The keyspace sets it, and it stands still in a command. */
   dueThrough = -Infinity;
   private readonly scratch = new ByteBuffer();
-  private readonly digitBlock = Block.allocate(MAX_INT64_CHARS);
+  /** Where stored integers are spelled out, one at a time. */
+  readonly digitBlock: Block = Block.allocate(MAX_INT64_CHARS);
 
   constructor(
     config: Config,
