@@ -1,6 +1,6 @@
 // The three ways to name a stretch of a sorted set. Each comes down to a range of ranks.
 
-import { parseDouble } from '../../base/double';
+import { parseDoubleText, parsePlainDecimal } from '../../base/double';
 import { ReplyError } from '../../base/errors';
 import type { Slice } from '../../base/slice';
 import type { Args } from '../../resp/args';
@@ -46,9 +46,18 @@ function markOf(bound: Slice): number | undefined {
 
 function readScoreBound(bound: Slice): number {
   const text = markOf(bound) === EXCLUSIVE ? bound.part(1) : bound;
-  const score = text.length === 0 ? 0 : parseDouble(text);
+  const quick = parsePlainDecimal(text);
+  const score = Number.isNaN(quick) ? parseBoundText(text.toString()) : quick;
   if (Number.isNaN(score)) throw BAD_SCORE_BOUND;
   return score;
+}
+
+/** Unlike a score, a bound may be empty, overflow or underflow. It ends at a zero byte, and is never hexadecimal. */
+function parseBoundText(whole: string): number {
+  if (whole === '+inf' || whole === '-inf') return whole === '+inf' ? Infinity : -Infinity;
+  const [text] = whole.split('\0', 1);
+  if (/^[-+.\de]*$/i.test(text)) return Number(text);
+  return /x/i.test(text) ? NaN : parseDoubleText(text);
 }
 
 class ScoreInterval implements Interval {
