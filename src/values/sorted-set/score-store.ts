@@ -9,7 +9,7 @@ export type ScoreVisitor = (name: Slice, score: number) => void;
 
 /**
  * The two ways to hold a sorted set. Members are ordered by score, then by name; a rank counts from 0, and a
- * range of ranks runs from `from` up to, not including, `to`, within the store and not empty.
+ * range of ranks runs from `from` up to, not including, `to`, within the store.
  */
 export interface ScoreStore {
   readonly size: number;

@@ -35,7 +35,7 @@ export class ScoreTable implements ScoreStore, LargeValue {
 
   static copyOf(source: ScoreStore, storage: Storage): ScoreTable {
     return ScoreTable.build(storage, (table) => {
-      if (source.size > 0) source.walk(0, source.size, false, (name, score) => table.add(name, score));
+      source.walk(0, source.size, false, (name, score) => table.add(name, score));
     });
   }
 
@@ -81,14 +81,29 @@ export class ScoreTable implements ScoreStore, LargeValue {
 
   /** The name must not be there yet. */
   add(name: Slice, score: number): void {
-    const member = this.members.add(name, 0);
-    this.setScore(member, score);
+    const member = this.addUnordered(name, score);
     try {
       this.tree.insert(score, member);
     } catch (error) {
       this.members.remove(member, name);
       throw error;
     }
+  }
+
+  /** For filling a new table with scores that are not final. It has no order until `orderAll`. */
+  addUnordered(name: Slice, score: number): MemberRef {
+    const member = this.members.add(name, 0);
+    this.setScore(member, score);
+    return member;
+  }
+
+  /** Leaves the order as it is. */
+  setScore(member: MemberRef, score: number): void {
+    this.members.block(member).setFloat64(offsetOf(member), score, true);
+  }
+
+  orderAll(): void {
+    this.scan(0, Infinity, (member) => this.tree.insert(this.scoreAt(member), member));
   }
 
   remove(member: MemberRef, name: Slice): void {
@@ -101,7 +116,7 @@ export class ScoreTable implements ScoreStore, LargeValue {
   }
 
   walk(from: number, to: number, reverse: boolean, visit: ScoreVisitor): void {
-    this.tree.walk(from, to, reverse, visit);
+    if (from < to) this.tree.walk(from, to, reverse, visit);
   }
 
   scan(cursor: number, count: number, visit: (member: MemberRef) => void): number {
@@ -126,9 +141,5 @@ export class ScoreTable implements ScoreStore, LargeValue {
 
   dismantle(count: number): boolean {
     return this.tree.dismantle(count) && this.members.dismantle(count);
-  }
-
-  private setScore(member: MemberRef, score: number): void {
-    this.members.block(member).setFloat64(offsetOf(member), score, true);
   }
 }

@@ -103,7 +103,7 @@ export class SortedSet implements Value {
     const { limits, reclaimer } = this.entry.storage;
     if (table.size > limits.sortedSetMembers) return this.adopt(table);
     try {
-      if (table.size > 0) table.walk(0, table.size, false, (name, score) => this.put(NO_MEMBER, name, score));
+      table.walk(0, table.size, false, (name, score) => this.put(NO_MEMBER, name, score));
     } finally {
       reclaimer.discard(table);
     }
@@ -116,7 +116,7 @@ export class SortedSet implements Value {
 
   /** Visits a range of ranks; with `reverse`, the highest of them first. */
   walk(from: number, to: number, reverse: boolean, visit: ScoreVisitor): void {
-    if (from < to) this.store.walk(from, to, reverse, visit);
+    this.store.walk(from, to, reverse, visit);
   }
 
   /** Visits about `count` members, or all of a small set, and returns the next cursor or 0. */
