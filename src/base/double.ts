@@ -1,3 +1,5 @@
+import { Block } from './block';
+import { DOUBLE_ROOM_BYTES, writeDouble } from './double-text';
 import type { Slice } from './slice';
 
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
@@ -5,16 +7,22 @@ const HEXADECIMAL = /^([+-]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-
 const INFINITE = /^([+-]?)inf(?:inity)?$/i;
 const NONZERO_MANTISSA = /^[^e]*[1-9]/i;
 
-/** Up to this many digits and their power of ten are exact doubles, so one division rounds correctly. */
-const EXACT_DIGITS = 15;
+/** Whole numbers below 2^53 and powers of ten up to this are exact doubles, so one division rounds correctly. */
+const MAX_EXACT_POWER = 22;
 const MINUS = 0x2d;
 const POINT = 0x2e;
 const ZERO = 0x30;
 
 /** Reads what C's strtod reads, whole. NaN stands for anything else, and for overflow and underflow. */
 export function parseDouble(text: Slice): number {
+  const value = parsePlainDecimal(text);
+  return Number.isNaN(value) ? parseDoubleText(text.toString()) : value;
+}
+
+/** The quick way, for a few digits with perhaps a minus and a point. NaN for everything else. */
+export function parsePlainDecimal(text: Slice): number {
   const { length } = text;
-  if (length === 0 || length > EXACT_DIGITS) return parseDoubleText(text.toString());
+  if (length === 0 || length > MAX_EXACT_POWER) return NaN;
   const negative = text.byteAt(0) === MINUS;
   let digits = 0;
   let value = 0;
@@ -26,9 +34,9 @@ export function parseDouble(text: Slice): number {
       scale *= 10;
       digits++;
     } else if (byte === POINT && scale === 0) scale = 1;
-    else return parseDoubleText(text.toString());
+    else return NaN;
   }
-  if (digits === 0) return NaN;
+  if (digits === 0 || value > Number.MAX_SAFE_INTEGER) return NaN;
   const magnitude = scale > 1 ? value / scale : value;
   return negative ? -magnitude : magnitude;
 }
@@ -48,24 +56,9 @@ export function parseDoubleText(text: string): number {
   return sign === '-' ? -value : value;
 }
 
-/** Redis prints whole numbers up to here digit by digit. */
-const MAX_PLAIN_INTEGER = 2 ** 62;
-
-/** The shortest text that reads back as the same double, with Redis's choice of notation. */
+/** Text that reads back as the same double, with Redis's digits and notation. */
 export function formatDouble(value: number): string {
-  if (Number.isNaN(value)) return 'nan';
-  if (!Number.isFinite(value)) return value > 0 ? 'inf' : '-inf';
-  if (value === 0) return Object.is(value, -0) ? '-0' : '0';
-  const magnitude = Math.abs(value);
-  if (magnitude >= 1e-3 && magnitude < 1e4) return String(value);
-  if (Number.isInteger(value) && magnitude <= MAX_PLAIN_INTEGER) return BigInt(value).toString();
-
-  const scientific = value.toExponential();
-  const [mantissa, exponentText] = scientific.split('e');
-  const digits = mantissa.replace(/\D/g, '');
-  const trailingZeros = Number(exponentText) - digits.length + 1;
-  if (trailingZeros >= 0) {
-    return trailingZeros <= 7 ? (value < 0 ? '-' : '') + digits + '0'.repeat(trailingZeros) : scientific;
-  }
-  return trailingZeros > -7 ? String(value) : scientific;
+  if (Number.isSafeInteger(value) && value !== 0) return String(value);
+  const block = new Block(Buffer.allocUnsafe(DOUBLE_ROOM_BYTES));
+  return block.bytes.toString('latin1', 0, writeDouble(block, 0, value));
 }

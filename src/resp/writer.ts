@@ -1,5 +1,5 @@
 import { type Block, copyBytes, EMPTY_BLOCK, moveBytes, writeText } from '../base/block';
-import { formatDouble } from '../base/double';
+import { DOUBLE_ROOM_BYTES, writeDouble } from '../base/double-text';
 import { ReplyError } from '../base/errors';
 import { type Int64, MAX_INT64_CHARS, writeInt64 } from '../base/int64';
 import { Slice } from '../base/slice';
@@ -130,9 +130,16 @@ export class ReplyWriter {
   }
 
   double(value: number): void {
-    if (!Number.isSafeInteger(value) || value === 0) this.scalar(Marker.Double, formatDouble(value));
-    else if (this.protocol === 3) this.header(Marker.Double, value);
-    else this.bulkInteger(value);
+    this.reserve(MAX_HEADER_BYTES + DOUBLE_ROOM_BYTES * 2);
+    const { block, length } = this;
+    if (this.protocol === 3) {
+      block.setUint8(length, Marker.Double);
+      this.length = this.endLine(writeDouble(block, length + 1, value));
+    } else {
+      // The header's size depends on the text's, so the text is drafted further on.
+      const draft = length + MAX_HEADER_BYTES + DOUBLE_ROOM_BYTES;
+      this.bulkAt(block, draft, writeDouble(block, draft, value) - draft);
+    }
   }
 
   bigNumber(digits: string): void {
