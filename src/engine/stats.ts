@@ -1,12 +1,11 @@
+import { Histogram } from '../base/histogram';
+
 /** Scripts can make up error codes, so only this many are told apart. */
 const MAX_ERROR_CODES = 128;
 
 /** Counters for INFO. Those of commands are indexed by `Command.id`. */
 export class Stats {
   readonly calls: Float64Array;
-  /** Quick commands are timed by sampling: `timedMs` is the time of `timedCalls` calls. */
-  readonly timedCalls: Float64Array;
-  readonly timedMs: Float64Array;
   readonly rejectedCalls: Float64Array;
   readonly failedCalls: Float64Array;
   readonly errorsByCode = new Map<string, number>();
@@ -19,17 +18,35 @@ export class Stats {
   outputBytes = 0;
   queryBufferDisconnections = 0;
   outputBufferDisconnections = 0;
+  /** Microseconds of the calls that had to be timed, and of the samples that stand for all other calls. */
+  private readonly timed: (Histogram | undefined)[];
+  private readonly sampled: (Histogram | undefined)[];
 
   constructor(commandCount: number) {
     this.calls = new Float64Array(commandCount);
-    this.timedCalls = new Float64Array(commandCount);
-    this.timedMs = new Float64Array(commandCount);
+    this.timed = new Array(commandCount).fill(undefined);
+    this.sampled = new Array(commandCount).fill(undefined);
     this.rejectedCalls = new Float64Array(commandCount);
     this.failedCalls = new Float64Array(commandCount);
   }
 
   get commands(): number {
     return this.calls.reduce((sum, calls) => sum + calls, 0);
+  }
+
+  recordTime(id: number, elapsedMs: number, isSample: boolean): void {
+    const histograms = isSample ? this.sampled : this.timed;
+    histograms[id] ??= new Histogram();
+    histograms[id].record(elapsedMs * 1000);
+  }
+
+  /** A command's times in microseconds, with its samples scaled up to the calls that they stand for. */
+  timesOf(id: number): Histogram {
+    const times = new Histogram();
+    const [timed, sampled] = [this.timed[id], this.sampled[id]];
+    if (timed) times.add(timed);
+    if (sampled) times.add(sampled, Math.max(1, (this.calls[id] - times.count) / sampled.count));
+    return times;
   }
 
   countError(message: string): void {
