@@ -1,0 +1,17 @@
+import { SYNTAX_ERROR } from '../../base/errors';
+import { DATALESS, Flag } from '../../engine/command';
+import type { Args } from '../../resp/args';
+
+/** The flags of a command that reads or changes only its own connection. */
+export const OWN_STATE: Flag = Flag.NoScript | DATALESS;
+export const ADMIN: Flag = Flag.Admin | Flag.NoScript | DATALESS;
+
+export const VARYING = 'nondeterministic_output';
+export const UNORDERED = 'nondeterministic_output_order';
+export const ALL_NODES = 'request_policy:all_nodes';
+export const ON_ALL_NODES: readonly string[] = [ALL_NODES, 'response_policy:all_succeeded'];
+
+export function readSwitch(args: Args, index: number, on = 'ON', off = 'OFF'): boolean {
+  if (!args.is(index, on) && !args.is(index, off)) throw SYNTAX_ERROR;
+  return args.is(index, on);
+}
