@@ -54,13 +54,14 @@ export function deriveKeySpecs(
   return specs;
 }
 
-/** The keys in a request of the right arity. A spec that the request does not satisfy gives none. */
+/** The keys in a request of the right arity. A request with a wrong count of keys has none. */
 export function findKeysBySpecs(specs: readonly KeySpec[], args: Args): KeyRef[] {
   const keys: KeyRef[] = [];
   for (const { use, begin, find } of specs) {
     const start = locate(begin, args);
     if (start === undefined || start >= args.count || find === 'unknown') continue;
     const last = lastOf(find, start, args);
+    if (find.last === 'counted' && (last <= start || last >= args.count)) return [];
     if (last >= args.count) continue;
     const first = find.last === 'counted' ? start + 1 : start;
     for (let index = first; index <= last; index += find.step) keys.push({ index, use });

@@ -1,27 +1,92 @@
-import { ReplyError } from '../../base/errors';
-import { command, DATALESS, Flag, type Handler } from '../../engine/command';
+import { NO_SUCH_KEY, ReplyError } from '../../base/errors';
+import { matchesGlob } from '../../base/glob';
+import { quote } from '../../base/quoting';
+import { Slice } from '../../base/slice';
+import type { Client } from '../../engine/client';
+import { command, type Handler } from '../../engine/command';
 import { isEnabledFor } from '../../engine/protection';
 import { subcommandSyntaxError } from '../../engine/registry';
+import type { Args } from '../../resp/args';
+import { openValue } from '../../values/types';
 import { DEBUG_ACTIONS as PERSISTENCE_ACTIONS } from '../persistence/debug';
+import { ADMIN } from '../shared/administration';
+import { checkStringSize } from '../shared/string-size';
+import { store } from '../strings/store';
+import { debugProtocol } from './debug-protocol';
 
 const DISABLED = new ReplyError(
   'ERR DEBUG command not allowed. If the enable-debug-command option is set to "local", you can run it from a local connection, otherwise you need to set this option in the configuration file, and then restart the server.',
 );
 
+const LRU_CLOCK_MASK = 0xffffff;
+const GLOB_TRIALS = 100_000;
+const GLOB_ALPHABET = '*?[]^-\\ab';
+
+/** An action that takes from `least` to `most` arguments. */
+function taking(least: number, most: number, run: Handler): Handler {
+  return (client, args) => {
+    if (args.count - 2 < least || args.count - 2 > most) throw subcommandSyntaxError(args);
+    run(client, args);
+  };
+}
+
+/** Adds those of the keys "prefix:0", "prefix:1" and so on that are missing. */
+function populate({ engine, db, reply, effects }: Client, args: Args): void {
+  const count = args.nonNegative(2);
+  const prefix = args.count > 3 ? args.text(3) : 'key';
+  const size = args.count > 4 ? args.nonNegative(4) : 0;
+  checkStringSize(engine, size);
+  const padded = Buffer.alloc(size);
+  for (let i = 0; i < count; i++) {
+    const key = Slice.of(`${prefix}:${i}`);
+    if (db.peek(key)) continue;
+    padded.write(`value:${i}`);
+    const value = Slice.of(size > 0 ? padded : `value:${i}`);
+    store(db, key, db.writeAny(key), value);
+    effects.rewrite(db, 'SET', key, value);
+  }
+  reply.ok();
+}
+
+function describeObject({ db, reply }: Client, args: Args): void {
+  const entry = db.peek(args.key(2));
+  if (!entry) throw NO_SUCH_KEY;
+  const idle = db.keyspace.access.idleSeconds(entry);
+  const lru = (db.keyspace.now / 1000 - idle) & LRU_CLOCK_MASK;
+  reply.simple(`Value refcount:1 encoding:${openValue(entry).encoding} lru:${lru} lru_seconds_idle:${idle}`);
+}
+
+/** Matches random patterns against random text, which must neither throw nor hang. */
+function fuzzGlobs({ engine: { random }, reply }: Client): void {
+  const letter = (): string => GLOB_ALPHABET[random.below(GLOB_ALPHABET.length)];
+  const word = (): Slice => Slice.of(Array.from({ length: random.below(16) }, letter).join(''));
+  for (let i = 0; i < GLOB_TRIALS; i++) matchesGlob(word(), word());
+  reply.simple('Apparently Redis did not crash: test passed');
+}
+
 const ACTIONS: Readonly<Record<string, Handler>> = {
   ...PERSISTENCE_ACTIONS,
+  OBJECT: taking(1, 1, describeObject),
+  POPULATE: taking(1, 3, populate),
+  PROTOCOL: taking(1, 1, debugProtocol),
+  'STRINGMATCH-LEN': taking(0, 0, fuzzGlobs),
 
-  SLEEP({ reply }, args) {
-    if (args.count !== 3) throw subcommandSyntaxError(args);
+  ERROR: taking(1, 1, ({ reply }, args) => reply.error(args.text(2))),
+
+  LOG: taking(1, 1, ({ engine, reply }, args) => {
+    engine.log.warn(`DEBUG LOG: ${quote(args.text(2))}`);
+    reply.ok();
+  }),
+
+  SLEEP: taking(1, 1, ({ reply }, args) => {
     Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, args.double(2) * 1000);
     reply.ok();
-  },
+  }),
 
-  'SET-ACTIVE-EXPIRE'({ engine, reply }, args) {
-    if (args.count !== 3) throw subcommandSyntaxError(args);
+  'SET-ACTIVE-EXPIRE': taking(1, 1, ({ engine, reply }, args) => {
     engine.keyspace.expiry.isActive = args.integer(2) !== 0;
     reply.ok();
-  },
+  }),
 
   HELP({ reply }) {
     const lines = ['DEBUG <subcommand> [<arg> [value] [opt] ...]. Subcommands are:', ...Object.keys(ACTIONS)];
@@ -33,7 +98,7 @@ const ACTIONS: Readonly<Record<string, Handler>> = {
 export const debug = command({
   syntax: 'DEBUG subcommand [argument [argument ...]]',
   summary: `For tests, with enable-debug-command: ${Object.keys(ACTIONS).join(', ')}.`,
-  flags: Flag.Admin | Flag.NoScript | DATALESS,
+  flags: ADMIN,
   run(client, args) {
     if (!isEnabledFor(client, 'enable-debug-command')) throw DISABLED;
     const action = Object.keys(ACTIONS).find((word) => args.is(1, word));

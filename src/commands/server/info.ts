@@ -1,71 +1,33 @@
-import { MAYFLY_VERSION, REDIS_VERSION } from '../../base/version';
-import { Category, command, DATALESS, Flag } from '../../engine/command';
+import { Category, command, DATALESS } from '../../engine/command';
 import type { Engine } from '../../engine/engine';
-import type { InfoFields } from '../../engine/service';
-import { countKeys } from '../../keyspace/traversal';
+import { VARYING } from '../shared/administration';
+import { SECTIONS } from './info-sections';
 
-const SECTIONS: Readonly<Record<string, (engine: Engine) => InfoFields>> = {
-  Server: ({ config, runId }) => ({
-    redis_version: REDIS_VERSION,
-    mayfly_version: MAYFLY_VERSION,
-    process_id: process.pid,
-    run_id: runId,
-    tcp_port: config.get('port'),
-  }),
-  Clients: ({ clients, blocking }) => ({
-    connected_clients: clients.size,
-    blocked_clients: blocking.waits.size,
-    total_blocking_keys: blocking.keys.size,
-  }),
-  Memory: ({ keyspace }) => ({ used_memory: keyspace.storage.memory.usedBytes }),
-  Persistence: () => ({}),
-  Stats: ({ stats, keyspace }) => ({
-    total_commands_processed: stats.commands,
-    total_error_replies: stats.errorReplies,
-    expired_subkeys: keyspace.stats.expiredMembers,
-    expired_keys: keyspace.stats.expiredKeys,
-    keyspace_hits: keyspace.stats.hits,
-    keyspace_misses: keyspace.stats.misses,
-  }),
-  Replication: () => ({}),
-  Cluster: () => ({}),
-  Keyspace: ({ keyspace }) =>
-    Object.fromEntries(
-      keyspace.databases
-        .filter((db) => db.table.size > 0)
-        .map((db) => [`db${db.id}`, `keys=${countKeys(db)},expires=${db.table.timedKeys}`]),
-    ),
-};
+/** These have a line for each command, so they are shown only on request. */
+const LONG_SECTIONS = ['Commandstats', 'Latencystats'];
+
+function isWanted(title: string, wanted: ReadonlySet<string>): boolean {
+  if (wanted.has(title.toLowerCase()) || wanted.has('all') || wanted.has('everything')) return true;
+  return (wanted.size === 0 || wanted.has('default')) && !LONG_SECTIONS.includes(title);
+}
+
+function formatSection(engine: Engine, title: string): string {
+  const fields = { ...SECTIONS[title](engine) };
+  for (const service of engine.services.values()) Object.assign(fields, service.info?.(title.toLowerCase()));
+  const lines = Object.entries(fields).map(([name, value]) => `${name}:${value}`);
+  // A value such as a file's name must not be able to add a line.
+  return [`# ${title}`, ...lines].map((line) => `${line.replace(/[\r\n]/g, ' ')}\r\n`).join('');
+}
 
 export const info = command({
   syntax: 'INFO [section [section ...]]',
   summary: 'Describes the server and its counters.',
   flags: DATALESS,
   categories: Category.Dangerous,
+  tips: [VARYING, 'request_policy:all_shards', 'response_policy:special'],
   run({ engine, reply }, args) {
-    const wanted = args.range(1).map((word) => word.toString().toLowerCase());
-    const shown = Object.keys(SECTIONS).filter(
-      (title) => wanted.length === 0 || wanted.includes(title.toLowerCase()),
-    );
-    const sections = shown.map((title) => {
-      const fields = { ...SECTIONS[title](engine) };
-      for (const service of engine.services.values())
-        Object.assign(fields, service.info?.(title.toLowerCase()));
-      return [`# ${title}`, ...Object.entries(fields).map(([name, value]) => `${name}:${value}`), ''].join(
-        '\r\n',
-      );
-    });
-    reply.verbatim(sections.join('\r\n'));
-  },
-});
-
-export const time = command({
-  syntax: 'TIME',
-  summary: "Returns the server's time.",
-  flags: DATALESS | Flag.Fast,
-  tips: ['nondeterministic_output'],
-  run({ db, reply }) {
-    const { now } = db.keyspace;
-    reply.texts([String(Math.floor(now / 1000)), String((now % 1000) * 1000)]);
+    const wanted = new Set(args.range(1).map((word) => word.toString().toLowerCase()));
+    const titles = Object.keys(SECTIONS).filter((title) => isWanted(title, wanted));
+    reply.verbatim(titles.map((title) => formatSection(engine, title)).join('\r\n'));
   },
 });
