@@ -4,11 +4,13 @@ import { Random } from './base/random';
 import { REGISTRY } from './commands';
 import { Config } from './config/config';
 import { Engine, type Environment } from './engine/engine';
+import { Metrics } from './engine/monitoring/metrics';
+import { SlowWork } from './engine/monitoring/slow-work';
 import type { Service, ServiceClass } from './engine/service';
 import { Listeners } from './net/listeners';
 
 /** The services that every server has, in the order that they start. All exist before the first starts. */
-const SERVICES: readonly ServiceClass<object>[] = [Listeners];
+const SERVICES: readonly ServiceClass<object>[] = [Metrics, SlowWork, Listeners];
 
 /** An engine with its services and sockets. */
 export class Server {

@@ -78,6 +78,7 @@ export class Blocking {
     const { wait } = client;
     if (!wait) return;
     client.wait = undefined;
+    if (client.mutedReplies > 0) client.mutedReplies--;
     wait.timer?.cancel();
     this.waits.delete(wait);
     if (wait.options.wakeOnLoss) this.lossWaits--;
@@ -87,10 +88,12 @@ export class Blocking {
     client.proceed(Hold.Blocked);
   }
 
-  timeOut(client: Client): void {
-    const onTimeout = client.wait?.options.onTimeout;
-    if (onTimeout) onTimeout();
+  /** Ends the client's wait with the reply for a timeout, or with the one that `answer` writes. */
+  timeOut(client: Client, answer: (() => void) | undefined = client.wait?.options.onTimeout): void {
+    const replyStart = client.reply.length;
+    if (answer) answer();
     else client.reply.nilArray();
+    if (client.mutedReplies > 0) client.reply.truncate(replyStart);
     this.release(client);
   }
 

@@ -51,6 +51,8 @@ export class Client {
   /** For a script's client, the client that started the script; otherwise this one. */
   caller: Client = this;
   name = '';
+  /** The ACL user that it acts as. */
+  userName = 'default';
   libraryName = '';
   libraryVersion = '';
   lastCommand: Command | undefined = undefined;
@@ -66,6 +68,8 @@ export class Client {
   mutedReplies = 0;
   /** Whether its reads count as a use of the key. */
   touchesKeys = true;
+  /** Whether it may be dropped to free memory. */
+  isEvictable = true;
   isClosed = false;
   /** Whether the outbox has it listed. */
   awaitsFlush = false;

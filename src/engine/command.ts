@@ -22,6 +22,8 @@ export interface Declaration {
   readonly moreKeys?: readonly KeySpec[];
   /** For keys that no specification can find. */
   readonly findKeys?: (args: Args) => KeyRef[];
+  /** The indexes of secret words, which MONITOR and SLOWLOG hide. The request may be one that fails. */
+  readonly redact?: (args: Args) => readonly number[];
   /** Only where Redis's differs from what the synopsis implies. Negative means "at least". */
   readonly arity?: number;
   /** Redis's hints to cluster clients, such as "request_policy:all_shards". */

@@ -10,6 +10,8 @@ import { assertWellFormed } from './registry';
 
 /** Reading the clock twice costs a third of a GET, so only one quick command in this many is timed. */
 const SAMPLE_INTERVAL = 64;
+/** A quick command with more words than this may well be slow, so it is always timed. */
+const MAX_QUICK_WORDS = 64;
 /** After work this long, the server's idea of the time is brought up to date. */
 const SLOW_WORK_MS = 0.1;
 
@@ -21,6 +23,8 @@ export class Dispatcher {
   readonly guards: Guards = new Guards();
   /** Every request, once, whether it ran, was queued or was refused. */
   readonly requested = new Hook<[client: Client, args: Args]>();
+  /** A command that has passed its checks runs next. */
+  readonly calling = new Hook<[client: Client, command: Command, args: Args]>();
   /** Every command that has run, those inside transactions and scripts too. */
   readonly called = new Hook<[client: Client, command: Command, args: Args]>();
   /** Every command that was timed and took `slowMs` or more. */
@@ -86,7 +90,10 @@ export class Dispatcher {
     const replyStart = client.reply.length;
     const changesBefore = keyspace.changes;
     const isSampled = (stats.calls[command.id]++ & (SAMPLE_INTERVAL - 1)) === 0;
-    const isTimed = isSampled || !(command.flags & (Flag.Fast | Flag.Quick)) || this.timesEverything;
+    const mustTime =
+      !(command.flags & (Flag.Fast | Flag.Quick)) || args.count > MAX_QUICK_WORDS || this.timesEverything;
+    const isTimed = isSampled || mustTime;
+    if (this.calling.active) this.calling.emit(client, command, args);
     const startedAt = isTimed ? clock.elapsedMs() : 0;
     effects.handled = false;
     this.depth++;
@@ -107,7 +114,7 @@ export class Dispatcher {
     ) {
       effects.record(db, args);
     }
-    if (isTimed) this.recordTime(client, command, args, clock.elapsedMs() - startedAt);
+    if (isTimed) this.recordTime(client, command, args, clock.elapsedMs() - startedAt, !mustTime);
     if (this.called.active) this.called.emit(client, command, args);
   }
 
@@ -154,7 +161,7 @@ export class Dispatcher {
     this.current = undefined;
     if (engine.effects.active) engine.effects.endUnit();
     if (client.mutedReplies > 0) {
-      client.mutedReplies--;
+      if (!client.wait) client.mutedReplies--;
       client.reply.truncate(replyStart);
     }
     if (heldPushes.length > 0) {
@@ -168,10 +175,14 @@ export class Dispatcher {
     }
   }
 
-  private recordTime(client: Client, command: Command, args: Args, elapsedMs: number): void {
-    const { stats } = this.engine;
-    stats.timedCalls[command.id]++;
-    stats.timedMs[command.id] += elapsedMs;
+  private recordTime(
+    client: Client,
+    command: Command,
+    args: Args,
+    elapsedMs: number,
+    isSample: boolean,
+  ): void {
+    this.engine.stats.recordTime(command.id, elapsedMs, isSample);
     if (elapsedMs >= SLOW_WORK_MS) this.isClockStale = true;
     if (elapsedMs >= this.slowMs) this.slow.emit(client, command, args, elapsedMs);
   }

@@ -117,6 +117,7 @@ export class Engine implements Environment {
     client.name = '';
     client.mutedReplies = 0;
     client.touchesKeys = true;
+    client.isEvictable = true;
     this.hooks.reset.emit(client);
   }
 
