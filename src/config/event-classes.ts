@@ -16,10 +16,14 @@ export enum EventClass {
   KeyspaceChannel = 1 << 11,
   KeyeventChannel = 1 << 12,
   KeyMiss = 1 << 13,
+  SubkeyspaceChannel = 1 << 14,
+  SubkeyeventChannel = 1 << 15,
+  SubkeyspaceitemChannel = 1 << 16,
+  SubkeyspaceeventChannel = 1 << 17,
 }
 
 /** The letter of each bit, lowest first, which is also the order that Redis prints them in. */
-const LETTERS = 'g$lshzxetdnKEm';
+const LETTERS = 'g$lshzxetdnKEmSTIV';
 /** What `A` stands for. */
 const ALL = EventClass.New - 1;
 
@@ -28,7 +32,7 @@ export function parseEventClasses(text: string): number {
   for (const letter of text) {
     if (letter === 'A') classes |= ALL;
     else if (LETTERS.includes(letter)) classes |= 1 << LETTERS.indexOf(letter);
-    else throw new SettingError("Invalid event class character. Use 'Ag$lshzxeKEtmdn'.");
+    else throw new SettingError("Invalid event class character. Use 'Ag$lshzxeKEtmdnSTIV'.");
   }
   return classes;
 }

@@ -1,10 +1,12 @@
 import { wrongArity } from '../../base/errors';
+import type { Slice } from '../../base/slice';
 import { command, Flag } from '../../engine/command';
 import type { Database } from '../../keyspace/database';
 import { Event } from '../../keyspace/events';
 import type { Args } from '../../resp/args';
 import { HASH } from '../../values/hash/hash';
 import { readHash, writeHash } from './lookup';
+import { reportFields, reportPairs } from './report';
 
 /** Returns how many of the fields are new. */
 function setFields(db: Database, args: Args): number {
@@ -12,7 +14,7 @@ function setFields(db: Database, args: Args): number {
   const hash = writeHash(db, args, 2, args.count, 2) ?? db.create(args.key(1), HASH);
   let added = 0;
   for (let i = 2; i < args.count; i += 2) if (hash.set(args.bytes(i), args.bytes(i + 1))) added++;
-  db.changed(args.key(1), Event.Hset, args.count / 2 - 1);
+  reportPairs(db, args, Event.Hset);
   return added;
 }
 
@@ -42,7 +44,7 @@ export const hsetnx = command({
     const hash = writeHash(db, args, 2, 3) ?? db.create(args.key(1), HASH);
     if (hash.has(args.bytes(2))) return reply.integer(0);
     hash.set(args.bytes(2), args.bytes(3));
-    db.changed(args.key(1), Event.Hset);
+    reportPairs(db, args, Event.Hset);
     reply.integer(1);
   },
 });
@@ -100,11 +102,12 @@ export const hdel = command({
   keys: 'RW delete',
   run({ db, reply }, args) {
     // With active expiry off, a due field that is still in place counts here, as it does for HLEN.
-    const hash = db.keyspace.expiry.isActive ? writeHash(db, args, 2) : db.write(args.key(1), HASH);
+    const { isActive, isExhaustive } = db.keyspace.expiry;
+    const hash = isActive || isExhaustive ? writeHash(db, args, 2) : db.write(args.key(1), HASH);
     if (!hash) return reply.integer(0);
-    let removed = 0;
-    for (let i = 2; i < args.count; i++) if (hash.delete(args.bytes(i))) removed++;
-    if (removed > 0) db.edited(hash, Event.Hdel, removed);
-    reply.integer(removed);
+    const removed: Slice[] = [];
+    for (let i = 2; i < args.count; i++) if (hash.delete(args.bytes(i))) removed.push(args.bytes(i));
+    if (removed.length > 0) reportFields(db, hash, Event.Hdel, removed);
+    reply.integer(removed.length);
   },
 });

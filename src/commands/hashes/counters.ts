@@ -6,6 +6,7 @@ import { Event } from '../../keyspace/events';
 import { HASH } from '../../values/hash/hash';
 import { addFloats, addIntegers } from '../shared/arithmetic';
 import { writeHash } from './lookup';
+import { reportPairs } from './report';
 
 const FIELD_NOT_AN_INTEGER = new ReplyError('ERR hash value is not an integer');
 const FIELD_NOT_A_FLOAT = new ReplyError('ERR hash value is not a float');
@@ -24,7 +25,7 @@ export const hincrby = command({
     if (current === undefined) throw FIELD_NOT_AN_INTEGER;
     const sum = addIntegers(current, amount);
     hash.update(args.bytes(2), db.keyspace.storage.digits(sum));
-    db.changed(args.key(1), Event.Hincrby);
+    reportPairs(db, args, Event.Hincrby);
     reply.integer(sum);
   },
 });
@@ -45,7 +46,7 @@ export const hincrbyfloat = command({
     if (!current) throw FIELD_NOT_A_FLOAT;
     const sum = addFloats(current, amount);
     (hash ?? db.create(key, HASH)).update(field, sum);
-    db.changed(key, Event.Hincrbyfloat);
+    reportPairs(db, args, Event.Hincrbyfloat);
     effects.rewrite(db, 'HSETEX', key, 'KEEPTTL', 'FIELDS', 1, field, sum);
     reply.bulk(sum);
   },

@@ -3,6 +3,7 @@ import type { Client } from '../../engine/client';
 import { Event } from '../../keyspace/events';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import type { Hash } from '../../values/hash/hash';
+import { reportFields } from './report';
 
 /** Gives fields of one hash one deadline, and then reports and propagates what came of it. */
 export class DeadlineChange {
@@ -32,13 +33,13 @@ export class DeadlineChange {
     const { key } = hash.entry;
     if (changed.length === 0) return;
     if (this.deletes) {
-      db.edited(hash, Event.Hdel, changed.length);
+      reportFields(db, hash, Event.Hdel, changed);
       effects.rewrite(db, 'HDEL', key, changed);
     } else if (deadline === NO_DEADLINE) {
-      db.changed(key, Event.Hpersist, changed.length);
+      reportFields(db, hash, Event.Hpersist, changed);
       effects.rewrite(db, 'HPERSIST', key, 'FIELDS', changed.length, changed);
     } else {
-      db.changed(key, Event.Hexpire, changed.length);
+      reportFields(db, hash, Event.Hexpire, changed);
       if (effects.active) effects.rewrite(db, 'HPEXPIREAT', key, deadline, 'FIELDS', changed.length, changed);
     }
   }

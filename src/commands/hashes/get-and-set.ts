@@ -9,6 +9,7 @@ import { TIME_OPTIONS, timeFormAt } from '../shared/deadlines';
 import { DeadlineChange } from './field-lifetime';
 import { FIELD_LIST, readFieldDeadline, readFieldList } from './field-list';
 import { writeHash } from './lookup';
+import { reportFields } from './report';
 
 const TWO_LIFETIMES = new ReplyError(
   'ERR Only one of EX, PX, EXAT, PXAT or KEEPTTL arguments can be specified',
@@ -34,7 +35,7 @@ export const hgetdel = command({
       return hash?.delete(field);
     });
     if (!hash || removed.length === 0) return;
-    db.edited(hash, Event.Hdel, removed.length);
+    reportFields(db, hash, Event.Hdel, removed);
     effects.rewrite(db, 'HDEL', args.key(1), removed);
   },
 });
@@ -111,15 +112,16 @@ export const hsetex = command({
       if (deadline === 'keep') hash.update(args.bytes(i), args.bytes(i + 1));
       else hash.set(args.bytes(i), args.bytes(i + 1), deadline);
     }
-    db.changed(key, Event.Hset, fields.length);
+    reportFields(db, hash, Event.Hset, fields);
     reply.integer(1);
     if (deadline === 'keep' || deadline === NO_DEADLINE) return;
     if (db.keyspace.expiry.hasPassed(deadline)) {
-      for (const field of fields) hash.delete(field);
-      db.edited(hash, Event.Hdel, 0);
+      const removed = fields.filter((field) => hash.delete(field));
+      reportFields(db, hash, Event.Hdel, removed);
       effects.rewrite(db, 'HDEL', key, fields);
     } else {
       db.notify(key, Event.Hexpire);
+      db.notifyMembers(key, Event.Hexpire, fields);
       effects.rewrite(db, 'HSETEX', key, 'PXAT', deadline, args.range(firstField - 2));
     }
   },
