@@ -111,6 +111,8 @@ export class Blocking {
     for (const group of this.ready) {
       this.ready.delete(group);
       this.serve(group);
+      // The look at the key may have expired something, with no command run after it.
+      this.engine.effects.endUnit();
     }
     this.hasReadyKeys = false;
   }

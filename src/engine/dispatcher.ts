@@ -158,8 +158,8 @@ export class Dispatcher {
 
   private finish(client: Client, replyStart: number): void {
     const { engine, heldPushes } = this;
+    engine.effects.endUnit();
     this.current = undefined;
-    if (engine.effects.active) engine.effects.endUnit();
     if (client.mutedReplies > 0) {
       if (!client.wait) client.mutedReplies--;
       client.reply.truncate(replyStart);

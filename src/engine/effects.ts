@@ -31,6 +31,8 @@ export class Effects {
   active = false;
   /** Whether the running command has seen to its own propagation. */
   handled = false;
+  /** The last chance to add to a unit, with or without sinks. No command holds a view of the data by then. */
+  readonly unitEnding: Hook = new Hook();
   /** Emitted after a unit has gone to the sinks. */
   readonly unitEnded: Hook = new Hook();
   private readonly sinks = new Hook<Parameters<EffectSink>>();
@@ -84,7 +86,11 @@ export class Effects {
   }
 
   endUnit(): void {
-    if (this.commandCount === 0) return;
+    if (this.unitEnding.active) this.unitEnding.emit();
+    if (this.commandCount > 0) this.sendUnit();
+  }
+
+  private sendUnit(): void {
     const isAtomic = this.commandCount > 1;
     this.commandCount = 0;
     if (isAtomic) this.sinks.emit(MULTI.block, 0, MULTI.length);

@@ -18,6 +18,7 @@ import { PubSub } from './pubsub';
 import type { Registry } from './registry';
 import type { Service, ServiceClass } from './service';
 import { Stats } from './stats';
+import { SubkeyNotifications } from './subkey-notifications';
 import { Transactions } from './transaction';
 
 /** All that a server takes from the outside world. */
@@ -85,6 +86,7 @@ export class Engine implements Environment {
     this.transactions = new Transactions(this.keyspace);
     this.pubsub = new PubSub(this);
     this.service(Notifications);
+    this.service(SubkeyNotifications);
     this.keyspace.hooks.swept.add(() => {
       if (this.dispatcher.depth <= 1) this.effects.endUnit();
     });

@@ -35,7 +35,7 @@ export class Database {
   }
 
   write<View extends Value>(key: Slice, type: ValueType<View>): View | undefined {
-    const entry = this.writeAny(key);
+    const entry = this.findForWrite(key);
     return entry && openAs(entry, type);
   }
 
@@ -76,14 +76,10 @@ export class Database {
     return entry && this.hasDue ? this.keyspace.expiry.check(this, entry, false) : entry;
   }
 
+  /** For a write to the key as a whole, which may drop its value or give it another name. */
   writeAny(key: Slice): Entry | undefined {
-    const { expiry, hooks, access } = this.keyspace;
-    const found = this.table.find(key);
-    const entry = found && this.hasDue ? expiry.check(this, found, true) : found;
-    if (!entry) return undefined;
-    if (hooks.beforeWrite.active) hooks.beforeWrite.emit(entry);
-    access.touch(entry);
-    return entry;
+    this.keyspace.expiry.settle(this, key);
+    return this.findForWrite(key);
   }
 
   /** Stores a string over whatever `writeAny(key)` gave. */
@@ -200,6 +196,12 @@ export class Database {
     if (hooks.event.active) hooks.event.emit(this, key, event);
   }
 
+  /** Says which members the event that was just published is about. */
+  notifyMembers(key: Slice, event: KeyEvent, names: readonly Slice[]): void {
+    const { hooks } = this.keyspace;
+    if (hooks.memberEvent.active && names.length > 0) hooks.memberEvent.emit(this, key, event, names);
+  }
+
   /** Reports a change that is not the running command's own: expiry or eviction. */
   announce(key: Slice, event: KeyEvent): void {
     const { hooks } = this.keyspace;
@@ -212,6 +214,16 @@ export class Database {
     this.table.remove(collection.entry);
     this.notify(collection.entry.key, Event.Del);
     return true;
+  }
+
+  private findForWrite(key: Slice): Entry | undefined {
+    const { expiry, hooks, access } = this.keyspace;
+    const found = this.table.find(key);
+    const entry = found && this.hasDue ? expiry.check(this, found, true) : found;
+    if (!entry) return undefined;
+    if (hooks.beforeWrite.active) hooks.beforeWrite.emit(entry);
+    access.touch(entry);
+    return entry;
   }
 
   private allocateEmpty(key: Slice, type: ValueType<Value>): Entry {

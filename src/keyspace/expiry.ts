@@ -29,7 +29,11 @@ export enum ExpiryHold {
 export class Expiry {
   /** Off, due data stays and is counted until a command names it, as in Redis with active expiry off. */
   isActive = true;
+  /** Whether every due member must pass `memberExpiring` exactly once, however long that takes. See `settle`. */
+  isExhaustive = false;
   private holds = 0;
+  /** The members removed since the last event, if anything wants their names. */
+  private readonly removedNames: Slice[] = [];
   private readonly keyCopy = new ByteBuffer();
 
   constructor(private readonly keyspace: Keyspace) {}
@@ -38,13 +42,17 @@ export class Expiry {
     return this.holds !== 0;
   }
 
+  get isReplica(): boolean {
+    return (this.holds & ExpiryHold.Replica) !== 0;
+  }
+
   hold(reason: ExpiryHold, on: boolean): void {
     this.holds = on ? this.holds | reason : this.holds & ~reason;
   }
 
   /** Whether a deadline that is being set now means "delete at once". A replica stores it and waits. */
   hasPassed(deadline: Int64): boolean {
-    return deadline <= this.keyspace.now && !this.keyspace.replaying && !(this.holds & ExpiryHold.Replica);
+    return deadline <= this.keyspace.now && !this.keyspace.replaying && !this.isReplica;
   }
 
   /** The lazy check: returns the entry, unless all of it is due. A write removes even what is held. */
@@ -74,6 +82,11 @@ export class Expiry {
     let removed = 0;
     for (const name of names) if (this.removeMember(db, collection, collection.dueMember(name))) removed++;
     if (removed > 0) this.announceMembers(db, collection);
+  }
+
+  /** Before a value is dropped, moved or copied, so that its due members do not go with it unreported. */
+  settle(db: Database, key: Slice): void {
+    if (this.isExhaustive && db.hasDue) this.checkMembers(db, key, undefined, true);
   }
 
   /** Whether nothing of the entry is left to show. It changes nothing. */
@@ -145,6 +158,7 @@ export class Expiry {
     const { hooks, stats } = this.keyspace;
     if (hooks.beforeWrite.active) hooks.beforeWrite.emit(collection.entry);
     if (hooks.memberExpiring.active) hooks.memberExpiring.emit(db, collection.entry, member);
+    if (hooks.memberEvent.active) this.removedNames.push(member.name.copy());
     collection.removeDue(member);
     stats.expiredMembers++;
     return true;
@@ -152,6 +166,8 @@ export class Expiry {
 
   private announceMembers(db: Database, collection: TimedCollection): boolean {
     db.announce(collection.entry.key, Event.Hexpired);
+    if (this.removedNames.length > 0)
+      db.notifyMembers(collection.entry.key, Event.Hexpired, this.removedNames.splice(0));
     return db.removeIfSpent(collection);
   }
 }

@@ -13,6 +13,8 @@ export class KeyspaceHooks {
   /** The key was written, deleted or expired. */
   readonly changed = new Hook<[db: Database, key: Slice]>();
   readonly event = new Hook<[db: Database, key: Slice, event: KeyEvent]>();
+  /** Follows an `event` that was about some of a collection's members. */
+  readonly memberEvent = new Hook<[db: Database, key: Slice, event: KeyEvent, names: readonly Slice[]]>();
   /** The entry is due, and is removed next. */
   readonly keyExpiring = new Hook<[db: Database, entry: Entry, deadline: number]>();
   /** The member is due, and is removed next. */

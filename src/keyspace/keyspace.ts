@@ -1,6 +1,7 @@
 import type { Clock } from '../base/clock';
 import { ReplyError } from '../base/errors';
 import { NO_DEADLINE } from '../memory/deadline-heap';
+import type { Entry } from '../values/entry';
 import type { Storage } from '../values/storage';
 import { AccessTracker } from './access-tracker';
 import { Database } from './database';
@@ -29,6 +30,8 @@ export class Keyspace {
   now = 0;
   /** Counts writes, but not expiry. A command that raised it is propagated. */
   changes = 0;
+  /** Picks out the few keys that eviction must leave alone. */
+  isSpared: ((entry: Entry) => boolean) | undefined = undefined;
   private readonly byId = new Map<number, Database>();
   private isReplaying = false;
 
