@@ -1,0 +1,113 @@
+import { expect, test } from 'vitest';
+import { Random } from '../../src/base/random';
+import { Slice } from '../../src/base/slice';
+import { DeadlineHeap, NO_DEADLINE } from '../../src/memory/deadline-heap';
+import { HashIndex } from '../../src/memory/hash-index';
+import { Hasher } from '../../src/memory/hasher';
+import { Memory, NULL, offsetOf } from '../../src/memory/memory';
+import { sizeClassOf, slotBytesOf } from '../../src/memory/size-classes';
+
+const SEEDS = [1, 2, 3];
+
+function takeAny(items, random) {
+  const index = random.below(items.length);
+  [items[index], items[items.length - 1]] = [items.at(-1), items[index]];
+  return items.pop();
+}
+
+test('each size has the smallest class that holds it', () => {
+  const misfits = Array.from({ length: 2 ** 18 }, (_, i) => i + 1).filter((bytes) => {
+    const sizeClass = sizeClassOf(bytes);
+    return slotBytesOf(sizeClass) < bytes || (sizeClass > 0 && slotBytesOf(sizeClass - 1) >= bytes);
+  });
+  expect(misfits).toEqual([]);
+});
+
+test.each(SEEDS)('slots never overlap, and are all accounted for (seed %i)', (seed) => {
+  const [memory, random, live] = [new Memory(), new Random(seed), []];
+  const bytesOf = (handle) =>
+    new Slice(memory.block(handle), offsetOf(handle), memory.capacity(handle)).view();
+  const freeOne = () => {
+    const { handle, filler } = takeAny(live, random);
+    if (!bytesOf(handle).equals(Buffer.alloc(memory.capacity(handle), filler)))
+      expect.fail('A slot was overwritten');
+    memory.free(handle);
+  };
+  for (let i = 0; i < 8000; i++) {
+    if (live.length > 0 && random.fraction() < 0.4) freeOne();
+    const handle = memory.allocate(1 + random.below(2 ** (random.below(100) === 0 ? 19 : random.below(11))));
+    live.push({ handle, filler: i & 0xff });
+    bytesOf(handle).fill(i & 0xff);
+  }
+  expect(memory.usedBytes).toBe(live.reduce((sum, { handle }) => sum + memory.capacity(handle), 0));
+  while (live.length > 0) freeOne();
+  expect(memory.usedBytes).toBe(0);
+});
+
+test.each(SEEDS)('the index agrees with a map as it grows and shrinks (seed %i)', (seed) => {
+  const [memory, random, live] = [new Memory(), new Random(seed), []];
+  const index = new HashIndex(memory);
+  const holds = ({ hash, handle }) => {
+    let found = index.find(hash);
+    while (found !== NULL && found !== handle) found = index.find(hash, found);
+    return found === handle;
+  };
+  let lastHandle = 0;
+  for (const size of [20_000, 300, 6000, 0]) {
+    while (live.length < size) {
+      const collides = live.length > 0 && random.below(50) === 0;
+      live.push({ hash: collides ? live.at(-1).hash : random.int32(), handle: ++lastHandle });
+      index.insert(live.at(-1).hash, lastHandle);
+    }
+    const removed = Array.from({ length: live.length - size }, () => takeAny(live, random));
+    for (const { hash, handle } of removed) index.remove(hash, handle);
+
+    expect([index.size, live.every(holds), removed.some(holds)]).toEqual([size, true, false]);
+    const scanned = [];
+    let cursor = 0;
+    do cursor = index.scan(cursor, 37, (handle) => scanned.push(handle));
+    while (cursor !== 0);
+    expect(scanned.sort().join()).toBe(
+      live
+        .map((it) => it.handle)
+        .sort()
+        .join(),
+    );
+    expect(index.bytes).toBeLessThanOrEqual(size * 45 + 1024);
+  }
+  while (!index.dismantle(1, () => {}));
+  expect(memory.usedBytes).toBe(0);
+});
+
+test.each(SEEDS)('the heap gives deadlines back in order after any changes (seed %i)', (seed) => {
+  const [memory, random, deadlines] = [new Memory(), new Random(seed), new Map()];
+  const heap = new DeadlineHeap(memory, 0);
+  const members = Array.from({ length: 7000 }, () => memory.allocate(8)).flatMap((handle) => {
+    memory.block(handle).setFloat64(offsetOf(handle), 0);
+    return [handle, -handle];
+  });
+  for (let i = 0; i < 60_000; i++) {
+    const member = members[random.below(members.length)];
+    deadlines.set(member, random.below(5) === 0 ? NO_DEADLINE : random.below(3000));
+    heap.set(member, deadlines.get(member));
+  }
+  const expected = [...deadlines.values()].filter(Number.isFinite).sort((a, b) => a - b);
+  let due = 0;
+  heap.forEachDue(1000, () => due++);
+  expect(due).toBe(expected.filter((deadline) => deadline <= 1000).length);
+  expect([heap.hasLaterThan(expected.at(-1) - 1), heap.hasLaterThan(expected.at(-1))]).toEqual([true, false]);
+  const taken = [];
+  for (; heap.size > 0; heap.set(heap.first, NO_DEADLINE)) {
+    taken.push(heap.earliest === deadlines.get(heap.first) ? heap.earliest : 'wrong member');
+  }
+  expect(taken.join()).toBe(expected.join());
+});
+
+test("the hasher gives HalfSipHash's spread, and another one under another key", () => {
+  const [first, second] = [new Hasher(new Random(1)), new Hasher(new Random(2))];
+  const names = Array.from({ length: 16_000 }, (_, i) => `key:${i}`);
+  const buckets = new Array(16).fill(0);
+  for (const name of names) buckets[first.of(Slice.of(name)) >>> 28]++;
+  expect(buckets.every((count) => count > 880 && count < 1120)).toBe(true);
+  expect(names.filter((name) => first.of(Slice.of(name)) === second.of(Slice.of(name)))).toEqual([]);
+});
