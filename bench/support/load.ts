@@ -8,7 +8,7 @@ import type { RunningServer } from './servers';
 
 export type Words = readonly (string | number)[];
 
-const FILL_BATCH = 1000;
+const FILL_BATCH = 500;
 const END_OF_BATCH = '+PONG\r\n';
 
 /** A number as redis-benchmark writes `__rand_int__`: `key:${padded(7)}` is one of its 16-byte keys. */

@@ -48,7 +48,8 @@ test('time and randomness come only from the injected Clock and Random', () => {
     /\b(Date\.now|new Date\(\)|performance\.now|Math\.random|randomBytes|set(Timeout|Interval|Immediate)\()/;
   const offenders = sources.filter(
     ({ path, text }) =>
-      !['base', 'embed', 'cli', 'config'].includes(partOf(path)) && direct.test(text.replace(/^\s*(\/\/|\/?\*).*$/gm, '')),
+      !['base', 'embed', 'cli', 'config'].includes(partOf(path)) &&
+      direct.test(text.replace(/^\s*(\/\/|\/?\*).*$/gm, '')),
   );
   expect(offenders.map(({ name }) => name)).toEqual([]);
 });
