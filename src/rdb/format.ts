@@ -1,0 +1,100 @@
+// The constants of Redis's snapshot format. A file is a signature, then records, then End and a CRC-64.
+// A record is an opcode and its operands, or an object type, a key and a value.
+
+/** What Redis 7.4 and 8.0 write, and the newest of Redis's that can be read. */
+export const RDB_VERSION = 12;
+/** Valkey 9 left Redis's numbering, and gives type 22 another meaning. */
+export const VALKEY_VERSION = 80;
+export const SIGNATURE = 'REDIS0012';
+export const FIRST_VERSION_WITH_CHECKSUM = 5;
+export const CHECKSUM_BYTES = 8;
+
+export enum Opcode {
+  SlotInfo = 244,
+  Function = 245,
+  PrereleaseFunction = 246,
+  ModuleAux = 247,
+  Idle = 248,
+  Frequency = 249,
+  Aux = 250,
+  ResizeDatabase = 251,
+  DeadlineMs = 252,
+  DeadlineSeconds = 253,
+  SelectDatabase = 254,
+  End = 255,
+}
+
+export enum ObjectType {
+  String = 0,
+  List = 1,
+  Set = 2,
+  TextSortedSet = 3,
+  Hash = 4,
+  SortedSet = 5,
+  PrereleaseModule = 6,
+  Module = 7,
+  ZipmapHash = 9,
+  ZiplistList = 10,
+  IntegerSet = 11,
+  ZiplistSortedSet = 12,
+  ZiplistHash = 13,
+  ZiplistQuicklist = 14,
+  Stream1 = 15,
+  ListpackHash = 16,
+  ListpackSortedSet = 17,
+  Quicklist = 18,
+  Stream2 = 19,
+  ListpackSet = 20,
+  Stream3 = 21,
+  /** Valkey's timed hash, or that of Redis's 7.4 release candidates. */
+  EarlyTimedHash = 22,
+  EarlyListpackTimedHash = 23,
+  TimedHash = 24,
+  ListpackTimedHash = 25,
+}
+
+/** The first byte of a length. Below Medium it is the length itself; from Int8 on, a string's encoding. */
+export enum Prefix {
+  Medium = 0x40,
+  Long = 0x80,
+  Huge = 0x81,
+  Int8 = 0xc0,
+  Int16 = 0xc1,
+  Int32 = 0xc2,
+  Compressed = 0xc3,
+}
+
+/** The bytes are damaged, or hold something that Mayfly cannot. The message is a phrase that says which. */
+export class RdbError extends Error {
+  /** Where reading had got to, once the loader has seen the error. */
+  offset = 0;
+}
+
+export function ensure(condition: unknown, problem: string): asserts condition {
+  if (!condition) throw new RdbError(problem);
+}
+
+export function isReadableVersion(version: number): boolean {
+  return version <= RDB_VERSION || version === VALKEY_VERSION;
+}
+
+/**
+ * Work on one value. It yields now and then, so that a huge value need not hold up the server, and keeps no
+ * handle or slice of stored data across a yield.
+ */
+export type Steps = Generator<void, void, void>;
+
+/** Elements between yields. */
+export const STEP_ELEMENTS = 256;
+
+export function finish(steps: Steps | undefined): void {
+  while (steps && !steps.next().done);
+}
+
+/** Does something `count` times, in steps. */
+export function* repeat(count: number, action: () => void): Steps {
+  for (let done = 1; done <= count; done++) {
+    action();
+    if (done % STEP_ELEMENTS === 0) yield;
+  }
+}

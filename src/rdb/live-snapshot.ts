@@ -1,0 +1,179 @@
+// A snapshot of one moment, written while the data goes on changing: no fork, and no second copy.
+//
+// Outside a snapshot, every entry has its table's mark. Starting one flips the tables' marks, so "differs from
+// its table" comes to mean "was there at the start, and is not written yet". A scan in hash order writes and
+// marks such entries; one that is about to change is written first, out of turn; a new one is born marked.
+//
+// - Tables are retained and known by the number that they had at the start, so flushes and swaps do not matter.
+// - A huge value is written in steps. Entries that cannot wait meanwhile go to a side buffer.
+// - An abandoned snapshot must still finish its scan, to put the marks back. Only one can exist at a time.
+//
+// The weakness: a huge value that changes before it is written has to be finished on the spot. `expedite` lets
+// a caller that sees such a write coming avoid that.
+
+import type { Slice } from '../base/slice';
+import type { KeyTable } from '../keyspace/key-table';
+import type { Keyspace } from '../keyspace/keyspace';
+import type { Entry } from '../values/entry';
+import { scanBatch } from './batch';
+import { finish, type Steps } from './format';
+import { RecordWriter, type SnapshotOptions, SnapshotWriter } from './records';
+import { CHUNK_BYTES } from './writer';
+
+/** Writing a value of this much memory takes a millisecond or two. */
+const HUGE_VALUE_BYTES = 1024 * 1024;
+
+interface Place {
+  readonly table: KeyTable;
+  readonly key: Slice;
+}
+
+interface Unfinished extends Place {
+  /** The view that the steps read through. */
+  readonly entry: Entry;
+  readonly steps: Steps;
+}
+
+export class LiveSnapshot {
+  readonly totalKeys: number;
+  writtenKeys = 0;
+  /** Undefined once abandoned. */
+  private writer: SnapshotWriter | undefined;
+  private readonly aside: RecordWriter;
+  /** The tables that the scan has not finished, with their database numbers. */
+  private readonly tables = new Map<KeyTable, number>();
+  private cursor = 0;
+  private unfinished: Unfinished | undefined;
+  private expedited: Place[] = [];
+
+  constructor(
+    private readonly keyspace: Keyspace,
+    options: SnapshotOptions,
+  ) {
+    this.writer = new SnapshotWriter(keyspace, options);
+    this.aside = new RecordWriter(keyspace, options);
+    let totalKeys = 0;
+    for (const { id, table } of keyspace.databases) {
+      table.retain();
+      table.mark = !table.mark;
+      this.tables.set(table, id);
+      totalKeys += table.size;
+    }
+    this.totalKeys = totalKeys;
+    keyspace.hooks.beforeWrite.toggle(this.rescue, true);
+    if (this.isScanned) this.endScan();
+  }
+
+  /** Whether `step` has no more to do. Chunks may still be waiting. */
+  get isScanned(): boolean {
+    return this.tables.size === 0;
+  }
+
+  /** Whether a value that `expedite` was given is still not written. */
+  get isExpediting(): boolean {
+    return this.expedited.length > 0;
+  }
+
+  nextChunk(): Buffer | undefined {
+    return this.writer?.nextChunk();
+  }
+
+  /** Does a fraction of a millisecond's work. Only between commands. */
+  step(): void {
+    const { unfinished, expedited } = this;
+    if (unfinished) {
+      if (resume(unfinished).next().done) this.endValue();
+    } else if (expedited.length > 0) {
+      const entry = expedited[0].table.find(expedited[0].key);
+      if (entry && this.isOwed(entry)) this.beginValue(entry);
+      else expedited.shift();
+    } else if (!this.isScanned) {
+      this.scan();
+    }
+  }
+
+  /** Returns whether changing this entry now would take long. If so, it is written next. */
+  expedite(entry: Entry): boolean {
+    if (!this.writer || entry.bytes < HUGE_VALUE_BYTES) return false;
+    if (!this.isOwed(entry) && !isAt(this.unfinished, entry)) return false;
+    if (!this.expedited.some((place) => isAt(place, entry))) this.expedited.push(placeOf(entry));
+    return true;
+  }
+
+  /** Writes nothing more. `step` must still be called until `isScanned`. */
+  abandon(): void {
+    this.writer = undefined;
+    this.unfinished = undefined;
+    this.expedited = [];
+    this.aside.out.take();
+  }
+
+  private scan(): void {
+    const [table] = this.tables.keys();
+    const { handles, next } = scanBatch(table, this.cursor);
+    const limit = (this.writer?.out.size ?? 0) + CHUNK_BYTES;
+    for (const handle of handles) {
+      const entry = table.open(handle);
+      if (entry.mark === table.mark) continue;
+      this.beginValue(entry);
+      // The cursor stays, and the marks tell the next step where to go on.
+      if (this.unfinished || (this.writer?.out.size ?? 0) > limit) return;
+    }
+    this.cursor = next;
+    if (next !== 0) return;
+    this.tables.delete(table);
+    table.release();
+    if (this.isScanned) this.endScan();
+  }
+
+  private endScan(): void {
+    this.keyspace.hooks.beforeWrite.toggle(this.rescue, false);
+    this.writer?.end();
+  }
+
+  private isOwed(entry: Entry): boolean {
+    return entry.mark !== (entry.owner as KeyTable).mark;
+  }
+
+  private write(writer: RecordWriter | undefined, entry: Entry): Steps | undefined {
+    const table = entry.owner as KeyTable;
+    entry.mark = table.mark;
+    this.writtenKeys++;
+    return writer?.key(this.tables.get(table) as number, entry);
+  }
+
+  private beginValue(entry: Entry): void {
+    const steps = this.write(this.writer, entry);
+    if (steps && !steps.next().done) this.unfinished = { ...placeOf(entry), entry, steps };
+  }
+
+  private endValue(): void {
+    this.unfinished = undefined;
+    this.writer?.append(this.aside);
+  }
+
+  private readonly rescue = (entry: Entry): void => {
+    const { unfinished } = this;
+    if (this.isOwed(entry)) {
+      finish(this.write(unfinished ? this.aside : this.writer, entry));
+    } else if (unfinished && isAt(unfinished, entry)) {
+      finish(resume(unfinished));
+      this.endValue();
+    }
+  };
+}
+
+function placeOf(entry: Entry): Place {
+  return { table: entry.owner as KeyTable, key: entry.key.copy() };
+}
+
+function isAt(place: Place | undefined, entry: Entry): boolean {
+  return place?.table === entry.owner && place.key.equals(entry.key);
+}
+
+/** The value has not changed since the last step, but compaction may have moved its entry. */
+function resume({ table, key, entry, steps }: Unfinished): Steps {
+  const { handle, block, valueStart } = table.find(key) as Entry;
+  Object.assign(entry, { handle, block, valueStart });
+  return steps;
+}

@@ -1,0 +1,148 @@
+import { MAYFLY_VERSION, REDIS_VERSION } from '../base/version';
+import type { KeyTable } from '../keyspace/key-table';
+import type { Keyspace } from '../keyspace/keyspace';
+import { NO_DEADLINE } from '../memory/deadline-heap';
+import type { Entry } from '../values/entry';
+import { scanBatch } from './batch';
+import { Crc64 } from './crc64';
+import { CHECKSUM_BYTES, Opcode, SIGNATURE, type Steps } from './format';
+import { writeLibraries } from './payload';
+import { writeValue } from './values';
+import { CHUNK_BYTES, RdbWriter } from './writer';
+
+const NO_DATABASE = -1;
+
+/** Named facts about a snapshot, as byte strings. A reader ignores those that it does not know. */
+export type AuxFields = Readonly<Record<string, string | number>>;
+
+export interface SnapshotOptions {
+  readonly aux: AuxFields;
+  /** The sources of the function libraries. */
+  readonly libraries: readonly string[];
+  readonly compresses: boolean;
+  readonly checksums: boolean;
+  /** Whether to keep how long ago, or how often, each key was used. */
+  readonly keepsUse: boolean;
+}
+
+/** Writes keys of any databases, in any order. */
+export class RecordWriter {
+  readonly out: RdbWriter;
+  private selected = NO_DATABASE;
+
+  constructor(
+    protected readonly keyspace: Keyspace,
+    protected readonly options: SnapshotOptions,
+  ) {
+    this.out = new RdbWriter(options.compresses);
+  }
+
+  /** What is left to do comes back as steps, and nothing else may be written until they are done. */
+  key(databaseId: number, entry: Entry): Steps | undefined {
+    const { out } = this;
+    this.select(databaseId);
+    const deadline = (entry.owner as KeyTable).exactDeadlineOf(entry);
+    if (deadline !== NO_DEADLINE) {
+      out.byte(Opcode.DeadlineMs);
+      out.int64(deadline);
+    }
+    if (this.options.keepsUse) this.writeUse(entry);
+    return writeValue(out, entry, entry.key);
+  }
+
+  append(other: RecordWriter): void {
+    if (other.out.size === 0) return;
+    this.out.append(other.out);
+    this.selected = other.selected;
+    other.selected = NO_DATABASE;
+  }
+
+  protected select(databaseId: number): void {
+    if (databaseId === this.selected) return;
+    this.selected = databaseId;
+    this.out.byte(Opcode.SelectDatabase);
+    this.out.length(databaseId);
+  }
+
+  private writeUse(entry: Entry): void {
+    const { access } = this.keyspace;
+    this.out.byte(access.tracksFrequency ? Opcode.Frequency : Opcode.Idle);
+    if (access.tracksFrequency) this.out.byte(access.frequency(entry));
+    else this.out.length(access.idleSeconds(entry));
+  }
+}
+
+/** A whole snapshot: the header from the moment that it is made, the keys that it is given, and a checksum. */
+export class SnapshotWriter extends RecordWriter {
+  private readonly crc = new Crc64();
+  private taken: Buffer[] = [];
+  private isEnded = false;
+  private isSealed = false;
+
+  constructor(keyspace: Keyspace, options: SnapshotOptions) {
+    super(keyspace, options);
+    const { out } = this;
+    for (const character of SIGNATURE) out.byte(character.charCodeAt(0));
+    const aux = {
+      'redis-ver': REDIS_VERSION,
+      'mayfly-ver': MAYFLY_VERSION,
+      ctime: Math.floor(keyspace.now / 1000),
+      ...options.aux,
+    };
+    for (const [name, value] of Object.entries(aux)) {
+      out.byte(Opcode.Aux);
+      out.text(name);
+      out.text(String(value));
+    }
+    writeLibraries(out, options.libraries);
+    for (const { id, table } of keyspace.databases) {
+      if (table.size === 0) continue;
+      this.select(id);
+      out.byte(Opcode.ResizeDatabase);
+      out.length(table.size);
+      out.length(table.timedKeys);
+    }
+  }
+
+  end(): void {
+    this.out.byte(Opcode.End);
+    this.isEnded = true;
+  }
+
+  /** The next piece of the file, once enough is written. After `end`, undefined means that there is no more. */
+  nextChunk(): Buffer | undefined {
+    if (this.taken.length === 0 && (this.isEnded || this.out.size >= CHUNK_BYTES)) {
+      this.taken = this.out.take().reverse();
+    }
+    const chunk = this.taken.pop();
+    if (chunk && this.options.checksums) this.crc.update(chunk);
+    if (chunk || !this.isEnded || this.isSealed) return chunk;
+    this.isSealed = true;
+    return this.options.checksums ? this.crc.digest() : Buffer.alloc(CHECKSUM_BYTES);
+  }
+}
+
+/** Writes a snapshot in one go. It changes nothing, so a `LiveSnapshot` may be under way. */
+export function writeSnapshot(
+  keyspace: Keyspace,
+  options: SnapshotOptions,
+  emit: (chunk: Buffer) => void,
+): void {
+  const writer = new SnapshotWriter(keyspace, options);
+  const drain = (): void => {
+    for (let chunk = writer.nextChunk(); chunk; chunk = writer.nextChunk()) emit(chunk);
+  };
+  for (const { id, table } of keyspace.databases) {
+    for (let cursor = 0, isLast = false; !isLast; isLast = cursor === 0) {
+      const batch = scanBatch(table, cursor);
+      for (const handle of batch.handles) {
+        const steps = writer.key(id, table.open(handle));
+        do drain();
+        while (steps && !steps.next().done);
+      }
+      cursor = batch.next;
+    }
+  }
+  writer.end();
+  drain();
+}
