@@ -1,1 +1,3 @@
-export {};
+export * from './log';
+export * from './saving';
+export * from './shutdown';

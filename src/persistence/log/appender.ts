@@ -1,0 +1,174 @@
+// Takes the stream of writes to the log's open file.
+//
+// Group commit: writes gather for one round of the event loop, and no reply leaves meanwhile. Then one call
+// writes them all, under `always` one fsync follows, and the replies go. So whatever the policy, a write that was
+// acknowledged survives the death of the process.
+//
+// What a full disk did not take is kept and tried again. A failed fsync is different: the system may have
+// dropped the pages, so a later success proves nothing, and only a rewrite of the log mends it.
+
+import { close, fdatasync, fdatasyncSync, writeSync } from 'node:fs';
+import { promisify } from 'node:util';
+import { ByteBuffer } from '../../base/byte-buffer';
+import type { Timer } from '../../base/clock';
+import type { Client } from '../../engine/client';
+import type { EffectSink } from '../../engine/effects';
+import type { Engine } from '../../engine/engine';
+
+const MAX_IDLE_BUFFER_BYTES = 4 * 1024 * 1024;
+
+export class Appender {
+  /** Bytes of the stream that have come, and that are known to be on disk. Both run on across files. */
+  appendedBytes = 0;
+  syncedBytes = 0;
+  writeError: unknown;
+  syncError: unknown;
+  private fd: number | undefined;
+  private readonly pending = new ByteBuffer();
+  private syncsAlways = false;
+  private timer: Timer | undefined;
+  private isHoldingReplies = false;
+  /** The background work on descriptors, which is done in order. */
+  private background: Promise<void> = Promise.resolve();
+  private isSyncing = false;
+  /** Under `always`, the clients whose replies wait for the next commit. */
+  private readonly writers = new Set<Client>();
+  private attributedBytes = 0;
+
+  /** `onChange` is called when more is on disk, and when an error comes or goes. */
+  constructor(
+    private readonly engine: Engine,
+    private readonly onChange: () => void,
+  ) {
+    engine.config.watch('appendfsync', (policy) => {
+      this.syncsAlways = policy === 'always';
+      this.listen();
+    });
+  }
+
+  get pendingBytes(): number {
+    return this.pending.length;
+  }
+
+  get error(): unknown {
+    return this.writeError ?? this.syncError;
+  }
+
+  /** Goes on in another file, and owns its descriptor. Call `flush` first, unless what is pending may be lost. */
+  switchTo(fd: number | undefined): void {
+    const old = this.fd;
+    if (old !== undefined)
+      this.background = this.background.then(() => promisify(close)(old)).catch(() => {});
+    this.fd = fd;
+    this.pending.consume(this.pending.length);
+    this.writeError = this.syncError = undefined;
+    this.listen();
+    this.engine.effects.reselect();
+    this.releaseReplies();
+    this.onChange();
+  }
+
+  /** Resolves when no descriptor is left open. */
+  close(): Promise<void> {
+    this.switchTo(undefined);
+    return this.background;
+  }
+
+  /** Writes what is pending, and lets the replies go. */
+  readonly commit = (): void => this.store(this.syncsAlways);
+
+  /** Gets everything on disk before it returns, or throws. */
+  flush(): void {
+    this.store(true);
+    if (this.error) throw this.error;
+  }
+
+  /** Syncs what has been written, on another thread. It never rejects. */
+  sync(): Promise<void> {
+    const { fd } = this;
+    const writtenBytes = this.appendedBytes - this.pending.length;
+    if (fd === undefined || this.isSyncing || writtenBytes <= this.syncedBytes) return this.background;
+    this.isSyncing = true;
+    this.background = this.background.then(async () => {
+      const error = await promisify(fdatasync)(fd).catch((failure: unknown) => failure);
+      this.isSyncing = false;
+      if (fd === this.fd) this.synced(writtenBytes, error);
+    });
+    return this.background;
+  }
+
+  private listen(): void {
+    const { effects, outbox, dispatcher } = this.engine;
+    const isOpen = this.fd !== undefined;
+    effects.toggleSink(this.append, isOpen);
+    outbox.beforeSend.toggle(this.beforeSend, isOpen);
+    dispatcher.finished.toggle(this.noteWriter, isOpen && this.syncsAlways);
+  }
+
+  private store(syncs: boolean): void {
+    if (this.fd === undefined) return;
+    this.write(this.fd);
+    if (syncs && !this.error && this.syncedBytes < this.appendedBytes) this.syncNow(this.fd);
+    // Their writes were made, but may not last: neither OK nor an error would be true.
+    if (this.error) for (const client of this.writers) client.link?.destroy();
+    this.releaseReplies();
+  }
+
+  private write(fd: number): void {
+    const { pending, writeError } = this;
+    try {
+      while (pending.length > 0)
+        pending.consume(writeSync(fd, pending.block.bytes, pending.start, pending.length));
+      pending.trim(MAX_IDLE_BUFFER_BYTES);
+      this.writeError = undefined;
+    } catch (error) {
+      this.writeError = error;
+    }
+    if (this.writeError !== writeError) this.onChange();
+  }
+
+  private syncNow(fd: number): void {
+    let failure: unknown;
+    try {
+      fdatasyncSync(fd);
+    } catch (error) {
+      failure = error;
+    }
+    this.synced(this.appendedBytes, failure);
+  }
+
+  private synced(bytes: number, error: unknown): void {
+    this.syncError ??= error;
+    if (!this.syncError) this.syncedBytes = Math.max(this.syncedBytes, bytes);
+    this.onChange();
+  }
+
+  private releaseReplies(): void {
+    this.timer?.cancel();
+    this.timer = undefined;
+    if (this.writers.size > 0) this.writers.clear();
+    if (!this.isHoldingReplies) return;
+    this.isHoldingReplies = false;
+    this.engine.outbox.resume();
+  }
+
+  private readonly append: EffectSink = (block, start, length) => {
+    this.pending.append(block, start, length);
+    this.appendedBytes += length;
+    this.timer ??= this.engine.clock.soon(this.commit);
+  };
+
+  private readonly beforeSend = (): void => {
+    if (!this.timer) return;
+    const { outbox, dispatcher } = this.engine;
+    // A send in the middle of a turn cannot wait: the replies are long, or a script has the thread.
+    if (outbox.serving || dispatcher.depth > 0) return this.commit();
+    this.isHoldingReplies = true;
+    outbox.pause();
+  };
+
+  private readonly noteWriter = (client: Client): void => {
+    if (this.attributedBytes !== this.appendedBytes && !this.error) this.writers.add(client);
+    this.attributedBytes = this.appendedBytes;
+  };
+}

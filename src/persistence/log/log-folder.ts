@@ -1,0 +1,105 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import type { Engine } from '../../engine/engine';
+import { LoadError, requireFolder } from '../disk';
+import { FileLock } from '../file-lock';
+import { replaceFileNow, syncFolder, temporaryPathOf } from '../files';
+import { formatManifest, type Manifest, type Part, parseManifest, partsOf } from './manifest';
+
+const SUFFIXES = { base: 'base.rdb', increment: 'incr.aof' };
+const PART_ENDING = /^\.(\d+)\.(base|incr)\.(?:rdb|aof)$/;
+
+/** The log's files on disk. The manifest alone says which of them count, and it is replaced atomically. */
+export class LogFolder {
+  readonly path: string;
+  readonly manifestPath: string;
+  /** Where a log from before Redis 7 would be: one file, beside the folder. */
+  readonly singleFilePath: string;
+  /** Undefined while there is no log. */
+  manifest: Manifest | undefined;
+  private readonly prefix: string;
+  private readonly lock: FileLock;
+
+  constructor({ config, runId }: Engine) {
+    const dir = requireFolder(config);
+    this.prefix = config.get('appendfilename');
+    this.path = join(dir, config.get('appenddirname'));
+    this.manifestPath = this.pathOf(`${this.prefix}.manifest`);
+    this.singleFilePath = join(dir, this.prefix);
+    this.lock = new FileLock(runId);
+  }
+
+  /** The files to load, in order. */
+  get paths(): string[] {
+    return this.manifest ? partsOf(this.manifest).map(({ name }) => this.pathOf(name)) : [];
+  }
+
+  get bytes(): number {
+    return this.paths.reduce((sum, path) => sum + statSync(path).size, 0);
+  }
+
+  get temporaryBasePath(): string {
+    return this.pathOf(`temp-${this.prefix}.base.rdb`);
+  }
+
+  /** Makes the folder if need be, locks it, and reads the manifest. */
+  open(): void {
+    if (mkdirSync(this.path, { recursive: true })) syncFolder(dirname(this.path));
+    this.confirmLock();
+    const { manifestPath } = this;
+    if (existsSync(manifestPath)) {
+      this.manifest = parseManifest(readFileSync(manifestPath), manifestPath);
+      return;
+    }
+    // The temporary manifest tells a first rewrite that was cut short from a log that has lost its manifest.
+    const marker = temporaryPathOf(manifestPath);
+    if (this.partsOnDisk().length > 0 && !existsSync(marker)) {
+      throw new LoadError(manifestPath, 'it is missing, though the folder holds files of a log');
+    }
+    this.manifest = undefined;
+    writeFileSync(marker, '');
+  }
+
+  confirmLock(): void {
+    this.lock.claim(this.pathOf(this.prefix));
+  }
+
+  close(): void {
+    this.lock.release();
+  }
+
+  pathOf(name: string): string {
+    return join(this.path, name);
+  }
+
+  /** Numbered above every file that is listed or lies about, so that nothing is ever overwritten. */
+  nextPart(kind: keyof typeof SUFFIXES): Part {
+    const { base, increments = [] } = this.manifest ?? {};
+    const listed = kind === 'base' ? base : increments.at(-1);
+    const present = this.partsOnDisk().filter(({ isBase }) => isBase === (kind === 'base'));
+    const sequence = 1 + Math.max(listed?.sequence ?? 0, ...present.map((part) => part.sequence));
+    return { name: `${this.prefix}.${sequence}.${SUFFIXES[kind]}`, sequence };
+  }
+
+  publish(manifest: Manifest): void {
+    this.confirmLock();
+    replaceFileNow(this.manifestPath, (write) => write(formatManifest(manifest)));
+    this.manifest = manifest;
+  }
+
+  /** Publishes a manifest with a new base. The promise is for deleting the files before it, and never rejects. */
+  replaceAll(manifest: Manifest): Promise<unknown> {
+    const old = new Set([...this.paths, ...this.partsOnDisk().map(({ name }) => this.pathOf(name))]);
+    this.publish(manifest);
+    for (const path of this.paths) old.delete(path);
+    return Promise.allSettled([...old].map((path) => rm(path)));
+  }
+
+  private partsOnDisk(): (Part & { readonly isBase: boolean })[] {
+    return readdirSync(this.path).flatMap((name) => {
+      const match = name.startsWith(this.prefix) && PART_ENDING.exec(name.slice(this.prefix.length));
+      return match ? [{ name, sequence: Number(match[1]), isBase: match[2] === 'base' }] : [];
+    });
+  }
+}

@@ -1,0 +1,194 @@
+import { statSync } from 'node:fs';
+import type { Timer } from '../base/clock';
+import { StartupError } from '../base/errors';
+import { SettingError } from '../config/setting';
+import type { Engine } from '../engine/engine';
+import { Stage } from '../engine/guards';
+import type { InfoFields, Service } from '../engine/service';
+import { finish } from '../rdb/format';
+import { MEMORY_ONLY } from './disk';
+import { DumpFile } from './dump-file';
+import { reasonOf } from './files';
+import { Loading } from './loading';
+import { AppendLog } from './log/append-log';
+import { loadLog } from './log/load';
+import { nextTurn, runSlice } from './pacing';
+import { Snapshots } from './snapshots';
+import { describeRisk, restoreData } from './startup';
+
+const TICK_MS = 100;
+
+export interface ShutdownOptions {
+  /** Whether to save a snapshot. The default is to do so if there are save points. */
+  readonly save?: boolean;
+  /** Ends the server even if the data cannot be saved. */
+  readonly force?: boolean;
+}
+
+/** From SHUTDOWN's words, in lower case. */
+export function shutdownOptionsOf(flags: readonly string[]): ShutdownOptions {
+  const isChosen = flags.includes('save') || flags.includes('nosave');
+  return { save: isChosen ? flags.includes('save') : undefined, force: flags.includes('force') };
+}
+
+/** The data's life on disk: loading at the start, saving and logging while the server runs, and its end. */
+export class Persistence implements Service {
+  readonly dump: DumpFile;
+  readonly log: AppendLog;
+  private readonly loading: Loading;
+  private phase: 'starting' | 'running' | 'ended' = 'starting';
+  private folder = '';
+  private ticker: Timer | undefined;
+
+  constructor(private readonly engine: Engine) {
+    this.loading = engine.service(Loading);
+    this.dump = new DumpFile(engine);
+    this.log = new AppendLog(engine);
+    // The sockets may open before `start` is called.
+    this.loading.isActive = engine.config.get('dir') !== '';
+  }
+
+  async start(): Promise<void> {
+    const { engine, dump, log } = this;
+    const { config } = engine;
+    try {
+      this.useFolder(config.get('dir'));
+      if (this.folder !== '') await this.restore();
+      else if (config.get('appendonly')) throw new Error(`appendonly: ${MEMORY_ONLY}`);
+    } catch (error) {
+      throw new StartupError(reasonOf(error));
+    }
+    this.phase = 'running';
+    config.watch('dir', (folder) => this.useFolder(folder));
+    config.watch('appendonly', (on) => {
+      if (on && this.folder === '') throw new SettingError(MEMORY_ONLY);
+      log.switch(on);
+      this.startDueWork();
+    });
+    engine.log.info(describeRisk(engine, dump));
+  }
+
+  /**
+   * The orderly end, for SHUTDOWN, signals and embedders: flushes the log, saves, lets no further command run,
+   * and emits `hooks.shutdown`. If the data cannot be saved, it throws an `Error` and the server goes on.
+   */
+  shutdown({ save = this.dump.savePoints.length > 0, force = false }: ShutdownOptions = {}): void {
+    const { engine, dump, log } = this;
+    if (this.phase === 'ended') return;
+    const attempt = (action: () => void): void => {
+      try {
+        action();
+      } catch (error) {
+        const message = `The data could not be saved: ${reasonOf(error)}`;
+        engine.log.warn(force ? message : `Not shutting down. ${message}`);
+        if (!force) throw new Error(message, { cause: error });
+      }
+    };
+    // Data that is half loaded must not replace the files that it comes from.
+    if (this.phase === 'running') {
+      attempt(() => log.flush());
+      if (save) attempt(() => dump.saveNow());
+    }
+    this.phase = 'ended';
+    dump.task.cancel();
+    log.suspend();
+    engine.dispatcher.guards.toggle(Stage.Fault, () => 'postpone', true);
+    engine.hooks.shutdown.emit();
+  }
+
+  /** `shutdown`, with the options that the settings give the signal. Returns false if the server goes on. */
+  shutdownOnSignal(signal: 'SIGINT' | 'SIGTERM'): boolean {
+    const flags = this.engine.config.get(signal === 'SIGINT' ? 'shutdown-on-sigint' : 'shutdown-on-sigterm');
+    return this.tryShutdown(shutdownOptionsOf(flags));
+  }
+
+  /** Returns false if the server goes on; the reason is in its log. */
+  tryShutdown(options: ShutdownOptions): boolean {
+    try {
+      this.shutdown(options);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  /** Replaces the data with the log's, which must be on. */
+  reloadLog(): void {
+    const { engine, log } = this;
+    log.flush();
+    log.suspend();
+    try {
+      finish(loadLog(engine, log.openFolder().paths, { size: 0, offset: 0 }));
+    } finally {
+      log.resume();
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.phase = 'ended';
+    this.ticker?.cancel();
+    this.loading.stop();
+    await Promise.all([this.dump.close(), this.log.close()]);
+  }
+
+  info(section: string): InfoFields | undefined {
+    if (section !== 'persistence') return undefined;
+    const snapshot = this.engine.service(Snapshots).current;
+    return {
+      current_save_keys_processed: snapshot?.writtenKeys ?? 0,
+      current_save_keys_total: snapshot?.totalKeys ?? 0,
+      ...this.dump.fields,
+      ...this.log.fields,
+    };
+  }
+
+  resetStats(): void {
+    this.dump.task.count = this.log.task.count = 0;
+  }
+
+  private async restore(): Promise<void> {
+    const { engine, loading } = this;
+    const progress = { size: 0, offset: 0 };
+    await loading.run(restoreData(engine, this.dump, this.log, progress), progress);
+    while (this.phase === 'starting' && this.expireOverdue()) await nextTurn(engine.clock);
+    if (this.phase === 'ended') throw new Error('The server was stopped while it was loading');
+    engine.turn(() => {
+      loading.isActive = false;
+    });
+  }
+
+  /** What came due while the server was down expires before any client is served. Returns whether more is due. */
+  private expireOverdue(): boolean {
+    const { engine, loading } = this;
+    let hasMore = false;
+    engine.turn(() => {
+      loading.isActive = false;
+      hasMore = runSlice(engine.clock, () => engine.keyspace.expiry.sweepNext() > 0);
+      loading.isActive = true;
+    });
+    return hasMore;
+  }
+
+  private useFolder(folder: string): void {
+    if (folder === this.folder) return;
+    if (this.log.isOn || this.log.task.isRunning)
+      throw new SettingError('it cannot change while appendonly is on');
+    if (folder !== '' && !statSync(folder, { throwIfNoEntry: false })?.isDirectory()) {
+      throw new SettingError(`No such file or directory: ${folder}`);
+    }
+    this.folder = folder;
+    this.ticker ??= this.engine.clock.every(TICK_MS, () => {
+      if (this.phase !== 'running' || this.folder === '') return;
+      this.log.tick();
+      this.startDueWork();
+    });
+  }
+
+  /** One at a time, as they would only queue for the snapshot. */
+  private startDueWork(): void {
+    const { dump, log, engine } = this;
+    if (this.folder === '' || dump.task.isRunning || log.task.isRunning) return;
+    if (log.isDue) log.rewrite();
+    else if (dump.isDue && engine.dispatcher.depth === 0) engine.turn(() => dump.saveInBackground());
+  }
+}
