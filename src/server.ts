@@ -8,9 +8,10 @@ import { Metrics } from './engine/monitoring/metrics';
 import { SlowWork } from './engine/monitoring/slow-work';
 import type { Service, ServiceClass } from './engine/service';
 import { Listeners } from './net/listeners';
+import { Persistence } from './persistence/persistence';
 
 /** The services that every server has, in the order that they start. All exist before the first starts. */
-const SERVICES: readonly ServiceClass<object>[] = [Metrics, SlowWork, Listeners];
+const SERVICES: readonly ServiceClass<object>[] = [Metrics, SlowWork, Listeners, Persistence];
 
 /** An engine with its services and sockets. */
 export class Server {

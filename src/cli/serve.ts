@@ -2,6 +2,7 @@ import { StartupError } from '../base/errors';
 import { MAYFLY_VERSION, REDIS_VERSION } from '../base/version';
 import { Config, settingOf } from '../config/config';
 import { ConfigLoader } from '../config/loader';
+import { Persistence } from '../persistence/persistence';
 import { Server } from '../server';
 import { isDaemon, keepPidFile, reportToStarter, startDaemon } from './background';
 import { openLog } from './log';
@@ -44,7 +45,7 @@ async function run(config: Config): Promise<void> {
   for (const signal of ['SIGINT', 'SIGTERM'] as const) {
     process.on(signal, () => {
       log.info(`Received ${signal}; shutting down`);
-      server.close();
+      server.engine.service(Persistence).shutdownOnSignal(signal);
     });
   }
   await server.start();

@@ -227,9 +227,7 @@ export class Database {
   }
 
   private allocateEmpty(key: Slice, type: ValueType<Value>): Entry {
-    const entry = this.table.allocate(key, this.freshHead(type.code), type.emptyBytes);
-    for (let i = 0; i < type.emptyBytes; i++) entry.block.setUint8(entry.valueStart + i, 0);
-    return entry;
+    return this.table.allocateEmpty(key, this.freshHead(0), type);
   }
 
   private addString(key: Slice, content: Slice, isTimed: boolean): Entry {

@@ -17,6 +17,7 @@ import {
   writeHeader,
 } from '../values/entry-layout';
 import type { Storage } from '../values/storage';
+import type { Value, ValueType } from '../values/value-type';
 
 /**
  * The content of one database: its entries, their index, and one heap of key and field deadlines. It knows
@@ -75,6 +76,13 @@ export class KeyTable implements EntryOwner, Reclaimable {
     key.copyTo(block, keyStart);
     const entry = new Entry(this, key, handle, block, keyStart + key.length);
     entry.indexed = false;
+    return entry;
+  }
+
+  /** A new, empty value, not yet indexed. `head` lacks the type. */
+  allocateEmpty(key: Slice, head: number, type: ValueType<Value>): Entry {
+    const entry = this.allocate(key, head | type.code, type.emptyBytes);
+    for (let i = 0; i < type.emptyBytes; i++) entry.block.setUint8(entry.valueStart + i, 0);
     return entry;
   }
 

@@ -108,6 +108,11 @@ export class Hash implements TimedCollection {
     });
   }
 
+  /** Like `scan`, but with the due fields. */
+  scanStored(cursor: number, count: number, visit: FieldVisitor): number {
+    return this.store.scan(cursor, count, (field) => this.show(field, visit));
+  }
+
   /** See `sample`. There must be a field that is not due. */
   sample(count: number, visit: FieldVisitor): void {
     const { store, liveSize } = this;
