@@ -1,0 +1,68 @@
+import { once } from 'node:events';
+import { formatRaw, formatReadable, type Reply } from './format';
+import { ClientError, type Remote } from './remote';
+
+/** Commands whose reply is a text for people, and is printed as it is. */
+const PROSE =
+  /^(info|lolwut|client (list|info)|cluster (nodes|info)|latency (graph|doctor)|memory (doctor|malloc-stats))( |$)/;
+const STREAMING = /^(monitor|[ps]?subscribe)( |$)/;
+
+export async function print(text: string): Promise<void> {
+  if (!process.stdout.write(text, 'latin1')) await once(process.stdout, 'drain');
+}
+
+/** Runs commands and prints their replies. */
+export class Session {
+  private database = '0';
+  private isInTransaction = false;
+
+  constructor(
+    private readonly remote: Remote,
+    private readonly label: string,
+    private readonly isRaw: boolean,
+  ) {}
+
+  get prompt(): string {
+    return `${this.label}${this.database === '0' ? '' : `[${this.database}]`}${this.isInTransaction ? '(TX)' : ''}> `;
+  }
+
+  /** Runs a command that sets the connection up, and prints nothing. */
+  async prepare(words: readonly string[]): Promise<void> {
+    const reply = await this.call(words);
+    if (reply instanceof Error) throw new ClientError(`${words[0]} failed: ${reply.message}`);
+  }
+
+  /** Returns whether the reply was no error. A subscription or MONITOR prints until the connection ends. */
+  async run(words: readonly string[]): Promise<boolean> {
+    const name = words.slice(0, 2).join(' ').toLowerCase();
+    const reply = await this.call(words);
+    if (reply === undefined) return true;
+    await print(PROSE.test(name) ? formatRaw(reply) : this.format(reply));
+    if (reply instanceof Error) return false;
+    while (STREAMING.test(name) && !this.isInTransaction) await print(this.format(await this.nextReply()));
+    return true;
+  }
+
+  private format(reply: Reply): string {
+    return this.isRaw ? `${formatRaw(reply)}\n` : formatReadable(reply);
+  }
+
+  /** A SHUTDOWN that succeeds has no reply. */
+  private async call(words: readonly string[]): Promise<Reply | undefined> {
+    const name = words[0].toLowerCase();
+    this.remote.send(words);
+    const reply = await (name === 'shutdown' ? this.remote.next() : this.nextReply());
+    if (['exec', 'discard', 'reset'].includes(name)) this.isInTransaction = false;
+    if (reply instanceof Error || this.isInTransaction) return reply;
+    if (name === 'multi') this.isInTransaction = true;
+    if (name === 'select') this.database = words[1];
+    if (name === 'reset') this.database = '0';
+    return reply;
+  }
+
+  private async nextReply(): Promise<Reply> {
+    const reply = await this.remote.next();
+    if (reply === undefined) throw new ClientError('Error: Server closed the connection');
+    return reply;
+  }
+}
