@@ -1,13 +1,14 @@
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import { INT64_MAX } from '../../base/int64';
 import type { Client } from '../../engine/client';
+import { secondsSince } from '../../engine/client-info';
 import { subcommand } from '../../engine/command';
 import { Pause } from '../../engine/pause';
 import { subcommandSyntaxError } from '../../engine/registry';
 import type { Args } from '../../resp/args';
 import { ADMIN, readSwitch } from '../shared/administration';
 import { readTimeoutMs } from '../shared/timeouts';
-import { CLIENT_TYPE_SYNTAX, type ClientTest, readClientType, secondsSince } from './client-types';
+import { CLIENT_TYPE_SYNTAX, type ClientTest, readClientType } from './client-types';
 
 const NO_SUCH_CLIENT = new ReplyError('ERR No such client');
 const BAD_ID = new ReplyError('ERR client-id should be greater than 0');

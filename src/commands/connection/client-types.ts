@@ -21,7 +21,3 @@ export function readClientType(args: Args, index: number): ClientTest {
   if (!name) throw new ReplyError(`ERR Unknown client type '${args.text(index)}'`);
   return TYPES[name];
 }
-
-export function secondsSince({ db }: Client, timeMs: number): number {
-  return Math.max(0, Math.floor((db.keyspace.now - timeMs) / 1000));
-}

@@ -29,6 +29,7 @@ function server({ config, keyspace, runId, startedAt }: Engine): InfoFields {
     server_time_usec: keyspace.now * 1000,
     uptime_in_seconds: uptime,
     uptime_in_days: Math.floor(uptime / SECONDS_PER_DAY),
+    config_file: Buffer.from(config.file ?? '').toString('latin1'),
     io_threads_active: 0,
   };
 }
