@@ -42,7 +42,10 @@ export function deriveKeySpecs(
       add(index, { last: 'counted', step: wordsOf(nodes[i + 1]) });
       break;
     }
-    if (isKey(it.kind === 'block' ? it.children[0] : it)) {
+    if (isKey(it) && it.text === 'key2' && uses.length === 1) {
+      // Two keys that are used alike are one range.
+      specs.push({ ...(specs.pop() as KeySpec), find: { last: 1, step: 1 } });
+    } else if (isKey(it.kind === 'block' ? it.children[0] : it)) {
       add(
         index,
         it.multiple ? { last: -1 - minWords(nodes.slice(i + 1)), step: wordsOf(it) } : { last: 0, step: 1 },

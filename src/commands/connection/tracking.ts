@@ -16,7 +16,7 @@ const NO_TARGET = new ReplyError('ERR The client ID you want redirect to does no
 const PREFIX_ALONE = new ReplyError('ERR PREFIX option requires BCAST mode to be enabled');
 const BCAST_SWITCHED = new ReplyError(`ERR You can't switch BCAST mode on/off ${SWITCH_HINT}`);
 const OPT_WITH_BCAST = new ReplyError('ERR OPTIN and OPTOUT are not compatible with BCAST');
-const BOTH_OPTS = new ReplyError("ERR You can't use both OPTIN and OPTOUT");
+const BOTH_OPTS = new ReplyError("ERR You can't specify both OPTIN mode and OPTOUT mode");
 const OPT_SWITCHED = new ReplyError(`ERR You can't switch OPTIN/OPTOUT mode ${SWITCH_HINT}`);
 const NOT_TRACKING = new ReplyError(
   'ERR CLIENT CACHING can be called only when the client is in tracking mode with OPTIN or OPTOUT mode enabled',
@@ -63,16 +63,20 @@ function chooseMode({ switches, prefixes }: Request, current: TrackingMode | und
   return optsOut ? 'optout' : 'reads';
 }
 
-/** In sorted order, a prefix that begins any other begins its neighbour. */
+/** In sorted order, a prefix is followed by all those that it begins. */
 function assertNoOverlap(given: readonly string[], existing: ReadonlySet<string> = new Set()): void {
-  const sorted = [...given, ...existing].sort();
-  const rank = (prefix: string): number => (given.includes(prefix) ? given.indexOf(prefix) : given.length);
-  for (let i = 1; i < sorted.length; i++) {
-    if (!sorted[i].startsWith(sorted[i - 1])) continue;
-    const [prefix, other] = [sorted[i - 1], sorted[i]].sort((a, b) => rank(a) - rank(b));
-    if (!given.includes(prefix)) continue;
-    const kind = existing.has(other) ? 'an existing' : 'another provided';
-    throw new ReplyError(`ERR Prefix '${prefix}' overlaps with ${kind} prefix '${other}'. ${OVERLAP_HINT}`);
+  const all = [...given, ...existing].map((text, rank) => ({ text, rank }));
+  all.sort((a, b) => (a.text === b.text ? 0 : a.text < b.text ? -1 : 1));
+  let shorter = all[0];
+  for (const longer of all.slice(1)) {
+    if (!longer.text.startsWith(shorter.text)) shorter = longer;
+    else if (Math.min(shorter.rank, longer.rank) < given.length) {
+      const [prefix, other] = shorter.rank < longer.rank ? [shorter, longer] : [longer, shorter];
+      const kind = other.rank < given.length ? 'another provided' : 'an existing';
+      throw new ReplyError(
+        `ERR Prefix '${prefix.text}' overlaps with ${kind} prefix '${other.text}'. ${OVERLAP_HINT}`,
+      );
+    }
   }
 }
 
