@@ -6,6 +6,7 @@ import type { Client } from '../../engine/client';
 import { command, type Handler } from '../../engine/command';
 import { isEnabledFor } from '../../engine/protection';
 import { subcommandSyntaxError } from '../../engine/registry';
+import { dumpValue } from '../../rdb/payload';
 import type { Args } from '../../resp/args';
 import { openValue } from '../../values/types';
 import { DEBUG_ACTIONS as PERSISTENCE_ACTIONS } from '../persistence/debug';
@@ -19,6 +20,8 @@ const DISABLED = new ReplyError(
 );
 
 const LRU_CLOCK_MASK = 0xffffff;
+/** The type, version and checksum around a value that is dumped. */
+const PAYLOAD_FRAME_BYTES = 11;
 const GLOB_TRIALS = 100_000;
 const GLOB_ALPHABET = '*?[]^-\\ab';
 
@@ -48,12 +51,14 @@ function populate({ engine, db, reply, effects }: Client, args: Args): void {
   reply.ok();
 }
 
-function describeObject({ db, reply }: Client, args: Args): void {
+function describeObject({ engine, db, reply }: Client, args: Args): void {
   const entry = db.peek(args.key(2));
   if (!entry) throw NO_SUCH_KEY;
   const idle = db.keyspace.access.idleSeconds(entry);
   const lru = (db.keyspace.now / 1000 - idle) & LRU_CLOCK_MASK;
-  reply.simple(`Value refcount:1 encoding:${openValue(entry).encoding} lru:${lru} lru_seconds_idle:${idle}`);
+  const length = dumpValue(entry, engine.config.get('rdbcompression')).length - PAYLOAD_FRAME_BYTES;
+  const storage = `encoding:${openValue(entry).encoding} serializedlength:${length}`;
+  reply.simple(`Value refcount:1 ${storage} lru:${lru} lru_seconds_idle:${idle}`);
 }
 
 /** Matches random patterns against random text, which must neither throw nor hang. */
