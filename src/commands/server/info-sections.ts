@@ -81,13 +81,13 @@ function memory(engine: Engine): InfoFields {
 }
 
 function stats(engine: Engine): InfoFields {
-  const { stats, keyspace, pubsub, dispatcher } = engine;
+  const { stats, keyspace, pubsub } = engine;
   const metrics = engine.service(Metrics);
   const lateness = metrics.expiryLateness;
   const { table, broadcasts } = engine.service(Tracking);
   return {
     total_connections_received: stats.connections,
-    total_commands_processed: Math.max(0, stats.commands - dispatcher.depth),
+    total_commands_processed: stats.commands,
     instantaneous_ops_per_sec: Math.floor(metrics.perSecond('commands')),
     total_net_input_bytes: stats.inputBytes,
     total_net_output_bytes: stats.outputBytes,
@@ -125,9 +125,7 @@ function cpu(): InfoFields {
 function commandStats({ registry, stats }: Engine): InfoFields {
   const fields: Record<string, string> = {};
   for (const { id, name } of registry.all) {
-    // A call is counted as it starts, but the INFO that is running has no time to show yet.
-    const calls = Math.max(0, stats.calls[id] - (name === 'info' ? 1 : 0));
-    const [rejected, failed] = [stats.rejectedCalls[id], stats.failedCalls[id]];
+    const [calls, rejected, failed] = [stats.calls[id], stats.rejectedCalls[id], stats.failedCalls[id]];
     if (calls + rejected + failed === 0) continue;
     const micros = Math.round(stats.timesOf(id).sum);
     const time = `usec=${micros},usec_per_call=${(micros / Math.max(1, calls)).toFixed(2)}`;
