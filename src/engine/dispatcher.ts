@@ -89,7 +89,7 @@ export class Dispatcher {
     const { db } = client;
     const replyStart = client.reply.length;
     const changesBefore = keyspace.changes;
-    const isSampled = (stats.calls[command.id]++ & (SAMPLE_INTERVAL - 1)) === 0;
+    const isSampled = (stats.calls[command.id] & (SAMPLE_INTERVAL - 1)) === 0;
     const mustTime =
       !(command.flags & (Flag.Fast | Flag.Quick)) || args.count > MAX_QUICK_WORDS || this.timesEverything;
     const isTimed = isSampled || mustTime;
@@ -106,6 +106,8 @@ export class Dispatcher {
       effects.suppress();
     }
     this.depth--;
+    // The command may have replaced the counters.
+    this.engine.stats.calls[command.id]++;
     if (
       effects.active &&
       keyspace.changes !== changesBefore &&

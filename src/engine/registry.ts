@@ -78,6 +78,7 @@ function helpFor(parent: Command): Declared {
     syntax: `${parent.word} HELP`,
     summary: 'Lists the subcommands.',
     flags: DATALESS,
+    categories: parent.declaration.categories || undefined,
     run({ reply }) {
       const lines = parent.subcommands.flatMap(({ declaration }) => [
         declaration.syntax.slice(parent.word.length + 1),
