@@ -1,1 +1,4 @@
-export {};
+export * from './bitfield';
+export * from './bitop';
+export * from './ranges';
+export * from './single';

@@ -1,0 +1,136 @@
+import { writeText } from '../../base/block';
+import { ReplyError } from '../../base/errors';
+import { INT64_MAX, type Int64, narrow } from '../../base/int64';
+import type { Slice } from '../../base/slice';
+import type { StringValue } from '../string';
+import { mergeDense, raiseDense, tallyDense, writeDense } from './dense';
+import { emptyHistogram, estimate } from './estimate';
+import { CACHE_AT, DENSE_BYTES, ENCODING_AT, Encoding, HEADER_BYTES, MAGIC, REGISTERS } from './format';
+import { observe, rankOf, registerOf } from './hashing';
+import { encodeRun, forEachRun, Outcome, raiseSparse } from './sparse';
+
+const NOT_A_HYPERLOGLOG = new ReplyError('WRONGTYPE Key is not a valid HyperLogLog string value.');
+const STALE_AT = CACHE_AT + 7;
+const STALE = 0x80;
+
+function hasValidHeader(bytes: Slice): boolean {
+  if (bytes.length < HEADER_BYTES) return false;
+  for (let i = 0; i < MAGIC.length; i++) if (bytes.byteAt(i) !== MAGIC.charCodeAt(i)) return false;
+  const encoding = bytes.byteAt(ENCODING_AT);
+  return encoding === Encoding.Sparse || (encoding === Encoding.Dense && bytes.length === DENSE_BYTES);
+}
+
+/** Only a crafted value counts beyond 64 bits. */
+export function toCount(estimated: number): Int64 {
+  return estimated < INT64_MAX ? narrow(BigInt(estimated)) : INT64_MAX;
+}
+
+/** A string, seen as an estimate of how many distinct elements it has been shown. */
+export class HyperLogLog {
+  private bytes: Slice;
+
+  /** Throws if the string is something else. */
+  constructor(private readonly string: StringValue) {
+    this.bytes = string.bytes;
+    if (!hasValidHeader(this.bytes)) throw NOT_A_HYPERLOGLOG;
+  }
+
+  /** Makes one out of an empty string. */
+  static create(string: StringValue): HyperLogLog {
+    const codes: number[] = [];
+    encodeRun(codes, 0, REGISTERS);
+    const { block, start } = string.resize(HEADER_BYTES + codes.length);
+    writeText(block, start, MAGIC);
+    block.setUint8(start + ENCODING_AT, Encoding.Sparse);
+    block.bytes.set(codes, start + HEADER_BYTES);
+    return new HyperLogLog(string);
+  }
+
+  get isDense(): boolean {
+    return this.bytes.byteAt(ENCODING_AT) === Encoding.Dense;
+  }
+
+  /** Undefined if registers have changed since the last `recount`. */
+  get cachedCount(): Int64 | undefined {
+    const { block, start } = this.bytes;
+    if (block.getUint8(start + STALE_AT) & STALE) return undefined;
+    const isSmall = block.getInt32(start + CACHE_AT + 4, true) === 0;
+    return isSmall
+      ? block.getUint32(start + CACHE_AT, true)
+      : narrow(block.getBigInt64(start + CACHE_AT, true));
+  }
+
+  recount(): Int64 {
+    const { bytes } = this;
+    const histogram = emptyHistogram();
+    if (this.isDense) {
+      tallyDense(bytes, histogram);
+    } else {
+      forEachRun(bytes, (_first, length, value) => {
+        histogram[value] += length;
+      });
+    }
+    const count = toCount(estimate(histogram));
+    bytes.block.setBigInt64(bytes.start + CACHE_AT, BigInt(count), true);
+    return count;
+  }
+
+  forgetCount(): void {
+    const { block, start } = this.bytes;
+    block.setUint8(start + STALE_AT, block.getUint8(start + STALE_AT) | STALE);
+  }
+
+  /** Returns whether a register changed. A sparse value that would outgrow `maxSparseBytes` becomes dense. */
+  add(element: Slice, maxSparseBytes: number): boolean {
+    const observation = observe(element);
+    return this.raise(registerOf(observation), rankOf(observation), maxSparseBytes);
+  }
+
+  /** Raises each of `registers` to this value's. */
+  mergeInto(registers: Uint8Array): void {
+    if (this.isDense) return mergeDense(this.bytes, registers);
+    forEachRun(this.bytes, (first, length, value) => {
+      if (value === 0) return;
+      for (let i = first; i < first + length; i++) registers[i] = Math.max(registers[i], value);
+    });
+  }
+
+  /** Takes on registers that this value has been merged into. */
+  adopt(registers: Uint8Array, maxSparseBytes: number): void {
+    for (let i = 0; i < REGISTERS && !this.isDense; i++) {
+      if (registers[i] > 0) this.raise(i, registers[i], maxSparseBytes);
+    }
+    if (this.isDense) writeDense(this.bytes, registers);
+    this.forgetCount();
+  }
+
+  /** Returns whether it was sparse. */
+  makeDense(): boolean {
+    if (this.isDense) return false;
+    const registers = new Uint8Array(REGISTERS);
+    this.mergeInto(registers);
+    this.bytes = this.string.resize(DENSE_BYTES);
+    this.bytes.block.setUint8(this.bytes.start + ENCODING_AT, Encoding.Dense);
+    writeDense(this.bytes, registers);
+    return true;
+  }
+
+  /** The sparse runs, in the notation of PFDEBUG DECODE. */
+  describeRuns(): string {
+    const runs: string[] = [];
+    forEachRun(this.bytes, (_first, length, value, codeBytes) => {
+      runs.push(value > 0 ? `v:${value},${length}` : `${codeBytes === 1 ? 'z' : 'Z'}:${length}`);
+    });
+    return runs.join(' ');
+  }
+
+  private raise(register: number, rank: number, maxSparseBytes: number): boolean {
+    if (!this.isDense) {
+      const outcome = raiseSparse(this.string, register, rank, maxSparseBytes);
+      this.bytes = this.string.bytes;
+      if (outcome !== Outcome.NeedsDense) return outcome === Outcome.Raised;
+      this.makeDense();
+    }
+    return raiseDense(this.bytes, register, rank);
+  }
+}

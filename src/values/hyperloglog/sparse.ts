@@ -1,0 +1,124 @@
+// The sparse encoding: runs of equal registers, each in one of three codes.
+//
+//   00llllll            1 to 64 zeros
+//   01llllll llllllll   1 to 16,384 zeros
+//   1vvvvvll            1 to 4 registers with a value of 1 to 32
+//
+// The same registers can be spelled in several ways. An update splits and joins runs just where Redis does, so
+// that the bytes stay equal. Clients can store any bytes here, so nothing is trusted.
+
+import { moveBytes } from '../../base/block';
+import type { Slice } from '../../base/slice';
+import type { StringValue } from '../string';
+import { CORRUPTED, HEADER_BYTES, REGISTERS } from './format';
+
+const VALUE_CODE = 0x80;
+const LONG_ZEROS_CODE = 0x40;
+const MAX_SHORT_ZEROS = 64;
+const MAX_VALUE = 32;
+const MAX_VALUE_RUN = 4;
+/** How many codes are looked at for joining, from the one before an update. */
+const JOIN_REACH = 5;
+
+export enum Outcome {
+  Unchanged,
+  Raised,
+  NeedsDense,
+}
+
+function codeBytes(code: number): number {
+  return code >>> 6 === 1 ? 2 : 1;
+}
+
+function valueIn(code: number): number {
+  return code >= VALUE_CODE ? ((code >>> 2) & (MAX_VALUE - 1)) + 1 : 0;
+}
+
+function runLengthAt(bytes: Slice, at: number): number {
+  const code = bytes.byteAt(at);
+  if (code >= VALUE_CODE) return (code & (MAX_VALUE_RUN - 1)) + 1;
+  if (code < LONG_ZEROS_CODE) return code + 1;
+  if (at + 1 === bytes.length) throw CORRUPTED;
+  return (((code - LONG_ZEROS_CODE) << 8) | bytes.byteAt(at + 1)) + 1;
+}
+
+function valueCode(value: number, length: number): number {
+  return VALUE_CODE | ((value - 1) << 2) | (length - 1);
+}
+
+/** Appends the bytes of one run, if it has any registers. */
+export function encodeRun(codes: number[], value: number, length: number): void {
+  if (length === 0) return;
+  if (value > 0) codes.push(valueCode(value, length));
+  else if (length <= MAX_SHORT_ZEROS) codes.push(length - 1);
+  else codes.push(LONG_ZEROS_CODE | ((length - 1) >>> 8), (length - 1) & 0xff);
+}
+
+/** Throws unless the runs cover the registers exactly. */
+export function forEachRun(
+  bytes: Slice,
+  visit: (first: number, length: number, value: number, codeBytes: number) => void,
+): void {
+  let first = 0;
+  for (let at = HEADER_BYTES; at < bytes.length; ) {
+    const code = bytes.byteAt(at);
+    const length = runLengthAt(bytes, at);
+    if (first + length > REGISTERS) throw CORRUPTED;
+    visit(first, length, valueIn(code), codeBytes(code));
+    first += length;
+    at += codeBytes(code);
+  }
+  if (first !== REGISTERS) throw CORRUPTED;
+}
+
+export function raiseSparse(string: StringValue, register: number, rank: number, maxBytes: number): Outcome {
+  if (rank > MAX_VALUE) return Outcome.NeedsDense;
+  const { bytes } = string;
+  let previous = HEADER_BYTES;
+  let at = HEADER_BYTES;
+  let first = 0;
+  let length = 0;
+  for (; ; first += length) {
+    if (at >= bytes.length) throw CORRUPTED;
+    length = runLengthAt(bytes, at);
+    if (register < first + length) break;
+    previous = at;
+    at += codeBytes(bytes.byteAt(at));
+  }
+  const code = bytes.byteAt(at);
+  if (valueIn(code) >= rank) return Outcome.Unchanged;
+
+  const codes: number[] = [];
+  encodeRun(codes, valueIn(code), register - first);
+  encodeRun(codes, rank, 1);
+  encodeRun(codes, valueIn(code), first + length - 1 - register);
+  const growth = codes.length - codeBytes(code);
+  if (growth > 0 && bytes.length + growth > maxBytes) return Outcome.NeedsDense;
+  replaceCodes(string, at, codeBytes(code), codes);
+  joinRuns(string, previous);
+  return Outcome.Raised;
+}
+
+function replaceCodes(string: StringValue, at: number, removed: number, codes: readonly number[]): void {
+  const { length } = string.bytes;
+  const growth = codes.length - removed;
+  const { block, start } = string.resize(length + Math.max(0, growth));
+  moveBytes(block, start + at + removed, start + at + codes.length, length - at - removed);
+  for (let i = 0; i < codes.length; i++) block.setUint8(start + at + i, codes[i]);
+  if (growth < 0) string.resize(length + growth);
+}
+
+function joinRuns(string: StringValue, from: number): void {
+  let { bytes } = string;
+  for (let at = from, left = JOIN_REACH; at + 1 < bytes.length && left > 0; left--) {
+    const value = valueIn(bytes.byteAt(at));
+    const isSame = value > 0 && value === valueIn(bytes.byteAt(at + 1));
+    const length = isSame ? runLengthAt(bytes, at) + runLengthAt(bytes, at + 1) : Infinity;
+    if (length <= MAX_VALUE_RUN) {
+      replaceCodes(string, at, 2, [valueCode(value, length)]);
+      bytes = string.bytes;
+    } else {
+      at += codeBytes(bytes.byteAt(at));
+    }
+  }
+}
