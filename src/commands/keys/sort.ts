@@ -1,1 +1,104 @@
-export {};
+import { WRONG_TYPE } from '../../base/errors';
+import { Slice } from '../../base/slice';
+import type { Client } from '../../engine/client';
+import { Category, command, Flag } from '../../engine/command';
+import type { KeyRef, KeySpec } from '../../engine/key-specs';
+import { Event } from '../../keyspace/events';
+import type { Args } from '../../resp/args';
+import { LIST, List } from '../../values/list/list';
+import { SetValue } from '../../values/set/set';
+import { SortedSet } from '../../values/sorted-set/sorted-set';
+import { openValue } from '../../values/types';
+import { sortElements } from './sort-order';
+import { findStoreKey, readSortQuery, type SortQuery } from './sort-query';
+
+const OPTIONS = '[BY pattern] [LIMIT offset count] [GET pattern [GET pattern ...]] [ASC | DESC] [ALPHA]';
+const CATEGORIES = Category.Set | Category.SortedSet | Category.List | Category.Dangerous;
+const PATTERN_KEYS: KeySpec = { use: 'RO access', begin: 'unknown', find: 'unknown' };
+const STORE_KEY: KeySpec = { use: 'OW update', begin: 'unknown', find: 'unknown' };
+
+type Source = List | SetValue | SortedSet;
+
+function openSource({ db }: Client, key: Slice): Source | undefined {
+  const entry = db.readAny(key);
+  const value = entry && openValue(entry);
+  if (!value || value instanceof List || value instanceof SetValue || value instanceof SortedSet)
+    return value;
+  throw WRONG_TYPE;
+}
+
+/** The elements from one position up to another, in the source's own order. */
+function elementsOf(source: Source, from: number, to: number): string[] {
+  const elements: string[] = [];
+  const collect = (element: Slice): void => {
+    elements.push(element.toString());
+  };
+  if (source instanceof List) source.forEach(collect, from, to - from);
+  else if (source instanceof SortedSet) source.walk(from, to, false, collect);
+  else source.forEach(collect);
+  return source instanceof SetValue ? elements.slice(from, to) : elements;
+}
+
+function select(client: Client, source: Source, query: SortQuery): string[] {
+  const { size } = source;
+  const from = Math.min(size, Math.max(0, query.offset));
+  const to = query.count < 0 ? size : Math.min(size, from + query.count);
+  const sorted = (how: SortQuery): string[] =>
+    sortElements(client.db, elementsOf(source, 0, size), how).slice(from, to);
+  if (query.sorts) return sorted(query);
+  if (source instanceof SetValue) {
+    // A set's order differs between servers, and what is stored or seen by a script must not.
+    const mustRepeat = query.storeAt > 0 || client.kind === 'script';
+    return mustRepeat ? sorted({ ...query, by: undefined, isAlpha: true }) : elementsOf(source, from, to);
+  }
+  return query.isDescending
+    ? elementsOf(source, size - to, size - from).reverse()
+    : elementsOf(source, from, to);
+}
+
+function runSort(client: Client, args: Args, mayStore: boolean): void {
+  const { db, reply } = client;
+  const query = readSortQuery(args, mayStore, () => true);
+  const source = openSource(client, args.key(1));
+  const elements = source ? select(client, source, query) : [];
+  const { gets, storeAt } = query;
+  const forEachResult = (visit: (result: string | undefined) => void): void => {
+    for (const element of elements) {
+      if (gets.length === 0) visit(element);
+      for (const get of gets) visit(get(db, element));
+    }
+  };
+  const count = elements.length * Math.max(1, gets.length);
+  if (storeAt === 0) {
+    reply.array(count);
+    return forEachResult((result) => (result === undefined ? reply.nil() : reply.text(result)));
+  }
+  db.replace(args.key(storeAt), LIST, Event.Sortstore, (list) =>
+    forEachResult((result = '') => list.append(Slice.of(result))),
+  );
+  reply.integer(count);
+}
+
+export const sort = command({
+  syntax: `SORT key ${OPTIONS} [STORE destination]`,
+  summary: 'Sorts the elements of a list, set or sorted set, and returns or stores them.',
+  flags: Flag.Write | Flag.DenyOom,
+  categories: CATEGORIES,
+  keys: 'RO access',
+  moreKeys: [PATTERN_KEYS, STORE_KEY],
+  findKeys(args) {
+    const source: KeyRef = { index: 1, use: 'RO access' };
+    const index = findStoreKey(args);
+    return index > 0 ? [source, { index, use: STORE_KEY.use }] : [source];
+  },
+  run: (client, args) => runSort(client, args, true),
+});
+
+export const sortRo = command({
+  syntax: `SORT_RO key ${OPTIONS}`,
+  summary: 'Sorts the elements of a list, set or sorted set, and returns them.',
+  flags: Flag.ReadOnly,
+  categories: CATEGORIES,
+  moreKeys: [PATTERN_KEYS],
+  run: (client, args) => runSort(client, args, false),
+});
