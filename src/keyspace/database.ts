@@ -173,7 +173,7 @@ export class Database {
   }
 
   /** Reports a write to the key; `count` is how many changes it is worth toward a save point. */
-  changed(key: Slice, event: KeyEvent, count = 1): void {
+  changed(key: Slice, event: KeyEvent | undefined, count = 1): void {
     this.keyspace.changes += count;
     this.announce(key, event);
   }
@@ -203,10 +203,10 @@ export class Database {
   }
 
   /** Reports a change that is not the running command's own: expiry or eviction. */
-  announce(key: Slice, event: KeyEvent): void {
+  announce(key: Slice, event: KeyEvent | undefined): void {
     const { hooks } = this.keyspace;
     if (hooks.changed.active) hooks.changed.emit(this, key);
-    this.notify(key, event);
+    if (event) this.notify(key, event);
   }
 
   removeIfSpent(collection: Value): boolean {
