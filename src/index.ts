@@ -7,6 +7,7 @@ export type {
   Faults,
   MayflyServer,
   ServerClock,
+  Snapshot,
 } from './embed/api';
 export { startServer } from './embed/embedded-server';
 export type { ServerOptions, Settings } from './embed/options';

@@ -64,6 +64,14 @@ export interface Faults {
   clear(): Promise<void>;
 }
 
+/** A server's data at one moment. It can be restored any number of times, and on any server. */
+export interface Snapshot {
+  /** Every key and function, as the content of an RDB file. */
+  readonly rdb: Buffer;
+  /** The server's time when it was taken. */
+  readonly now: number;
+}
+
 /** A Redis-compatible server in this process. It emits `command` for each request that a client sends. */
 export interface MayflyServer extends EventEmitter<{ command: [command: CommandEvent] }>, AsyncDisposable {
   /** The address to connect to: `127.0.0.1`, unless `bind` says otherwise. */
@@ -85,6 +93,16 @@ export interface MayflyServer extends EventEmitter<{ command: [command: CommandE
   connect(): Duplex;
   /** Deletes all keys and functions, ends every fault and zeroes the statistics. Connections and settings stay. */
   reset(): Promise<void>;
-  /** Closes the port and every connection. Nothing of the server keeps the process alive after it. */
+  /** Copies the data, for {@link restore}. */
+  snapshot(): Promise<Snapshot>;
+  /**
+   * Replaces all data with a snapshot's, or with that of an RDB file such as Redis's dump.rdb. A manual clock goes
+   * back to a snapshot's time, so that its TTLs are as they were. Damaged bytes reject, and change no data.
+   */
+  restore(snapshot: Snapshot | Buffer): Promise<void>;
+  /**
+   * Closes the port and every connection; nothing of the server keeps the process alive after it. A server with
+   * a `dir` saves first: if that fails, this rejects and the server goes on.
+   */
   close(): Promise<void>;
 }

@@ -1,5 +1,10 @@
+import { ManualClock } from '../base/manual-clock';
 import type { Engine } from '../engine/engine';
+import { TimeTravel } from '../engine/time-travel';
+import { Loading } from '../persistence/loading';
+import { Snapshots } from '../persistence/snapshots';
 import { Args } from '../resp/args';
+import type { Snapshot } from './api';
 
 /** Through the commands themselves, so that watchers, the log and replicas hear of it. */
 export function deleteEverything(engine: Engine): void {
@@ -12,4 +17,17 @@ export function deleteEverything(engine: Engine): void {
     }
   });
   client.reply.release();
+}
+
+export function takeSnapshot(engine: Engine): Snapshot {
+  engine.keyspace.tick();
+  return { rdb: engine.service(Snapshots).toBuffer(), now: engine.keyspace.now };
+}
+
+export async function restoreSnapshot(engine: Engine, snapshot: Snapshot | Buffer): Promise<void> {
+  const { rdb, now } = Buffer.isBuffer(snapshot) ? { rdb: snapshot, now: undefined } : snapshot;
+  if (!Buffer.isBuffer(rdb)) throw new TypeError('Expected a snapshot, or a Buffer with an RDB file');
+  if (now !== undefined && engine.clock instanceof ManualClock) await engine.service(TimeTravel).set(now);
+  const loading = engine.service(Loading);
+  engine.turn(() => loading.install(loading.readNow(rdb)));
 }

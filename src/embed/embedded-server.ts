@@ -2,16 +2,18 @@ import { EventEmitter } from 'node:events';
 import type { Duplex } from 'node:stream';
 import { Random } from '../base/random';
 import type { Client } from '../engine/client';
+import type { Engine } from '../engine/engine';
 import { settle } from '../engine/settle';
 import { Connection, type Peer } from '../net/connection';
 import { formatAddress } from '../net/listeners';
+import { Persistence } from '../persistence/persistence';
 import type { Args } from '../resp/args';
 import { Server } from '../server';
-import type { CommandEvent, MayflyServer, ServerClock } from './api';
+import type { CommandEvent, MayflyServer, ServerClock, Snapshot } from './api';
 import { ClockControl, clockFor, keepUpWithDate } from './clocks';
 import { describeRequest } from './command-events';
 import { connectorFor } from './connector';
-import { deleteEverything } from './data';
+import { deleteEverything, restoreSnapshot, takeSnapshot } from './data';
 import { FaultControl } from './faults';
 import { configFrom, type ServerOptions } from './options';
 import { createPipe } from './pipe';
@@ -75,20 +77,36 @@ class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> 
   }
 
   async reset(): Promise<void> {
-    const { engine } = this.#server;
     await this.faults.clear();
-    await settle(engine);
+    const engine = await this.#settled();
     deleteEverything(engine);
     engine.resetStats();
   }
 
+  async snapshot(): Promise<Snapshot> {
+    return takeSnapshot(await this.#settled());
+  }
+
+  async restore(snapshot: Snapshot | Buffer): Promise<void> {
+    return restoreSnapshot(await this.#settled(), snapshot);
+  }
+
   async close(): Promise<void> {
+    this.#server.engine.service(Persistence).shutdown();
     await this.faults.retire();
     await this.#server.close();
   }
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
+  }
+
+  /** Lets what clients in this process have sent run first. */
+  async #settled(): Promise<Engine> {
+    const { engine } = this.#server;
+    await settle(engine);
+    if (this.faults.isRetired) throw new Error('The server is closed');
+    return engine;
   }
 
   /** Listeners run after the server's turn, so that one that throws or calls the server cannot disturb it. */

@@ -21,6 +21,10 @@ export class FaultControl implements Faults {
     return this.#state === 'up';
   }
 
+  get isRetired(): boolean {
+    return this.#state === 'closed';
+  }
+
   async dropConnections(): Promise<void> {
     const { engine } = this.#server;
     for (const client of engine.clients.values()) client.link?.destroy();
@@ -62,6 +66,7 @@ export class FaultControl implements Faults {
   retire(): Promise<void> {
     return this.#change(async () => {
       this.#state = 'closed';
+      await this.#server.listeners.stop();
     });
   }
 
