@@ -4,8 +4,9 @@
 // slot's offset in units of 8 bytes. That addresses 16 GiB of slots; anything larger than a page gets a page
 // to itself. Freed slots form a list through their first four bytes. New slots hold arbitrary bytes.
 
-import { Block, copyBytes, EMPTY_BLOCK } from '../base/block';
+import { type Block, copyBytes, EMPTY_BLOCK } from '../base/block';
 import { OUT_OF_MEMORY } from '../base/errors';
+import { type Arena, PageSource } from './page-source';
 import { ALIGNMENT_BITS, sizeClassOf, slotBytesOf } from './size-classes';
 
 export type Handle = number;
@@ -20,6 +21,13 @@ const FIRST_PAGE_BYTES = 2048;
 const NO_SLOT = -1;
 const NOT_LISTED = -1;
 const DRAINING = -2;
+
+/** Decides whether memory may grow, and hears when it could not. */
+export interface GrowthControl {
+  /** A page of this size is about to be taken. */
+  permits(bytes: number): boolean;
+  failed(bytes: number): void;
+}
 
 /** Where the slot starts in `memory.block(handle)`. */
 export function offsetOf(handle: Handle): number {
@@ -41,6 +49,10 @@ class Page {
     readonly slots: number,
     readonly sizeClass: SizeClass | undefined,
   ) {}
+
+  get usedBytes(): number {
+    return this.used * this.slotBytes;
+  }
 }
 
 class SizeClass {
@@ -64,11 +76,20 @@ class SizeClass {
   }
 }
 
+/** Pages whose memory can only go back to the system together. */
+interface Region {
+  readonly arena: Arena | undefined;
+  readonly pages: Page[];
+  readonly heldBytes: number;
+  usedBytes: number;
+}
+
 export class Memory {
-  /** Bytes in the slots that are handed out. */
+  /** Bytes in the slots that are handed out, and those that values have charged for their JS objects. */
   usedBytes = 0;
-  /** Bytes in all pages. */
-  reservedBytes = 0;
+  control: GrowthControl | undefined = undefined;
+  readonly source: PageSource = new PageSource();
+  private chargedBytes = 0;
 
   // Page 0 is never used, which keeps NULL apart from every handle.
   private readonly blocks: Block[] = [EMPTY_BLOCK];
@@ -78,6 +99,22 @@ export class Memory {
     { length: sizeClassOf(PAGE_BYTES) + 1 },
     (_, sizeClass) => new SizeClass(slotBytesOf(sizeClass)),
   );
+
+  /** `usedBytes`, and the free space around them that the system does not have back. */
+  get reservedBytes(): number {
+    return this.source.heldBytes + this.chargedBytes;
+  }
+
+  /** About how much more the handles can address. */
+  get addressableBytes(): number {
+    return (MAX_PAGES - this.pages.length + this.freePageIds.length) * PAGE_BYTES;
+  }
+
+  /** Counts memory that data holds on the JS heap; a negative amount gives it back. */
+  charge(bytes: number): void {
+    this.usedBytes += bytes;
+    this.chargedBytes += bytes;
+  }
 
   block(handle: Handle): Block {
     return this.blocks[handle >>> OFFSET_BITS];
@@ -124,33 +161,56 @@ export class Memory {
     page.freeOffset = offset;
     if (page.listedAt === NOT_LISTED) sizeClass.list(page);
     // A class keeps its last open page, or one key set and deleted in turn would make a page each time.
-    if (--page.used === 0 && (page.listedAt === DRAINING || sizeClass.open.length > 1)) {
-      if (page.listedAt !== DRAINING) sizeClass.unlist(page);
-      sizeClass.pageBytes -= page.slotBytes * page.slots;
-      this.removePage(page);
-    }
+    if (--page.used === 0 && (page.listedAt === DRAINING || sizeClass.open.length > 1)) this.removePage(page);
   }
 
-  /** Starts a compaction: pages less full than `fill` take nothing new, and `relocate` moves slots out of them. */
-  drainSparsePages(fill: number): void {
-    for (const sizeClass of this.classes) {
-      const sparse = sizeClass.open.filter((page) => page.used > 0 && page.used < page.slots * fill);
-      if (sparse.length < 2) continue;
-      for (const page of sparse) {
-        sizeClass.unlist(page);
+  /**
+   * Starts a compaction. Arenas and pages less full than `fill` take nothing new, and `relocate` moves slots out
+   * of them. The emptiest go first, until about `maxBytes` would move. Returns whether any would.
+   */
+  startDraining(fill: number, maxBytes: number): boolean {
+    for (const page of this.pages) if (page.sizeClass && page.used === 0) this.removePage(page);
+    let movedBytes = 0;
+    for (const { arena, pages, usedBytes, heldBytes } of this.regionsByFill()) {
+      if (movedBytes >= maxBytes || usedBytes >= heldBytes * fill) break;
+      if (arena) arena.isDraining = true;
+      for (const page of pages) {
+        if (page.listedAt >= 0) page.sizeClass?.unlist(page);
         page.listedAt = DRAINING;
       }
+      movedBytes += usedBytes;
     }
+    return movedBytes > 0;
   }
 
   stopDraining(): void {
-    for (const page of this.pages) if (page.listedAt === DRAINING) page.sizeClass?.list(page);
+    for (const arena of this.source.arenas.values()) arena.isDraining = false;
+    for (const page of this.pages) {
+      if (page.listedAt !== DRAINING) continue;
+      page.listedAt = NOT_LISTED;
+      if (page.used < page.slots) page.sizeClass?.list(page);
+    }
   }
 
   /** The slot's handle from now on: another one, with the same bytes, if its page is being drained. */
   relocate(handle: Handle): Handle {
     const page = this.pages[handle >>> OFFSET_BITS];
     return page.listedAt === DRAINING ? this.reallocate(handle, page.slotBytes, page.slotBytes) : handle;
+  }
+
+  /** Each arena and each loose page, the emptiest first. */
+  private regionsByFill(): Region[] {
+    const regions = new Map<Arena | Page, Region>();
+    for (const page of this.pages) {
+      if (page.used === 0) continue;
+      const arena = this.source.arenas.get(page.block.buffer);
+      const heldBytes = arena?.touchedBytes ?? page.block.byteLength;
+      const region = regions.get(arena ?? page) ?? { arena, pages: [], usedBytes: 0, heldBytes };
+      regions.set(arena ?? page, region);
+      region.pages.push(page);
+      region.usedBytes += page.usedBytes;
+    }
+    return [...regions.values()].sort((a, b) => a.usedBytes / a.heldBytes - b.usedBytes / b.heldBytes);
   }
 
   private takeSlot(page: Page): Handle {
@@ -178,28 +238,27 @@ export class Memory {
   }
 
   private addPage(slotBytes: number, slots: number, sizeClass: SizeClass | undefined): Page {
-    if (this.freePageIds.length === 0 && this.pages.length === MAX_PAGES) throw OUT_OF_MEMORY;
-    const block = allocateBlock(slotBytes * slots);
+    const bytes = slotBytes * slots;
+    if (this.addressableBytes === 0 || this.control?.permits(bytes) === false) throw OUT_OF_MEMORY;
+    const block = this.source.take(bytes);
+    if (!block) {
+      this.control?.failed(bytes);
+      throw OUT_OF_MEMORY;
+    }
     const id = this.freePageIds.pop() ?? this.pages.length;
     const page = new Page(id, block, slotBytes, slots, sizeClass);
     this.pages[id] = page;
     this.blocks[id] = block;
-    this.reservedBytes += block.byteLength;
     return page;
   }
 
   private removePage(page: Page): void {
-    this.reservedBytes -= page.block.byteLength;
+    const { sizeClass } = page;
+    if (sizeClass) sizeClass.pageBytes -= page.block.byteLength;
+    if (page.listedAt >= 0) sizeClass?.unlist(page);
+    this.source.give(page.block);
     this.pages[page.id] = this.pages[0];
     this.blocks[page.id] = EMPTY_BLOCK;
     this.freePageIds.push(page.id);
-  }
-}
-
-function allocateBlock(bytes: number): Block {
-  try {
-    return Block.allocate(bytes);
-  } catch {
-    throw OUT_OF_MEMORY;
   }
 }
