@@ -1,1 +1,2 @@
-export {};
+export * from './doctor';
+export * from './usage';

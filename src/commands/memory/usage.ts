@@ -1,0 +1,87 @@
+import { SYNTAX_ERROR } from '../../base/errors';
+import { Flag, subcommand } from '../../engine/command';
+import { Compaction } from '../../engine/memory/compaction';
+import { Metrics } from '../../engine/monitoring/metrics';
+import { REPORT_TIPS } from './tips';
+
+export const memoryUsage = subcommand({
+  syntax: 'MEMORY USAGE key [SAMPLES count]',
+  summary:
+    'Returns the bytes that a key and its value take. The figure is exact, so SAMPLES changes nothing.',
+  flags: Flag.ReadOnly,
+  keys: 'RO',
+  run({ db, reply }, args) {
+    for (let i = 3; i < args.count; i += 2) {
+      if (!args.is(i, 'SAMPLES') || args.integer(i + 1) < 0) throw SYNTAX_ERROR;
+    }
+    const entry = db.peek(args.key(2));
+    if (entry) reply.integer(entry.bytes);
+    else reply.nil();
+  },
+});
+
+export const memoryStats = subcommand({
+  syntax: 'MEMORY STATS',
+  summary: 'Breaks down the memory in use.',
+  tips: REPORT_TIPS,
+  run({ engine, reply }) {
+    const { keyspace } = engine;
+    const peakBytes = engine.service(Metrics).peakMemory();
+    const { usedBytes, reservedBytes } = keyspace.storage.memory;
+    const databases = keyspace.databases.filter(({ table }) => table.size > 0);
+    const keys = databases.reduce((sum, { table }) => sum + table.size, 0);
+    const overhead = keyspace.databases.reduce(
+      (sum, { table }) => sum + table.index.bytes + table.deadlines.bytes,
+      0,
+    );
+    const residentBytes = process.memoryUsage.rss();
+    const counts = Object.entries({
+      'peak.allocated': peakBytes,
+      'total.allocated': usedBytes,
+      'overhead.total': overhead,
+      'keys.count': keys,
+      'keys.bytes-per-key': keys > 0 ? Math.floor(usedBytes / keys) : 0,
+      'dataset.bytes': usedBytes - overhead,
+      'allocator.allocated': usedBytes,
+      'allocator.resident': reservedBytes,
+      'allocator-fragmentation.bytes': reservedBytes - usedBytes,
+      'rss-overhead.bytes': residentBytes - reservedBytes,
+      'fragmentation.bytes': residentBytes - usedBytes,
+    });
+    const ratios = Object.entries({
+      'dataset.percentage': (100 * (usedBytes - overhead)) / usedBytes,
+      'peak.percentage': (100 * usedBytes) / peakBytes,
+      'allocator-fragmentation.ratio': reservedBytes / usedBytes,
+      'rss-overhead.ratio': residentBytes / reservedBytes,
+      fragmentation: residentBytes / usedBytes,
+    });
+
+    reply.map(counts.length + databases.length + ratios.length);
+    for (const [name, count] of counts) {
+      reply.text(name);
+      reply.integer(count);
+    }
+    for (const { id, table } of databases) {
+      reply.text(`db.${id}`);
+      reply.map(2);
+      reply.text('overhead.hashtable.main');
+      reply.integer(table.index.bytes);
+      reply.text('overhead.hashtable.expires');
+      reply.integer(table.deadlines.bytes);
+    }
+    for (const [name, ratio] of ratios) {
+      reply.text(name);
+      reply.double(ratio);
+    }
+  },
+});
+
+export const memoryPurge = subcommand({
+  syntax: 'MEMORY PURGE',
+  summary: 'Starts compacting sparse pages in the background, to give their memory back.',
+  tips: ['request_policy:all_shards', 'response_policy:all_succeeded'],
+  run({ engine, reply }) {
+    engine.service(Compaction).purge();
+    reply.ok();
+  },
+});

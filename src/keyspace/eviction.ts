@@ -1,0 +1,153 @@
+// Chooses which key to evict.
+//
+// LRU and LFU are approximate, as in Redis: each choice samples a few keys into a pool of the best seen so far.
+// A pooled key may be deleted, moved or used before its turn, so it is looked up and scored again then.
+
+import type { EvictionPolicy } from '../config/settings/memory';
+import { NO_DEADLINE } from '../memory/deadline-heap';
+import { type Handle, NULL } from '../memory/memory';
+import type { Entry } from '../values/entry';
+import { MAX_FREQUENCY } from './access-tracker';
+import type { Database } from './database';
+import type { Keyspace } from './keyspace';
+
+const POOL_SIZE = 16;
+const MAX_TRIES = 32;
+
+export interface Victim {
+  readonly db: Database;
+  /** Its key is a slice of its own slot. */
+  readonly entry: Entry;
+}
+
+interface Candidate {
+  readonly db: Database;
+  readonly handle: Handle;
+  /** Of its key: the index tells by it whether the handle is still an entry's. */
+  readonly hash: number;
+  /** The higher, the sooner it should go. */
+  readonly score: number;
+}
+
+export class VictimPicker {
+  /** The best is last. */
+  private readonly pool: Candidate[] = [];
+  private readonly onlyTimed: boolean;
+  private readonly isRandom: boolean;
+
+  constructor(
+    private readonly keyspace: Keyspace,
+    private readonly policy: EvictionPolicy,
+    private readonly samples: number,
+  ) {
+    this.onlyTimed = policy.startsWith('volatile');
+    this.isRandom = policy.endsWith('random');
+  }
+
+  /** Undefined if the policy allows no key to go. */
+  pick(): Victim | undefined {
+    if (this.policy === 'noeviction') return undefined;
+    if (this.policy === 'volatile-ttl') return this.soonestToExpire();
+    for (let tries = 0; tries < MAX_TRIES; tries++) {
+      const db = this.randomDatabase();
+      if (!db) return undefined;
+      const victim = this.isRandom ? this.anyOf(db) : this.bestOf(db);
+      if (victim) return victim;
+    }
+    // Nearly all that is left is spared, and that is only ever a few keys.
+    return this.onlyTimed ? this.soonestToExpire() : this.search();
+  }
+
+  private mayTake({ table }: Database, entry: Entry): boolean {
+    return !(this.onlyTimed && table.deadlineOf(entry) === NO_DEADLINE) && !this.keyspace.isSpared?.(entry);
+  }
+
+  private soonestToExpire(): Victim | undefined {
+    let victim: Victim | undefined;
+    for (const db of this.keyspace.databases) {
+      const { table } = db;
+      if (table.timedKeys === 0) continue;
+      const handle = table.deadlines.firstWhere(
+        (member) => member > 0 && this.mayTake(db, table.open(member)),
+      );
+      if (handle === NULL) continue;
+      const entry = table.open(handle);
+      if (!victim || table.deadlineOf(entry) < victim.db.table.deadlineOf(victim.entry))
+        victim = { db, entry };
+    }
+    return victim;
+  }
+
+  private search(): Victim | undefined {
+    let victim: Victim | undefined;
+    for (const db of this.keyspace.databases) {
+      db.table.index.forEach((handle) => {
+        const entry = db.table.open(handle);
+        if (this.mayTake(db, entry)) victim = { db, entry };
+      });
+    }
+    return victim;
+  }
+
+  private anyOf(db: Database): Victim | undefined {
+    const entry = this.randomEntry(db);
+    return this.mayTake(db, entry) ? { db, entry } : undefined;
+  }
+
+  private bestOf(db: Database): Victim | undefined {
+    for (let i = 0; i < this.samples; i++) this.offer(db, this.randomEntry(db));
+    return this.takeBest();
+  }
+
+  /** In proportion to the keys that each could give. */
+  private randomDatabase(): Database | undefined {
+    let chosen: Database | undefined;
+    let total = 0;
+    for (const db of this.keyspace.databases) {
+      const count = this.onlyTimed ? db.table.timedKeys : db.table.size;
+      total += count;
+      if (count > 0 && (!chosen || this.keyspace.storage.random.below(total) < count)) chosen = db;
+    }
+    return chosen;
+  }
+
+  private randomEntry({ table }: Database): Entry {
+    const { random } = table.storage;
+    if (!this.onlyTimed) return table.open(table.index.random(random));
+    for (;;) {
+      // A negative member stands for a hash's fields, which do not make the key volatile.
+      const member = table.deadlines.nth(random.below(table.deadlines.size));
+      if (member > 0) return table.open(member);
+    }
+  }
+
+  private scoreOf(entry: Entry): number {
+    const { access } = this.keyspace;
+    return access.tracksFrequency ? MAX_FREQUENCY - access.frequency(entry) : access.idleSeconds(entry);
+  }
+
+  private offer(db: Database, entry: Entry): void {
+    const { pool } = this;
+    const score = this.scoreOf(entry);
+    if (pool.length === POOL_SIZE) {
+      if (score <= pool[0].score) return;
+      pool.shift();
+    }
+    const candidate = { db, handle: entry.handle, hash: entry.storage.hasher.of(entry.key), score };
+    let at = pool.length;
+    for (; at > 0 && pool[at - 1].score >= score; at--) pool[at] = pool[at - 1];
+    pool[at] = candidate;
+  }
+
+  private takeBest(): Victim | undefined {
+    for (let best = this.pool.pop(); best; best = this.pool.pop()) {
+      const { db, hash, handle, score } = best;
+      let found = db.table.index.find(hash);
+      while (found !== NULL && found !== handle) found = db.table.index.find(hash, found);
+      if (found === NULL) continue;
+      const entry = db.table.open(handle);
+      if (this.mayTake(db, entry) && this.scoreOf(entry) >= score) return { db, entry };
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,76 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { MemoryShortage } from '../../src/engine/memory/shortage';
+import { error } from '../support/cases';
+import { startMayfly, until } from '../support/servers';
+import { Wire } from '../support/wire';
+
+const MIB = 2 ** 20;
+const PACKAGE = JSON.stringify(join(import.meta.dirname, '../..'));
+const SERVE = `require(${PACKAGE}).startServer().then(({ port }) => process.stdout.write(String(port)))`;
+
+async function onSmallMachine(bytes) {
+  const { engine, connect } = await startMayfly();
+  engine.service(MemoryShortage).measureSystem = () => bytes - engine.keyspace.storage.memory.reservedBytes;
+  return connect();
+}
+
+async function inProcess(program, words) {
+  const child = spawn(program, words, { stdio: ['ignore', 'pipe', 'inherit'] });
+  onTestFinished(() => child.kill('SIGKILL'));
+  const wire = await Wire.connect(Number(String(await once(child.stdout, 'data'))));
+  onTestFinished(() => wire.close());
+  return wire;
+}
+
+async function firstRefusal(wire, limit, batch, make) {
+  for (let first = 0; first < limit; first += batch) {
+    const replies = await wire.pipeline(Array.from({ length: batch }, (_, i) => make(first + i)));
+    const refusal = replies.find((reply) => reply.error);
+    if (refusal) return refusal;
+  }
+}
+
+test('on a full machine, writes are refused until deletes make room', async () => {
+  const wire = await onSmallMachine(8 * MIB);
+  const refusal = await firstRefusal(wire, 200, 1, (i) => ['SETRANGE', i, 100_000, 'x']);
+  expect(refusal).toEqual(error('OOM command not allowed when the machine or container'));
+  expect(await wire.run('STRLEN 0')).toBe(100_001);
+  expect(await wire.run('DEL 0 1 2 3 4 5')).toBe(6);
+  expect(await wire.run('SET a 1')).toBe('OK');
+});
+
+test('a value too large for what is left is refused, and changes nothing', async () => {
+  const wire = await onSmallMachine(8 * MIB);
+  const large = Buffer.alloc(9 * MIB);
+  await wire.run('HSET hash f v');
+  for (const words of [
+    ['SET', 'new', large],
+    ['SET', 'hash', large],
+    ['SETRANGE', 'new', 9 * MIB, 'x'],
+  ]) {
+    expect(await wire.call(...words)).toEqual(error('OOM'));
+  }
+  expect(await wire.run('KEYS *')).toEqual(['hash']);
+  expect(await wire.run('HGET hash f')).toBe('v');
+  expect(await wire.run('SET a 1')).toBe('OK');
+});
+
+test('writes are refused before the heap limit ends the process', async () => {
+  const wire = await inProcess(process.execPath, ['--max-old-space-size=32', '-e', SERVE]);
+  await wire.run('CONFIG SET hash-max-listpack-entries 0');
+  const refusal = await firstRefusal(wire, 500_000, 1000, (i) => ['HSET', i, 'f', 'v']);
+  expect(refusal).toEqual(error('OOM command not allowed when the JavaScript heap'));
+  expect(await wire.run('HGET 0 f')).toBe('v');
+  await wire.run('FLUSHALL');
+  await until(async () => (await wire.run('SET a 1')) === 'OK');
+});
+
+test.skipIf(process.platform !== 'linux')('a failed allocation is an error, not the end', async () => {
+  const limited = 'ulimit -d 600000 && exec "$0" -e "$1"';
+  const wire = await inProcess('sh', ['-c', limited, process.execPath, SERVE]);
+  expect(await firstRefusal(wire, 600, 1, (i) => ['SETRANGE', i, MIB, 'x'])).toEqual(error('OOM'));
+  expect(await wire.run('STRLEN 0')).toBe(MIB + 1);
+});
