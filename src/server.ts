@@ -4,6 +4,9 @@ import { Random } from './base/random';
 import { REGISTRY } from './commands';
 import { Config } from './config/config';
 import { Engine, type Environment } from './engine/engine';
+import { Compaction } from './engine/memory/compaction';
+import { MemoryLimit } from './engine/memory/limit';
+import { MemoryShortage } from './engine/memory/shortage';
 import { Metrics } from './engine/monitoring/metrics';
 import { SlowWork } from './engine/monitoring/slow-work';
 import type { Service, ServiceClass } from './engine/service';
@@ -11,7 +14,15 @@ import { Listeners } from './net/listeners';
 import { Persistence } from './persistence/persistence';
 
 /** The services that every server has, in the order that they start. All exist before the first starts. */
-const SERVICES: readonly ServiceClass<object>[] = [Metrics, SlowWork, Listeners, Persistence];
+const SERVICES: readonly ServiceClass<object>[] = [
+  Metrics,
+  SlowWork,
+  MemoryLimit,
+  MemoryShortage,
+  Compaction,
+  Listeners,
+  Persistence,
+];
 
 /** An engine with its services and sockets. */
 export class Server {

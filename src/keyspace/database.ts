@@ -85,12 +85,17 @@ export class Database {
   /** Stores a string over whatever `writeAny(key)` gave. */
   setString(key: Slice, existing: Entry | undefined, content: Slice, deadline: Int64 = NO_DEADLINE): void {
     const entry = existing ?? this.addString(key, content, deadline !== NO_DEADLINE);
+    try {
+      new StringValue(entry).assign(content);
+    } catch (error) {
+      // A value too large for the memory that is left must change nothing.
+      if (!existing) this.table.remove(entry);
+      throw error;
+    }
     if (entry.type !== TypeCode.String) {
-      entry.releaseValue();
       entry.setFlags(TYPE_MASK, TypeCode.String);
       this.table.scheduleMembers(entry, NO_DEADLINE);
     }
-    new StringValue(entry).assign(content);
     this.table.setDeadline(entry, deadline);
   }
 

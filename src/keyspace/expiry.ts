@@ -103,7 +103,7 @@ export class Expiry {
     const db = this.keyspace.soonestDatabase();
     if (!db || this.isHeld || db.table.deadlines.earliest > this.keyspace.storage.dueThrough) return 0;
     const member = db.table.deadlines.first;
-    const entry = this.openForRemoval(db, Math.abs(member));
+    const entry = this.detachKey(db.table.open(Math.abs(member)));
     const { stats, hooks } = this.keyspace;
     const before = stats.expiredKeys + stats.expiredMembers;
     if (member > 0) this.removeKey(db, entry);
@@ -118,10 +118,9 @@ export class Expiry {
     return stats.expiredKeys + stats.expiredMembers - before;
   }
 
-  /** The key is needed for events after its slot has moved or gone, so the entry gets a copy. */
-  private openForRemoval(db: Database, handle: number): Entry {
+  /** An opened entry's key is needed for events after its slot has moved or gone. The copy lasts until the next call. */
+  detachKey(entry: Entry): Entry {
     const { keyCopy } = this;
-    const entry = db.table.open(handle);
     keyCopy.consume(keyCopy.length);
     keyCopy.trim(MAX_KEPT_KEY_BYTES);
     keyCopy.append(entry.key.block, entry.key.start, entry.key.length);

@@ -4,7 +4,7 @@
 // deadline needs no search and leaves nothing stale. A slot can stand in the heap twice: as `handle`, whose
 // position is at `positionAt` in the slot, and as `-handle`, whose position is in the four bytes after.
 
-import { type Handle, type Memory, offsetOf } from './memory';
+import { type Handle, type Memory, NULL, offsetOf } from './memory';
 import type { Prefetcher } from './prefetcher';
 
 export const NO_DEADLINE: number = Infinity;
@@ -116,6 +116,23 @@ export class DeadlineHeap {
     }
     this.latest = time;
     return false;
+  }
+
+  /** The earliest member that passes the test, or NULL. It looks at every one that is due before it. */
+  firstWhere(test: (member: number) => boolean): number {
+    let best = NULL;
+    let bestDeadline = NO_DEADLINE;
+    for (const unseen = [ROOT]; unseen.length > 0; ) {
+      const position = unseen.pop() as number;
+      if (position >= this.end || this.deadlineAt(position) >= bestDeadline) continue;
+      if (test(this.memberAt(position))) {
+        best = this.memberAt(position);
+        bestDeadline = this.deadlineAt(position);
+      } else {
+        for (let i = 0; i < ARITY; i++) unseen.push(firstChildOf(position) + i);
+      }
+    }
+    return best;
   }
 
   compact(): void {

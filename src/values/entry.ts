@@ -12,7 +12,7 @@ import {
   VARIANT,
   writeHeader,
 } from './entry-layout';
-import type { LargeValue } from './large-values';
+import { LARGE_VALUE_OBJECT_BYTES, type LargeValue } from './large-values';
 import type { Storage } from './storage';
 import type { TypeCode } from './value-type';
 
@@ -120,7 +120,8 @@ export class Entry {
     const { memory } = this.storage;
     const slotBytes = memory.capacity(this.handle);
     if (this.form === Form.Inline) return slotBytes;
-    return slotBytes + (this.form === Form.Blob ? memory.capacity(this.blob) : this.large.bytes);
+    if (this.form === Form.Blob) return slotBytes + memory.capacity(this.blob);
+    return slotBytes + LARGE_VALUE_OBJECT_BYTES + this.large.bytes;
   }
 
   /**

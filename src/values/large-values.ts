@@ -1,3 +1,4 @@
+import type { Memory } from '../memory/memory';
 import type { Reclaimable } from '../memory/reclaimer';
 
 /** A collection too large to pack into its entry: one JS object, with its elements in `Memory`. */
@@ -12,12 +13,18 @@ export interface LargeValue extends Reclaimable {
   compact(cursor: number): number;
 }
 
+/** About what the JS objects of one large value take, besides its `bytes`. */
+export const LARGE_VALUE_OBJECT_BYTES = 512;
+
 /** Numbers the large values, so that an entry's bytes can refer to one. */
 export class LargeValues {
   private readonly values: (LargeValue | undefined)[] = [];
   private readonly freeIds: number[] = [];
 
+  constructor(private readonly memory: Memory) {}
+
   add(value: LargeValue): number {
+    this.memory.charge(LARGE_VALUE_OBJECT_BYTES);
     const id = this.freeIds.pop() ?? this.values.length;
     this.values[id] = value;
     return id;
@@ -31,6 +38,7 @@ export class LargeValues {
     const value = this.get(id);
     this.values[id] = undefined;
     this.freeIds.push(id);
+    this.memory.charge(-LARGE_VALUE_OBJECT_BYTES);
     return value;
   }
 }

@@ -14,7 +14,7 @@ import { LargeValues } from './large-values';
 /** What all the values of one server share. */
 export class Storage {
   readonly memory: Memory = new Memory();
-  readonly largeValues: LargeValues = new LargeValues();
+  readonly largeValues: LargeValues = new LargeValues(this.memory);
   readonly hasher: Hasher;
   readonly reclaimer: Reclaimer;
   readonly limits: EncodingLimits;

@@ -34,11 +34,14 @@ export class StringValue implements Value {
   /** `content` must not be a slice of this value. */
   assign(content: Slice): void {
     const { entry } = this;
+    if (content.length > MAX_INLINE_STRING_BYTES) {
+      this.assignBlob(content);
+    } else {
+      entry.releaseValue();
+      const at = entry.becomeInline(content.length);
+      content.copyTo(entry.block, at);
+    }
     entry.variant = false;
-    if (content.length > MAX_INLINE_STRING_BYTES) return this.assignBlob(content);
-    entry.releaseValue();
-    const at = entry.becomeInline(content.length);
-    content.copyTo(entry.block, at);
   }
 
   /** Cuts the string, or extends it with zero bytes, and returns its bytes. */

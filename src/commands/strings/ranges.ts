@@ -33,10 +33,13 @@ export const setrange = command({
     const existing = db.write(key, STRING);
     if (patch.length === 0) return reply.integer(existing?.bytes.length ?? 0);
     checkStringSize(engine, offset + patch.length);
-    const string = existing ?? db.create(key, STRING);
-    string.overwrite(offset, patch);
-    db.changed(key, Event.Setrange);
-    reply.integer(string.bytes.length);
+    if (existing) {
+      existing.overwrite(offset, patch);
+      db.changed(key, Event.Setrange);
+    } else {
+      db.replace(key, STRING, Event.Setrange, (string) => string.overwrite(offset, patch));
+    }
+    reply.integer(existing?.bytes.length ?? offset + patch.length);
   },
 });
 
