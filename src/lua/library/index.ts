@@ -1,0 +1,63 @@
+import type { Machine } from '../machine';
+import { refuseMissingGlobal } from '../operators';
+import { LuaTable } from '../table';
+import type { Value } from '../values';
+import { baseFunctions, errorFunctions } from './base';
+import { bitFunctions } from './bit';
+import { cjsonFields } from './cjson';
+import { cmsgpackFunctions } from './cmsgpack';
+import { coroutineFunctions } from './coroutine';
+import { loadingFunctions } from './loading';
+import { mathFunctions } from './math';
+import { searchingFunctions } from './searching';
+import { stringFunctions } from './string';
+import { structFunctions } from './struct';
+import { tableFunctions } from './table';
+
+export type Fields = Readonly<Record<string, Value>>;
+
+export function readOnly(table: LuaTable): LuaTable {
+  table.isReadOnly = true;
+  return table;
+}
+
+/** Makes a table read-only, and reading a field that it lacks an error. */
+export function strict(table: LuaTable): LuaTable {
+  table.metatable = readOnly(LuaTable.with('__index', refuseMissingGlobal));
+  return readOnly(table);
+}
+
+/** Tells the compiler that these functions return no frame, except for those that are generators. */
+export function leaves(machine: Machine, fields: Fields): Fields {
+  for (const value of Object.values(fields)) {
+    if (typeof value === 'function' && value.constructor === Function) machine.leaves.add(value);
+  }
+  return fields;
+}
+
+/** The read-only table of globals: the standard libraries, and the host's own fields. */
+export function createGlobals(machine: Machine, own: Fields): LuaTable {
+  const library = (fields: Fields): LuaTable => readOnly(LuaTable.of(leaves(machine, fields)));
+  const globals = new LuaTable();
+  const string = library({ ...stringFunctions(machine), ...searchingFunctions(machine) });
+  machine.stringMetatable = readOnly(LuaTable.with('__index', string));
+  const fields: Fields = {
+    ...leaves(machine, baseFunctions(machine)),
+    ...errorFunctions(machine),
+    ...loadingFunctions(machine, globals),
+    _G: globals,
+    _VERSION: 'Lua 5.1',
+    string,
+    coroutine: readOnly(LuaTable.of(coroutineFunctions(machine))),
+    table: library(tableFunctions(machine)),
+    math: library({ ...mathFunctions(machine), pi: Math.PI, huge: Infinity }),
+    os: library({ clock: () => machine.host.elapsedSeconds() }),
+    bit: library(bitFunctions()),
+    struct: library(structFunctions(machine)),
+    cjson: library(cjsonFields(machine)),
+    cmsgpack: library(cmsgpackFunctions(machine)),
+    ...own,
+  };
+  for (const [name, value] of Object.entries(fields)) globals.set(name, value);
+  return strict(globals);
+}

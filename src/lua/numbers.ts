@@ -1,0 +1,115 @@
+// Numbers to and from text, as the C library does it for Lua.
+
+import { parseDoubleText } from '../base/double';
+import type { Value } from './values';
+
+export const DEFAULT_PRECISION = 14;
+const MAX_PLAIN = 1e14;
+const MIN_PLAIN = 1e-4;
+const MAX_QUICK_DIGITS = 15;
+/** `toFixed` changes to an exponent from here on. */
+const MAX_FIXED = 1e21;
+const MAX_JS_PRECISION = 100;
+const ZERO = 0x30;
+
+/** All that `strtod` reads. */
+export const NUMERAL =
+  '[+-]?(?:0x(?=\\.?[\\da-f])[\\da-f]*(?:\\.[\\da-f]*)?(?:p[+-]?\\d+)?|(?:\\d+(?:\\.\\d*)?|\\.\\d+)(?:e[+-]?\\d+)?|inf(?:inity)?|nan)';
+const WHOLE_NUMERAL = new RegExp(`^[ \\t-\\r]*(${NUMERAL})[ \\t-\\r]*(?:$|\\0)`, 'i');
+
+/** The value of text that matches `NUMERAL`. */
+export function numeralValue(numeral: string): number {
+  const value = Number(numeral);
+  return Number.isNaN(value) ? parseDoubleText(numeral) : value;
+}
+
+export function parseNumber(text: string): number | undefined {
+  if (text.length > 0 && text.length <= MAX_QUICK_DIGITS) {
+    let value = 0;
+    let at = 0;
+    for (; at < text.length; at++) {
+      const digit = text.charCodeAt(at) - ZERO;
+      if (digit < 0 || digit > 9) break;
+      value = value * 10 + digit;
+    }
+    if (at === text.length) return value;
+  }
+  const numeral = WHOLE_NUMERAL.exec(text)?.[1];
+  return numeral === undefined ? undefined : numeralValue(numeral);
+}
+
+/** Lua's coercion of strings to numbers. */
+export function toNumber(value: Value): number | undefined {
+  if (typeof value === 'number') return value;
+  return typeof value === 'string' ? parseNumber(value) : undefined;
+}
+
+/** Lua's coercion of numbers to strings. */
+export function toText(value: Value): string | undefined {
+  if (typeof value === 'string') return value;
+  return typeof value === 'number' ? formatNumber(value) : undefined;
+}
+
+export function isNegative(value: number): boolean {
+  return value < 0 || Object.is(value, -0);
+}
+
+/** C's `%.14g`, or the same with fewer digits. */
+export function formatNumber(value: number, precision: number = DEFAULT_PRECISION): string {
+  const magnitude = Math.abs(value);
+  if (magnitude >= MIN_PLAIN && magnitude < MAX_PLAIN) {
+    const shortest = `${value}`;
+    if (shortest.length <= precision) return shortest;
+  }
+  if (Number.isNaN(value)) return 'nan';
+  return (isNegative(value) ? '-' : '') + (magnitude === Infinity ? 'inf' : general(magnitude, precision));
+}
+
+/** JavaScript rounds an exact half up, and C to the even digit. `exact` has all the digits, and ends in 5. */
+function roundHalfToEven(exact: string, roundedUp: string): string {
+  const truncated = exact.replace(/\.?5(?=$|e)/, '');
+  return /[02468]$/.test(truncated.split('e')[0]) ? truncated : roundedUp;
+}
+
+/** `%f`, of a finite number that is not negative. */
+export function fixed(magnitude: number, decimals: number): string {
+  if (magnitude >= MAX_FIXED) return BigInt(magnitude) + (decimals > 0 ? `.${'0'.repeat(decimals)}` : '');
+  const text = magnitude.toFixed(decimals);
+  const isHalfway = (magnitude * 2 ** (decimals + 1)) % 2 === 1;
+  return isHalfway ? roundHalfToEven(magnitude.toFixed(decimals + 1), text) : text;
+}
+
+/** `%e`, likewise. */
+export function exponential(magnitude: number, decimals: number): string {
+  let text = magnitude.toExponential(decimals);
+  const longer = magnitude.toExponential(decimals + 1);
+  if (longer.includes('5e') && magnitude.toExponential(MAX_JS_PRECISION).replace(/0*e/, 'e') === longer) {
+    text = roundHalfToEven(longer, text);
+  }
+  return text.replace(/(?<=e.)\d$/, '0$&');
+}
+
+/** `%g`, likewise. */
+export function general(magnitude: number, precision: number, keepsZeros = false): string {
+  const scientific = exponential(magnitude, precision - 1);
+  const exponent = Number(scientific.slice(scientific.indexOf('e') + 1));
+  const text =
+    exponent < -4 || exponent >= precision ? scientific : fixed(magnitude, precision - 1 - exponent);
+  return keepsZeros || !text.includes('.') ? text : text.replace(/\.?0*(?=e)|(?<!e.*)\.?0+$/, '');
+}
+
+/** C's cast to a 64-bit integer, which saturates on Arm and is undefined elsewhere. */
+export function truncateToInt64(value: number): bigint {
+  if (Number.isNaN(value)) return 0n;
+  if (value >= 2 ** 63) return 2n ** 63n - 1n;
+  return BigInt(Math.trunc(Math.max(value, -(2 ** 63))));
+}
+
+/** Where C's `pow` and JavaScript's differ. */
+export function power(base: number, exponent: number): number {
+  if (base === 1 || (base === -1 && Math.abs(exponent) === Infinity)) return 1;
+  // V8 misses some powers of ten by a unit in the last place.
+  return base === 10 && Number.isInteger(exponent) && Math.abs(exponent) < 400
+    ? Number(`1e${exponent}`)
+    : base ** exponent;
+}
