@@ -29,22 +29,26 @@ export const exec = command({
   run(client) {
     const { transaction, engine, reply } = client;
     if (!transaction) throw EXEC_ALONE;
-    try {
-      if (transaction.hasFailed) throw ABORTED;
-      if (engine.transactions.isWatchBroken(client)) reply.nilArray();
-      else runQueued(client, transaction);
-    } finally {
-      engine.transactions.discard(client);
-    }
+    if (!transaction.hasFailed && !engine.transactions.isWatchBroken(client))
+      return runQueued(client, transaction);
+    engine.transactions.discard(client);
+    if (transaction.hasFailed) throw ABORTED;
+    reply.nilArray();
   },
 });
 
 function runQueued(client: Client, transaction: Transaction): void {
-  const { dispatcher, transactions } = client.engine;
-  transactions.unwatch(client);
+  client.engine.transactions.unwatch(client);
   transaction.isRunning = true;
   client.reply.array(transaction.requests.length);
-  for (const { command, args } of transaction.requests) {
+  runFrom(client, transaction, 0);
+}
+
+function runFrom(client: Client, transaction: Transaction, start: number): void {
+  const { dispatcher, transactions, suspension } = client.engine;
+  const { requests } = transaction;
+  for (let i = start; i < requests.length; i++) {
+    const { command, args } = requests[i];
     try {
       // Permissions may have changed since the command was queued.
       if (dispatcher.guards.active) dispatcher.guards.admit(client, command, args, Stage.Access);
@@ -52,7 +56,9 @@ function runQueued(client: Client, transaction: Transaction): void {
     } catch (error) {
       dispatcher.replyWithError(client, error);
     }
+    if (suspension.client) return suspension.andThen(runFrom.bind(undefined, client, transaction, i + 1));
   }
+  transactions.discard(client);
 }
 
 export const discard = command({

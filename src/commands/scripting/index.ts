@@ -1,1 +1,3 @@
-export {};
+export * from './functions';
+export * from './running';
+export * from './scripts';

@@ -1,0 +1,141 @@
+import { ReplyError } from '../base/errors';
+import type { Client } from '../engine/client';
+import { type Command, Flag } from '../engine/command';
+import type { Engine } from '../engine/engine';
+import { Stage } from '../engine/guards';
+import { LuaError } from '../lua/errors';
+import type { Arguments } from '../lua/library/arguments';
+import type { Machine } from '../lua/machine';
+import type { Value } from '../lua/values';
+import type { Args } from '../resp/args';
+import { Marker } from '../resp/writer';
+import { errorTable, failedCall } from './errors';
+import { ReplyReader } from './reply-reader';
+import { RequestBuilder } from './request-builder';
+import { ScriptFlag } from './script';
+
+const UNKNOWN_COMMAND = new ReplyError('ERR Unknown Redis command called from script');
+const WRONG_ARITY = new ReplyError('ERR Wrong number of args calling Redis command from script');
+const NOT_ALLOWED = new ReplyError('ERR This Redis command is not allowed from script');
+const READ_ONLY = new ReplyError('ERR Write commands are not allowed from read-only scripts.');
+const STALE = new ReplyError('ERR Can not execute the command on a stale replica');
+
+/** A quick command costs a script about as much as this many rounds of a loop. */
+const QUICK_CALL_FUEL = 20;
+const SLOW_CALL_FUEL = 200;
+const MAX_KEPT_REPLY_BYTES = 64 * 1024;
+
+/** Runs the commands that the running script calls. */
+export class Calls {
+  readonly client: Client;
+  /** From its first write on, a script must be able to finish: it is neither refused nor killed. */
+  hasWritten = false;
+  /** Turned off by `redis.set_repl`. */
+  propagates = true;
+  /** For DEBUG: lets scripts call the commands that are closed to them. */
+  allowsAnyCommand = false;
+  private flags: ScriptFlag = ScriptFlag.Undeclared;
+  private readonly builder: RequestBuilder;
+  private readonly reader = new ReplyReader();
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly machine: Machine,
+  ) {
+    this.client = engine.openClient('script');
+    this.builder = new RequestBuilder(machine);
+  }
+
+  begin(caller: Client, flags: ScriptFlag): void {
+    const { client } = this;
+    client.caller = caller;
+    client.db = caller.db;
+    client.reply.protocol = 2;
+    this.flags = flags;
+    this.hasWritten = false;
+    this.propagates = true;
+  }
+
+  end(): void {
+    this.client.caller = this.client;
+  }
+
+  /** An error is thrown if `raises`, and otherwise returned. */
+  call(values: Arguments, raises: boolean): Value {
+    const { client, engine } = this;
+    const { reply } = client;
+    let command: Command | undefined;
+    let args: Args | undefined;
+    try {
+      args = this.builder.build(values);
+      command = this.resolve(args);
+      this.admit(command, args);
+    } catch (error) {
+      return this.refuse(error, args !== undefined, command, raises);
+    }
+    if (command.flags & Flag.Write) this.hasWritten = true;
+    client.lastCommand = command;
+    reply.truncate(0);
+    if (this.propagates) engine.dispatcher.call(client, command, args);
+    else engine.effects.without(engine.dispatcher.call.bind(engine.dispatcher, client, command, args));
+    this.machine.spend(command.flags & (Flag.Fast | Flag.Quick) ? QUICK_CALL_FUEL : SLOW_CALL_FUEL);
+    return reply.length === 0 ? undefined : this.takeReply(raises);
+  }
+
+  /** The request that some values spell, and its command if there is one. */
+  parse(values: Arguments): { args: Args; command: Command | undefined } {
+    const args = this.builder.build(values);
+    return { args, command: this.resolve(args) };
+  }
+
+  private resolve(args: Args): Command | undefined {
+    const command = this.engine.registry.resolve(args);
+    return command && command.subcommands.length > 0 && args.count > 1 ? undefined : command;
+  }
+
+  private takeReply(raises: boolean): Value {
+    const { reply } = this.client;
+    const { block, length } = reply;
+    if (length > MAX_KEPT_REPLY_BYTES) reply.release(false);
+    this.machine.reserve(length);
+    const value = this.reader.read(block);
+    if (raises && block.getUint8(0) === Marker.Error) throw new LuaError(value);
+    return value;
+  }
+
+  private admit(command: Command | undefined, args: Args): asserts command is Command {
+    if (!command) throw UNKNOWN_COMMAND;
+    if (!command.accepts(args.count)) throw WRONG_ARITY;
+    if (command.flags & Flag.NoScript && !this.allowsAnyCommand) throw NOT_ALLOWED;
+    const { guards } = this.engine.dispatcher;
+    const isGuarded = guards.active && this.client.caller.kind === 'normal';
+    if (isGuarded) guards.admit(this.client, command, args, Stage.Access);
+    if (this.flags & ScriptFlag.NoWrites && command.flags & (Flag.Write | Flag.MayReplicate)) throw READ_ONLY;
+    if (!isGuarded) return;
+    if (!this.hasWritten) this.admitBeforeFirstWrite(command, args);
+    guards.admit(this.client, command, args, Stage.Cluster);
+  }
+
+  private admitBeforeFirstWrite(command: Command, args: Args): void {
+    const { client } = this;
+    const { guards } = this.engine.dispatcher;
+    try {
+      guards.admit(client, command, args, Stage.Replication);
+    } catch (error) {
+      throw error instanceof ReplyError && error.message.startsWith('MASTERDOWN') ? STALE : error;
+    }
+    if (command.flags & Flag.Write) guards.admit(client, command, args, Stage.Disk);
+    if (!(this.flags & ScriptFlag.AllowOom)) guards.admit(client, command, args, Stage.Memory);
+  }
+
+  /** Values that spell no request are the script's mistake, and do not count as a refused command. */
+  private refuse(error: unknown, isRequest: boolean, command: Command | undefined, raises: boolean): Value {
+    if (!(error instanceof ReplyError)) throw error;
+    const { stats } = this.engine;
+    if (isRequest) stats.countError(error.message);
+    if (command) stats.rejectedCalls[command.id]++;
+    const table = (isRequest ? failedCall : errorTable)(error.message);
+    if (raises) throw new LuaError(table);
+    return table;
+  }
+}

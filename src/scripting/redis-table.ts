@@ -1,0 +1,107 @@
+// The fields of the `redis` table.
+
+import { REDIS_VERSION } from '../base/version';
+import type { Engine } from '../engine/engine';
+import type { Fields } from '../lua/library';
+import { type Arguments, untilNul } from '../lua/library/arguments';
+import { toNumber, toText } from '../lua/numbers';
+import { LuaTable } from '../lua/table';
+import { NO_VALUES, type Results, type Value } from '../lua/values';
+import type { Calls } from './calls';
+import { apiError, errorTable } from './errors';
+import { sha1Hex } from './script';
+
+/** The method of the log for each of Redis's four levels. */
+const LOG_METHODS = ['debug', 'debug', 'info', 'warn'] as const;
+const REPLICATION = { REPL_NONE: 0, REPL_AOF: 1, REPL_SLAVE: 2, REPL_REPLICA: 2, REPL_ALL: 3 };
+const WRONG_ARGUMENTS = 'ERR wrong number or type of arguments';
+
+function onlyInteger(args: Arguments, name: string): number {
+  if (args.length !== 1) throw apiError(`redis.${name}() requires one argument.`);
+  return (toNumber(args[0]) ?? 0) | 0;
+}
+
+function onlyString(args: Arguments): string | undefined {
+  return args.length === 1 && typeof args[0] === 'string' ? args[0] : undefined;
+}
+
+/** A message of one word has no error code, and gets one. */
+function errorReply(...args: Arguments): Value {
+  const given = onlyString(args);
+  if (given === undefined) return errorTable(WRONG_ARGUMENTS);
+  const text = untilNul(given).replace(/^-/, '');
+  const space = text.indexOf(' ');
+  const reason = text.slice(space + 1).replace(/^[\r\n]+|(?<![\r\n])[\r\n]+$/g, '');
+  return errorTable(`${space < 0 ? 'ERR' : text.slice(0, space)} ${reason}`);
+}
+
+function statusReply(...args: Arguments): Value {
+  const text = onlyString(args);
+  return text === undefined ? errorTable(WRONG_ARGUMENTS) : LuaTable.with('ok', text);
+}
+
+/** What a library can use while it is being loaded, too. */
+export function basicFields(engine: Engine): Fields {
+  function log(...args: Arguments): Results {
+    if (args.length < 2) throw apiError('redis.log() requires two arguments or more.');
+    const level = toNumber(args[0]);
+    if (level === undefined) throw apiError('First argument must be a number (log level).');
+    const method = LOG_METHODS[level | 0];
+    if (!method) throw apiError('Invalid log level.');
+    const words = args.slice(1).flatMap((value) => toText(value) ?? []);
+    // A script cannot forge a line of the log, nor send a terminal its controls.
+    engine.log[method](
+      Buffer.from(words.join(' '), 'latin1')
+        .toString()
+        .replace(/\p{Cc}/gu, ' '),
+    );
+    return NO_VALUES;
+  }
+
+  return {
+    log,
+    LOG_DEBUG: 0,
+    LOG_VERBOSE: 1,
+    LOG_NOTICE: 2,
+    LOG_WARNING: 3,
+    REDIS_VERSION,
+    REDIS_VERSION_NUM: REDIS_VERSION.split('.').reduce((number, part) => (number << 8) | Number(part), 0),
+  };
+}
+
+export function runtimeFields(engine: Engine, calls: Calls): Fields {
+  return {
+    ...basicFields(engine),
+    ...REPLICATION,
+    call: (...args) => calls.call(args, true),
+    pcall: (...args) => calls.call(args, false),
+    error_reply: errorReply,
+    status_reply: statusReply,
+    sha1hex(...args) {
+      if (args.length !== 1) throw apiError('wrong number of arguments');
+      return sha1Hex(toText(args[0]) ?? '');
+    },
+    setresp(...args) {
+      const protocol = onlyInteger(args, 'setresp');
+      if (protocol !== 2 && protocol !== 3) throw apiError('RESP version must be 2 or 3.');
+      calls.client.reply.protocol = protocol;
+      return NO_VALUES;
+    },
+    set_repl(...args) {
+      const targets = onlyInteger(args, 'set_repl');
+      if (targets & ~REPLICATION.REPL_ALL) {
+        throw apiError('Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.');
+      }
+      if (targets !== REPLICATION.REPL_ALL && targets !== REPLICATION.REPL_NONE) {
+        throw apiError('The log and replicas share one stream of writes: use REPL_ALL or REPL_NONE.');
+      }
+      calls.propagates = targets === REPLICATION.REPL_ALL;
+      return NO_VALUES;
+    },
+  };
+}
+
+/** What only EVAL has. Effects are always what is replicated, and no script runs in a debugger. */
+export function evalFields(): Fields {
+  return { replicate_commands: () => true, breakpoint: () => false, debug: () => NO_VALUES };
+}

@@ -1,0 +1,178 @@
+// Runs one script at a time. One that passes `busy-reply-threshold` is suspended, and goes on in short slices
+// between turns of the event loop, while a guard answers other clients with BUSY.
+
+import type { Timer } from '../base/clock';
+import { ReplyError } from '../base/errors';
+import type { Client } from '../engine/client';
+import { type Command, Flag } from '../engine/command';
+import type { Engine } from '../engine/engine';
+import { type Guard, Stage } from '../engine/guards';
+import type { Service } from '../engine/service';
+import { Abort, LuaError } from '../lua/errors';
+import { LuaTable } from '../lua/table';
+import { first, type Results, type Value } from '../lua/values';
+import type { Args } from '../resp/args';
+import { failureText, Interpreter } from './interpreter';
+import type { LibraryFunction } from './registration';
+import { ResultWriter } from './result-writer';
+import { type Script, ScriptFlag } from './script';
+import { readText } from './text';
+
+/** In EVAL and FCALL, after the command, the script and the number of keys. */
+export const FIRST_KEY = 3;
+
+const NOT_BUSY = new ReplyError('NOTBUSY No scripts in execution right now.');
+const NESTED = new ReplyError('ERR A script cannot run another');
+const NOT_READ_ONLY = new ReplyError('ERR Can not execute a script with write flag using *_ro command.');
+const UNKILLABLE = new ReplyError(
+  'UNKILLABLE Sorry the script already executed write commands against the dataset. You can either wait the script termination or kill the server in a hard way using the SHUTDOWN NOSAVE command.',
+);
+const KILLED = new Abort('ERR Script killed by user with SCRIPT KILL...');
+
+export interface Run {
+  readonly client: Client;
+  readonly script: Script;
+  args: Args;
+  isKilled: boolean;
+}
+
+export function busyError({ kind }: Script): ReplyError {
+  const word = kind === 'eval' ? 'SCRIPT' : 'FUNCTION';
+  return new ReplyError(
+    `BUSY Redis is busy running a script. You can only call ${word} KILL or SHUTDOWN NOSAVE.`,
+  );
+}
+
+function listOf({ items }: Args, from: number, to: number): LuaTable {
+  const words: Value[] = new Array(to - from);
+  for (let i = from; i < to; i++) words[i - from] = readText(items[i].block, items[i].start, items[i].length);
+  return new LuaTable(words);
+}
+
+export class ScriptRunner implements Service {
+  readonly interpreter: Interpreter;
+  running: Run | undefined = undefined;
+  private thresholdMs = 0;
+  private nextSlice: Timer | undefined = undefined;
+
+  constructor(private readonly engine: Engine) {
+    this.interpreter = new Interpreter(engine);
+    engine.config.watch('busy-reply-threshold', (ms) => {
+      this.thresholdMs = ms || Infinity;
+    });
+    engine.hooks.shutdown.add(() => this.stop());
+  }
+
+  /** Runs the script and writes its reply, now or in a later turn. */
+  run(client: Client, script: Script, args: Args, keyCount: number, isReadOnly: boolean): void {
+    if (this.running) throw NESTED;
+    if (isReadOnly && !(script.flags & (ScriptFlag.NoWrites | ScriptFlag.Undeclared))) throw NOT_READ_ONLY;
+    const { interpreter } = this;
+    const keys = listOf(args, FIRST_KEY, FIRST_KEY + keyCount);
+    const values = listOf(args, FIRST_KEY + keyCount, args.count);
+    const run: Run = { client, script, args, isKilled: false };
+    this.running = run;
+    interpreter.calls.begin(client, isReadOnly ? script.flags | ScriptFlag.NoWrites : script.flags);
+    // A log or a primary's stream has no way to wait.
+    interpreter.watchdog.begin(client.kind === 'normal' ? this.thresholdMs : Infinity);
+    try {
+      if (interpreter.start(script, keys, values)) this.succeed(run);
+      else this.becomeBusy(run);
+    } catch (thrown) {
+      this.fail(run, thrown);
+    }
+  }
+
+  loadLibrary(code: string): LibraryFunction[] {
+    if (this.running) throw NESTED;
+    return this.interpreter.loadLibrary(code);
+  }
+
+  kill(kind: Script['kind']): void {
+    const { running } = this;
+    if (!running) throw NOT_BUSY;
+    if (this.interpreter.calls.hasWritten) throw UNKILLABLE;
+    if (running.script.kind !== kind) throw busyError(running.script);
+    running.isKilled = true;
+  }
+
+  stop(): void {
+    this.nextSlice?.cancel();
+  }
+
+  private becomeBusy(run: Run): void {
+    const { dispatcher, log } = this.engine;
+    run.args = run.args.copy();
+    log.warn(`The script ${run.script.name} has run for ${this.thresholdMs} ms; other clients now get BUSY.`);
+    dispatcher.guards.toggle(Stage.Busy, this.refuseOthers, true);
+    this.pause(run);
+  }
+
+  private pause(run: Run): void {
+    const { suspension, clock } = this.engine;
+    suspension.begin(run.client);
+    this.nextSlice = clock.soon(() => suspension.resume(() => this.runSlice(run)));
+  }
+
+  private runSlice(run: Run): void {
+    const { machine, watchdog } = this.interpreter;
+    watchdog.beginSlice();
+    try {
+      if (run.isKilled) throw KILLED;
+      if (!machine.proceed()) return this.pause(run);
+      this.succeed(run);
+    } catch (thrown) {
+      this.fail(run, thrown);
+    }
+    this.engine.dispatcher.guards.toggle(Stage.Busy, this.refuseOthers, false);
+    this.engine.resumePostponed();
+  }
+
+  private readonly refuseOthers: Guard = (client, command) => {
+    if (!this.running || command.flags & Flag.AllowBusy) return;
+    if (client.kind === 'primary') return 'postpone';
+    throw busyError(this.running.script);
+  };
+
+  private succeed(run: Run): void {
+    const { reply } = run.client;
+    const start = reply.length;
+    const writer = this.writerFor(run);
+    try {
+      writer.write(first(this.end()));
+    } catch (thrown) {
+      reply.truncate(start);
+      throw thrown;
+    }
+    if (writer.hasWrittenError) this.countFailure(run);
+  }
+
+  private fail(run: Run, thrown: unknown): void {
+    const { source, line } = this.interpreter.machine.site;
+    this.end();
+    this.countFailure(run);
+    if (!(thrown instanceof LuaError || thrown instanceof Abort)) {
+      return this.engine.dispatcher.replyWithError(run.client, thrown);
+    }
+    const table = thrown instanceof LuaError && thrown.value instanceof LuaTable ? thrown.value : undefined;
+    this.writerFor(run).error(
+      `${failureText(thrown)} script: ${run.script.name}, on ${source}:${line}.`,
+      table,
+    );
+  }
+
+  private end(): Results {
+    this.running = undefined;
+    this.interpreter.calls.end();
+    return this.interpreter.machine.finish();
+  }
+
+  private writerFor({ client }: Run): ResultWriter {
+    const { calls, watchdog } = this.interpreter;
+    return new ResultWriter(client.reply, calls.client.reply.protocol, this.engine.stats, watchdog);
+  }
+
+  private countFailure({ args }: Run): void {
+    this.engine.stats.failedCalls[(this.engine.registry.resolve(args) as Command).id]++;
+  }
+}
