@@ -12,6 +12,8 @@ import { SlowWork } from './engine/monitoring/slow-work';
 import type { Service, ServiceClass } from './engine/service';
 import { Listeners } from './net/listeners';
 import { Persistence } from './persistence/persistence';
+import { ScriptCache } from './scripting/cache';
+import { FunctionLibraries } from './scripting/libraries';
 
 /** The services that every server has, in the order that they start. All exist before the first starts. */
 const SERVICES: readonly ServiceClass<object>[] = [
@@ -20,6 +22,8 @@ const SERVICES: readonly ServiceClass<object>[] = [
   MemoryLimit,
   MemoryShortage,
   Compaction,
+  ScriptCache,
+  FunctionLibraries,
   Listeners,
   Persistence,
 ];

@@ -107,6 +107,7 @@ export class Blocking {
 
   /** Runs after an outermost command, so that nobody is served from the middle of a transaction. */
   serveReadyKeys(): void {
+    if (this.engine.suspension.client) return;
     // A served command may make more keys ready; a Set's iterator gets to those too.
     for (const group of this.ready) {
       this.ready.delete(group);

@@ -34,6 +34,8 @@ export enum Hold {
   Output = 1 << 2,
   /** The connection ends once its replies are sent. */
   Closing = 1 << 3,
+  /** Its command is set aside half done, and so is its reply. */
+  Suspended = 1 << 4,
 }
 
 /**

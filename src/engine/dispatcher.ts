@@ -64,7 +64,8 @@ export class Dispatcher {
       this.reject(client, command, error);
     }
     if (this.requested.active) this.requested.emit(client, args);
-    this.finish(client, replyStart);
+    if (client.holds & Hold.Suspended) this.finishLater(client, replyStart);
+    else this.finish(client, replyStart);
     if (this.engine.blocking.hasReadyKeys) this.engine.blocking.serveReadyKeys();
     return true;
   }
@@ -116,7 +117,7 @@ export class Dispatcher {
     ) {
       effects.record(db, args);
     }
-    if (isTimed) this.recordTime(client, command, args, clock.elapsedMs() - startedAt, !mustTime);
+    if (isTimed) this.recordTime(client, command, args, startedAt, !mustTime);
     if (this.called.active) this.called.emit(client, command, args);
   }
 
@@ -140,7 +141,7 @@ export class Dispatcher {
 
   /** Where to write a message or other push for this client. */
   pushesTo(client: Client): ReplyWriter {
-    if (client !== this.current) return client.reply;
+    if (client !== (this.engine.suspension.client ?? this.current)) return client.reply;
     this.heldPushes.protocol = client.reply.protocol;
     return this.heldPushes;
   }
@@ -158,6 +159,16 @@ export class Dispatcher {
     return true;
   }
 
+  /** The command counts as running until it has been resumed to its end. */
+  private finishLater(client: Client, replyStart: number): void {
+    this.current = undefined;
+    this.depth++;
+    this.engine.suspension.andThen(() => {
+      this.depth--;
+      this.finish(client, replyStart);
+    });
+  }
+
   private finish(client: Client, replyStart: number): void {
     const { engine, heldPushes } = this;
     engine.effects.endUnit();
@@ -166,7 +177,7 @@ export class Dispatcher {
       if (!client.wait) client.mutedReplies--;
       client.reply.truncate(replyStart);
     }
-    if (heldPushes.length > 0) {
+    if (heldPushes.length > 0 && !engine.suspension.client) {
       client.reply.raw(heldPushes.block, 0, heldPushes.length);
       heldPushes.release();
     }
@@ -181,9 +192,16 @@ export class Dispatcher {
     client: Client,
     command: Command,
     args: Args,
-    elapsedMs: number,
+    startedAt: number,
     isSample: boolean,
   ): void {
+    const { clock, suspension } = this.engine;
+    if (client === suspension.client) {
+      return suspension.andThen(
+        this.recordTime.bind(this, client, command, args.copy(), startedAt, isSample),
+      );
+    }
+    const elapsedMs = clock.elapsedMs() - startedAt;
     this.engine.stats.recordTime(command.id, elapsedMs, isSample);
     if (elapsedMs >= SLOW_WORK_MS) this.isClockStale = true;
     if (elapsedMs >= this.slowMs) this.slow.emit(client, command, args, elapsedMs);

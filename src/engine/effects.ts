@@ -31,6 +31,8 @@ export class Effects {
   active = false;
   /** Whether the running command has seen to its own propagation. */
   handled = false;
+  /** Keeps the unit open, for a command that is suspended. */
+  isHeld = false;
   /** The last chance to add to a unit, with or without sinks. No command holds a view of the data by then. */
   readonly unitEnding: Hook = new Hook();
   /** Emitted after a unit has gone to the sinks. */
@@ -77,6 +79,16 @@ export class Effects {
     if (this.active) this.add(db, words);
   }
 
+  /** Propagates nothing that the work does. */
+  without(work: () => void): void {
+    this.active = false;
+    try {
+      work();
+    } finally {
+      this.active = this.sinks.active;
+    }
+  }
+
   /** Propagates the request as it came. */
   record(db: Database, args: Args): void {
     if (!this.active) return;
@@ -86,6 +98,7 @@ export class Effects {
   }
 
   endUnit(): void {
+    if (this.isHeld) return;
     if (this.unitEnding.active) this.unitEnding.emit();
     if (this.commandCount > 0) this.sendUnit();
   }

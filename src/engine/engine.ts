@@ -19,6 +19,7 @@ import type { Registry } from './registry';
 import type { Service, ServiceClass } from './service';
 import { Stats } from './stats';
 import { SubkeyNotifications } from './subkey-notifications';
+import { Suspension } from './suspension';
 import { Transactions } from './transaction';
 
 /** All that a server takes from the outside world. */
@@ -60,6 +61,7 @@ export class Engine implements Environment {
   readonly blocking: Blocking;
   readonly transactions: Transactions;
   readonly pubsub: PubSub;
+  readonly suspension: Suspension = new Suspension(this);
   readonly startedAt: number;
   readonly runId: string;
   stats: Stats;
@@ -126,6 +128,7 @@ export class Engine implements Environment {
   /** For the link to call when it has ended. */
   closeClient(client: Client): void {
     if (client.isClosed) return;
+    if (client === this.suspension.client) return this.turn(() => this.closeClient(client));
     client.isClosed = true;
     client.hold(Hold.Closing);
     this.blocking.release(client);
@@ -141,6 +144,7 @@ export class Engine implements Environment {
 
   /** Work that touches data from a timer or an I/O callback goes through here, outside any command. */
   turn(work: () => void): void {
+    if (this.suspension.client) return this.suspension.deferTurn(work);
     this.keyspace.tick();
     try {
       work();
@@ -150,6 +154,7 @@ export class Engine implements Environment {
   }
 
   endTurn(): void {
+    if (this.suspension.client) return;
     this.effects.endUnit();
     if (this.blocking.hasReadyKeys) this.blocking.serveReadyKeys();
     this.expiryCycle.aim();

@@ -1,6 +1,6 @@
 import type { Clock, Timer } from '../base/clock';
 import { Hook } from '../base/hook';
-import type { Client } from './client';
+import { type Client, Hold } from './client';
 
 /**
  * Decides when replies leave. A client's own replies go at the end of its turn. Those written to it in others'
@@ -27,6 +27,7 @@ export class Outbox {
   }
 
   flush(client: Client): void {
+    if (client.holds & Hold.Suspended) return;
     if (this.beforeSend.active) this.beforeSend.emit();
     if (!this.isPaused) return this.divert ? this.divert(client) : client.link?.flush();
     if (!client.awaitsFlush) this.waiting.push(client);

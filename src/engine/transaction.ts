@@ -37,7 +37,7 @@ export class Transaction {
     this.requests.push({ command, args: args.copyInto(this.block, this.blockUsed) });
     this.blockUsed += byteLength;
     this.bytes += byteLength;
-    this.flags |= command.flags;
+    this.flags |= command.flagsFor(this.client, args);
   }
 
   fail(): void {

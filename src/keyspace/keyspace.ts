@@ -28,6 +28,8 @@ export class Keyspace {
   stats: KeyspaceStats = new KeyspaceStats();
   /** Unix milliseconds. It stands still inside a command, a transaction and a script. */
   now = 0;
+  /** Makes it stand still between commands too, while one is suspended. */
+  isTimeHeld = false;
   /** Counts writes, but not expiry. A command that raised it is propagated. */
   changes = 0;
   /** Picks out the few keys that eviction must leave alone. */
@@ -61,7 +63,7 @@ export class Keyspace {
 
   /** Reads the clock. Only between commands. */
   tick(): void {
-    this.setTime(this.clock.now());
+    if (!this.isTimeHeld) this.setTime(this.clock.now());
   }
 
   database(id: number): Database {

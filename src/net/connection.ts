@@ -214,6 +214,6 @@ export class Connection implements Link {
     if (client.holds & (Hold.Blocked | Hold.Postponed)) {
       this.engine.outbox.flush(client);
       this.destroy();
-    } else if (!this.nextTurn && !(client.holds & Hold.Output)) client.closeAfterReply();
+    } else if (!this.nextTurn && !(client.holds & (Hold.Output | Hold.Suspended))) client.closeAfterReply();
   }
 }

@@ -8,6 +8,7 @@ import { isEnabledFor } from '../../engine/protection';
 import { subcommandSyntaxError } from '../../engine/registry';
 import { dumpValue } from '../../rdb/payload';
 import type { Args } from '../../resp/args';
+import { ScriptRunner } from '../../scripting/runner';
 import { openValue } from '../../values/types';
 import { DEBUG_ACTIONS as PERSISTENCE_ACTIONS } from '../persistence/debug';
 import { ADMIN } from '../shared/administration';
@@ -90,6 +91,11 @@ const ACTIONS: Readonly<Record<string, Handler>> = {
 
   'SET-ACTIVE-EXPIRE': taking(1, 1, ({ engine, reply }, args) => {
     engine.keyspace.expiry.isActive = args.integer(2) !== 0;
+    reply.ok();
+  }),
+
+  'SET-DISABLE-DENY-SCRIPTS': taking(1, 1, ({ engine, reply }, args) => {
+    engine.service(ScriptRunner).interpreter.calls.allowsAnyCommand = args.integer(2) !== 0;
     reply.ok();
   }),
 
