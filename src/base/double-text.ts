@@ -30,6 +30,16 @@ export function writeDouble(block: Block, offset: number, value: number): number
   return punctuate(block, start, writeShortDigits(block, start + 1, magnitude));
 }
 
+/** Writes `scaled / scale`, both whole and not negative, with all the decimals of that power of ten. */
+export function writeFixed(block: Block, offset: number, scaled: number, scale: number): number {
+  const whole = Math.floor(scaled / scale);
+  const point = writeInt64(block, offset, whole);
+  // Adding the scale keeps the leading zeros, and the point takes the place of its 1.
+  const end = writeInt64(block, point, scale + scaled - whole * scale);
+  block.setUint8(point, POINT);
+  return end;
+}
+
 /** Turns the digits that follow `start` into the number's text at `start`. */
 function punctuate(block: Block, start: number, { count, exponent }: Digits): number {
   const wholeDigits = count + exponent;

@@ -6,6 +6,7 @@
 // and lowers the last one toward the number. Here a 64-bit quantity is the exact sum of two doubles.
 
 import type { Block } from './block';
+import { writeInt64 } from './int64';
 
 const FIRST_POWER = -348;
 const POWER_STEP = 8;
@@ -107,20 +108,20 @@ export function writeShortDigits(block: Block, start: number, value: number): Di
   let low = (upper - coarse) * unit;
   let width = (upper - lower) * unit;
   let excess = (upper - Math.floor(error)) * unit;
-  let integer = whole + Math.floor(high);
+  const integer = whole + Math.floor(high);
   high -= Math.floor(high);
 
+  // Digits of the whole part are left off for as long as what remains is inside the interval.
   let place = 1;
   let decimalExponent = -power.decimalExponent;
-  for (; place * 10 <= integer; place *= 10) decimalExponent++;
-  let end = start;
-  for (; ; place /= 10, decimalExponent--) {
-    const digit = Math.floor(integer / place);
-    block.setUint8(end++, ZERO + digit);
-    integer -= digit * place;
-    if (place === 1 || integer + high + low <= width) break;
+  let dropped = 0;
+  while (high + low <= width && place * 10 <= integer && (integer % (place * 10)) + high + low <= width) {
+    place *= 10;
+    decimalExponent++;
+    dropped = integer % place;
   }
-  for (let isInside = integer + high + low <= width; !isInside; isInside = high + low < width) {
+  let end = writeInt64(block, start, (integer - dropped) / place);
+  for (let isInside = high + low <= width; !isInside; isInside = high + low < width) {
     high *= 10;
     low *= 10;
     width *= 10;
@@ -133,7 +134,7 @@ export function writeShortDigits(block: Block, start: number, value: number): Di
     decimalExponent--;
   }
 
-  const lowering = stepsToward(excess, integer + high + low, width, place);
+  const lowering = stepsToward(excess, dropped + high + low, width, place);
   block.setUint8(end - 1, block.getUint8(end - 1) - lowering);
   return { count: end - start, exponent: decimalExponent };
 }

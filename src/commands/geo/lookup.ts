@@ -22,17 +22,21 @@ export function positionOf(set: SortedSet | undefined, name: Slice): Position | 
 /** The first `limit` places that are found inside the shape. */
 export function placesWithin(set: SortedSet, centre: Position, shape: Shape, limit: number): Match[] {
   const matches: Match[] = [];
-  const consider = (name: Slice, score: number): void => {
-    if (matches.length >= limit) return;
-    const distance = shape.measure(centre, decodeScore(score));
-    if (distance !== OUTSIDE) matches.push({ name, score, distance });
+  const gauge = shape.around(centre);
+  let distance = OUTSIDE;
+  const isInside = (score: number): boolean => {
+    distance = gauge(decodeScore(score));
+    return distance !== OUTSIDE && matches.length < limit;
+  };
+  const keep = (name: Slice, score: number): void => {
+    matches.push({ name, score, distance });
   };
   const { starts, span } = coverOf(centre, shape);
   for (const start of starts) {
     const end = set.countBelowScore(start + span, false);
     let rank = set.countBelowScore(start, false);
     for (; rank < end && matches.length < limit; rank += CANDIDATES_PER_STEP) {
-      set.walk(rank, Math.min(end, rank + CANDIDATES_PER_STEP), false, consider);
+      set.walkWhere(rank, Math.min(end, rank + CANDIDATES_PER_STEP), isInside, keep);
     }
   }
   return matches;

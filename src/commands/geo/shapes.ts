@@ -1,5 +1,5 @@
 import type { Position } from './geohash';
-import { distanceBetween, meridianDistance } from './sphere';
+import { distanceBetween, EARTH_RADIUS, meridianDistance, RADIANS_PER_DEGREE } from './sphere';
 
 export const OUTSIDE = -1;
 
@@ -11,12 +11,21 @@ export interface Shape {
   readonly reach: number;
   /** The length of the unit that the request used, and that its reply uses. */
   readonly unit: number;
-  /** The place's distance from the centre, or OUTSIDE. */
-  measure(centre: Position, place: Position): number;
+  around(centre: Position): Gauge;
 }
 
-/** Keeps the shortcut below clear of the rounding in a full distance. */
-const SHORTCUT_MARGIN = 1.000001;
+/** Gives a place's distance from the centre, or OUTSIDE. */
+export type Gauge = (place: Position) => number;
+
+/** Keeps a circle's shortcut clear of the rounding in a full distance, in metres. */
+const SHORTCUT_MARGIN = 0.001;
+
+/** No more than the square of the sine of half the angle, for angles up to a full turn. */
+function haversineAtLeast(degrees: number): number {
+  const half = (Math.abs(degrees) * RADIANS_PER_DEGREE) / 2;
+  const sine = Math.max(0, half - half * half * half * (1 / 6));
+  return sine * sine;
+}
 
 export class Circle implements Shape {
   readonly halfWidth: number;
@@ -32,11 +41,18 @@ export class Circle implements Shape {
     this.halfHeight = this.reach;
   }
 
-  measure(centre: Position, place: Position): number {
-    // Many candidates are too far north or south, which takes no trigonometry to see.
-    if (meridianDistance(centre.latitude, place.latitude) > this.reach * SHORTCUT_MARGIN) return OUTSIDE;
-    const distance = distanceBetween(centre, place);
-    return distance > this.reach ? OUTSIDE : distance;
+  around(centre: Position): Gauge {
+    // Most candidates are outside, and a lower bound on the haversine shows that with no trigonometry.
+    const angle = Math.min(Math.PI, (this.reach + SHORTCUT_MARGIN) / EARTH_RADIUS);
+    const latitude = Math.abs(centre.latitude) * RADIANS_PER_DEGREE;
+    const narrowing = Math.cos(latitude) * Math.cos(Math.min(Math.PI / 2, latitude + angle));
+    const limit = Math.sin(angle / 2) ** 2;
+    return (place) => {
+      const along = haversineAtLeast(place.latitude - centre.latitude);
+      if (along + narrowing * haversineAtLeast(place.longitude - centre.longitude) > limit) return OUTSIDE;
+      const distance = distanceBetween(centre, place);
+      return distance > this.reach ? OUTSIDE : distance;
+    };
   }
 }
 
@@ -55,9 +71,11 @@ export class Box implements Shape {
     this.reach = Math.sqrt((width / 2) ** 2 + (height / 2) ** 2) * unit;
   }
 
-  measure(centre: Position, place: Position): number {
-    if (meridianDistance(place.latitude, centre.latitude) > this.halfHeight) return OUTSIDE;
-    const abreast = { longitude: centre.longitude, latitude: place.latitude };
-    return distanceBetween(place, abreast) > this.halfWidth ? OUTSIDE : distanceBetween(centre, place);
+  around(centre: Position): Gauge {
+    return (place) => {
+      if (meridianDistance(place.latitude, centre.latitude) > this.halfHeight) return OUTSIDE;
+      const abreast = { longitude: centre.longitude, latitude: place.latitude };
+      return distanceBetween(place, abreast) > this.halfWidth ? OUTSIDE : distanceBetween(centre, place);
+    };
   }
 }

@@ -7,7 +7,7 @@ import type { Slice } from '../../base/slice';
 import type { Entry } from '../entry';
 import { MAX_INLINE_BYTES } from '../entry-layout';
 import { readSized, sizedBytes, sizedEquals, skipSized, writeSized } from '../sized-bytes';
-import { type MemberRef, NO_MEMBER, type ScoreStore, type ScoreVisitor } from './score-store';
+import { type MemberRef, NO_MEMBER, type ScoreStore, type ScoreTest, type ScoreVisitor } from './score-store';
 
 export const COUNT_BYTES = 2;
 
@@ -36,11 +36,12 @@ function readScore(block: Block, at: number): number {
   return tag === INT16_TAG ? block.getInt16(at + 1, true) : block.getInt32(at + 1, true);
 }
 
-function writeScore(block: Block, at: number, tag: number, score: number): void {
+function writeScore(block: Block, at: number, tag: number, score: number): number {
   block.setUint8(at, tag);
   if (tag === DOUBLE_TAG) block.setFloat64(at + 1, score, true);
   else if (tag === INT32_TAG) block.setInt32(at + 1, score, true);
   else if (tag === INT16_TAG) block.setInt16(at + 1, score, true);
+  return at + scoreBytes(tag);
 }
 
 function skipScore(block: Block, at: number): number {
@@ -117,6 +118,23 @@ export class PackedScores implements ScoreStore {
     writeScore(entry.block, writeSized(entry.block, at, name), tag, score);
   }
 
+  /** Fills an empty set with all of another, in one move. Returns false, and does nothing, if it is too long. */
+  tryCopy(source: ScoreStore, maxNameBytes: number): boolean {
+    const { entry } = this;
+    let bytes = 0;
+    source.walk(0, source.size, false, (name, score) => {
+      bytes +=
+        name.length > maxNameBytes ? MAX_INLINE_BYTES : sizedBytes(name.length) + scoreBytes(tagOf(score));
+    });
+    if (COUNT_BYTES + bytes > MAX_INLINE_BYTES) return false;
+    let at = entry.splice(COUNT_BYTES, 0, bytes);
+    source.walk(0, source.size, false, (name, score) => {
+      at = writeScore(entry.block, writeSized(entry.block, at, name), tagOf(score), score);
+    });
+    this.addToSize(source.size);
+    return true;
+  }
+
   remove(member: MemberRef): void {
     this.entry.splice(member, this.after(member) - member, 0);
     this.addToSize(-1);
@@ -139,6 +157,10 @@ export class PackedScores implements ScoreStore {
       visit(name, readScore(block, scoreAt));
       at = skipScore(block, scoreAt);
     }
+  }
+
+  walkWhere(from: number, to: number, test: ScoreTest, visit: ScoreVisitor): void {
+    this.walk(from, to, false, (name, score) => test(score) && visit(name, score));
   }
 
   scan(_cursor: number, _count: number, visit: (member: MemberRef) => void): number {

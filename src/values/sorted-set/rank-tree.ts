@@ -8,9 +8,9 @@
 
 import type { Block } from '../../base/block';
 import type { Slice } from '../../base/slice';
-import { type Handle, type Memory, NULL } from '../../memory/memory';
+import { type Handle, type Memory, NULL, offsetOf } from '../../memory/memory';
 import type { MemberTable } from '../member-table';
-import type { ScoreVisitor } from './score-store';
+import type { ScoreTest, ScoreVisitor } from './score-store';
 import {
   BRANCH_ITEM_BYTES,
   capacityOf,
@@ -29,11 +29,13 @@ import {
   setMember,
   setWeight,
   spliceItems,
+  touch,
   weightBefore,
   weightOf,
 } from './tree-node';
 
 const MAX_MERGED_FILL = 0.75;
+const READ_AHEAD = 8;
 
 /** What a search compares members with. */
 enum Probe {
@@ -45,7 +47,11 @@ enum Probe {
 export class RankTree {
   bytes = 0;
   root: Handle;
+  /** What was read only to warm the CPU's cache, kept so that the compiler cannot drop the reads. */
+  residue = 0;
   private height = 0;
+  /** The second result of `seek` and `childHolding`. */
+  private index = 0;
   private doomed: Handle[] | undefined = undefined;
 
   // What is being searched for. Fields rather than arguments, which would box the score at each call.
@@ -103,8 +109,22 @@ export class RankTree {
     }
   }
 
-  walk(from: number, to: number, reverse: boolean, visit: ScoreVisitor): void {
-    this.walkBelow(this.root, this.height, from, to, reverse, visit);
+  /** Goes down from the root for each leaf, which costs little beside reading the leaf's records. */
+  walk(from: number, to: number, reverse: boolean, test: ScoreTest | undefined, visit: ScoreVisitor): void {
+    const step = reverse ? -LEAF_ITEM_BYTES : LEAF_ITEM_BYTES;
+    for (let done = 0; done < to - from; ) {
+      const leaf = this.seek(reverse ? to - 1 - done : from + done);
+      const { index } = this;
+      const block = this.memory.block(leaf);
+      const count = Math.min(to - from - done, reverse ? index + 1 : countOf(block, leaf) - index);
+      let item = itemAt(leaf, 0, index);
+      if (!test) this.touchRecords(block, item, step, count);
+      for (let i = 0; i < count; i++, item += step) {
+        const score = scoreOf(block, item);
+        if (!test || test(score)) visit(this.members.name(recordOf(block, item)), score);
+      }
+      done += count;
+    }
   }
 
   /** Follows a record that has moved, whose old slot can no longer be read. */
@@ -124,16 +144,14 @@ export class RankTree {
   relocatePath(rank: number): number {
     this.root = this.memory.relocate(this.root);
     let node = this.root;
-    let passed = 0;
+    this.index = rank;
     for (let height = this.height; height > 0; height--) {
       const block = this.memory.block(node);
-      let item = itemAt(node, height, 0);
-      for (; passed + weightOf(block, item) <= rank; item += BRANCH_ITEM_BYTES)
-        passed += weightOf(block, item);
+      const item = itemAt(node, height, this.childHolding(block, node, this.index));
       node = this.memory.relocate(childOf(block, item));
       setChild(block, item, node);
     }
-    return passed + countOf(this.memory.block(node), node);
+    return rank - this.index + countOf(this.memory.block(node), node);
   }
 
   /** See `Reclaimable`. */
@@ -176,6 +194,7 @@ export class RankTree {
     const bytes = itemBytes(height);
     let low = 0;
     let high = countOf(block, node);
+    if (height === 0) this.residue = touch(block, first, high * bytes);
     while (low < high) {
       const middle = (low + high) >>> 1;
       if (this.precedes(block, first + middle * bytes)) low = middle + 1;
@@ -253,16 +272,18 @@ export class RankTree {
   ): number {
     const block = this.memory.block(node);
     if (height === 0) {
-      const removed = Math.min(limit, countOf(block, node) - rank);
+      const count = countOf(block, node);
+      const removed = Math.min(limit, count - rank);
+      // A queue is popped from the front, one member at a time: those that come next are fetched together.
+      if (rank === 0 && count % READ_AHEAD === 0)
+        this.touchRecords(block, itemAt(node, 0, 0), LEAF_ITEM_BYTES, READ_AHEAD);
       for (let i = 0; i < removed; i++) onRemoved(recordOf(block, itemAt(node, 0, rank + i)));
       spliceItems(block, node, rank, removed, 0);
       return removed;
     }
-    let index = 0;
-    let rest = rank;
-    let item = itemAt(node, height, 0);
-    for (; weightOf(block, item) <= rest; index++, item += BRANCH_ITEM_BYTES) rest -= weightOf(block, item);
-    const removed = this.removeRun(childOf(block, item), height - 1, rest, limit, onRemoved);
+    const index = this.childHolding(block, node, rank);
+    const child = childOf(block, itemAt(node, height, index));
+    const removed = this.removeRun(child, height - 1, this.index, limit, onRemoved);
     this.mend(block, node, height, index, removed);
     return removed;
   }
@@ -300,43 +321,37 @@ export class RankTree {
     spliceItems(block, node, index, 1, 0);
   }
 
-  private walkBelow(
-    node: Handle,
-    height: number,
-    from: number,
-    to: number,
-    reverse: boolean,
-    visit: ScoreVisitor,
-  ): void {
-    const block = this.memory.block(node);
-    if (height === 0) {
-      const step = reverse ? -LEAF_ITEM_BYTES : LEAF_ITEM_BYTES;
-      for (let i = from, item = itemAt(node, 0, reverse ? to - 1 : from); i < to; i++, item += step) {
-        visit(this.members.name(recordOf(block, item)), scoreOf(block, item));
-      }
-      return;
+  /** Returns the leaf that holds a rank, and leaves the member's place in it in `index`. */
+  private seek(rank: number): Handle {
+    let node = this.root;
+    this.index = rank;
+    for (let height = this.height; height > 0; height--) {
+      const block = this.memory.block(node);
+      node = childOf(block, itemAt(node, height, this.childHolding(block, node, this.index)));
     }
-    // `start` is the rank of the first member below `item`.
-    let item = itemAt(node, height, 0);
-    let start = 0;
-    const entered = reverse ? to - 1 : from;
-    for (; start + weightOf(block, item) <= entered; item += BRANCH_ITEM_BYTES)
-      start += weightOf(block, item);
-    for (;;) {
-      const weight = weightOf(block, item);
-      const child = childOf(block, item);
-      this.walkBelow(
-        child,
-        height - 1,
-        Math.max(0, from - start),
-        Math.min(weight, to - start),
-        reverse,
-        visit,
-      );
-      if (reverse ? start <= from : start + weight >= to) return;
-      item += reverse ? -BRANCH_ITEM_BYTES : BRANCH_ITEM_BYTES;
-      start += reverse ? -weightOf(block, item) : weight;
+    return node;
+  }
+
+  /** Returns which of a branch's children holds a rank, and leaves the rank within that child in `index`. */
+  private childHolding(block: Block, branch: Handle, rank: number): number {
+    let child = 0;
+    let rest = rank;
+    for (let item = itemAt(branch, 1, 0); weightOf(block, item) <= rest; item += BRANCH_ITEM_BYTES) {
+      rest -= weightOf(block, item);
+      child++;
     }
+    this.index = rest;
+    return child;
+  }
+
+  /** Reads in a tight loop wait for memory side by side. */
+  private touchRecords(block: Block, first: number, step: number, count: number): void {
+    let residue = 0;
+    for (let i = 0; i < count; i++) {
+      const record = recordOf(block, first + i * step);
+      residue ^= this.memory.block(record).getUint8(offsetOf(record));
+    }
+    this.residue = residue;
   }
 
   private addLevel(): void {

@@ -7,6 +7,8 @@ export const NO_MEMBER: MemberRef = 0;
 /** The name is good until the set is next written. */
 export type ScoreVisitor = (name: Slice, score: number) => void;
 
+export type ScoreTest = (score: number) => boolean;
+
 /**
  * The two ways to hold a sorted set. Members are ordered by score, then by name; a rank counts from 0, and a
  * range of ranks runs from `from` up to, not including, `to`, within the store.
@@ -26,6 +28,8 @@ export interface ScoreStore {
   remove(member: MemberRef, name: Slice): void;
   removeRange(from: number, to: number): void;
   walk(from: number, to: number, reverse: boolean, visit: ScoreVisitor): void;
+  /** A forward walk that reads a member's name only if its score passes the test. */
+  walkWhere(from: number, to: number, test: ScoreTest, visit: ScoreVisitor): void;
   /** Visits about `count` members, and returns the next cursor or 0. */
   scan(cursor: number, count: number, visit: (member: MemberRef) => void): number;
 }

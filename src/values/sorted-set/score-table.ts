@@ -4,7 +4,7 @@ import type { LargeValue } from '../large-values';
 import { MemberTable } from '../member-table';
 import type { Storage } from '../storage';
 import { RankTree } from './rank-tree';
-import { type MemberRef, NO_MEMBER, type ScoreStore, type ScoreVisitor } from './score-store';
+import { type MemberRef, NO_MEMBER, type ScoreStore, type ScoreTest, type ScoreVisitor } from './score-store';
 
 const SCORE_BYTES = 8;
 /** A compaction's cursor runs through the hashes of the records, then from here through the tree's ranks. */
@@ -116,7 +116,11 @@ export class ScoreTable implements ScoreStore, LargeValue {
   }
 
   walk(from: number, to: number, reverse: boolean, visit: ScoreVisitor): void {
-    if (from < to) this.tree.walk(from, to, reverse, visit);
+    this.tree.walk(from, to, reverse, undefined, visit);
+  }
+
+  walkWhere(from: number, to: number, test: ScoreTest, visit: ScoreVisitor): void {
+    this.tree.walk(from, to, false, test, visit);
   }
 
   scan(cursor: number, count: number, visit: (member: MemberRef) => void): number {
@@ -134,7 +138,7 @@ export class ScoreTable implements ScoreStore, LargeValue {
       });
       return next === 0 ? FIRST_TREE_CURSOR : next;
     }
-    let rank = cursor - FIRST_TREE_CURSOR;
+    let rank = (cursor - FIRST_TREE_CURSOR) | 0;
     for (let i = 0; i < LEAVES_PER_STEP && rank < this.size; i++) rank = this.tree.relocatePath(rank);
     return rank < this.size ? FIRST_TREE_CURSOR + rank : 0;
   }

@@ -4,7 +4,7 @@ import { Form } from '../entry-layout';
 import { sample } from '../sampling';
 import { TypeCode, type Value, type ValueType } from '../value-type';
 import { COUNT_BYTES, PackedScores } from './packed-scores';
-import { type MemberRef, NO_MEMBER, type ScoreStore, type ScoreVisitor } from './score-store';
+import { type MemberRef, NO_MEMBER, type ScoreStore, type ScoreTest, type ScoreVisitor } from './score-store';
 import { ScoreTable } from './score-table';
 
 export type { ScoreVisitor };
@@ -101,11 +101,13 @@ export class SortedSet implements Value {
   /** Takes over the members of a table, and frees it or keeps it. This set must be new. */
   absorb(table: ScoreTable): void {
     const { limits, reclaimer } = this.entry.storage;
-    if (table.size > limits.sortedSetMembers) return this.adopt(table);
+    const isFew = table.size <= limits.sortedSetMembers;
+    let isKept = false;
     try {
-      table.walk(0, table.size, false, (name, score) => this.put(NO_MEMBER, name, score));
+      isKept = !isFew || !new PackedScores(this.entry).tryCopy(table, limits.sortedSetMemberBytes);
+      if (isKept) this.adopt(table);
     } finally {
-      reclaimer.discard(table);
+      if (!isKept) reclaimer.discard(table);
     }
   }
 
@@ -117,6 +119,11 @@ export class SortedSet implements Value {
   /** Visits a range of ranks; with `reverse`, the highest of them first. */
   walk(from: number, to: number, reverse: boolean, visit: ScoreVisitor): void {
     this.store.walk(from, to, reverse, visit);
+  }
+
+  /** A forward walk that reads a member's name only if its score passes the test. */
+  walkWhere(from: number, to: number, test: ScoreTest, visit: ScoreVisitor): void {
+    this.store.walkWhere(from, to, test, visit);
   }
 
   /** Visits about `count` members, or all of a small set, and returns the next cursor or 0. */

@@ -6,6 +6,7 @@
 import { type Block, copyBytes, moveBytes } from '../../base/block';
 import { type Handle, offsetOf } from '../../memory/memory';
 
+const CACHE_LINE_BYTES = 64;
 const HEADER_BYTES = 4;
 const HEIGHT_AT = 2;
 const RECORD_AT = 8;
@@ -80,6 +81,13 @@ export function setChild(block: Block, item: number, child: Handle): void {
 
 export function setWeight(block: Block, item: number, weight: number): void {
   block.setInt32(item + WEIGHT_AT, weight, true);
+}
+
+/** Reads each cache line of a run of items at once, where a binary search would wait for them in turn. */
+export function touch(block: Block, start: number, length: number): number {
+  let residue = 0;
+  for (let at = start; at < start + length; at += CACHE_LINE_BYTES) residue ^= block.getUint8(at);
+  return residue;
 }
 
 /** How many members are in or below the node's first `count` items. */
