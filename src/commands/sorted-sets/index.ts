@@ -1,4 +1,5 @@
 export { zadd, zincrby } from './adding';
+export * from './algebra';
 export * from './basics';
 export * from './listing';
 export * from './popping';

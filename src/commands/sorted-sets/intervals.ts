@@ -46,6 +46,8 @@ function markOf(bound: Slice): number | undefined {
 
 function readScoreBound(bound: Slice): number {
   const text = markOf(bound) === EXCLUSIVE ? bound.part(1) : bound;
+  if (text.is('+INF')) return Infinity;
+  if (text.is('-INF')) return -Infinity;
   const quick = parsePlainDecimal(text);
   const score = Number.isNaN(quick) ? parseBoundText(text.toString()) : quick;
   if (Number.isNaN(score)) throw BAD_SCORE_BOUND;
@@ -54,7 +56,6 @@ function readScoreBound(bound: Slice): number {
 
 /** Unlike a score, a bound may be empty, overflow or underflow. It ends at a zero byte, and is never hexadecimal. */
 function parseBoundText(whole: string): number {
-  if (whole === '+inf' || whole === '-inf') return whole === '+inf' ? Infinity : -Infinity;
   const [text] = whole.split('\0', 1);
   if (/^[-+.\de]*$/i.test(text)) return Number(text);
   return /x/i.test(text) ? NaN : parseDoubleText(text);

@@ -1,0 +1,178 @@
+import { expect, test } from 'vitest';
+import { cases, error } from '../support/cases';
+import { onBoth, startMayfly, until } from '../support/servers';
+import { encode } from '../support/wire';
+
+const numbered = (from, to) => Array.from({ length: to - from }, (_, i) => from + i);
+const pairsOf = (numbers) => numbers.flatMap((i) => [i, `m${i}`]);
+
+cases('sorted sets', {
+  'a leaderboard': [
+    ['ZADD board 10 ann 25.5 bob 10 cy', 3],
+    ['ZINCRBY board 20 cy', '30'],
+    ['ZADD board GT CH 5 ann 26 bob', 1],
+    ['ZRANGE board 0 1 REV WITHSCORES', ['cy', '30', 'bob', '26']],
+    ['ZREVRANK board ann WITHSCORE', [2, '10']],
+    ['ZRANGE board (10 +inf BYSCORE LIMIT 1 5', ['cy']],
+    ['ZRANGE board -inf +inf BYSCORE LIMIT -1 5', []],
+  ],
+  'a refused write leaves nothing behind': [
+    ['ZADD z 1 a nan b', error('not a valid float')],
+    ['ZADD z XX 1 a', 0],
+    ['EXISTS z', 0],
+    ['ZADD z inf a'],
+    ['ZINCRBY z -inf a', error('NaN')],
+    ['ZSCORE z a', 'inf'],
+  ],
+  'a result may replace its own source': [
+    ['ZADD z 1 a 2 b 3 c'],
+    ['EXPIRE z 1000'],
+    ['ZUNIONSTORE z 2 z z', 3],
+    ['ZRANGESTORE z z 1 -1', 2],
+    ['ZRANGE z 0 -1 WITHSCORES', ['b', '4', 'c', '6']],
+    ['TTL z', -1],
+  ],
+  'a blocking pop in a transaction does not wait': [
+    ['MULTI'],
+    ['BZPOPMIN z 0'],
+    ['BZMPOP 0 1 z MAX'],
+    ['EXEC', [null, null]],
+  ],
+});
+
+cases('geo', {
+  'places on Sicily': [
+    ['GEOADD sicily 13.361389 38.115556 Palermo 15.087269 37.502669 Catania', 2],
+    ['ZSCORE sicily Palermo', '3479099956230698'],
+    ['GEOHASH sicily Palermo nowhere', ['sqc8b49rny0', null]],
+    ['GEOPOS sicily Palermo', [['13.361389338970184', '38.1155563954963']]],
+    ['GEODIST sicily Palermo Catania km', '166.2742'],
+    ['GEOSEARCH sicily FROMLONLAT 15 37 BYRADIUS 100 km WITHDIST', [['Catania', '56.4413']]],
+  ],
+  'the corners of the map': [
+    ['GEOADD g 180 85.05112878 ne -180 -85.05112878 sw', 2],
+    ['ZRANGE g 0 -1 WITHSCORES', ['sw', '0', 'ne', '13510798882111488']],
+    ['GEOPOS g ne', [['180', '85.05112878']]],
+    ['GEOADD g 180.1 0 beyond', error('invalid longitude,latitude pair 180.100000,0.000000')],
+  ],
+});
+
+onBoth('sorted sets', (start) => {
+  test('waiting clients are served in the order that they came', async () => {
+    const server = await start();
+    const writer = await server.connect();
+    const waiters = [];
+    for (const words of ['BZPOPMAX other z 0', 'BZMPOP 0 1 z MIN COUNT 2', 'BZPOPMIN z 0']) {
+      const waiter = await server.connect();
+      waiters.push(waiter);
+      // One write carries both, so the pop has blocked by the time that PING is answered.
+      waiter.socket.write(Buffer.concat([encode(['PING']), encode(words.split(' '))]));
+      await waiter.next();
+    }
+    await writer.run('ZADD z 1 a 2 b 3 c 4 d');
+    expect(await Promise.all(waiters.map((waiter) => waiter.next()))).toEqual([
+      ['z', 'd', '4'],
+      [
+        'z',
+        [
+          ['a', '1'],
+          ['b', '2'],
+        ],
+      ],
+      ['z', 'c', '3'],
+    ]);
+    expect(await writer.run('EXISTS z')).toBe(0);
+  });
+
+  test.each(['grows', 'shrinks'])('ZSCAN finds every lasting member of a set that %s', async (change) => {
+    const wire = await (await start()).connect();
+    await wire.call('ZADD', 'z', ...pairsOf(numbered(0, change === 'grows' ? 300 : 6300)));
+    const seen = new Set();
+    let cursor = '0';
+    for (let from = 300; from === 300 || cursor !== '0'; from += 500) {
+      const [next, page] = await wire.call('ZSCAN', 'z', cursor, 'COUNT', 60);
+      cursor = next;
+      for (const item of page) seen.add(item);
+      if (change === 'shrinks') await wire.call('ZREMRANGEBYRANK', 'z', 300, 799);
+      else if (from < 6300) await wire.call('ZADD', 'z', ...pairsOf(numbered(from, from + 500)));
+    }
+    expect(numbered(0, 300).filter((i) => !seen.has(`m${i}`))).toEqual([]);
+  });
+
+  test.each([10, 300])(
+    'ZRANDMEMBER reaches all of %i members, and repeats none unless asked',
+    async (size) => {
+      const wire = await (await start()).connect();
+      await wire.call('ZADD', 'z', ...pairsOf(numbered(0, size)));
+      expect(new Set(await wire.call('ZRANDMEMBER', 'z', -size * 60)).size).toBe(size);
+      for (const count of [size / 5, size - 1])
+        expect(new Set(await wire.call('ZRANDMEMBER', 'z', count)).size).toBe(count);
+    },
+  );
+});
+
+test('a set too long for its entry becomes a tree, whatever the settings allow', async () => {
+  const server = await startMayfly({
+    'zset-max-listpack-entries': 100_000,
+    'zset-max-listpack-value': 100_000,
+  });
+  const wire = await server.connect();
+  const names = numbered(0, 80).map((i) => String(i).padEnd(1000, '.'));
+  await wire.pipeline(names.map((name, i) => ['ZADD', 'z', i, name]));
+  expect(await wire.run('OBJECT ENCODING z')).toBe('skiplist');
+  expect(await wire.run('ZRANGE z 0 -1')).toEqual(names);
+});
+
+test('results and emptied sets give all their memory back', async () => {
+  const { connect, engine } = await startMayfly();
+  const { memory } = engine.keyspace.database(0).table.storage;
+  const wire = await connect();
+  await wire.run('ZADD small 1 m1');
+  const before = memory.usedBytes;
+  await wire.call('ZADD', 'z', ...pairsOf(numbered(0, 2000)));
+  for (const line of [
+    'ZUNION 2 z small',
+    'ZINTERSTORE a 2 z small',
+    'ZDIFFSTORE b 2 z small',
+    'ZUNIONSTORE c 1 z WEIGHTS x',
+  ]) {
+    await wire.run(line);
+  }
+  expect(
+    await wire.pipeline([
+      ['ZPOPMAX', 'a'],
+      ['ZREMRANGEBYRANK', 'z', 0, -1],
+      ['DEL', 'b'],
+    ]),
+  ).toEqual([['m1', '2'], 2000, 1]);
+  await until(() => memory.usedBytes === before);
+});
+
+test('pops and places are propagated as plain commands', async () => {
+  const { connect, engine } = await startMayfly();
+  const wire = await connect();
+  await wire.run('ZADD z 1 a 2 b 3 c');
+  let stream = '';
+  engine.effects.toggleSink((block, start, length) => {
+    stream += block.bytes.toString('latin1', start, start + length);
+  }, true);
+  for (const line of [
+    'BZPOPMAX none z 0',
+    'ZMPOP 1 z MIN COUNT 9',
+    'ZPOPMIN z',
+    'GEOADD g NX 13.361389 38.115556 p',
+    'GEOADD g NX 0 0 p',
+  ]) {
+    await wire.run(line);
+  }
+  const commands = stream
+    .split(/\*\d+\r\n/)
+    .slice(1)
+    .map((frame) =>
+      frame
+        .replace(/\$\d+\r\n/g, '')
+        .trim()
+        .replaceAll('\r\n', ' '),
+    );
+  expect(commands).toEqual(['SELECT 0', 'ZPOPMAX z', 'ZPOPMIN z 2', 'ZADD g NX 3479099956230698 p']);
+});
