@@ -1,15 +1,19 @@
 import { Command } from 'commander';
 import { StartupError } from '../base/errors';
 import { MAYFLY_VERSION, REDIS_VERSION } from '../base/version';
-import { settingOf } from '../config/config';
+import { ConfigError, settingOf } from '../config/config';
 import { SETTINGS, type SettingName } from '../config/settings';
+import { runClient } from './client';
+import { runWithServer } from './run';
 import { serve } from './serve';
 
 const EXAMPLES = `
 Examples:
   mayflydb                                 serve 127.0.0.1:6379
   mayflydb --port 6380 --save ''           another port, and no snapshots
-  mayflydb redis.conf --loglevel warning   a flag overrides the file`;
+  mayflydb redis.conf --loglevel warning   a flag overrides the file
+  mayflydb cli -p 6380 get greeting        send one command
+  mayflydb run -- npm test                 run tests, with the server's address in REDIS_URL`;
 
 const program: Command = new Command('mayflydb')
   .description('A Redis-compatible in-memory server, with key and hash-field expiry on time.')
@@ -22,6 +26,24 @@ const program: Command = new Command('mayflydb')
   .passThroughOptions()
   .addHelpText('after', () => `${EXAMPLES}\n\nSettings:\n${describeSettings()}`)
   .action(serve);
+
+const SUBCOMMANDS = [
+  { name: 'cli', summary: 'talk to a server, as redis-cli does', run: runClient },
+  { name: 'run', summary: 'serve for as long as a command runs', run: runWithServer },
+];
+
+// Each reads its own words.
+for (const { name, summary, run } of SUBCOMMANDS) {
+  program
+    .command(name)
+    .description(summary)
+    .helpOption(false)
+    .allowUnknownOption()
+    .allowExcessArguments()
+    .action(async () => {
+      process.exitCode = await run(process.argv.slice(3));
+    });
+}
 
 function describeSettings(): string {
   const help = program.createHelp();
@@ -43,6 +65,6 @@ function describeSettings(): string {
 }
 
 program.parseAsync().catch((error: unknown) => {
-  if (!(error instanceof StartupError)) throw error;
+  if (!(error instanceof StartupError || error instanceof ConfigError)) throw error;
   program.error(`mayflydb: ${error.message}`);
 });

@@ -2,6 +2,7 @@ import { StartupError } from '../base/errors';
 import { MAYFLY_VERSION, REDIS_VERSION } from '../base/version';
 import { Config, settingOf } from '../config/config';
 import { ConfigLoader } from '../config/loader';
+import { clockFor } from '../embed/clocks';
 import { Persistence } from '../persistence/persistence';
 import { Server } from '../server';
 import { isDaemon, keepPidFile, reportToStarter, startDaemon } from './background';
@@ -41,7 +42,7 @@ async function run(config: Config): Promise<void> {
   const ignored = config.assigned.filter((name) => settingOf(name).isInert);
   if (ignored.length > 0) log.info(`These settings have no effect in Mayfly: ${ignored.join(', ')}`);
 
-  const server = new Server({ config, log });
+  const server = new Server({ config, log, clock: clockFor(config) });
   for (const signal of ['SIGINT', 'SIGTERM'] as const) {
     process.on(signal, () => {
       log.info(`Received ${signal}; shutting down`);
@@ -49,5 +50,8 @@ async function run(config: Config): Promise<void> {
     });
   }
   await server.start();
+  const { endpoints } = server.listeners;
+  if (endpoints.length === 0) throw new StartupError('There is nothing to listen on: set bind or unixsocket');
+  log.info(`Listening on ${endpoints.join(', ')}`);
   if (config.get('pidfile')) keepPidFile(config.locate(config.get('pidfile')), log);
 }

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { Hook } from '../base/hook';
 import { type Setting, SettingError } from './setting';
 import { SETTINGS, type SettingName, type SettingValues } from './settings';
 import { foreignSettings } from './settings/inert';
@@ -37,6 +38,8 @@ export function settingOf(name: SettingName): Setting<unknown> {
 export class Config {
   /** The absolute path of the config file, or '' without one. */
   file = '';
+  /** A setting was given a value, and no watcher refused that or another given with it. */
+  readonly committed = new Hook<[name: SettingName]>();
   private readonly changed = new Map<SettingName, unknown>();
   private readonly watchers = new Map<SettingName, (() => void)[]>();
 
@@ -88,6 +91,7 @@ export class Config {
       this.assign(before);
       throw error;
     }
+    for (const name of values.keys()) this.committed.emit(name);
   }
 
   private assign(values: ReadonlyMap<SettingName, unknown>): void {

@@ -4,24 +4,17 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { toByteString } from '../base/byte-string';
 import { StartupError } from '../base/errors';
 import { matchesGlob } from '../base/glob';
 import { quote, splitWords } from '../base/quoting';
 import { Slice } from '../base/slice';
 import { type Config, ConfigError, findSetting, settingOf } from './config';
 import { isBlankOrComment, readLines, STANDARD_INPUT } from './lines';
-import { SettingError } from './setting';
+import { NOT_UTF8, SettingError } from './setting';
 import type { SettingName } from './settings';
 
 const MAX_INCLUDE_DEPTH = 16;
-
-const toBytes = (text: string): string => Buffer.from(text).toString('latin1');
-
-/** Settings hold text. Bytes that are not UTF-8 are refused, since decoding would change them. */
-export function decodeValue(bytes: Buffer): string {
-  if (!isUtf8(bytes)) throw new SettingError('argument must be valid UTF-8');
-  return bytes.toString();
-}
 
 export class ConfigLoader {
   /** Each `save` line adds to those before it. */
@@ -91,7 +84,9 @@ function onlyValue(values: readonly string[]): string {
       hasComment ? 'a comment needs a line of its own' : 'takes one value; quote one that has spaces',
     );
   }
-  return decodeValue(Buffer.from(values[0], 'latin1'));
+  const bytes = Buffer.from(values[0], 'latin1');
+  if (!isUtf8(bytes)) throw new SettingError(NOT_UTF8);
+  return bytes.toString();
 }
 
 /** Stops where a mistyped line such as `requirepass=secret` goes on to its value. */
@@ -103,9 +98,10 @@ function showName(given: string): string {
 /** The paths that match, in order. A path with no wildcard stands for itself, whether or not it exists. */
 function expand(path: string): string[] {
   if (!/[*?[]/.test(path) || existsSync(path)) return [path];
-  const pattern = Slice.of(toBytes(basename(path)));
+  const pattern = Slice.of(toByteString(basename(path)));
   const matches = (name: string): boolean =>
-    name.startsWith('.') === basename(path).startsWith('.') && matchesGlob(pattern, Slice.of(toBytes(name)));
+    name.startsWith('.') === basename(path).startsWith('.') &&
+    matchesGlob(pattern, Slice.of(toByteString(name)));
   return expand(dirname(path))
     .filter((folder) => existsSync(`${folder}/`))
     .flatMap((folder) =>
@@ -122,7 +118,7 @@ function expand(path: string): string[] {
  */
 function groupFlags(argv: readonly string[]): string[][] {
   const lines: string[][] = [];
-  for (const argument of argv.map(toBytes)) {
+  for (const argument of argv.map(toByteString)) {
     const line = lines.at(-1);
     const needsValue = line?.length === 1 && line[0].toLowerCase() !== 'save';
     if (line && (needsValue || !argument.startsWith('--'))) {

@@ -1,10 +1,14 @@
 // The kinds of setting. A declaration serves the command line, config files, CONFIG, the API and the docs.
 
+import { toByteString } from '../base/byte-string';
 import { INT64_MAX } from '../base/int64';
 import { quote, splitWords } from '../base/quoting';
 
 /** Why a value was refused, in Redis's words. */
 export class SettingError extends Error {}
+
+/** Settings hold text, and decoding other bytes would change them. */
+export const NOT_UTF8 = 'argument must be valid UTF-8';
 
 export interface Setting<Value> {
   readonly summary: string;
@@ -57,7 +61,7 @@ export function directive(
     access: 'fixed',
     isDirective: true,
     parse(value, current) {
-      const line = splitWords(Buffer.from(value).toString('latin1'));
+      const line = splitWords(toByteString(value));
       if (!line) throw new SettingError('unbalanced quotes');
       check(line);
       return [...current, line];

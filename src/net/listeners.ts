@@ -1,77 +1,151 @@
 import { once } from 'node:events';
-import { type AddressInfo, createServer, type Server, type Socket } from 'node:net';
+import { type AddressInfo, createServer, type Server, type ServerOpts, type Socket } from 'node:net';
 import { Block } from '../base/block';
+import { toByteString } from '../base/byte-string';
 import { StartupError } from '../base/errors';
+import { describeSystemError } from '../config/lines';
 import type { Engine } from '../engine/engine';
 import type { Service } from '../engine/service';
+import { refusalOf } from './admission';
 import { Connection, type Peer } from './connection';
+import { formatAddress, peerOf } from './peer';
 import { readInto } from './shared-read';
+import { TlsAcceptor } from './tls';
+import { listenOnPath } from './unix-socket';
+
+export { formatAddress };
 
 const READ_BYTES = 64 * 1024;
-const BACKLOG = 4096;
 const WILDCARDS: Readonly<Record<string, string>> = { '*': '0.0.0.0', '::*': '::' };
 /** What an optional address may fail with: this machine does not have it. */
 const UNAVAILABLE = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EPROTONOSUPPORT'];
 
-/** The server's listening sockets. */
+/** The server's listening sockets: TCP, TLS and Unix. */
 export class Listeners implements Service {
+  /** Those of the plain TCP port. */
+  addresses: AddressInfo[] = [];
+  /** All of them, for people to read. */
+  endpoints: string[] = [];
   private servers: Server[] = [];
+  private tls: TlsAcceptor | undefined;
   private readBlock: Block | undefined;
 
   constructor(private readonly engine: Engine) {}
 
-  get addresses(): AddressInfo[] {
-    return this.servers.map((server) => server.address() as AddressInfo);
-  }
-
-  /** With `port` 0, takes a free port and records it in the setting. */
+  /** With `port` 0 and no other way in, takes a free port and records it in the setting. */
   async start(): Promise<void> {
     const { config } = this.engine;
-    for (const address of config.get('bind')) {
-      const host = address.replace(/^-/, '');
-      try {
-        await this.listen(WILDCARDS[host] ?? host, config.get('port'));
-      } catch (error) {
-        const { code = '', message } = error as NodeJS.ErrnoException;
-        if (address !== host && UNAVAILABLE.includes(code)) continue;
-        this.stop();
-        const reason = code === 'EADDRINUSE' ? 'the port is already in use' : message;
-        throw new StartupError(`Cannot listen on ${formatAddress(host, config.get('port'))}: ${reason}`);
-      }
-      config.set('port', this.addresses[0].port);
+    const [tlsPort, path] = [config.get('tls-port'), config.get('unixsocket')];
+    try {
+      if (tlsPort !== 0) await this.listenForTls(tlsPort);
+      if (path !== '') await this.listenForUnix(config.locate(path));
+      if (config.get('port') !== 0 || (tlsPort === 0 && path === '')) await this.listenForTcp();
+    } catch (error) {
+      this.stop();
+      throw error;
     }
   }
 
   /** Stops accepting; open connections stay. */
   stop(): void {
     for (const server of this.servers.splice(0)) server.close();
+    for (const socket of this.tls?.handshaking.values() ?? []) socket.destroy();
+    this.addresses = [];
+    this.endpoints = [];
   }
 
-  private async listen(host: string, port: number): Promise<void> {
-    const server = createServer({ pauseOnConnect: true, noDelay: true }, (socket) => this.accept(socket));
-    server.listen({ host, port, backlog: BACKLOG, ipv6Only: host.includes(':') });
-    await once(server, 'listening');
-    server.on('error', (error) => this.engine.log.error({ err: error }, 'Could not accept a connection'));
+  private async listenForTcp(): Promise<void> {
+    const { config } = this.engine;
+    this.addresses = await this.bindAll(config.get('port'), '', { pauseOnConnect: true }, (socket) =>
+      this.acceptPlain(socket, peerOf(socket)),
+    );
+    if (this.addresses.length > 0) config.set('port', this.addresses[0].port);
+  }
+
+  private async listenForTls(port: number): Promise<void> {
+    const { engine } = this;
+    this.tls ??= new TlsAcceptor(engine, (socket) => {
+      const peer = peerOf(socket);
+      if (this.admit(socket, peer)) Connection.fromStream(engine, socket, peer);
+    });
+    const { tls } = this;
+    await this.bindAll(port, ' (TLS)', { allowHalfOpen: true }, (socket) => {
+      // No error can be sent before the handshake, so only a flood of handshakes is turned away here.
+      if (tls.handshaking.size < engine.config.get('maxclients')) return tls.accept(socket);
+      engine.stats.rejectedConnections++;
+      socket.destroy();
+    });
+  }
+
+  private async listenForUnix(path: string): Promise<void> {
+    const { config } = this.engine;
+    const address = `${toByteString(path)}:0`;
+    const peer = { address, localAddress: address, isLocal: true };
+    const server = this.open({ pauseOnConnect: true }, (socket) => this.acceptPlain(socket, peer));
+    try {
+      await listenOnPath(server, path, config.get('unixsocketperm'), config.get('tcp-backlog'));
+    } catch (error) {
+      throw new StartupError(`Cannot listen on ${path}: ${reasonOf(error, 'path')}`);
+    }
+    this.endpoints.push(path);
+  }
+
+  private async bindAll(
+    wantedPort: number,
+    label: string,
+    options: ServerOpts,
+    accept: (socket: Socket) => void,
+  ): Promise<AddressInfo[]> {
+    const { config } = this.engine;
+    const bound: AddressInfo[] = [];
+    for (const address of config.get('bind')) {
+      const name = address.replace(/^-/, '');
+      const [host, port] = [WILDCARDS[name] ?? name, bound.at(0)?.port ?? wantedPort];
+      const server = this.open({ ...options, noDelay: true }, (socket) => {
+        const idleSeconds = config.get('tcp-keepalive');
+        if (idleSeconds > 0) socket.setKeepAlive(true, idleSeconds * 1000);
+        accept(socket);
+      });
+      try {
+        server.listen({ host, port, backlog: config.get('tcp-backlog'), ipv6Only: host.includes(':') });
+        await once(server, 'listening');
+      } catch (error) {
+        if (address !== name && UNAVAILABLE.includes((error as NodeJS.ErrnoException).code ?? '')) continue;
+        throw new StartupError(`Cannot listen on ${formatAddress(name, port)}: ${reasonOf(error, 'port')}`);
+      }
+      bound.push(server.address() as AddressInfo);
+      this.endpoints.push(formatAddress(host, bound[0].port) + label);
+    }
+    return bound;
+  }
+
+  private open(options: ServerOpts, accept: (socket: Socket) => void): Server {
+    const server = createServer(options, accept);
+    server.once('listening', () => {
+      server.on('error', (error) => this.engine.log.error({ err: error }, 'Could not accept a connection'));
+    });
     this.servers.push(server);
+    return server;
   }
 
-  private accept(accepted: Socket): void {
+  private acceptPlain(accepted: Socket, peer: Peer): void {
+    if (!this.admit(accepted, peer)) return;
     this.readBlock ??= Block.allocate(READ_BYTES);
     const block = this.readBlock;
-    const peer = peerOf(accepted);
     const socket = readInto(accepted, block.bytes, (length) => connection.receive(block, length));
     const connection = new Connection(this.engine, socket, peer);
   }
+
+  private admit(socket: Socket, peer: Peer): boolean {
+    const refusal = refusalOf(this.engine, peer);
+    if (!refusal) return true;
+    this.engine.stats.rejectedConnections++;
+    socket.on('error', () => {}).write(`-${refusal}\r\n`, () => socket.destroy());
+    return false;
+  }
 }
 
-export function formatAddress(host: string, port: number): string {
-  return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
-}
-
-function peerOf({ remoteAddress = '', remotePort = 0, localAddress = '', localPort = 0 }: Socket): Peer {
-  return {
-    address: formatAddress(remoteAddress, remotePort),
-    localAddress: formatAddress(localAddress, localPort),
-    isLocal: remoteAddress === '127.0.0.1' || remoteAddress === '::1',
-  };
+function reasonOf(error: unknown, subject: 'port' | 'path'): string {
+  const isTaken = (error as NodeJS.ErrnoException).code === 'EADDRINUSE';
+  return isTaken ? `the ${subject} is already in use` : describeSystemError(error);
 }

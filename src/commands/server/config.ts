@@ -1,16 +1,21 @@
+import { isUtf8 } from 'node:buffer';
+import { toByteString } from '../../base/byte-string';
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import { matchesGlob } from '../../base/glob';
 import { Slice } from '../../base/slice';
 import { ConfigError, findSetting, settingNames, settingOf } from '../../config/config';
+import { describeSystemError } from '../../config/lines';
+import { rewriteConfigFile } from '../../config/rewrite';
+import { NOT_UTF8 } from '../../config/setting';
 import type { SettingName } from '../../config/settings';
-import { DATALESS, Flag, subcommand } from '../../engine/command';
+import { AccessControl } from '../../engine/acl/access-control';
+import type { Client } from '../../engine/client';
+import { subcommand } from '../../engine/command';
 import { isEnabledFor } from '../../engine/protection';
+import type { Args } from '../../resp/args';
+import { ADMIN, ON_ALL_NODES } from '../shared/administration';
 
-const ADMIN = Flag.Admin | Flag.NoScript | DATALESS;
-
-function isVisible(name: SettingName): boolean {
-  return !settingOf(name).isDirective;
-}
+const NO_FILE = new ReplyError('ERR The server is running without a config file');
 
 export const configGet = subcommand({
   syntax: 'CONFIG GET parameter [parameter ...]',
@@ -18,11 +23,14 @@ export const configGet = subcommand({
   flags: ADMIN,
   run({ engine: { config }, reply }, args) {
     const found = new Map<string, SettingName>();
+    const names = settingNames().filter((name) => !settingOf(name).isDirective);
     for (const word of args.range(2)) {
       const pattern = Slice.of(word.toString().toLowerCase());
-      for (const name of settingNames().filter(isVisible)) {
+      for (const name of names) {
         for (const alias of [name, ...(settingOf(name).aliases ?? [])]) {
-          if (matchesGlob(pattern, Slice.of(alias))) found.set(alias, name);
+          // Redis answers a plain name in the spelling that it was asked in.
+          if (matchesGlob(pattern, Slice.of(alias)))
+            found.set(word.is(alias.toUpperCase()) ? word.toString() : alias, name);
         }
       }
     }
@@ -38,32 +46,74 @@ function setFailed(name: string, reason: string): ReplyError {
   return new ReplyError(`ERR CONFIG SET failed (possibly related to argument '${name}') - ${reason}`);
 }
 
+function readChanges(client: Client, args: Args): Map<SettingName, string> {
+  const changes = new Map<SettingName, string>();
+  for (let i = 2; i < args.count; i += 2) {
+    const given = args.text(i);
+    const name = findSetting(given);
+    if (!name || settingOf(name).isDirective) {
+      throw new ReplyError(`ERR Unknown option or number of arguments for CONFIG SET - '${given}'`);
+    }
+    const { access } = settingOf(name);
+    const value = args.bytes(i + 1).toUtf8();
+    // Tools write back all that they read, and Redis can change some settings that are fixed here.
+    if (access === 'fixed' && value === client.engine.config.format(name)) continue;
+    if (access === 'fixed') throw setFailed(given, "can't set immutable config");
+    if (access === 'protected' && !isEnabledFor(client, 'enable-protected-configs')) {
+      throw setFailed(given, "can't set protected config");
+    }
+    // The expiry stream copies the content of any key to one that the client chooses.
+    if (name.startsWith('expiry-stream') && !client.engine.service(AccessControl).readsAllKeys(client)) {
+      throw setFailed(given, 'it needs permission to read all keys');
+    }
+    if (changes.has(name)) throw setFailed(given, 'duplicate parameter');
+    if (!isUtf8(args.bytes(i + 1).view())) throw setFailed(given, NOT_UTF8);
+    changes.set(name, value);
+  }
+  return changes;
+}
+
+/** The values of secret settings, and of unknown ones, which may be misspelled secret ones. */
+function secretValues(args: Args): number[] {
+  const indexes: number[] = [];
+  for (let i = 2; i + 1 < args.count; i += 2) {
+    const name = findSetting(args.text(i));
+    if (!name || settingOf(name).secret || settingOf(name).isDirective) indexes.push(i + 1);
+  }
+  return indexes;
+}
+
 export const configSet = subcommand({
   syntax: 'CONFIG SET parameter value [parameter value ...]',
   summary: 'Changes settings: all of them, or none.',
   flags: ADMIN,
+  tips: ON_ALL_NODES,
+  redact: secretValues,
   run(client, args) {
     if (args.count % 2 !== 0) throw SYNTAX_ERROR;
-    const changes = new Map<SettingName, string>();
-    for (let i = 2; i < args.count; i += 2) {
-      const given = args.text(i);
-      const name = findSetting(given);
-      if (!name)
-        throw new ReplyError(`ERR Unknown option or number of arguments for CONFIG SET - '${given}'`);
-      const { access } = settingOf(name);
-      if (access === 'fixed') throw setFailed(given, "can't set immutable config");
-      if (access === 'protected' && !isEnabledFor(client, 'enable-protected-configs')) {
-        throw setFailed(given, "can't set protected config");
-      }
-      if (changes.has(name)) throw setFailed(given, 'duplicate parameter');
-      changes.set(name, args.bytes(i + 1).toUtf8());
-    }
     try {
-      client.engine.config.update(changes);
+      client.engine.config.update(readChanges(client, args));
     } catch (error) {
-      throw error instanceof ConfigError ? setFailed(error.setting, error.reason) : error;
+      throw error instanceof ConfigError ? setFailed(error.setting, toByteString(error.reason)) : error;
     }
     client.reply.ok();
+  },
+});
+
+export const configRewrite = subcommand({
+  syntax: 'CONFIG REWRITE',
+  summary: 'Writes the current settings, and users, to the config file.',
+  flags: ADMIN,
+  tips: ON_ALL_NODES,
+  run({ engine, reply }) {
+    const { config } = engine;
+    if (!config.file) throw NO_FILE;
+    try {
+      rewriteConfigFile(config, config.get('aclfile') ? [] : engine.service(AccessControl).describeUsers());
+    } catch (error) {
+      throw new ReplyError(`ERR Rewriting config file: ${toByteString(describeSystemError(error))}`);
+    }
+    reply.ok();
   },
 });
 
@@ -71,6 +121,7 @@ export const configResetstat = subcommand({
   syntax: 'CONFIG RESETSTAT',
   summary: "Sets INFO's counters to zero.",
   flags: ADMIN,
+  tips: ON_ALL_NODES,
   run({ engine, reply }) {
     engine.resetStats();
     reply.ok();

@@ -1,0 +1,45 @@
+// What a request asks for besides its command: keys to read or write, and channels.
+
+import type { Command } from '../command';
+import type { KeyUse } from '../key-specs';
+
+export enum Access {
+  /** Only whether the key exists, or its size: either permission will do. */
+  Any = 0,
+  Read = 1,
+  Write = 2,
+  Both = Read | Write,
+}
+
+/** Undefined for a word that is routed as a key but is none. */
+export function accessFor(use: KeyUse): Access | undefined {
+  if (use.includes('not_key')) return undefined;
+  return (use.includes('access') ? Access.Read : 0) | (/insert|update|delete/.test(use) ? Access.Write : 0);
+}
+
+export interface Needs {
+  /** Set if the command has just one key, at `firstKey`: the most that it can ask of that key. */
+  readonly soleKey: Access | undefined;
+  readonly hasKeys: boolean;
+  /** How many arguments, from the first, are channels. */
+  readonly channels: number;
+  /** Whether those are globs, which are allowed only if a rule spells them the same. */
+  readonly takesPatterns: boolean;
+}
+
+export function needsOf({ name, keySpecs, declaration }: Command): Needs {
+  const [first] = keySpecs;
+  const isSole =
+    keySpecs.length === 1 &&
+    typeof first.begin === 'number' &&
+    first.find !== 'unknown' &&
+    first.find.last === 0 &&
+    (!declaration.findKeys || first.use.includes('variable_flags'));
+  const subscribes = /^[ps]?subscribe$/.test(name);
+  return {
+    soleKey: isSole ? accessFor(first.use) : undefined,
+    hasKeys: keySpecs.length > 0 || declaration.findKeys !== undefined,
+    channels: subscribes ? Infinity : Number(/^s?publish$/.test(name)),
+    takesPatterns: name === 'psubscribe',
+  };
+}
