@@ -3,6 +3,7 @@ import { SILENT_LOG } from './base/log';
 import { Random } from './base/random';
 import { REGISTRY } from './commands';
 import { Config } from './config/config';
+import { AccessControl } from './engine/acl/access-control';
 import { Engine, type Environment } from './engine/engine';
 import { Compaction } from './engine/memory/compaction';
 import { MemoryLimit } from './engine/memory/limit';
@@ -10,6 +11,7 @@ import { MemoryShortage } from './engine/memory/shortage';
 import { Metrics } from './engine/monitoring/metrics';
 import { SlowWork } from './engine/monitoring/slow-work';
 import type { Service, ServiceClass } from './engine/service';
+import { Limits } from './net/limits';
 import { Listeners } from './net/listeners';
 import { Persistence } from './persistence/persistence';
 import { ScriptCache } from './scripting/cache';
@@ -24,6 +26,8 @@ const SERVICES: readonly ServiceClass<object>[] = [
   Compaction,
   ScriptCache,
   FunctionLibraries,
+  AccessControl,
+  Limits,
   Listeners,
   Persistence,
 ];

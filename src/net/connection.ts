@@ -107,6 +107,7 @@ export class Connection implements Link {
     const { client, stream } = this;
     const { reply } = client;
     if (client.isClosed) return reply.release();
+    if (this.limits.enforceOutput(client, reply.length + stream.writableLength)) return;
     if (this.isWriting) {
       if (reply.length + stream.writableLength > MAX_BACKLOG_BYTES) client.hold(Hold.Output);
       return;
@@ -126,6 +127,7 @@ export class Connection implements Link {
     const { stream, engine } = this;
     const { reply } = this.client;
     const { block, length } = reply;
+    this.client.lastActiveAt = engine.keyspace.now;
     engine.stats.writes++;
     engine.stats.outputBytes += length;
     stream.write(block.bytes.subarray(0, length));
@@ -197,7 +199,7 @@ export class Connection implements Link {
 
   private limitInput(): void {
     const { client, pending, engine } = this;
-    if (pending.length + (client.transaction?.bytes ?? 0) > this.limits.maxInputBytes) {
+    if (pending.length + (client.transaction?.bytes ?? 0) > this.limits.maxInputBytesOf(client)) {
       engine.log.warn(`Closed the connection from ${this.address}: it passed client-query-buffer-limit.`);
       engine.stats.queryBufferDisconnections++;
       this.destroy();
