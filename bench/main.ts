@@ -22,11 +22,6 @@ const { values: flags, positionals: names } = parseArgs({
   },
 });
 
-async function run(bench: Bench, file: string): Promise<Table[]> {
-  const { scenario, title, rows } = await import(file);
-  return scenario ? scenario(bench) : [await measureRows(bench, title, rows)];
-}
-
 async function main(): Promise<void> {
   const files = ['rows', 'scenarios'].flatMap((kind) =>
     readdirSync(join(__dirname, kind)).map((it) => join(__dirname, kind, it)),
@@ -47,7 +42,10 @@ async function main(): Promise<void> {
   mkdirSync(RESULTS, { recursive: true });
 
   for (const name of names.length > 0 ? names : byName.keys()) {
-    const tables = await run(bench, byName.get(name) as string);
+    const { scenario, title, rows, isLong } = await import(byName.get(name) as string);
+    // Those that take many minutes run only when they are named.
+    if (isLong && names.length === 0) continue;
+    const tables: Table[] = scenario ? await scenario(bench) : [await measureRows(bench, title, rows)];
     console.log(tables.map(toMarkdown).join('\n'));
     if (!flags.quick && !flags.only) writeFileSync(join(RESULTS, `${name}.json`), JSON.stringify(tables));
   }

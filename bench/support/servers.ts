@@ -46,8 +46,8 @@ export class RunningServer {
     return reply;
   }
 
-  async info(field: string): Promise<number> {
-    return Number(new RegExp(`^${field}:(.*)$`, 'm').exec(String(await this.call('INFO')))?.[1]);
+  async info(field: string, section = 'default'): Promise<number> {
+    return Number(new RegExp(`^${field}:(.*)$`, 'm').exec(String(await this.call('INFO', section)))?.[1]);
   }
 
   /** CPU time of all its threads, in and out of the kernel, as the kernel counts it. */
