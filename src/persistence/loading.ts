@@ -5,9 +5,11 @@ import type { Engine } from '../engine/engine';
 import { type Guard, Stage } from '../engine/guards';
 import type { InfoFields, Service } from '../engine/service';
 import { ExpiryHold } from '../keyspace/expiry';
-import { finish, type Steps } from '../rdb/format';
+import { finish, RdbError, type Steps } from '../rdb/format';
 import { type Dataset, RdbLoader } from '../rdb/loader';
 import { type ByteSource, RdbReader } from '../rdb/reader';
+import { FunctionLibraries } from '../scripting/libraries';
+import { reasonOf } from './files';
 import { nextTurn, runSlice } from './pacing';
 
 /** Longer than other slices, since clients get little but LOADING meanwhile. */
@@ -68,6 +70,12 @@ export class Loading implements Service {
    */
   install(dataset: Dataset): void {
     const { keyspace } = this.engine;
+    try {
+      this.engine.service(FunctionLibraries).restore(dataset.libraries, 'flush');
+    } catch (error) {
+      dataset.discard();
+      throw new RdbError(`a function library does not load: ${reasonOf(error)}`);
+    }
     this.lastKeyCount = dataset.keyCount;
     for (const id of dataset.tables.keys()) keyspace.database(id);
     for (const db of keyspace.databases) keyspace.flush(db, dataset.tables.get(db.id));

@@ -99,7 +99,10 @@ export class Persistence implements Service {
   /** `shutdown`, with the options that the settings give the signal. Returns false if the server goes on. */
   shutdownOnSignal(signal: 'SIGINT' | 'SIGTERM'): boolean {
     const flags = this.engine.config.get(signal === 'SIGINT' ? 'shutdown-on-sigint' : 'shutdown-on-sigterm');
-    return this.tryShutdown(shutdownOptionsOf(flags));
+    if (this.tryShutdown(shutdownOptionsOf(flags))) return true;
+    // Half of a script's writes cannot be saved, so the signal waits for its end.
+    if (this.engine.suspension.client) this.engine.turn(() => this.shutdownOnSignal(signal));
+    return false;
   }
 
   /** Returns false if the server goes on; the reason is in its log. */
@@ -112,16 +115,22 @@ export class Persistence implements Service {
     }
   }
 
-  /** Replaces the data with the log's, which must be on. */
+  /** Replaces the data with the log's, and switches the log off if that fails. */
   reloadLog(): void {
     const { engine, log } = this;
+    const wasOn = log.isOn;
     log.flush();
     log.suspend();
     try {
-      finish(loadLog(engine, log.openFolder().paths, { size: 0, offset: 0 }));
-    } finally {
-      log.resume();
+      const { paths } = log.openFolder();
+      if (paths.length === 0) throw new Error('there is no append-only log to load');
+      finish(loadLog(engine, paths, { size: 0, offset: 0 }));
+    } catch (error) {
+      // Half of the log must not become the start of a new one.
+      engine.config.set('appendonly', false);
+      throw error;
     }
+    if (wasOn) log.resume();
   }
 
   async stop(): Promise<void> {
@@ -187,7 +196,7 @@ export class Persistence implements Service {
   /** One at a time, as they would only queue for the snapshot. */
   private startDueWork(): void {
     const { dump, log, engine } = this;
-    if (this.folder === '' || dump.task.isRunning || log.task.isRunning) return;
+    if (this.folder === '' || engine.suspension.client || dump.task.isRunning || log.task.isRunning) return;
     if (log.isDue) log.rewrite();
     else if (dump.isDue && engine.dispatcher.depth === 0) engine.turn(() => dump.saveInBackground());
   }

@@ -7,6 +7,7 @@ import type { Service } from '../engine/service';
 import { LiveSnapshot } from '../rdb/live-snapshot';
 import { type AuxFields, type SnapshotOptions, writeSnapshot } from '../rdb/records';
 import type { Args } from '../resp/args';
+import { FunctionLibraries } from '../scripting/libraries';
 import { nextTurn, runSlice } from './pacing';
 
 /** How many chunks the scan may get ahead of its target. */
@@ -61,6 +62,7 @@ export class Snapshots implements Service {
 
   /** Writes a snapshot before it returns. */
   writeNow(emit: (chunk: Buffer) => void, aux?: AuxFields): void {
+    if (this.engine.suspension.client) throw new Error('a script is in the middle of its work');
     writeSnapshot(this.engine.keyspace, this.options(aux), emit);
   }
 
@@ -72,7 +74,7 @@ export class Snapshots implements Service {
 
   /**
    * Streams a snapshot of one moment while commands go on. `begin` is called at that moment: before this returns,
-   * unless another snapshot must end first. So never call this in the middle of a write, transaction or script.
+   * unless another snapshot or a busy script must end first. So never call this from a write or a transaction.
    * Resolves when the target has taken the last chunk. Rejects if it fails, on `signal`, or if the server stops.
    */
   stream(begin: () => SnapshotTarget, signal?: AbortSignal): Promise<void> {
@@ -106,7 +108,7 @@ export class Snapshots implements Service {
     this.describing.emit(aux);
     return {
       aux: { ...aux, ...extra },
-      libraries: [],
+      libraries: this.engine.service(FunctionLibraries).sources(),
       compresses: config.get('rdbcompression'),
       checksums: config.get('rdbchecksum'),
       keepsUse: /lru|lfu/.test(config.get('maxmemory-policy')),
@@ -122,6 +124,7 @@ export class Snapshots implements Service {
   private async run(begin: () => SnapshotTarget, control: AbortController): Promise<void> {
     let delivery: Delivery;
     try {
+      while (this.engine.suspension.client) await new Promise<void>((resolve) => this.engine.turn(resolve));
       control.signal.throwIfAborted();
       const target = begin();
       delivery = new Delivery(target, control, () => this.wake?.());

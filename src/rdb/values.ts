@@ -9,11 +9,13 @@ import { ensure, ObjectType, RdbError, type Steps } from './format';
 import type { RdbReader } from './reader';
 import type { Codec } from './types/codec';
 import { HASH_CODEC } from './types/hashes';
+import { LIST_CODEC } from './types/lists';
+import { SET_CODEC } from './types/sets';
 import { SORTED_SET_CODEC } from './types/sorted-sets';
 import { STREAM_CODEC } from './types/streams';
 import { CHUNK_BYTES, MAX_COMPRESSED_BYTES, type RdbWriter } from './writer';
 
-const CODECS: readonly Codec<Value>[] = [HASH_CODEC, SORTED_SET_CODEC, STREAM_CODEC];
+const CODECS: readonly Codec<Value>[] = [LIST_CODEC, SET_CODEC, HASH_CODEC, SORTED_SET_CODEC, STREAM_CODEC];
 const CODEC_BY_CODE = new Map(CODECS.map((codec) => [codec.type.code, codec]));
 
 /** A module's type id is nine of these characters, six bits each, and then its version. */

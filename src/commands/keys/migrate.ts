@@ -72,6 +72,7 @@ export const migrate = command({
     { use: `${KEY_USE} incomplete`, begin: { keyword: 'KEYS', from: -2 }, find: { last: -1, step: 1 } },
   ],
   findKeys,
+  redact: (args) => [...optionIndexes(args)].flatMap((i) => secretsAfter(args, i)),
   tips: ['nondeterministic_output'],
   run(client, args) {
     const options = readOptions(args);

@@ -8,7 +8,6 @@ import { Snapshots } from '../../persistence/snapshots';
 import { finish } from '../../rdb/format';
 
 const BAD_OPTION = new ReplyError('ERR DEBUG RELOAD only supports the NOSAVE option');
-const LOG_IS_OFF = new ReplyError('ERR DEBUG LOADAOF needs appendonly to be on');
 
 /** A server without a folder goes through a snapshot in memory. */
 function reload(engine: Engine, saves: boolean): void {
@@ -30,9 +29,7 @@ export const DEBUG_ACTIONS: Readonly<Record<string, Handler>> = {
   },
 
   LOADAOF({ engine, reply, effects }) {
-    const persistence = engine.service(Persistence);
-    if (!persistence.log.isOn) throw LOG_IS_OFF;
-    replyingWithFailure(() => persistence.reloadLog());
+    replyingWithFailure(() => engine.service(Persistence).reloadLog());
     effects.suppress();
     reply.ok();
   },

@@ -1,6 +1,7 @@
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import { command, DATALESS, Flag } from '../../engine/command';
 import { Persistence, shutdownOptionsOf } from '../../persistence/persistence';
+import { busyError, ScriptRunner } from '../../scripting/runner';
 
 const OPTIONS = ['nosave', 'save', 'now', 'force', 'abort'];
 const NOTHING_TO_ABORT = new ReplyError('ERR No shutdown in progress.');
@@ -16,6 +17,8 @@ export const shutdown = command({
       (flags.includes('save') && flags.includes('nosave')) ||
       (flags.includes('abort') && new Set(flags).size > 1);
     if (isContradictory || !flags.every((flag) => OPTIONS.includes(flag))) throw SYNTAX_ERROR;
+    const { running } = client.engine.service(ScriptRunner);
+    if (running && !flags.includes('nosave')) throw busyError(running.script);
     // A shutdown is never left waiting.
     if (flags.includes('abort')) throw NOTHING_TO_ABORT;
     if (!client.engine.service(Persistence).tryShutdown(shutdownOptionsOf(flags))) throw FAILED;

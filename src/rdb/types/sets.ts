@@ -1,0 +1,37 @@
+import type { Slice } from '../../base/slice';
+import { SET, type SetValue } from '../../values/set/set';
+import { ensure, ObjectType, repeat } from '../format';
+import { Intset, Listpack } from '../packings';
+import { type Codec, elementsPerStep, scanInSteps, unpack } from './codec';
+
+function add(set: SetValue, member: Slice): void {
+  ensure(set.add(member), 'a set has the same member twice');
+}
+
+export const SET_CODEC: Codec<SetValue> = {
+  type: SET,
+
+  objectType: () => ObjectType.Set,
+
+  write(out, set) {
+    out.length(set.size);
+    const count = elementsPerStep(set.entry, set.size);
+    return scanInSteps((cursor) => set.scan(cursor, count, (member) => out.string(member)));
+  },
+
+  readers: {
+    [ObjectType.Set](input, set) {
+      const count = input.count();
+      return repeat(count, () => {
+        const member = input.string();
+        if (set.size === 0) set.expect(count, member);
+        add(set, member);
+      });
+    },
+    [ObjectType.IntegerSet]: (input, set) => unpack(new Intset(input), (from) => add(set, from.string())),
+    [ObjectType.ListpackSet](input, set) {
+      set.keepOrder();
+      return unpack(new Listpack(input), (from) => add(set, from.string()));
+    },
+  },
+};
