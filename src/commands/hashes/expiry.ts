@@ -31,7 +31,7 @@ function setter(name: string, form: TimeForm, summary: string): Declared {
   return command({
     syntax: `${name} key ${form.parameter} [NX | XX | GT | LT] ${FIELD_LIST}`,
     summary,
-    flags: Flag.Write | Flag.DenyOom | Flag.Fast,
+    flags: Flag.Write | Flag.Fast,
     run(client, args) {
       const { db, reply } = client;
       let hash = db.write(args.key(1), HASH);
