@@ -1,0 +1,134 @@
+import { expect, test } from 'vitest';
+import { ManualClock } from '../../src/base/manual-clock';
+import { Slice } from '../../src/base/slice';
+import { stepsFrom } from '../differential/compare';
+import { Generator } from '../differential/generator';
+import { streamRules } from '../differential/rules/streams';
+import { hasRedis, startMayfly, startRedis, until } from '../support/servers';
+
+const SEEDS = Array.from({ length: Number(process.env.MAYFLY_SEEDS ?? 1) }, (_, seed) => seed);
+const KEYS = ['stream:0', 'stream:1', 'stream:2'];
+
+const idsOf = (items) => items.map(([id]) => parseInt(id, 10));
+
+test.each(SEEDS)('thousands of entries and pending entries agree with a model (seed %i)', async (seed) => {
+  const g = new Generator(seed);
+  const client = await (await startMayfly()).connect();
+  let entries = Array.from({ length: 3000 }, (_, i) => i + 1);
+  const owners = new Map();
+  await client.pipeline(entries.map((id) => ['XADD', 's', id, 'n', id]));
+  await client.run('XGROUP CREATE s g $');
+
+  for (let round = 0; round < 60; round++) {
+    // Runs and scatterings, so that chunks fill, split, thin out and go.
+    const first = g.int(1, 3000);
+    const ids = g.chance(0.5)
+      ? g.some(1, 500, () => g.int(1, 3000))
+      : g.some(1, 900, () => 0).map((_, i) => first + i);
+    const consumer = g.pick('amy', 'bob');
+    const action = g.pick('claim', 'claim', 'claim', 'claim', 'ack', 'ack', 'ack', 'delete');
+    if (action === 'claim') {
+      await client.call('XCLAIM', 's', 'g', consumer, 0, ...ids, 'FORCE', 'JUSTID');
+      const present = new Set(entries);
+      for (const id of ids) present.has(id) ? owners.set(id, consumer) : owners.delete(id);
+    } else if (action === 'ack') {
+      expect(await client.call('XACK', 's', 'g', ...ids)).toBe(ids.filter((id) => owners.delete(id)).length);
+    } else {
+      const deleted = new Set(ids.slice(0, 250));
+      await client.call('XDEL', 's', ...deleted);
+      entries = entries.filter((id) => !deleted.has(id));
+    }
+    const pending = [...owners.keys()].sort((a, b) => a - b).filter((id) => id >= first);
+    const [all, own, after, before] = await client.pipeline([
+      ['XPENDING', 's', 'g', first, '+', 300],
+      ['XPENDING', 's', 'g', first, '+', 300, consumer],
+      ['XRANGE', 's', first, '+', 'COUNT', 150],
+      ['XREVRANGE', 's', first, '-', 'COUNT', 150],
+    ]);
+    expect(all.map(([id, owner]) => `${id} ${owner}`)).toEqual(
+      pending.slice(0, 300).map((id) => `${id}-0 ${owners.get(id)}`),
+    );
+    expect(idsOf(own)).toEqual(pending.filter((id) => owners.get(id) === consumer).slice(0, 300));
+    expect(idsOf(after)).toEqual(entries.filter((id) => id >= first).slice(0, 150));
+    expect(idsOf(before)).toEqual(
+      entries
+        .filter((id) => id <= first)
+        .reverse()
+        .slice(0, 150),
+    );
+  }
+});
+
+test('a copy is whole, compaction keeps it so, and deleting gives back every byte', async () => {
+  const { connect, engine } = await startMayfly({ 'stream-node-max-entries': 8 });
+  const { memory } = engine.keyspace.storage;
+  const client = await connect();
+  await client.run('SET warm 1');
+  const usedAtFirst = memory.usedBytes;
+  const ids = Array.from({ length: 4000 }, (_, i) => i + 1);
+  await client.pipeline(ids.flatMap((id) => KEYS.map((key) => ['XADD', key, id, 'f', 'value'])));
+  await client.pipeline(
+    [
+      'XGROUP CREATE stream:0 g 0',
+      'XREADGROUP GROUP g amy COUNT 700 STREAMS stream:0 >',
+      'DEL stream:1 stream:2',
+    ].map((line) => line.split(' ')),
+  );
+  await until(() => engine.keyspace.storage.reclaimer.pending === 0);
+  const described = await client.run('XINFO STREAM stream:0 FULL COUNT 0');
+  const entry = engine.keyspace.database(0).peek(Slice.of('stream:0'));
+  expect(entry.bytes / (memory.usedBytes - usedAtFirst)).toBeCloseTo(1, 0);
+
+  const reservedBefore = memory.reservedBytes;
+  memory.drainSparsePages(0.9);
+  for (let cursor = entry.large.compact(0); cursor !== 0; ) cursor = entry.large.compact(cursor);
+  memory.stopDraining();
+  expect(memory.reservedBytes).toBeLessThan(reservedBefore);
+
+  await client.run('COPY stream:0 copy');
+  await client.run('DEL stream:0');
+  expect(await client.run('XINFO STREAM copy FULL COUNT 0')).toEqual(described);
+  await client.run('DEL copy');
+  await until(() => engine.keyspace.storage.reclaimer.pending === 0);
+  expect(memory.usedBytes).toBe(usedAtFirst);
+});
+
+/** All of a stream but its nodes, and when its consumers were last at work, which no command can set. */
+function lasting(info) {
+  if (!Array.isArray(info)) return info;
+  return info.map((item, i) =>
+    /^(radix-tree|seen-time|active-time)/.test(info[i - 1]) ? 'any' : lasting(item),
+  );
+}
+
+for (const [name, start, isThere] of [
+  ['Mayfly', startMayfly, true],
+  ['Redis', startRedis, hasRedis],
+]) {
+  test.skipIf(!isThere).each(SEEDS)(
+    `what is propagated rebuilds the streams on ${name} (seed %i)`,
+    async (seed) => {
+      const clock = new ManualClock(1_600_000_000_000);
+      const { connect, engine } = await startMayfly({ 'stream-node-max-entries': 3 }, { clock });
+      const [client, copy] = [await connect(), await (await start()).connect()];
+      engine.effects.toggleSink(
+        (block, at, length) => copy.socket.write(Buffer.from(block.bytes.subarray(at, at + length))),
+        true,
+      );
+      const g = new Generator(seed);
+      const automatic = (it) => ['XADD', 'stream:2', 'MAXLEN', '~', it.int(3, 9), '*', 'f', 'v'];
+      for (const { words } of stepsFrom([...streamRules(), automatic], g, 800)) {
+        await client.call(...words);
+        clock.set(clock.now() + g.int(0, 3));
+      }
+      copy.send('ECHO', 'end');
+      for (let reply = await copy.next(); reply !== 'end'; reply = await copy.next()) {
+        expect(JSON.stringify(reply)).not.toContain('"error"');
+      }
+      for (const key of KEYS) {
+        const describe = async (wire) => lasting(await wire.call('XINFO', 'STREAM', key, 'FULL', 'COUNT', 0));
+        expect(await describe(copy)).toEqual(await describe(client));
+      }
+    },
+  );
+}
