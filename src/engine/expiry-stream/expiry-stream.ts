@@ -1,0 +1,169 @@
+// Appends an entry to a stream for each key or field that expires.
+//
+// Expiry strikes in the middle of other commands' lookups, and such a command may be about to create, rename or
+// delete the stream itself. So a record is only taken then, and appended when the unit of effects ends: after
+// the outermost command, or after one step of active expiry. No client runs in between, and the log and
+// replicas get the deletion and the XADD inside one MULTI and EXEC. That is what makes it exactly once.
+
+import { matchesFilter } from '../../base/glob';
+import { Slice } from '../../base/slice';
+import type { Database } from '../../keyspace/database';
+import { Event } from '../../keyspace/events';
+import type { Entry } from '../../values/entry';
+import { HASH } from '../../values/hash/hash';
+import type { StreamId } from '../../values/stream/id';
+import { STREAM, type Stream } from '../../values/stream/stream';
+import { type TimedMember, TypeCode } from '../../values/value-type';
+import type { Engine } from '../engine';
+import type { InfoFields, Service } from '../service';
+import { type ExpiryRecord, fieldRecord, hashRecord, keyRecord } from './records';
+
+/** Follows the stream's name, with a number, where the name itself cannot take entries. */
+const DIVERTED = ':diverted:';
+const WARNING_INTERVAL_MS = 60_000;
+
+class Counts {
+  added = 0;
+  diverted = 0;
+  trimmed = 0;
+  lost = 0;
+}
+
+function toBytes(setting: string): Slice {
+  return Slice.of(Buffer.from(setting));
+}
+
+export class ExpiryStream implements Service {
+  private name = Slice.empty();
+  private patterns: readonly Slice[] = [];
+  private maxLength = 0;
+  private maxContentBytes = 0;
+  private readonly waiting: { db: Database; name: Slice; record: ExpiryRecord }[] = [];
+  private counts = new Counts();
+  private warnedAt = -Infinity;
+
+  constructor(private readonly engine: Engine) {
+    const { config, keyspace } = engine;
+    config.watch('expiry-stream', (name) => {
+      const isOn = name !== '';
+      this.name = toBytes(name);
+      keyspace.hooks.keyExpiring.toggle(this.keyExpiring, isOn);
+      keyspace.hooks.memberExpiring.toggle(this.fieldExpiring, isOn);
+      keyspace.expiry.isExhaustive = isOn;
+      keyspace.isSpared = isOn ? this.holdsEntries : undefined;
+      // Turned off inside a transaction, it may still owe entries.
+      engine.effects.unitEnding.toggle(this.appendWaiting, isOn || this.waiting.length > 0);
+    });
+    config.watch('expiry-stream-match', (globs) => {
+      this.patterns = globs.map(toBytes);
+    });
+    config.watch('expiry-stream-maxlen', (length) => {
+      this.maxLength = length || Infinity;
+    });
+    config.watch('expiry-stream-max-content', (bytes) => {
+      this.maxContentBytes = bytes;
+    });
+  }
+
+  info(section: string): InfoFields | undefined {
+    if (section !== 'stats') return undefined;
+    return Object.fromEntries(
+      Object.entries(this.counts).map(([name, count]) => [`expiry_stream_${name}`, count]),
+    );
+  }
+
+  resetStats(): void {
+    this.counts = new Counts();
+  }
+
+  private readonly holdsEntries = ({ type, key }: Entry): boolean =>
+    type === TypeCode.Stream &&
+    (key.equals(this.name) || key.toString().startsWith(`${this.name}${DIVERTED}`));
+
+  /** A replica gets its entries from the primary, even for a key that a local write finds due. */
+  private covers(entry: Entry): boolean {
+    const { patterns } = this;
+    if (this.engine.keyspace.expiry.isReplica) return false;
+    return (
+      patterns.length === 0 || patterns.some((it) => matchesFilter(it, entry.key)) || this.holdsEntries(entry)
+    );
+  }
+
+  private readonly fieldExpiring = (db: Database, entry: Entry, field: TimedMember): void => {
+    if (this.covers(entry)) this.hold(db, fieldRecord(entry, field, this.maxContentBytes));
+  };
+
+  private readonly keyExpiring = (db: Database, entry: Entry, deadline: number): void => {
+    if (!this.covers(entry)) return;
+    if (entry.type !== TypeCode.Hash) return this.hold(db, keyRecord(entry, deadline, this.maxContentBytes));
+    // Fields that were due no later than the key get their own entries, as if they had been removed on time.
+    const hash = HASH.open(entry);
+    for (let field = hash.dueMember(); field && field.deadline <= deadline; field = hash.dueMember()) {
+      this.hold(db, fieldRecord(entry, field, this.maxContentBytes));
+      hash.removeDue(field);
+    }
+    if (!hash.isSpent) this.hold(db, hashRecord(hash, deadline, this.maxContentBytes));
+  };
+
+  private hold(db: Database, record: ExpiryRecord): void {
+    this.waiting.push({ db, name: this.name, record });
+  }
+
+  private readonly appendWaiting = (): void => {
+    if (this.waiting.length === 0) return;
+    // Opening the stream may expire it, which adds a record that this loop then gets to.
+    for (const { db, name, record } of this.waiting) {
+      try {
+        this.append(db, this.open(db, name), record);
+      } catch (error) {
+        this.counts.lost++;
+        this.engine.log.error(
+          { err: error },
+          'An entry could not be added to the expiry stream, and is lost',
+        );
+      }
+    }
+    this.waiting.length = 0;
+  };
+
+  /** The stream of this name. What else is there is never overwritten: entries go to a stream beside it. */
+  private open(db: Database, name: Slice): Stream {
+    for (let attempt = 0; ; attempt++) {
+      const key = attempt === 0 ? name : Slice.of(`${name}${DIVERTED}${attempt}`);
+      const entry = db.writeAny(key);
+      if (entry && (entry.type !== TypeCode.Stream || !STREAM.open(entry).lastId.next)) continue;
+      if (attempt > 0) this.reportDiversion(db, key);
+      return entry ? STREAM.open(entry) : db.create(key, STREAM);
+    }
+  }
+
+  /** Like expiry itself, this is no change of the running command's, which must not be propagated for it. */
+  private append(db: Database, stream: Stream, record: ExpiryRecord): void {
+    const { effects, keyspace } = this.engine;
+    const { key } = stream.entry;
+    const id = stream.nextId(keyspace.now) as StreamId;
+    stream.append(id, record);
+    this.counts.added++;
+    db.announce(key, Event.Xadd);
+    const trimmed = stream.trim({ threshold: this.maxLength, isApproximate: false, limit: Infinity });
+    this.counts.trimmed += trimmed;
+    if (trimmed > 0) db.notify(key, Event.Xtrim);
+    if (!effects.active) return;
+    effects.emit(
+      db,
+      'XADD',
+      key,
+      trimmed > 0 ? ['MAXLEN', '=', String(stream.size)] : [],
+      id.toString(),
+      record,
+    );
+  }
+
+  private reportDiversion(db: Database, key: Slice): void {
+    const { clock, log } = this.engine;
+    this.counts.diverted++;
+    if (clock.elapsedMs() - this.warnedAt < WARNING_INTERVAL_MS) return;
+    this.warnedAt = clock.elapsedMs();
+    log.warn(`The expiry stream's key in database ${db.id} cannot take entries; they go to ${key.toUtf8()}`);
+  }
+}

@@ -1,0 +1,22 @@
+import { ManualClock } from '../../src/base/manual-clock';
+
+export class JumpingClock extends ManualClock {
+  #floor = 0;
+
+  override now() {
+    return Math.max(super.now(), this.#floor);
+  }
+
+  /** Moves on without running timers, as when active expiry is behind: commands then come upon what is due. */
+  jump(timeMs) {
+    this.#floor = timeMs;
+  }
+}
+
+/** The entries of an expiry stream, each as an object. */
+export async function readRecords(wire, key) {
+  const entries = await wire.call('XRANGE', key, '-', '+');
+  return entries.map(([, words]) =>
+    Object.fromEntries(words.flatMap((word, i) => (i % 2 ? [] : [[word, words[i + 1]]]))),
+  );
+}
