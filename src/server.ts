@@ -5,6 +5,7 @@ import { REGISTRY } from './commands';
 import { Config } from './config/config';
 import { AccessControl } from './engine/acl/access-control';
 import { Engine, type Environment } from './engine/engine';
+import { ExpiryStream } from './engine/expiry-stream/expiry-stream';
 import { Compaction } from './engine/memory/compaction';
 import { MemoryLimit } from './engine/memory/limit';
 import { MemoryShortage } from './engine/memory/shortage';
@@ -19,6 +20,7 @@ import { FunctionLibraries } from './scripting/libraries';
 
 /** The services that every server has, in the order that they start. All exist before the first starts. */
 const SERVICES: readonly ServiceClass<object>[] = [
+  ExpiryStream,
   Metrics,
   SlowWork,
   MemoryLimit,
