@@ -3,8 +3,8 @@ import { command, type Declared, Flag } from '../../engine/command';
 import type { Database } from '../../keyspace/database';
 import { Event, type KeyEvent } from '../../keyspace/events';
 import type { Args } from '../../resp/args';
-import { ScoreTable } from '../../values/sorted-set/score-table';
 import { SORTED_SET } from '../../values/sorted-set/sorted-set';
+import { buildTally, type Tally } from '../../values/sorted-set/tally';
 import {
   type Aggregate,
   type Combine,
@@ -14,6 +14,7 @@ import {
   smallestFirst,
   subtract,
   sum,
+  totalSize,
   unite,
 } from './combining';
 import { readOperands } from './operands';
@@ -64,13 +65,13 @@ function readAggregate(args: Args, index: number): Aggregate {
   throw SYNTAX_ERROR;
 }
 
-/** The caller must see that the table is freed. */
+/** The caller must see that the tally is freed. */
 function evaluate(
   db: Database,
   args: Args,
   { isWeighted, combine }: Operation,
   stores: boolean,
-): { table: ScoreTable; withScores: boolean } {
+): { tally: Tally; withScores: boolean } {
   const countAt = stores ? 2 : 1;
   const operands = readOperands(db, args, countAt);
   let aggregate = sum;
@@ -83,7 +84,7 @@ function evaluate(
     else throw SYNTAX_ERROR;
   }
   return {
-    table: ScoreTable.build(db.table.storage, (table) => combine(table, operands, aggregate)),
+    tally: buildTally(db.table.storage, totalSize(operands), (tally) => combine(tally, operands, aggregate)),
     withScores,
   };
 }
@@ -94,11 +95,11 @@ function lister(operation: Operation): Declared {
     summary: `Returns ${operation.result}.`,
     flags: Flag.ReadOnly,
     run({ db, reply }, args) {
-      const { table, withScores } = evaluate(db, args, operation, false);
+      const { tally, withScores } = evaluate(db, args, operation, false);
       try {
-        table.walk(0, table.size, false, beginMembers(reply, table.size, withScores));
+        tally.walk(0, tally.size, false, beginMembers(reply, tally.size, withScores));
       } finally {
-        db.table.storage.reclaimer.discard(table);
+        db.table.storage.reclaimer.discard(tally);
       }
     },
   });
@@ -112,7 +113,7 @@ function storer(operation: Operation): Declared {
     keys: ['OW update', 'RO access'],
     run({ db, reply }, args) {
       const stored = db.replace(args.key(1), SORTED_SET, operation.event, (target) => {
-        target.absorb(evaluate(db, args, operation, true).table);
+        target.absorb(evaluate(db, args, operation, true).tally);
       });
       reply.integer(stored?.size ?? 0);
     },

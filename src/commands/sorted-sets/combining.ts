@@ -3,11 +3,11 @@
 
 import type { Slice } from '../../base/slice';
 import { NO_MEMBER } from '../../values/sorted-set/score-store';
-import type { ScoreTable } from '../../values/sorted-set/score-table';
+import type { Tally } from '../../values/sorted-set/tally';
 import type { Operand } from './operands';
 
 export type Aggregate = (total: number, score: number) => number;
-export type Combine = (result: ScoreTable, operands: Operand[], aggregate: Aggregate) => void;
+export type Combine = (result: Tally, operands: Operand[], aggregate: Aggregate) => void;
 
 /** Infinity minus infinity, and infinity times 0, count as 0. */
 function orZero(score: number): number {
@@ -19,6 +19,10 @@ export const sum: Aggregate = (total, score) => orZero(total + score);
 // Unlike Math.min and Math.max, these pass over a NaN, and keep the first of 0 and -0.
 export const lowest: Aggregate = (total, score) => (score - total < 0 ? score : total);
 export const highest: Aggregate = (total, score) => (score - total > 0 ? score : total);
+
+export function totalSize(operands: readonly Operand[]): number {
+  return operands.reduce((count, { scores }) => count + scores.size, 0);
+}
 
 export function smallestFirst(operands: readonly Operand[]): Operand[] {
   return operands.toSorted((a, b) => a.scores.size - b.scores.size);
@@ -62,7 +66,7 @@ export const intersect: Combine = (result, operands, aggregate) => {
 
 /** Looks each member up in the other operands, or else goes through those, whichever is less work. */
 export const subtract: Combine = (result, [{ scores }, ...others]) => {
-  const otherMembers = others.reduce((count, other) => count + other.scores.size, 0);
+  const otherMembers = totalSize(others);
   if ((scores.size * others.length) / 2 <= scores.size + otherMembers) {
     scores.forEach((name, score) => {
       if (others.every((other) => other.scores.scoreOf(name) === undefined)) result.add(name, score);

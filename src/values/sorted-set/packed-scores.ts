@@ -7,7 +7,14 @@ import type { Slice } from '../../base/slice';
 import type { Entry } from '../entry';
 import { MAX_INLINE_BYTES } from '../entry-layout';
 import { readSized, sizedBytes, sizedEquals, skipSized, writeSized } from '../sized-bytes';
-import { type MemberRef, NO_MEMBER, type ScoreStore, type ScoreTest, type ScoreVisitor } from './score-store';
+import {
+  type MemberRef,
+  NO_MEMBER,
+  type ScoreSource,
+  type ScoreStore,
+  type ScoreTest,
+  type ScoreVisitor,
+} from './score-store';
 
 export const COUNT_BYTES = 2;
 
@@ -119,7 +126,7 @@ export class PackedScores implements ScoreStore {
   }
 
   /** Fills an empty set with all of another, in one move. Returns false, and does nothing, if it is too long. */
-  tryCopy(source: ScoreStore, maxNameBytes: number): boolean {
+  tryCopy(source: ScoreSource, maxNameBytes: number): boolean {
     const { entry } = this;
     let bytes = 0;
     source.walk(0, source.size, false, (name, score) => {

@@ -33,3 +33,6 @@ export interface ScoreStore {
   /** Visits about `count` members, and returns the next cursor or 0. */
   scan(cursor: number, count: number, visit: (member: MemberRef) => void): number;
 }
+
+/** What a copy is made from. */
+export type ScoreSource = Pick<ScoreStore, 'size' | 'walk'>;

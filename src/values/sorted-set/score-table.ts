@@ -4,7 +4,14 @@ import type { LargeValue } from '../large-values';
 import { MemberTable } from '../member-table';
 import type { Storage } from '../storage';
 import { RankTree } from './rank-tree';
-import { type MemberRef, NO_MEMBER, type ScoreStore, type ScoreTest, type ScoreVisitor } from './score-store';
+import {
+  type MemberRef,
+  NO_MEMBER,
+  type ScoreSource,
+  type ScoreStore,
+  type ScoreTest,
+  type ScoreVisitor,
+} from './score-store';
 
 const SCORE_BYTES = 8;
 /** A compaction's cursor runs through the hashes of the records, then from here through the tree's ranks. */
@@ -33,7 +40,7 @@ export class ScoreTable implements ScoreStore, LargeValue {
     return table;
   }
 
-  static copyOf(source: ScoreStore, storage: Storage): ScoreTable {
+  static copyOf(source: ScoreSource, storage: Storage): ScoreTable {
     return ScoreTable.build(storage, (table) => {
       source.walk(0, source.size, false, (name, score) => table.add(name, score));
     });

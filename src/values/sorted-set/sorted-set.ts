@@ -6,6 +6,7 @@ import { TypeCode, type Value, type ValueType } from '../value-type';
 import { COUNT_BYTES, PackedScores } from './packed-scores';
 import { type MemberRef, NO_MEMBER, type ScoreStore, type ScoreTest, type ScoreVisitor } from './score-store';
 import { ScoreTable } from './score-table';
+import type { Tally } from './tally';
 
 export type { ScoreVisitor };
 
@@ -98,16 +99,16 @@ export class SortedSet implements Value {
     else if (from < to) this.store.removeRange(from, to);
   }
 
-  /** Takes over the members of a table, and frees it or keeps it. This set must be new. */
-  absorb(table: ScoreTable): void {
-    const { limits, reclaimer } = this.entry.storage;
-    const isFew = table.size <= limits.sortedSetMembers;
-    let isKept = false;
+  /** Takes over the members of a tally, and frees it or keeps it. This set must be new. */
+  absorb(tally: Tally): void {
+    const { storage } = this.entry;
+    const { sortedSetMembers, sortedSetMemberBytes } = storage.limits;
     try {
-      isKept = !isFew || !new PackedScores(this.entry).tryCopy(table, limits.sortedSetMemberBytes);
-      if (isKept) this.adopt(table);
+      if (tally.size <= sortedSetMembers && new PackedScores(this.entry).tryCopy(tally, sortedSetMemberBytes))
+        return;
+      this.adopt(tally instanceof ScoreTable ? tally : ScoreTable.copyOf(tally, storage));
     } finally {
-      if (!isKept) reclaimer.discard(table);
+      if (!Object.is(this.store, tally)) storage.reclaimer.discard(tally);
     }
   }
 
