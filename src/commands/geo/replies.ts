@@ -1,8 +1,7 @@
 import type { ReplyWriter } from '../../resp/writer';
 import type { Position } from './geohash';
 
-const DECIMALS = 4;
-const SCALE = 10 ** DECIMALS;
+const DISTANCE_SCALE = 10_000;
 
 export function replyWithPosition(reply: ReplyWriter, { longitude, latitude }: Position): void {
   reply.array(2);
@@ -12,7 +11,5 @@ export function replyWithPosition(reply: ReplyWriter, { longitude, latitude }: P
 
 /** A string with four decimals, in both protocols. */
 export function replyWithDistance(reply: ReplyWriter, distance: number): void {
-  const scaled = Math.round(distance * SCALE);
-  const whole = Math.floor(scaled / SCALE) | 0;
-  reply.text(`${whole}.${String((scaled - whole * SCALE) | 0).padStart(DECIMALS, '0')}`);
+  reply.bulkFixed(Math.round(distance * DISTANCE_SCALE), DISTANCE_SCALE);
 }
