@@ -2,7 +2,7 @@ import type { Args } from '../resp/args';
 import type { Client } from './client';
 import { type Category, Flag, withImpliedCategories } from './flags';
 import { deriveKeySpecs, findKeysBySpecs, type KeyRef, type KeySpec, type KeyUse } from './key-specs';
-import { isFixed, minWords, parseSyntax, type SyntaxNode } from './syntax';
+import { isFixed, minWords, parseSyntax, requiredWords, type SyntaxNode } from './syntax';
 
 export { Category, DATALESS, Flag } from './flags';
 
@@ -65,6 +65,8 @@ export class Command {
   readonly keySpecs: readonly KeySpec[];
   /** Where the first key is likely to be, or 0. */
   readonly firstKey: number;
+  /** Where a member or field of that key is likely to be, or 0. */
+  readonly firstMember: number;
   readonly run: Handler;
   readonly subcommands: Command[] = [];
 
@@ -92,6 +94,9 @@ export class Command {
     const first: KeySpec | undefined = this.keySpecs[0];
     const isCounted = typeof first?.find === 'object' && first.find.last === 'counted';
     this.firstKey = typeof first?.begin === 'number' ? first.begin + (isCounted ? 1 : 0) : 0;
+    const required = this.parameters.flatMap(requiredWords);
+    const memberAt = required.findIndex((word) => /^(member1?|field)$/.test(word));
+    this.firstMember = this.firstKey > 0 && memberAt >= 0 ? nameWords + memberAt : 0;
     this.run = declaration.run;
   }
 

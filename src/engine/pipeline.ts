@@ -2,6 +2,7 @@
 
 import { type Block, EMPTY_BLOCK } from '../base/block';
 import type { KeyTable } from '../keyspace/key-table';
+import { MemberWarmer } from '../keyspace/member-warmer';
 import { MIN_KEYS_TO_WARM, Warmer } from '../keyspace/warmer';
 import { Args } from '../resp/args';
 import { INCOMPLETE, type RequestDecoder } from '../resp/decoder';
@@ -18,6 +19,7 @@ const MAX_KEPT_BLOCK_BYTES = 256 * 1024;
 /** Not re-entrant: a command that runs requests, as when loading a log, makes a pipeline of its own. */
 export class Pipeline {
   private readonly warmer: Warmer;
+  private readonly memberWarmer: MemberWarmer;
   private readonly requests: Args[] = [];
   private readonly commands: (Command | undefined)[] = [];
   /** Where the decoded batch ends. */
@@ -25,6 +27,7 @@ export class Pipeline {
 
   constructor(private readonly engine: Engine) {
     this.warmer = new Warmer(engine.keyspace.storage, BATCH_REQUESTS);
+    this.memberWarmer = new MemberWarmer(engine.keyspace.storage, BATCH_REQUESTS);
   }
 
   /**
@@ -35,6 +38,7 @@ export class Pipeline {
     const { dispatcher, outbox } = this.engine;
     const count = this.decode(decoder, block, start, end);
     if (count > 1 && client.db.table.size >= MIN_KEYS_TO_WARM) this.warm(client.db.table, count);
+    if (count > 1 && client.db.table.storage.largeValues.count > 0) this.warmMembers(client.db.table, count);
 
     let done = 0;
     while (done < count && client.holds === 0) {
@@ -78,6 +82,16 @@ export class Pipeline {
       this.warmer.add(args.items[command.firstKey], (command.flags & Flag.Write) !== 0);
     }
     this.warmer.run(table);
+  }
+
+  private warmMembers(table: KeyTable, count: number): void {
+    for (let i = 0; i < count; i++) {
+      const command = this.commands[i];
+      const args = this.requests[i];
+      if (!command || command.firstMember === 0 || command.firstMember >= args.count) continue;
+      this.memberWarmer.add(table, args.items[command.firstKey], args.items[command.firstMember]);
+    }
+    this.memberWarmer.run();
   }
 
   /** Reused slices would otherwise keep a huge request's memory alive. */

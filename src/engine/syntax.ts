@@ -59,6 +59,13 @@ export function wordsOf({ kind, children }: SyntaxNode): number {
   return kind === 'block' ? minWords(children) : 1;
 }
 
+/** The names and tokens that the node takes with no option, no repeat and the first of each choice. */
+export function requiredWords({ kind, text, children, optional }: SyntaxNode): string[] {
+  if (optional) return [];
+  if (kind === 'choice') return requiredWords(children[0]);
+  return kind === 'block' ? children.flatMap(requiredWords) : [text];
+}
+
 /** Whether the node always takes the same number of words. */
 export function isFixed(it: SyntaxNode): boolean {
   if (it.optional || it.multiple || !it.children.every(isFixed)) return false;

@@ -1,5 +1,5 @@
 import { type Block, copyBytes, EMPTY_BLOCK, moveBytes, writeText } from '../base/block';
-import { DOUBLE_ROOM_BYTES, writeDouble } from '../base/double-text';
+import { DOUBLE_ROOM_BYTES, writeDouble, writeFixed } from '../base/double-text';
 import { ReplyError } from '../base/errors';
 import { type Int64, MAX_INT64_CHARS, writeInt64 } from '../base/int64';
 import { Slice } from '../base/slice';
@@ -130,16 +130,22 @@ export class ReplyWriter {
   }
 
   double(value: number): void {
-    this.reserve(MAX_HEADER_BYTES + DOUBLE_ROOM_BYTES * 2);
-    const { block, length } = this;
     if (this.protocol === 3) {
-      block.setUint8(length, Marker.Double);
-      this.length = this.endLine(writeDouble(block, length + 1, value));
+      this.reserve(1 + DOUBLE_ROOM_BYTES + CRLF_BYTES);
+      this.block.setUint8(this.length, Marker.Double);
+      this.length = this.endLine(writeDouble(this.block, this.length + 1, value));
+    } else if ((value | 0) === value && value !== 0) {
+      this.bulkInteger(value | 0);
     } else {
-      // The header's size depends on the text's, so the text is drafted further on.
-      const draft = length + MAX_HEADER_BYTES + DOUBLE_ROOM_BYTES;
-      this.bulkAt(block, draft, writeDouble(block, draft, value) - draft);
+      const draft = this.reserveDraft();
+      this.bulkAt(this.block, draft, writeDouble(this.block, draft, value) - draft);
     }
+  }
+
+  /** A number with a fixed count of decimals, as a bulk string; see `writeFixed`. */
+  bulkFixed(scaled: number, scale: number): void {
+    const draft = this.reserveDraft();
+    this.bulkAt(this.block, draft, writeFixed(this.block, draft, scaled, scale) - draft);
   }
 
   bigNumber(digits: string): void {
@@ -277,6 +283,12 @@ export class ReplyWriter {
   private endLine(at: number): number {
     this.block.setUint16(at, CRLF, true);
     return at + CRLF_BYTES;
+  }
+
+  /** A header's size depends on its number's text, so that is drafted further on. Returns where. */
+  private reserveDraft(): number {
+    this.reserve(MAX_HEADER_BYTES + DOUBLE_ROOM_BYTES * 2);
+    return this.length + MAX_HEADER_BYTES + DOUBLE_ROOM_BYTES;
   }
 
   private reserve(bytes: number): void {

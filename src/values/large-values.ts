@@ -1,10 +1,13 @@
 import type { Memory } from '../memory/memory';
 import type { Reclaimable } from '../memory/reclaimer';
+import type { MemberTable } from './member-table';
 
 /** A collection too large to pack into its entry: one JS object, with its elements in `Memory`. */
 export interface LargeValue extends Reclaimable {
   /** The memory that it holds, known in constant time. */
   readonly bytes: number;
+  /** Where its members are found by name, if they are. */
+  readonly members?: MemberTable;
   clone(): LargeValue;
   /**
    * Passes up to about a thousand of its handles through `memory.relocate`, from a cursor that starts at 0.
@@ -22,6 +25,10 @@ export class LargeValues {
   private readonly freeIds: number[] = [];
 
   constructor(private readonly memory: Memory) {}
+
+  get count(): number {
+    return this.values.length - this.freeIds.length;
+  }
 
   add(value: LargeValue): number {
     this.memory.charge(LARGE_VALUE_OBJECT_BYTES);

@@ -6,7 +6,7 @@ import type { MemberRef, MemberStore, MemberVisitor } from './member-store';
 
 /** A large set. A member is a record of its name alone, and a `MemberRef` is its handle. */
 export class SetTable implements MemberStore, LargeValue {
-  private readonly members: MemberTable;
+  readonly members: MemberTable;
 
   constructor(private readonly storage: Storage) {
     this.members = new MemberTable(storage, 0);
