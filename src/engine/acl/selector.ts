@@ -27,7 +27,7 @@ const SYNONYMS: Readonly<Record<string, string>> = {
   allcommands: '+@all',
   nocommands: '-@all',
 };
-const KEY_RULE = /^(?:~|%([rw]+)(?:~|$))(.*)$/is;
+const KEY_RULE = /^(?:~|%(rw?|wr?)(?:~|$))(.*)$/is;
 const KEY_PREFIXES = { [Access.Any]: '', [Access.Read]: '%R~', [Access.Write]: '%W~', [Access.Both]: '~' };
 const SPACE_OR_NUL = /[ \t-\r\0]/;
 const COMMAND_DENIED: Denial = { reason: Reason.Command, index: 0 };

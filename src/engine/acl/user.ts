@@ -1,5 +1,5 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
-import { splitWords } from '../../base/quoting';
+import { quote, splitWords } from '../../base/quoting';
 import type { Args } from '../../resp/args';
 import type { Command } from '../command';
 import type { Engine } from '../engine';
@@ -81,7 +81,12 @@ export class User {
   describe(): string {
     const [root, ...others] = this.selectors.map((it) => it.describe());
     const hashes = this.hashes.map((hash) => `#${hash}`);
-    return [...this.flags, ...hashes, root, ...others.map((it) => `(${it})`)].join(' ');
+    return [
+      ...this.flags,
+      ...hashes,
+      root,
+      ...others.map((it) => `(${it.split(' ').map(quoteInSelector).join(' ')})`),
+    ].join(' ');
   }
 
   private apply(rule: string): void {
@@ -123,6 +128,11 @@ export class User {
   private newSelector(): Selector {
     return new Selector(this.engine.registry, this.engine.config.get('acl-pubsub-default') === 'allchannels');
   }
+}
+
+/** Otherwise, a pattern's own quotes or parenthesis would be taken for syntax when it is read back. */
+function quoteInSelector(rule: string): string {
+  return /["']|\)$/.test(rule) ? quote(rule) : rule;
 }
 
 function joinSelectors(words: readonly string[]): string[] {
