@@ -1,0 +1,107 @@
+#!/usr/bin/env bash
+# Builds the image with buildah and tries it, with no container engine: each container is a chroot with its own
+# process, mount and network namespaces, and its client is in a second network namespace. Needs root.
+#
+#   docker/check.sh [BASE-IMAGE]
+set -euo pipefail
+cd "$(dirname "$0")/.."
+export BUILDAH_ISOLATION=chroot STORAGE_DRIVER=vfs
+
+image=mayflydb-check inside=mayflydb-$$-inside outside=mayflydb-$$-outside
+scratch=$(mktemp -d) container='' runner=''
+
+clean_up() {
+  [[ -z $runner ]] || kill -KILL "$runner" 2>/dev/null || true
+  ip netns delete "$inside" || true
+  ip netns delete "$outside" || true
+  [[ -z $container ]] || buildah rm "$container" >/dev/null
+  rm -rf "$scratch"
+}
+trap clean_up EXIT
+
+buildah build --format docker ${1:+--build-arg "BASE=$1"} --tag "$image" .
+container=$(buildah from "$image")
+root=$(buildah mount "$container")
+setting() { buildah inspect --type image --format "{{range .Docker.Config.$1}}{{println .}}{{end}}" "$image" | grep .; }
+mapfile -t environment < <(setting Env)
+mapfile -t entrypoint < <(setting Entrypoint)
+mapfile -t default_command < <(setting Cmd)
+mapfile -t healthcheck < <(setting Healthcheck.Test | tail -n +2)
+
+ip netns add "$inside"
+ip netns add "$outside"
+ip link add eth0 netns "$inside" type veth peer name eth0 netns "$outside"
+ip -n "$inside" address add 192.0.2.1/24 dev eth0
+ip -n "$outside" address add 192.0.2.2/24 dev eth0
+for space in "$inside" "$outside"; do
+  ip -n "$space" link set lo up
+  ip -n "$space" link set eth0 up
+done
+
+# Becomes a process whose child is process 1 of a container, with the volume at /data.
+enter() {
+  # shellcheck disable=SC2016
+  exec ip netns exec "$inside" unshare --pid --kill-child --mount sh -ec '
+    root=$1 volume=$2 user=$3 && shift 3
+    mount --bind "$volume" "$root/data" && mount -t proc proc "$root/proc" && mount --rbind /dev "$root/dev"
+    exec chroot --userspec="$user" "$root" env -i -C /data "$@"
+  ' - "$root" "$scratch/data" "${user:-0:0}" "${environment[@]}" "$@"
+}
+is_healthy() { (enter "${healthcheck[@]}") >/dev/null && echo yes || echo no; }
+remote() { ip netns exec "$outside" chroot "$root" redis-cli -h 192.0.2.1 "$@" 2>&1; }
+server_pid() { pgrep --parent "$runner"; }
+server_uid() { awk '/^Uid/ { print $2 }' "/proc/$(server_pid)/status"; }
+
+start() {
+  (($#)) || set -- "${default_command[@]}"
+  enter "${entrypoint[@]}" "$@" >"$scratch/log" 2>&1 &
+  runner=$!
+  for _ in {1..300}; do grep -qs 'Ready to accept' "$scratch/log" && return || sleep 0.1; done
+  cat "$scratch/log" && exit 1
+}
+
+stop() {
+  local status=0
+  kill -TERM "$(server_pid)"
+  timeout 5 tail --pid "$runner" -s 0.05 -f /dev/null
+  wait "$runner" || status=$?
+  runner=''
+  rm "$scratch/log"
+  expect 'exits with 0 on SIGTERM' 0 "$status"
+}
+
+expect() {
+  # shellcheck disable=SC2053
+  [[ $3 == $2 ]] || { echo "FAILED: $1: got '$3'" && exit 1; }
+  echo "ok: $1"
+}
+
+mkdir "$scratch/data"
+expect 'is unhealthy with no server' no "$(is_healthy)"
+
+start
+expect 'is process 1' 1 "$(awk '/^NSpid/ { print $NF }' "/proc/$(server_pid)/status")"
+expect 'runs as uid 999' 999 "$(server_uid)"
+expect 'is healthy' yes "$(is_healthy)"
+expect 'serves another host' OK "$(remote set greeting hello)"
+stop
+
+start '--requirepass secret' '--save 1 1 '
+expect 'is healthy with a password' yes "$(is_healthy)"
+expect 'asks for the password' 'NOAUTH*' "$(remote ping)"
+expect 'kept its data' hello "$(remote --no-auth-warning -a secret get greeting)"
+stop
+
+echo 'protected-mode yes' >"$scratch/data/redis.conf"
+start redis.conf
+expect 'turns other hosts away in protected mode' 'DENIED*' "$(remote ping)"
+expect 'serves itself in protected mode' yes "$(is_healthy)"
+stop
+
+chown -R 1234 "$scratch/data"
+user=1234:1234 start redis-server --appendonly yes
+expect 'runs as the given user' 1234 "$(server_uid)"
+expect 'writes as that user' OK "$(remote set greeting again)"
+stop
+
+expect 'runs other commands' 'redis-cli *' "$(enter "${entrypoint[@]}" redis-cli --version)"
