@@ -75,8 +75,8 @@ export class Dispatcher {
     const replyStart = client.reply.length;
     this.current = client;
     try {
-      if (this.guards.active) this.guards.admit(client, command, args);
       this.engine.stats.calls[command.id]--;
+      if (this.guards.active) this.guards.admit(client, command, args);
       this.call(client, command, args);
     } catch (error) {
       this.reject(client, command, error);
@@ -141,6 +141,8 @@ export class Dispatcher {
 
   /** Where to write a message or other push for this client. */
   pushesTo(client: Client): ReplyWriter {
+    // Even if its writer is not empty: flushing is where a backlog meets its limit.
+    this.engine.outbox.add(client);
     if (client !== (this.engine.suspension.client ?? this.current)) return client.reply;
     this.heldPushes.protocol = client.reply.protocol;
     return this.heldPushes;
