@@ -63,6 +63,6 @@ export function toLuaError(thrown: unknown, site: Site): LuaError {
 function describeArgument({ index, reason }: ArgumentError, { operands: [callee] }: Site): string {
   const position = callee?.kind === 'method' ? index : index + 1;
   const name = callee?.name ?? '?';
-  if (position === 0) return `calling '${name}' on bad self (${reason})`;
+  if (position === 0 && index === 0) return `calling '${name}' on bad self (${reason})`;
   return `bad argument #${position} to '${name}' (${reason})`;
 }

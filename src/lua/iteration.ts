@@ -1,4 +1,4 @@
-import { LibraryError } from './errors';
+import { LuaError } from './errors';
 import { checkInteger, checkTable } from './library/arguments';
 import { LuaTable } from './table';
 import { all, NO_VALUES, type Results, type Value } from './values';
@@ -6,7 +6,7 @@ import { all, NO_VALUES, type Results, type Value } from './values';
 export function next(...args: Value[]): Results {
   const table = checkTable(args, 0);
   const position = table.positionOf(args[1]);
-  if (position === undefined) throw new LibraryError("invalid key to 'next'");
+  if (position === undefined) throw new LuaError("invalid key to 'next'");
   const following = table.advance(position);
   return following === 0 ? undefined : [table.keyAt(following), table.valueAt(following)];
 }

@@ -57,12 +57,14 @@ export class Operators {
 
   /** Ends a constructor with all the results of its last expression. */
   append(table: LuaTable, from: number, values: readonly Value[]): void {
+    table.growArray(from + values.length);
     for (let i = 0; i < values.length; i++) table.array[from + i] = values[i];
   }
 
   /** The `arg` of a variadic function. */
   pack(values: readonly Value[]): LuaTable {
-    const table = new LuaTable([...values]);
+    const table = LuaTable.sized(values.length, 1);
+    this.append(table, 0, values);
     table.set('n', values.length);
     return table;
   }

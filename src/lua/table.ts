@@ -93,6 +93,15 @@ export class LuaTable {
     this.nodes[this.find(key) + VALUE] = value;
   }
 
+  /** For a constructor whose last expression gave more values than there was room for. */
+  growArray(size: number): void {
+    const { array, nodes } = this;
+    if (size <= array.length) return;
+    while (array.length < size) array.push(undefined);
+    this.makeNodes(nodes.length / NODE_CELLS);
+    this.reinsert(nodes);
+  }
+
   /** A border: an index whose value is not nil, while the next one's is. */
   get length(): number {
     let present = 0;
@@ -221,6 +230,10 @@ export class LuaTable {
     }
     if (hasIndexes) this.repartition(newKey, keyCount);
     else this.makeNodes(keyCount);
+    this.reinsert(nodes);
+  }
+
+  private reinsert(nodes: readonly Value[]): void {
     for (let node = nodes.length - NODE_CELLS; node >= 0; node -= NODE_CELLS) {
       const key = nodes[node];
       const value = nodes[node + VALUE];

@@ -2,7 +2,7 @@ import { ReplyError } from '../base/errors';
 import type { Engine } from '../engine/engine';
 import { compile } from '../lua/compiler';
 import { Abort, CompileError, LuaError } from '../lua/errors';
-import { createGlobals, type Fields, leaves, readOnly, strict } from '../lua/library';
+import { createGlobals, type Fields, leaves, readOnly, standardLibraries, strict } from '../lua/library';
 import { untilNul } from '../lua/library/arguments';
 import { describe } from '../lua/library/base';
 import { Machine } from '../lua/machine';
@@ -44,13 +44,15 @@ export class Interpreter {
     this.machine = new Machine(this.watchdog);
     this.calls = new Calls(engine, this.machine);
     const redis = (fields: Fields): LuaTable => readOnly(LuaTable.of(leaves(this.machine, fields)));
+    const standard = standardLibraries(this.machine);
     const runtime = runtimeFields(engine, this.calls);
     this.evalGlobals = createGlobals(this.machine, {
+...standard,
       redis: redis({ ...runtime, ...evalFields() }),
       KEYS: false,
       ARGV: false,
     });
-    this.functionGlobals = createGlobals(this.machine, { redis: redis(runtime) });
+    this.functionGlobals = createGlobals(this.machine, { ...standard, redis: redis(runtime) });
     const registerFunction: LuaFunction = (...args) => {
       register(this.registered, args);
       return NO_VALUES;

@@ -35,17 +35,14 @@ export function leaves(machine: Machine, fields: Fields): Fields {
   return fields;
 }
 
-/** The read-only table of globals: the standard libraries, and the host's own fields. */
-export function createGlobals(machine: Machine, own: Fields): LuaTable {
+/** Once for each machine. */
+export function standardLibraries(machine: Machine): Fields {
   const library = (fields: Fields): LuaTable => readOnly(LuaTable.of(leaves(machine, fields)));
-  const globals = new LuaTable();
   const string = library({ ...stringFunctions(machine), ...searchingFunctions(machine) });
   machine.stringMetatable = readOnly(LuaTable.with('__index', string));
-  const fields: Fields = {
+  return {
     ...leaves(machine, baseFunctions(machine)),
     ...errorFunctions(machine),
-    ...loadingFunctions(machine, globals),
-    _G: globals,
     _VERSION: 'Lua 5.1',
     string,
     coroutine: readOnly(LuaTable.of(coroutineFunctions(machine))),
@@ -56,8 +53,13 @@ export function createGlobals(machine: Machine, own: Fields): LuaTable {
     struct: library(structFunctions(machine)),
     cjson: library(cjsonFields(machine)),
     cmsgpack: library(cmsgpackFunctions(machine)),
-    ...own,
   };
+}
+
+/** A read-only table of globals, which what is loaded at run time shares. */
+export function createGlobals(machine: Machine, given: Fields): LuaTable {
+  const globals = new LuaTable();
+  const fields = { ...given, ...loadingFunctions(machine, globals), _G: globals };
   for (const [name, value] of Object.entries(fields)) globals.set(name, value);
   return strict(globals);
 }
