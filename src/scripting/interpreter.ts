@@ -47,7 +47,7 @@ export class Interpreter {
     const standard = standardLibraries(this.machine);
     const runtime = runtimeFields(engine, this.calls);
     this.evalGlobals = createGlobals(this.machine, {
-...standard,
+      ...standard,
       redis: redis({ ...runtime, ...evalFields() }),
       KEYS: false,
       ARGV: false,

@@ -1,7 +1,10 @@
 // The fields of the `redis` table.
 
+import { ReplyError } from '../base/errors';
 import { REDIS_VERSION } from '../base/version';
+import { AccessControl } from '../engine/acl/access-control';
 import type { Engine } from '../engine/engine';
+import { LuaError } from '../lua/errors';
 import type { Fields } from '../lua/library';
 import { type Arguments, untilNul } from '../lua/library/arguments';
 import { toNumber, toText } from '../lua/numbers';
@@ -70,6 +73,17 @@ export function basicFields(engine: Engine): Fields {
 }
 
 export function runtimeFields(engine: Engine, calls: Calls): Fields {
+  function checkPermission(...values: Arguments): Value {
+    try {
+      const { command, args } = calls.parse(values);
+      if (!command) throw apiError('Invalid command passed to redis.acl_check_cmd()');
+      if (!command.accepts(args.count)) throw apiError('Wrong number of args for redis.acl_check_cmd()');
+      return engine.service(AccessControl).permits(calls.client.caller, command, args);
+    } catch (error) {
+      throw error instanceof ReplyError ? new LuaError(errorTable(error.message)) : error;
+    }
+  }
+
   return {
     ...basicFields(engine),
     ...REPLICATION,
@@ -77,6 +91,7 @@ export function runtimeFields(engine: Engine, calls: Calls): Fields {
     pcall: (...args) => calls.call(args, false),
     error_reply: errorReply,
     status_reply: statusReply,
+    acl_check_cmd: checkPermission,
     sha1hex(...args) {
       if (args.length !== 1) throw apiError('wrong number of arguments');
       return sha1Hex(toText(args[0]) ?? '');

@@ -54,6 +54,16 @@ function expand(
   output.add(template.slice(done));
 }
 
+/** A table is indexed by the first capture alone. */
+function capturesFor(
+  source: LuaTable | LuaFunction,
+  matcher: Matcher,
+  start: number,
+  end: number,
+): Arguments {
+  return source instanceof LuaTable ? [matcher.capture(0, start, end)] : matcher.captures(start, end);
+}
+
 export function searchingFunctions(machine: Machine): Functions {
   const operators = new Operators(machine);
 
@@ -142,7 +152,10 @@ export function searchingFunctions(machine: Machine): Functions {
         copied = end;
         if (typeof replacement === 'string') expand(replacement, matcher, subject, start, end, output);
         else
-          output.add((yield* lookUp(replacement, matcher.captures(start, end))) ?? subject.slice(start, end));
+          output.add(
+            (yield* lookUp(replacement, capturesFor(replacement, matcher, start, end))) ??
+              subject.slice(start, end),
+          );
       }
       if (isAnchored) break;
       start = Math.max(end, start + 1);
