@@ -8,6 +8,8 @@ import { LuaTable } from './table';
 import { type Frame, first, isTruthy, typeName, type Value } from './values';
 
 const MAX_METATABLE_CHAIN = 100;
+/** Arguments lie on JavaScript's stack, which must keep room for whatever the host does in a call. */
+const MAX_SPREAD = 16_384;
 
 export const ARITHMETIC = {
   __add: (a: number, b: number): number => a + b,
@@ -36,6 +38,13 @@ export class Operators {
   at<Last>(site: Site, last: Last): Last {
     this.machine.site = site;
     return last;
+  }
+
+  /** The same, where the last argument is any number of values. */
+  spreadAt(site: Site, values: readonly Value[]): readonly Value[] {
+    this.machine.site = site;
+    if (values.length > MAX_SPREAD) throw new LibraryError('stack overflow');
+    return values;
   }
 
   index(object: Value, key: Value, site: Site): Value | Frame {

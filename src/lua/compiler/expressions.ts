@@ -166,7 +166,7 @@ export class Expressions {
 
   invoke(callee: string, { singles, rest }: List, site: string): string {
     const noted = (js: string): string => `ops.at(${site}, ${js})`;
-    if (rest) return `${callee}(${spread({ singles, rest: noted(rest) }).join(', ')})`;
+    if (rest) return `${callee}(${spread({ singles, rest: `ops.spreadAt(${site}, ${rest})` }).join(', ')})`;
     if (singles.length === 0) return `${noted(callee)}()`;
     return `${callee}(${singles.with(-1, noted(singles[singles.length - 1])).join(', ')})`;
   }

@@ -6,7 +6,7 @@ import type { Value } from '../values';
 
 export const NO_MATCH = -1;
 const MAX_CAPTURES = 32;
-const MAX_DEPTH = 2000;
+const MAX_DEPTH = 1000;
 /** One match cannot pause, so after this many steps it fails if its script is overdue. */
 const STEPS_PER_CHECK = 1 << 24;
 const STEPS_PER_FUEL = 16;
