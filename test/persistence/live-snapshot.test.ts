@@ -1,0 +1,122 @@
+import { expect, test } from 'vitest';
+import { Loading } from '../../src/persistence/loading';
+import { Snapshots } from '../../src/persistence/snapshots';
+import { LiveSnapshot } from '../../src/rdb/live-snapshot';
+import { startMayfly, until } from '../support/servers';
+import { contentsOf, generatedCommands, range, runAll } from './support';
+
+const OPTIONS = { aux: {}, libraries: [], compresses: true, checksums: true, keepsUse: false };
+const SEEDS = Number(process.env.MAYFLY_SEEDS ?? 1) * 4;
+
+async function startWith(file) {
+  const server = await startMayfly();
+  const loading = server.engine.service(Loading);
+  loading.install(loading.readNow(file));
+  return server;
+}
+
+/** Values that take several steps each, under the names that generated commands use. */
+function largeValues() {
+  const names = range(600, (i) => `m${i}`);
+  return [
+    ['SELECT', 0],
+    ['DEL', 'list:0', 'set:0', 'zset:0', 'hash:0', 'stream:0'],
+    ['SETRANGE', 'long', 600_000, 'x'],
+    ['RPUSH', 'list:0', ...names],
+    ['SADD', 'set:0', ...names],
+    ['ZADD', 'zset:0', ...names.flatMap((name, i) => [i, name])],
+    ['HSET', 'hash:0', ...names.flatMap((name) => [name, name])],
+    ...range(300, (i) => ['XADD', 'stream:0', `0-${i + 1}`, 'f', i]),
+    ...range(700, (i) => ['SET', `filler:${i}`, i]),
+  ];
+}
+
+test.each(range(SEEDS, (i) => i))(
+  'a snapshot holds the moment that it began, whatever follows: seed %i',
+  async (seed) => {
+    const server = await startMayfly();
+    const wire = await server.connect();
+    await wire.pipeline(generatedCommands(seed, 400));
+    await runAll(wire, largeValues());
+    const commands = generatedCommands(seed + 100, 2000);
+    const disturb = (count) =>
+      wire.pipeline([
+        ...commands.splice(0, count),
+        ['APPEND', 'long', 'x'],
+        ['RENAME', `filler:${commands.length % 700}`, 'moved'],
+      ]);
+
+    const abandoned = new LiveSnapshot(server.engine.keyspace, OPTIONS);
+    abandoned.step();
+    abandoned.abandon();
+    for (; !abandoned.isScanned; abandoned.step()) await disturb(1);
+
+    const expected = await contentsOf(server);
+    const snapshot = new LiveSnapshot(server.engine.keyspace, OPTIONS);
+    for (let steps = 0; !snapshot.isScanned; snapshot.step()) {
+      await disturb(1 + 15 * (seed % 4));
+      if (++steps === 4) await runAll(wire, [[['SWAPDB', 0, 1], ['FLUSHALL'], ['PING'], ['PING']][seed % 4]]);
+    }
+    const chunks = [];
+    for (let chunk = snapshot.nextChunk(); chunk; chunk = snapshot.nextChunk()) chunks.push(chunk);
+    expect(await contentsOf(await startWith(Buffer.concat(chunks)))).toEqual(expected);
+  },
+);
+
+/** A target that takes nothing until it is opened. */
+function stalledTarget() {
+  const target = { chunks: [], aux: { note: 'hello' } };
+  const opened = new Promise((resolve) => {
+    target.open = resolve;
+  });
+  target.write = (chunk) => opened.then(() => void target.chunks.push(chunk));
+  return target;
+}
+
+async function startWithMegabytes() {
+  const server = await startMayfly({ rdbcompression: 'no' });
+  const wire = await server.connect();
+  await runAll(
+    wire,
+    range(8, (i) => ['SETRANGE', `big:${i}`, 2 ** 21 - 1, 'x']),
+  );
+  return { wire, server, snapshots: server.engine.service(Snapshots) };
+}
+
+test('a stalled target stops the scan, but not a write to a huge value', async () => {
+  const { wire, server, snapshots } = await startWithMegabytes();
+  const target = stalledTarget();
+  const done = snapshots.stream(() => target);
+  await until(() => snapshots.current.writtenKeys > 0);
+  for (let i = 0; i < 50; i++) await wire.call('PING');
+  expect(snapshots.current.writtenKeys).toBeLessThan(3);
+
+  await runAll(wire, [
+    ['MULTI'],
+    ['APPEND', 'big:0', 'y'],
+    ['EXEC'],
+    ...range(8, (i) => ['SET', `big:${i}`, 'small']),
+  ]);
+  target.open();
+  await done;
+  const file = Buffer.concat(target.chunks);
+  expect((await server.engine.service(Loading).read(file)).aux.get('note')).toBe('hello');
+  const copy = await (await startWith(file)).connect();
+  expect(await copy.pipeline(range(8, (i) => ['STRLEN', `big:${i}`]))).toEqual(range(8, () => 2 ** 21));
+});
+
+test('snapshots take turns, and one that is cancelled or fails does not spoil the next', async () => {
+  const { snapshots } = await startWithMegabytes();
+  const control = new AbortController();
+  const last = stalledTarget();
+  const outcomes = Promise.allSettled([
+    snapshots.stream(stalledTarget, control.signal),
+    snapshots.stream(() => ({ write: () => Promise.reject(new Error('broken')) })),
+    snapshots.stream(() => last),
+  ]);
+  await until(() => snapshots.current.writtenKeys > 0);
+  control.abort(new Error('cancelled'));
+  last.open();
+  expect((await outcomes).map((it) => it.reason?.message)).toEqual(['cancelled', 'broken', undefined]);
+  expect(await (await (await startWith(Buffer.concat(last.chunks))).connect()).call('DBSIZE')).toBe(8);
+});
