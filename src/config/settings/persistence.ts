@@ -94,10 +94,6 @@ export const settings = {
     summary: 'Whether a log that ends in mid-command is cut and loaded, rather than refused.',
     default: true,
   }),
-  'aof-use-rdb-preamble': oneOf(['yes'], {
-    summary: "The log's base is always written as a snapshot.",
-    default: 'yes',
-  }),
   'auto-aof-rewrite-percentage': integer({
     summary: 'Rewrites the log when it has grown this much since the last rewrite; 0 for never.',
     default: 100,
