@@ -218,17 +218,28 @@ export class HashIndex {
     return visited;
   }
 
+  private countWithBit(segment: Handle, bit: number): number {
+    const block = this.memory.block(segment);
+    const end = slotAt(segment, this.slotsOf(segment));
+    let count = 0;
+    for (let at = slotAt(segment, 0); at < end; at += SLOT_BYTES) {
+      if (block.getInt32(at, true) & bit && block.getInt32(at + HANDLE_AT, true) !== NULL) count++;
+    }
+    return count;
+  }
+
   private grow(hash: number): void {
     const segment = this.directory[this.rowOf(hash)];
     if (this.slotsOf(segment) < MAX_SLOTS) return this.resize(hash, segment);
 
     const depth = this.depthOf(segment) + 1;
-    const half = this.countOf(segment) / 2;
-    const low = this.newSegment(half, depth);
-    const high = this.newSegment(half, depth);
+    const bit = 1 << (32 - depth);
+    // Names that arrive in hash order, as from a scan or a snapshot, can all fall in one half.
+    const highCount = this.countWithBit(segment, bit);
+    const low = this.newSegment(this.countOf(segment) - highCount, depth);
+    const high = this.newSegment(highCount, depth);
     if (depth > this.depth) this.resizeDirectory(depth);
     if (depth === this.depth) this.deepest += 2;
-    const bit = 1 << (32 - depth);
     this.assign(hash & ~bit, low);
     this.assign(hash | bit, high);
     this.rehome(segment);
