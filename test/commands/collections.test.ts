@@ -119,3 +119,15 @@ describe('on Mayfly', () => {
     expect(await wire.run('GET sound')).toBe(sound);
   });
 });
+
+cases('SORT under ACL', {
+  'patterns need leave to read every key': [
+    ['RPUSH list 2 1'],
+    ['ACL SETUSER narrow on nopass +@all ~list'],
+    ['AUTH narrow any'],
+    ['SORT list BY fixed', ['2', '1']],
+    ['SORT list BY weight:*', error('BY option of SORT denied')],
+    ['SORT_RO list GET secret:*', error('GET option of SORT denied')],
+    ['SORT list STORE other', error('NOPERM')],
+  ],
+});

@@ -1,7 +1,8 @@
 import { WRONG_TYPE } from '../../base/errors';
 import { Slice } from '../../base/slice';
+import { AccessControl } from '../../engine/acl/access-control';
 import type { Client } from '../../engine/client';
-import { Category, command, Flag } from '../../engine/command';
+import { Category, type Command, command, Flag } from '../../engine/command';
 import type { KeyRef, KeySpec } from '../../engine/key-specs';
 import { Event } from '../../keyspace/events';
 import type { Args } from '../../resp/args';
@@ -57,8 +58,12 @@ function select(client: Client, source: Source, query: SortQuery): string[] {
 }
 
 function runSort(client: Client, args: Args, mayStore: boolean): void {
-  const { db, reply } = client;
-  const query = readSortQuery(args, mayStore, () => true);
+  const { db, reply, engine } = client;
+  const query = readSortQuery(args, mayStore, () =>
+    engine
+      .service(AccessControl)
+      .permitsReadingAllKeys(client, engine.registry.resolve(args) as Command, args),
+  );
   const source = openSource(client, args.key(1));
   const elements = source ? select(client, source, query) : [];
   const { gets, storeAt } = query;
