@@ -2,7 +2,6 @@ import { fill } from '../support/load';
 import type { Dataset, Row } from '../support/throughput';
 
 const BITS = 1_000_000;
-const REQUESTS = 256_000;
 const BATCH = 100;
 
 const bitmaps: Dataset = {
@@ -21,7 +20,6 @@ const onBit = (name: string, command: (offset: number) => (string | number)[]): 
   name: `${name}, 1M bits`,
   data: bitmaps,
   command: (random) => command(random.below(BITS)),
-  requests: REQUESTS,
 });
 
 export const title = 'Bitmaps and HyperLogLogs, pipeline 64';
@@ -40,14 +38,12 @@ export const rows: readonly Row[] = [
     name: 'PFADD, dense',
     data: sketches,
     command: ['PFADD', 'seen:0', 'm:__rand_int__'],
-    requests: REQUESTS,
   },
-  { name: 'PFCOUNT, cached', data: sketches, command: ['PFCOUNT', 'seen:0'], requests: REQUESTS },
+  { name: 'PFCOUNT, cached', data: sketches, command: ['PFCOUNT', 'seen:0'] },
   { name: 'PFCOUNT of two, dense', data: sketches, command: ['PFCOUNT', 'seen:0', 'seen:1'], requests: 6400 },
   {
     name: 'PFADD, sparse',
     data: sketches,
     command: (random) => ['PFADD', `few:${random.below(1000)}`, random.below(100)],
-    requests: REQUESTS,
   },
 ];

@@ -24,14 +24,14 @@ export const title = 'Sets of 14-byte members or integers, pipeline 64';
 export const rows: readonly Row[] = [
   onSmall('SADD and SREM in turn', addAndRemove(named(11))),
   onSmall('SISMEMBER', ['SISMEMBER', SMALL_KEY, named(5)]),
-  onSmall('SMEMBERS', ['SMEMBERS', SMALL_KEY], 128_000),
-  onSmall('SINTER of two', ['SINTER', SMALL_KEY, SMALL_KEY], 64_000),
+  onSmall('SMEMBERS', ['SMEMBERS', SMALL_KEY], 320_000),
+  onSmall('SINTER of two', ['SINTER', SMALL_KEY, SMALL_KEY], 128_000),
   onIntegers('SADD and SREM in turn', addAndRemove(55_555)),
   onIntegers('SISMEMBER', ['SISMEMBER', SMALL_KEY, 50_000]),
-  onIntegers('SMEMBERS', ['SMEMBERS', SMALL_KEY], 128_000),
+  onIntegers('SMEMBERS', ['SMEMBERS', SMALL_KEY], 320_000),
   onLarge('SISMEMBER', ['SISMEMBER', LARGE_KEY, 'm:__rand_int__']),
   onLarge('SRANDMEMBER', ['SRANDMEMBER', LARGE_KEY]),
-  onLarge('SSCAN of 100', (random) => ['SSCAN', LARGE_KEY, random.below(2 ** 31) * 2, 'COUNT', 100], 6400),
+  onLarge('SSCAN of 100', (random) => ['SSCAN', LARGE_KEY, random.below(2 ** 31) * 2, 'COUNT', 100], 12_800),
   onLarge('SADD and SPOP in turn', (random, i) =>
     i % 2 === 0 ? ['SADD', LARGE_KEY, named(random.below(2 ** 31))] : ['SPOP', LARGE_KEY],
   ),

@@ -10,7 +10,6 @@ export const LARGE_SIZE = 1_000_000;
 /** For redis-benchmark: any of the small collections. */
 export const SMALL_KEY = 'c:__rand_int__';
 export const LARGE_KEY: string = `c:${padded(0)}`;
-const REQUESTS = 256_000;
 
 type Element = (index: number) => string | number;
 
@@ -37,7 +36,7 @@ export type RowMaker = (name: string, command: Row['command'], requests?: number
 export function rowsOn(filler: string, size: number, label: string, element: Element = named): RowMaker {
   const data: Dataset = { load: (server) => fillCollections(server, filler, size, LARGE_SIZE, element) };
   const keyspace = size === SMALL_SIZE ? SMALL_KEYS : LARGE_SIZE;
-  return (name, command, requests = REQUESTS) => ({
+  return (name, command, requests) => ({
     name: `${name}, ${label}`,
     data,
     keyspace,

@@ -55,7 +55,7 @@ class Harness {
     const held = this.usedBytes() - this.emptyBytes;
     expect(entry.bytes).toBeGreaterThanOrEqual(held);
     expect(entry.bytes).toBeLessThan(held * 1.2 + 4096);
-    memory.drainSparsePages(1);
+    memory.startDraining(1, Infinity);
     if (entry.form === Form.Large)
       for (let at = entry.large.compact(0); at !== 0; ) at = entry.large.compact(at);
     memory.stopDraining();
@@ -97,8 +97,13 @@ const LIST_EDITS = [
     const [end, count] = [g.pick(End.Head, End.Tail), g.int(0, g.chance(0.15) ? model.length : 0) || 1];
     if (count > model.length) return;
     const seen = [];
-    list.forEachFrom(end, count, (element) => seen.push(element.toString()));
-    list.drop(end, count);
+    const see = (element) => seen.push(element.toString());
+    if (g.chance(0.5)) {
+      for (let i = 0; i < count; i++) list.pop(end, see);
+    } else {
+      list.forEachFrom(end, count, see);
+      list.drop(end, count);
+    }
     const expected = end === End.Head ? model.splice(0, count) : model.splice(-count).reverse();
     expect(seen.join()).toBe(expected.join());
   },
@@ -111,7 +116,7 @@ const LIST_EDITS = [
   },
   (g, list, model) => {
     if (model.length === 0) return;
-    list.rotate(End.Tail, End.Head);
+    list.rotate(End.Tail, End.Head, (element) => expect(element.toString()).toBe(model.at(-1)));
     model.unshift(model.pop());
     const [element, end, limit] = [listElement(g), g.pick(End.Head, End.Tail), g.pick(1, 16, 17, Infinity)];
     const indexes = model.flatMap((it, index) => (it === element ? [index] : []));

@@ -8,6 +8,7 @@ import { Event } from '../../keyspace/events';
 import type { Args } from '../../resp/args';
 import { Field, Overflow } from '../../values/bitmap/field';
 import { STRING } from '../../values/string';
+import { writeAtLeast } from './growth';
 import { parseBitOffset } from './offsets';
 
 const BAD_TYPE = new ReplyError(
@@ -87,11 +88,9 @@ function readFields({ db, reply }: Client, key: Slice, steps: readonly Step[]): 
 }
 
 function writeFields({ db, reply }: Client, key: Slice, steps: readonly Step[]): void {
-  const string = db.writeOrCreate(key, STRING);
-  const oldLength = string.bytes.length;
-  let length = oldLength;
+  let length = 0;
   for (const step of steps) if (isWrite(step)) length = Math.max(length, step.field.endByte);
-  const bytes = string.resize(length);
+  const { bytes, hasGrown } = writeAtLeast(db, key, length);
   let changes = 0;
   reply.array(steps.length);
   for (const step of steps) {
@@ -103,11 +102,11 @@ function writeFields({ db, reply }: Client, key: Slice, steps: readonly Step[]):
     }
     reply.integer(step.action === 'INCRBY' ? value : old);
     if (value !== old) step.field.write(bytes, value);
-    if (value !== old || (isWrite(step) && length > oldLength)) changes++;
+    if (value !== old || (isWrite(step) && hasGrown)) changes++;
   }
   if (changes > 0) db.changed(key, Event.Setbit, changes);
   // The string has grown even if every write failed, and replicas must follow.
-  else if (length > oldLength) db.annotated(key);
+  else if (hasGrown) db.annotated(key);
 }
 
 export const bitfield = command({

@@ -3,6 +3,7 @@ import { command, Flag } from '../../engine/command';
 import { Event } from '../../keyspace/events';
 import { byteOf, flipBit, getBit } from '../../values/bitmap/bits';
 import { STRING } from '../../values/string';
+import { writeAtLeast } from './growth';
 import { parseBitOffset } from './offsets';
 
 const NOT_A_BIT = new ReplyError('ERR bit is not an integer or out of range');
@@ -15,12 +16,10 @@ export const setbit = command({
   run({ db, reply, engine }, args) {
     const offset = parseBitOffset(engine, args.bytes(2));
     const value = args.integerBetween(3, 0, 1, NOT_A_BIT) === 1;
-    const string = db.writeOrCreate(args.key(1), STRING);
-    const { length } = string.bytes;
-    const bytes = string.resize(Math.max(length, byteOf(offset) + 1));
+    const { bytes, hasGrown } = writeAtLeast(db, args.key(1), byteOf(offset) + 1);
     const old = getBit(bytes, offset);
     if (old !== value) flipBit(bytes, offset);
-    if (old !== value || bytes.length > length) db.changed(args.key(1), Event.Setbit);
+    if (old !== value || hasGrown) db.changed(args.key(1), Event.Setbit);
     reply.flag(old);
   },
 });

@@ -2,6 +2,7 @@ import type { Client } from '../../engine/client';
 import { command, Flag } from '../../engine/command';
 import type { Args } from '../../resp/args';
 import { End, LIST } from '../../values/list/list';
+import { abandon } from '../shared/abandon';
 import { readTimeoutSeconds } from '../shared/timeouts';
 import { END_WORDS, POP_EVENTS, PUSH_EVENTS, readEnd, waitForList } from './ends';
 
@@ -16,15 +17,18 @@ function move({ db, reply }: Client, args: Args, from: End, to: End): boolean {
   const [sourceKey, destinationKey] = [args.key(1), args.key(2)];
   const source = db.write(sourceKey, LIST);
   if (!source) return false;
-  const rotates = sourceKey.equals(destinationKey);
-  const destination = rotates ? source : db.writeOrCreate(destinationKey, LIST);
-  const element = source.peek(from);
-  reply.bulk(element);
-  if (rotates) {
-    source.rotate(from, to);
+  if (sourceKey.equals(destinationKey)) {
+    source.rotate(from, to, (element) => reply.bulk(element));
   } else {
-    destination.push(to, element);
-    source.drop(from, 1);
+    const destination = db.writeOrCreate(destinationKey, LIST);
+    try {
+      source.pop(from, (element) => {
+        reply.bulk(element);
+        destination.push(to, element);
+      });
+    } catch (error) {
+      throw abandon(db, destination, error);
+    }
   }
   db.changed(destinationKey, PUSH_EVENTS[to], 0);
   db.edited(source, POP_EVENTS[from]);

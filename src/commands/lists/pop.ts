@@ -7,8 +7,7 @@ import { readTimeoutSeconds } from '../shared/timeouts';
 import { POP_COMMANDS, POP_EVENTS, readEnd, waitForList } from './ends';
 
 function popOne({ db, reply }: Client, list: List, end: End): void {
-  reply.bulk(list.peek(end));
-  list.drop(end, 1);
+  list.pop(end, (element) => reply.bulk(element));
   db.edited(list, POP_EVENTS[end]);
 }
 

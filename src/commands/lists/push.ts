@@ -1,5 +1,6 @@
 import { command, type Declared, Flag } from '../../engine/command';
 import { End, LIST } from '../../values/list/list';
+import { abandon } from '../shared/abandon';
 import { PUSH_EVENTS } from './ends';
 
 function pusher(name: string, summary: string, end: End, creates: boolean): Declared {
@@ -12,7 +13,11 @@ function pusher(name: string, summary: string, end: End, creates: boolean): Decl
       const key = args.key(1);
       const list = creates ? db.writeOrCreate(key, LIST) : db.write(key, LIST);
       if (!list) return reply.integer(0);
-      for (let i = 2; i < args.count; i++) list.push(end, args.bytes(i));
+      try {
+        for (let i = 2; i < args.count; i++) list.push(end, args.bytes(i));
+      } catch (error) {
+        throw abandon(db, list, error);
+      }
       reply.integer(list.size);
       db.changed(key, PUSH_EVENTS[end], args.count - 2);
     },

@@ -3,6 +3,7 @@ import type { Slice } from '../../base/slice';
 import { command, Flag } from '../../engine/command';
 import { Event } from '../../keyspace/events';
 import { SET } from '../../values/set/set';
+import { abandon } from '../shared/abandon';
 import { readCursor, readScanOptions, replyWithPage } from '../shared/scan';
 
 export const sadd = command({
@@ -12,9 +13,13 @@ export const sadd = command({
   keys: 'RW insert',
   run({ db, reply }, args) {
     const set = db.writeOrCreate(args.key(1), SET);
-    set.expect(args.count - 2, args.bytes(2));
     let added = 0;
-    for (let i = 2; i < args.count; i++) if (set.add(args.bytes(i))) added++;
+    try {
+      set.expect(args.count - 2, args.bytes(2));
+      for (let i = 2; i < args.count; i++) if (set.add(args.bytes(i))) added++;
+    } catch (error) {
+      throw abandon(db, set, error);
+    }
     if (added > 0) db.changed(args.key(1), Event.Sadd, added);
     reply.integer(added);
   },
@@ -88,7 +93,10 @@ export const smembers = command({
   run({ db, reply }, args) {
     const set = db.read(args.key(1), SET);
     reply.set(set?.size ?? 0);
-    set?.forEach((member) => void reply.bulk(member));
+    set?.forEach(
+      (member) => void reply.bulk(member),
+      (integer) => reply.bulkInteger(integer),
+    );
   },
 });
 

@@ -7,27 +7,55 @@ export enum BitOperation {
   Not,
 }
 
-const WORD_BYTES = 4;
+const WORD_BYTES = 8;
+/** Shorter strings are not worth a view of their words. */
+const MIN_WORDWISE_BYTES = 256;
 
-function apply(operation: BitOperation, result: number, operand: number): number {
+/** Undefined unless the bytes start on a word, as those of every long string do. */
+function wordsOf({ block, start }: Slice, length: number): BigInt64Array | undefined {
+  const offset = block.byteOffset + start;
+  return offset % WORD_BYTES === 0
+    ? new BigInt64Array(block.buffer, offset, Math.floor(length / WORD_BYTES))
+    : undefined;
+}
+
+// V8 compiles these loops to plain 64-bit instructions, with no bigint made. By `BitOperation`.
+const WORDWISE: readonly ((result: BigInt64Array, operand: BigInt64Array) => void)[] = [
+  (result, operand) => {
+    for (let i = 0; i < result.length; i++) result[i] &= operand[i];
+  },
+  (result, operand) => {
+    for (let i = 0; i < result.length; i++) result[i] |= operand[i];
+  },
+  (result, operand) => {
+    for (let i = 0; i < result.length; i++) result[i] ^= operand[i];
+  },
+  (result, operand) => {
+    for (let i = 0; i < result.length; i++) result[i] = operand[i] ^ -1n;
+  },
+];
+
+/** Returns how many bytes that covered. */
+function applyToWords(operation: BitOperation, result: Slice, operand: Slice): number {
+  if (operand.length < MIN_WORDWISE_BYTES) return 0;
+  const [resultWords, operandWords] = [wordsOf(result, operand.length), wordsOf(operand, operand.length)];
+  if (!resultWords || !operandWords) return 0;
+  WORDWISE[operation](resultWords, operandWords);
+  return resultWords.byteLength;
+}
+
+function applyToByte(operation: BitOperation, result: number, operand: number): number {
   if (operation === BitOperation.And) return result & operand;
   if (operation === BitOperation.Or) return result | operand;
   return operation === BitOperation.Xor ? result ^ operand : ~operand;
 }
 
-function applyAll(operation: BitOperation, result: Slice, { block, start, length }: Slice): void {
-  const { block: target, start: to } = result;
-  let i = 0;
-  for (; i + WORD_BYTES <= length; i += WORD_BYTES) {
-    target.setInt32(
-      to + i,
-      apply(operation, target.getInt32(to + i, true), block.getInt32(start + i, true)),
-      true,
-    );
+function applyAll(operation: BitOperation, result: Slice, operand: Slice): void {
+  const { block, start, length } = result;
+  for (let i = applyToWords(operation, result, operand); i < operand.length; i++) {
+    block.setUint8(start + i, applyToByte(operation, result.byteAt(i), operand.byteAt(i)));
   }
-  for (; i < length; i++)
-    target.setUint8(to + i, apply(operation, target.getUint8(to + i), block.getUint8(start + i)));
-  if (operation === BitOperation.And) target.bytes.fill(0, to + length, to + result.length);
+  if (operation === BitOperation.And) block.bytes.fill(0, start + operand.length, start + length);
 }
 
 /** `result` is zeroed and as long as the longest operand. Shorter operands count as padded with zeros. */

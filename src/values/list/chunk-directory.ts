@@ -67,6 +67,18 @@ export class ChunkDirectory {
     this.rows[word + END] = end;
   }
 
+  /** Records that the first chunk has grown at its start, or the last at its end. Negative amounts shrink it. */
+  resizeEnd(atHead: boolean, bytes: number, elements: number): void {
+    this.size += elements;
+    if (atHead) {
+      this.origin = (this.origin - elements) | 0;
+      this.rows[this.wordOf(0) + POSITION] = this.origin;
+      this.rows[this.wordOf(0) + START] -= bytes;
+    } else {
+      this.rows[this.wordOf(this.length - 1) + END] += bytes;
+    }
+  }
+
   /** Records that a chunk has more or fewer elements, by renumbering the shorter side. */
   addToCount(chunk: number, change: number): void {
     const { rows, length } = this;

@@ -9,7 +9,7 @@ import { Slice } from '../../base/slice';
 import { type Handle, type Memory, offsetOf } from '../../memory/memory';
 import type { LargeValue } from '../large-values';
 import { ChunkDirectory } from './chunk-directory';
-import { Cursor, LINK_BYTES, type RunStore } from './run';
+import { Cursor, extendRun, LINK_BYTES, type RunStore, shortenRun, storedBytes, tagOf } from './run';
 
 const SMALL_CHUNK_BYTES = 4096;
 const LARGE_CHUNK_BYTES = 32768;
@@ -55,17 +55,29 @@ export class ChunkedRuns implements RunStore, LargeValue {
     return this.cursorIn(chunk, index - this.chunks.firstIndex(chunk));
   }
 
+  push(atHead: boolean, element: Slice): void {
+    const { chunks } = this;
+    const tag = tagOf(element);
+    const step = LINK_BYTES + storedBytes(tag, element.length);
+    if ((atHead ? this.roomBefore(0) : this.roomAfter(chunks.length - 1)) < step)
+      this.addEndChunk(atHead, step);
+    const chunk = atHead ? 0 : chunks.length - 1;
+    extendRun(this.blockOf(chunk), this.endLink(atHead), atHead, step, tag, element);
+    chunks.resizeEnd(atHead, step, 1);
+    this.runBytes += step;
+  }
+
+  pop(atHead: boolean, digitBlock: Block, visit: (element: Slice) => void): void {
+    const { chunks } = this;
+    const chunk = atHead ? 0 : chunks.length - 1;
+    const step = shortenRun(this.blockOf(chunk), this.endLink(atHead), atHead, digitBlock, visit);
+    chunks.resizeEnd(atHead, -step, -1);
+    this.runBytes -= step;
+    if (step > SMALL_CHUNK_BYTES || this.usedBytes(chunk) === LINK_BYTES) this.tidy(chunk);
+  }
+
   seekRoom(index: number, bytes: number): Cursor {
     const { chunks } = this;
-    if (chunks.size === 0) return this.seek(0);
-    if (index === 0) {
-      if (chunks.start(0) - offsetOf(chunks.handle(0)) < bytes) this.addEndChunk(0, bytes);
-      return this.cursorIn(0, 0);
-    }
-    if (index === chunks.size) {
-      if (this.roomAfter(chunks.length - 1) < bytes) this.addEndChunk(chunks.length, bytes);
-      return this.cursorIn(chunks.length - 1, chunks.count(chunks.length - 1));
-    }
     for (let chunk = chunks.find(index); this.isTooLong(chunk, bytes); chunk = chunks.find(index)) {
       this.split(chunk);
     }
@@ -78,7 +90,7 @@ export class ChunkedRuns implements RunStore, LargeValue {
     const start = chunks.start(chunk);
     const end = chunks.end(chunk);
     const growth = inserted - removed;
-    const fitsBefore = at === start && start - growth >= offsetOf(handle);
+    const fitsBefore = at === start && growth <= this.roomBefore(chunk);
     const fits =
       growth < 0
         ? !this.isWasteful(chunk, end - start + growth)
@@ -172,6 +184,15 @@ export class ChunkedRuns implements RunStore, LargeValue {
     return this.chunks.end(chunk) - this.chunks.start(chunk);
   }
 
+  private endLink(atHead: boolean): number {
+    const { chunks } = this;
+    return atHead ? chunks.start(0) : chunks.end(chunks.length - 1) - LINK_BYTES;
+  }
+
+  private roomBefore(chunk: number): number {
+    return this.chunks.start(chunk) - offsetOf(this.chunks.handle(chunk));
+  }
+
   private roomAfter(chunk: number): number {
     const handle = this.chunks.handle(chunk);
     return offsetOf(handle) + this.memory.capacity(handle) - this.chunks.end(chunk);
@@ -202,20 +223,37 @@ export class ChunkedRuns implements RunStore, LargeValue {
     this.chunks.place(chunk, handle, offsetOf(handle), offsetOf(handle) + run.length);
   }
 
-  /** Starts an empty chunk at the head (0) or the tail, and trims the one that it follows. */
-  private addEndChunk(chunk: number, bytes: number): void {
+  /** Frees an end chunk that is empty, or shrinks one that a long element has left. */
+  private tidy(chunk: number): void {
+    const { chunks } = this;
+    if (chunks.count(chunk) === 0 && chunks.length > 1) this.removeChunk(chunk);
+    else if (this.isWasteful(chunk, this.usedBytes(chunk))) this.trim(chunk);
+  }
+
+  private removeChunk(chunk: number): void {
+    this.free(this.chunks.handle(chunk));
+    this.chunks.remove(chunk, chunk + 1);
+  }
+
+  /** Starts an empty chunk with room for this many bytes, and trims the one that it follows. */
+  private addEndChunk(atHead: boolean, bytes: number): void {
     const { chunks, memory } = this;
-    const sealed = chunk === 0 ? 0 : chunk - 1;
+    const sealed = atHead ? 0 : chunks.length - 1;
     const capacity = memory.capacity(chunks.handle(sealed));
-    if (capacity - this.usedBytes(sealed) > capacity >>> SLACK_SHIFT)
-      this.refit(sealed, chunks.end(sealed), 0, 0);
+    if (capacity - this.usedBytes(sealed) > capacity >>> SLACK_SHIFT) this.trim(sealed);
 
     const roomy = Math.min(chunkBytesFor(bytes), Math.floor(this.runBytes / 2 ** SLACK_SHIFT));
     const handle = this.allocate(Math.max(LINK_BYTES + bytes, roomy));
-    const at = offsetOf(handle) + (chunk === 0 ? memory.capacity(handle) - LINK_BYTES : 0);
+    const at = offsetOf(handle) + (atHead ? memory.capacity(handle) - LINK_BYTES : 0);
     memory.block(handle).setUint8(at, 0);
+    if (chunks.size === 0) this.removeChunk(0);
+    const chunk = atHead ? 0 : chunks.length;
     chunks.insert(chunk, chunks.firstIndex(chunk));
     chunks.place(chunk, handle, at, at + LINK_BYTES);
+  }
+
+  private trim(chunk: number): void {
+    this.refit(chunk, this.chunks.end(chunk), 0, 0);
   }
 
   private split(chunk: number): void {
@@ -229,7 +267,7 @@ export class ChunkedRuns implements RunStore, LargeValue {
     this.blockOf(chunk + 1).setUint8(chunks.start(chunk + 1), ahead);
     block.setUint8(at, behind);
     chunks.place(chunk, chunks.handle(chunk), chunks.start(chunk), at + LINK_BYTES);
-    this.refit(chunk, at, 0, 0);
+    this.trim(chunk);
   }
 
   /** A splice that moves the chunk to a slot of the right size. */

@@ -4,6 +4,7 @@ import type { Slice } from '../../base/slice';
 import { type Cursor, LINK_BYTES, type RunStore, storedBytes, tagOf, writeElement } from './run';
 
 export function insertElement(store: RunStore, index: number, element: Slice): void {
+  if (index === 0 || index === store.size) return store.push(index === 0, element);
   const tag = tagOf(element);
   put(store, store.seekRoom(index, LINK_BYTES + storedBytes(tag, element.length)), 0, tag, element);
 }

@@ -1,7 +1,7 @@
 import type { Block } from '../../base/block';
 import { Slice } from '../../base/slice';
 import type { Entry } from '../entry';
-import { Cursor, type RunStore } from './run';
+import { Cursor, extendRun, LINK_BYTES, type RunStore, shortenRun, storedBytes, tagOf } from './run';
 
 export const COUNT_BYTES = 2;
 
@@ -43,6 +43,22 @@ export class InlineRun implements RunStore {
     const start = entry.splice(at - entry.valueStart, removed, inserted);
     entry.block.setUint16(entry.valueStart, this.size + change, true);
     return start;
+  }
+
+  push(atHead: boolean, element: Slice): void {
+    const { entry } = this;
+    const tag = tagOf(element);
+    const step = LINK_BYTES + storedBytes(tag, element.length);
+    const gap = this.splice(0, entry.valueStart + (atHead ? COUNT_BYTES : entry.valueLength), 0, step, 1);
+    extendRun(entry.block, atHead ? gap + step : gap - LINK_BYTES, atHead, step, tag, element);
+  }
+
+  pop(atHead: boolean, digitBlock: Block, visit: (element: Slice) => void): void {
+    const { block, valueStart, valueLength } = this.entry;
+    const start = valueStart + COUNT_BYTES;
+    const end = valueStart + valueLength;
+    const step = shortenRun(block, atHead ? start : end - LINK_BYTES, atHead, digitBlock, visit);
+    this.splice(0, atHead ? start : end - step, step, 0, -1);
   }
 
   blockOf(): Block {

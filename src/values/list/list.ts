@@ -5,7 +5,7 @@ import { TypeCode, type Value, type ValueType } from '../value-type';
 import { ChunkedRuns } from './chunked-runs';
 import { insertElement, removeElements, replaceElement } from './edits';
 import { COUNT_BYTES, InlineRun } from './inline-run';
-import { LINK_BYTES, type RunStore, tagOf } from './run';
+import { type Cursor, LINK_BYTES, type RunStore, tagOf } from './run';
 
 export enum End {
   Head,
@@ -23,6 +23,8 @@ const COUNTED_PACKED_BYTES = 8192;
 const MAX_PACKED_BYTES = MAX_INLINE_BYTES - 16;
 /** Beyond this many scattered removals, it is cheaper to rewrite the stretch that holds them. */
 const MAX_SINGLE_REMOVALS = 16;
+
+function ignore(): void {}
 
 /** Elements in order. Indexes count from 0 at the head and must be in range; no argument may be a slice of this list. */
 export class List implements Value {
@@ -46,57 +48,37 @@ export class List implements Value {
 
   /** The slice is good until any value is next read or written. */
   at(index: number): Slice {
-    return this.store.seek(index).read(Slice.empty(), this.entry.storage.digitBlock);
-  }
-
-  peek(end: End): Slice {
-    return this.at(end === End.Head ? 0 : this.size - 1);
+    return this.store.seek(index).read(this.entry.storage.digitBlock);
   }
 
   /** Visits `count` elements from an index toward the tail. */
   forEach(visit: ElementVisitor, from = 0, count: number = this.size - from): void {
-    const { digitBlock } = this.entry.storage;
-    const element = Slice.empty();
-    for (let index = from; index < from + count; ) {
-      const cursor = this.store.seek(index);
-      const stop = Math.min(from + count, index + cursor.count - cursor.index);
-      for (; index < stop; index++, cursor.forward()) visit(cursor.read(element, digitBlock));
+    for (let done = 0; done < count; ) {
+      const cursor = this.store.seek(from + done);
+      const inRun = Math.min(count - done, cursor.count - cursor.index);
+      cursor.visitAhead(inRun, this.entry.storage.digitBlock, visit);
+      done += inRun;
     }
   }
 
   /** Visits the first `count` elements as seen from an end. */
   forEachFrom(end: End, count: number, visit: ElementVisitor): void {
     if (end === End.Head) return this.forEach(visit, 0, count);
-    const { digitBlock } = this.entry.storage;
-    const element = Slice.empty();
-    const lowest = this.size - count;
-    for (let index = this.size - 1; index >= lowest; index--) {
-      const cursor = this.store.seek(index);
-      visit(cursor.read(element, digitBlock));
-      for (; cursor.index > 0 && index > lowest; index--) {
-        cursor.back();
-        visit(cursor.read(element, digitBlock));
-      }
-    }
+    this.walk(end, count, (cursor) => {
+      visit(cursor.read(this.entry.storage.digitBlock));
+      return true;
+    });
   }
 
   /** Reports the index of each equal element among the first `reach` from an end, while `found` returns true. */
   search(wanted: Slice, end: End, reach: number, found: (index: number) => boolean): void {
     const { digitBlock } = this.entry.storage;
-    const element = Slice.empty();
     const tag = tagOf(wanted);
-    const step = end === End.Head ? 1 : -1;
-    let index = end === End.Head ? 0 : this.size - 1;
-    for (let left = Math.min(reach, this.size); left > 0; index += step) {
-      const cursor = this.store.seek(index);
-      const last = step > 0 ? cursor.count - 1 : 0;
-      for (; ; index += step) {
-        if (cursor.ahead === tag && cursor.read(element, digitBlock).equals(wanted) && !found(index)) return;
-        if (--left === 0 || cursor.index === last) break;
-        if (step > 0) cursor.forward();
-        else cursor.back();
-      }
-    }
+    this.walk(
+      end,
+      Math.min(reach, this.size),
+      (cursor, index) => cursor.ahead !== tag || !cursor.read(digitBlock).equals(wanted) || found(index),
+    );
   }
 
   /** The first index of an element, or -1. */
@@ -110,11 +92,18 @@ export class List implements Value {
   }
 
   append(element: Slice): void {
-    this.insert(this.size, element);
+    this.push(End.Tail, element);
   }
 
   push(end: End, element: Slice): void {
-    this.insert(end === End.Head ? 0 : this.size, element);
+    this.makeRoomFor(element);
+    this.store.push(end === End.Head, element);
+  }
+
+  /** Removes the element at an end, after showing it. If the visitor throws, the element stays. */
+  pop(end: End, visit: ElementVisitor): void {
+    this.store.pop(end === End.Head, this.entry.storage.digitBlock, visit);
+    this.packIfSmall();
   }
 
   insert(index: number, element: Slice): void {
@@ -134,12 +123,15 @@ export class List implements Value {
     this.packIfSmall();
   }
 
-  /** Moves the element at one end to another. */
-  rotate(from: End, to: End): void {
+  /** Shows the element at one end, and moves it to another. */
+  rotate(from: End, to: End, visit: ElementVisitor): void {
+    const { storage } = this.entry;
+    const element = this.at(from === End.Head ? 0 : this.size - 1);
+    visit(element);
     if (from === to) return;
-    const element = this.peek(from).copy();
-    removeElements(this.store, from === End.Head ? 0 : this.size - 1, 1);
-    this.push(to, element);
+    const held = element.length > MAX_PACKED_BYTES ? element.copy() : storage.hold(element);
+    this.store.pop(from === End.Head, storage.digitBlock, ignore);
+    this.push(to, held);
   }
 
   /** Removes up to `limit` equal elements, those nearest to an end, and returns how many that was. */
@@ -162,19 +154,32 @@ export class List implements Value {
     return count;
   }
 
+  /** Stops before each of the first `count` elements from an end, while `proceed` returns true. */
+  private walk(end: End, count: number, proceed: (cursor: Cursor, index: number) => boolean): void {
+    const step = end === End.Head ? 1 : -1;
+    const first = end === End.Head ? 0 : this.size - 1;
+    let cursor = this.store.seek(first);
+    for (let done = 0; done < count; done++) {
+      const index = first + done * step;
+      const next = done === 0 ? cursor.index : cursor.index + step;
+      if (next >= 0 && next < cursor.count) cursor.moveTo(next);
+      else cursor = this.store.seek(index);
+      if (!proceed(cursor, index)) return;
+    }
+  }
+
   /** Takes `count` elements off an end, and puts back those that differ from `unwanted`. */
   private filter(end: End, count: number, unwanted: Slice): void {
     const { memory, digitBlock } = this.entry.storage;
     const { store } = this;
     const kept = new ChunkedRuns(memory);
+    const putBack: ElementVisitor = (element) => store.push(end === End.Head, element);
     try {
       this.forEachFrom(end, count, (element) => {
-        if (!element.equals(unwanted)) insertElement(kept, 0, element);
+        if (!element.equals(unwanted)) kept.push(false, element);
       });
       removeElements(store, end === End.Head ? 0 : store.size - count, count);
-      for (const element = Slice.empty(); kept.size > 0; removeElements(kept, 0, 1)) {
-        insertElement(store, end === End.Head ? 0 : store.size, kept.seek(0).read(element, digitBlock));
-      }
+      while (kept.size > 0) kept.pop(false, digitBlock, putBack);
     } finally {
       kept.dismantle(Infinity);
     }
@@ -191,22 +196,29 @@ export class List implements Value {
   }
 
   private makeRoomFor(element: Slice): void {
-    const { entry, store } = this;
-    if (!(store instanceof InlineRun) || this.fitsPacked(1, element.length, 1)) return;
-    const chunks = new ChunkedRuns(entry.storage.memory, store.content, store.size);
-    entry.becomeLarge(chunks);
-    this.store = chunks;
+    const { store } = this;
+    if (store instanceof InlineRun && !this.fitsPacked(1, element.length, 1)) this.unpack(store);
   }
 
   /** Only at half the limit, so that a list that hovers around it is not converted back and forth. */
   private packIfSmall(): void {
-    const { entry, store } = this;
-    if (!(store instanceof ChunkedRuns) || !this.fitsPacked(0, 0, 1 / 2)) return;
-    const run = Slice.of(Buffer.allocUnsafe(store.runBytes));
-    const { size } = store;
-    store.joinInto(run);
-    entry.releaseValue();
-    this.store = InlineRun.assign(entry, run, size);
+    const { store } = this;
+    if (store instanceof ChunkedRuns && store.runBytes < MAX_PACKED_BYTES && this.fitsPacked(0, 0, 1 / 2))
+      this.pack(store);
+  }
+
+  private unpack({ content, size }: InlineRun): void {
+    const chunks = new ChunkedRuns(this.entry.storage.memory, content, size);
+    this.entry.becomeLarge(chunks);
+    this.store = chunks;
+  }
+
+  private pack(chunks: ChunkedRuns): void {
+    const { size, runBytes } = chunks;
+    const run = Slice.of(Buffer.allocUnsafe(runBytes));
+    chunks.joinInto(run);
+    this.entry.releaseValue();
+    this.store = InlineRun.assign(this.entry, run, size);
   }
 }
 

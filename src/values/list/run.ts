@@ -7,7 +7,7 @@
 
 import type { Block } from '../../base/block';
 import { MAX_INT64_CHARS } from '../../base/int64';
-import type { Slice } from '../../base/slice';
+import { Slice } from '../../base/slice';
 
 export const LINK_BYTES = 1;
 
@@ -47,10 +47,13 @@ function writeLength(block: Block, at: number, tag: number, length: number): voi
 }
 
 export function writeElement(block: Block, at: number, tag: number, element: Slice): void {
+  if (tag < DIGITS) element.copyTo(block, at);
+  else writeEncoded(block, at, tag, element);
+}
+
+function writeEncoded(block: Block, at: number, tag: number, element: Slice): void {
   const { length } = element;
-  if (tag < DIGITS) {
-    element.copyTo(block, at);
-  } else if (tag < MEDIUM) {
+  if (tag < MEDIUM) {
     for (let i = 0; i < length; i += 2) {
       const second = i + 1 < length ? element.byteAt(i + 1) - ZERO : 0;
       block.setUint8(at + (i >> 1), (element.byteAt(i) - ZERO) | (second << 4));
@@ -60,6 +63,31 @@ export function writeElement(block: Block, at: number, tag: number, element: Sli
     element.copyTo(block, at + lengthBytes(tag));
     writeLength(block, at + lengthBytes(tag) + length, tag, length);
   }
+}
+
+/** The distance from the link at `at` to the next, over an element with this tag. */
+export function stepAhead(block: Block, at: number, tag: number): number {
+  return LINK_BYTES + storedBytes(tag, tag < MEDIUM ? 0 : readLength(block, at + LINK_BYTES, tag));
+}
+
+export function stepBehind(block: Block, at: number, tag: number): number {
+  return LINK_BYTES + storedBytes(tag, tag < MEDIUM ? 0 : readLength(block, at - lengthBytes(tag), tag));
+}
+
+/** The element after the link at `at`. Digits are spelled out in `digitBlock`. */
+export function readElement(block: Block, at: number, tag: number, digitBlock: Block): Slice {
+  if (tag < DIGITS) return new Slice(block, at + LINK_BYTES, tag);
+  return readEncoded(block, at + LINK_BYTES, tag, digitBlock);
+}
+
+function readEncoded(block: Block, start: number, tag: number, digitBlock: Block): Slice {
+  if (tag >= MEDIUM) return new Slice(block, start + lengthBytes(tag), readLength(block, start, tag));
+  const length = tag - DIGITS;
+  for (let i = 0; i < length; i += 2) {
+    const pair = block.getUint8(start + (i >> 1));
+    digitBlock.setUint16(i, ZERO | (pair & 0xf) | ((ZERO | (pair >> 4)) << 8), true);
+  }
+  return new Slice(digitBlock, 0, length);
 }
 
 /** A place in a run: on a link, between two elements. It is good until the list is next written. */
@@ -83,7 +111,7 @@ export class Cursor {
     const at = isNearStart ? start : end - LINK_BYTES;
     const behind = isNearStart ? 0 : block.getUint8(at);
     const cursor = new Cursor(block, at, behind, isNearStart ? 0 : count, count, run);
-    cursor.moveTo(index);
+    if (cursor.index !== index) cursor.moveTo(index);
     return cursor;
   }
 
@@ -93,38 +121,68 @@ export class Cursor {
   }
 
   moveTo(index: number): void {
-    while (this.index < index) this.forward();
-    while (this.index > index) this.back();
-  }
-
-  forward(): void {
-    const { block, at, ahead: tag } = this;
-    this.at += LINK_BYTES + storedBytes(tag, tag < MEDIUM ? 0 : readLength(block, at + LINK_BYTES, tag));
-    this.behind = tag;
-    this.index++;
-  }
-
-  back(): void {
-    const { block, at, behind: tag } = this;
-    this.at -=
-      LINK_BYTES + storedBytes(tag, tag < MEDIUM ? 0 : readLength(block, at - lengthBytes(tag), tag));
-    this.behind = block.getUint8(this.at) ^ tag;
-    this.index--;
-  }
-
-  /** Points `element` at the element ahead. Digits are spelled out in `digitBlock`. */
-  read(element: Slice, digitBlock: Block): Slice {
-    const { block, ahead: tag } = this;
-    const start = this.at + LINK_BYTES;
-    if (tag < DIGITS) return element.point(block, start, tag);
-    if (tag >= MEDIUM) return element.point(block, start + lengthBytes(tag), readLength(block, start, tag));
-    const length = tag - DIGITS;
-    for (let i = 0; i < length; i += 2) {
-      const pair = block.getUint8(start + (i >> 1));
-      digitBlock.setUint16(i, ZERO | (pair & 0xf) | ((ZERO | (pair >> 4)) << 8), true);
+    const { block } = this;
+    let { at, behind } = this;
+    for (let left = index - this.index; left > 0; left--) {
+      behind ^= block.getUint8(at);
+      at += stepAhead(block, at, behind);
     }
-    return element.point(digitBlock, 0, length);
+    for (let left = this.index - index; left > 0; left--) {
+      at -= stepBehind(block, at, behind);
+      behind ^= block.getUint8(at);
+    }
+    this.at = at;
+    this.behind = behind;
+    this.index = index;
   }
+
+  /** The element ahead. */
+  read(digitBlock: Block): Slice {
+    return readElement(this.block, this.at, this.ahead, digitBlock);
+  }
+
+  /** Visits the elements ahead, without moving. */
+  visitAhead(count: number, digitBlock: Block, visit: (element: Slice) => void): void {
+    const { block } = this;
+    for (let left = count, { at, behind: tag } = this; left > 0; left--) {
+      tag ^= block.getUint8(at);
+      visit(readElement(block, at, tag, digitBlock));
+      at += stepAhead(block, at, tag);
+    }
+  }
+}
+
+/**
+ * Grows a run by `step` bytes at the end whose link is at `link`, toward the head or the tail, and writes an
+ * element there.
+ */
+export function extendRun(
+  block: Block,
+  link: number,
+  atHead: boolean,
+  step: number,
+  tag: number,
+  element: Slice,
+): void {
+  block.setUint8(link, block.getUint8(link) ^ tag);
+  block.setUint8(atHead ? link - step : link + step, tag);
+  writeElement(block, (atHead ? link - step : link) + LINK_BYTES, tag, element);
+}
+
+/** Visits the element at that end and unlinks it. Returns by how many bytes the run is shorter. */
+export function shortenRun(
+  block: Block,
+  link: number,
+  atHead: boolean,
+  digitBlock: Block,
+  visit: (element: Slice) => void,
+): number {
+  const tag = block.getUint8(link);
+  const step = atHead ? stepAhead(block, link, tag) : stepBehind(block, link, tag);
+  const inner = atHead ? link + step : link - step;
+  visit(readElement(block, atHead ? link : inner, tag, digitBlock));
+  block.setUint8(inner, block.getUint8(inner) ^ tag);
+  return step;
 }
 
 /** The two ways to hold a list's runs. */
@@ -134,7 +192,7 @@ export interface RunStore {
   readonly runBytes: number;
   /** The place before an element, in that element's run; or for `size`, the end of the last run. */
   seek(index: number): Cursor;
-  /** Like `seek`, in a run that is fit to grow by this many bytes. */
+  /** Like `seek` between two elements, in a run that is fit to grow by this many bytes. */
   seekRoom(index: number, bytes: number): Cursor;
   /**
    * At `at` in a run, turns `removed` bytes into `inserted` arbitrary ones, which make `change` more elements.
@@ -142,6 +200,9 @@ export interface RunStore {
    */
   splice(run: number, at: number, removed: number, inserted: number, change: number): number;
   blockOf(run: number): Block;
+  push(atHead: boolean, element: Slice): void;
+  /** Removes the element at an end, after showing it. */
+  pop(atHead: boolean, digitBlock: Block, visit: (element: Slice) => void): void;
   /** Drops the whole runs among `count` elements that start at a run's start, and returns their element count. */
   dropRuns(run: number, count: number): number;
 }

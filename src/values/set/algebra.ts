@@ -33,11 +33,13 @@ function addIfNew(table: SetTable, member: Slice): boolean {
 
 /** Stops soon after `limit` members. */
 export function intersect(operands: Operands, visit: MemberVisitor, limit: number = Infinity): void {
-  if (operands.includes(undefined)) return;
-  const [smallest, ...others] = present(operands).sort((a, b) => a.size - b.size);
+  const sets = present(operands);
+  if (sets.length < operands.length) return;
+  let smallest = sets[0];
+  for (const set of sets) if (set.size < smallest.size) smallest = set;
   let found = 0;
   const check = (member: Slice): void => {
-    for (const other of others) if (!other.has(member)) return;
+    for (const set of sets) if (set !== smallest && !set.has(member)) return;
     found++;
     visit(member);
   };

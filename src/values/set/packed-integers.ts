@@ -44,10 +44,11 @@ export class PackedIntegers implements MemberStore {
   }
 
   private get width(): number {
-    return ((this.entry.valueLength - COUNT_BYTES) / this.size) | 0;
+    const { size } = this;
+    return size === 0 ? 0 : ((this.entry.valueLength - COUNT_BYTES) / size) | 0;
   }
 
-  valueAt(index: number, width: number = this.width): Int64 {
+  private valueAt(index: number, width: number = this.width): Int64 {
     return read(this.entry.block, this.entry.valueStart + COUNT_BYTES + index * width, width);
   }
 
@@ -89,14 +90,21 @@ export class PackedIntegers implements MemberStore {
     return Array.from({ length: this.size }, (_, index) => index + 1);
   }
 
+  forEachInteger(visit: (integer: Int64) => void): void {
+    const { block, valueStart, valueLength } = this.entry;
+    const { width } = this;
+    for (let at = valueStart + COUNT_BYTES; at < valueStart + valueLength; at += width)
+      visit(read(block, at, width));
+  }
+
   scan(_cursor: number, _count: number, visit: MemberVisitor): number {
-    const { size, width } = this;
-    const digits = new Block(Buffer.allocUnsafe(size * MAX_INT64_CHARS));
-    for (let index = 0, start = 0; index < size; index++) {
-      const end = writeInt64(digits, start, this.valueAt(index, width));
+    const digits = new Block(Buffer.allocUnsafe(this.size * MAX_INT64_CHARS));
+    let end = 0;
+    this.forEachInteger((integer) => {
+      const start = end;
+      end = writeInt64(digits, start, integer);
       visit(new Slice(digits, start, end - start));
-      start = end;
-    }
+    });
     return 0;
   }
 

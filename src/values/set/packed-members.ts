@@ -21,8 +21,12 @@ export class PackedMembers implements MemberStore {
 
   find(member: Slice): MemberRef {
     const { block, valueStart, valueLength } = this.entry;
-    for (let at = valueStart + COUNT_BYTES; at < valueStart + valueLength; at = skipSized(block, at)) {
-      if (sizedEquals(block, at, member)) return at - valueStart;
+    // Members tend to differ at their end. An empty one ends with its length.
+    const lastByte = member.length > 0 ? member.byteAt(member.length - 1) : 0;
+    for (let at = valueStart + COUNT_BYTES; at < valueStart + valueLength; ) {
+      const next = skipSized(block, at);
+      if (block.getUint8(next - 1) === lastByte && sizedEquals(block, at, member)) return at - valueStart;
+      at = next;
     }
     return NO_MEMBER;
   }

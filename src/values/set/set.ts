@@ -1,4 +1,4 @@
-import { parseInt64 } from '../../base/int64';
+import { type Int64, parseInt64 } from '../../base/int64';
 import type { Slice } from '../../base/slice';
 import type { Entry } from '../entry';
 import { Form } from '../entry-layout';
@@ -64,7 +64,7 @@ export class SetValue implements Value {
     if (!this.isSortedIntegers) return;
     const { entry } = this;
     const members: Slice[] = [];
-    this.store.scan(0, Infinity, (member) => members.push(member));
+    if (this.size > 0) this.store.scan(0, Infinity, (member) => members.push(member));
     const at = entry.becomeInline(COUNT_BYTES);
     entry.block.setUint16(at, 0, true);
     entry.variant = true;
@@ -78,9 +78,11 @@ export class SetValue implements Value {
     return ref !== NO_MEMBER;
   }
 
-  /** The slices last until the set is next written. */
-  forEach(visit: MemberVisitor): void {
-    this.store.scan(0, Infinity, visit);
+  /** The slices last until the set is next written. Sorted integers go to `visitInteger`, if it is given. */
+  forEach(visit: MemberVisitor, visitInteger?: (integer: Int64) => void): void {
+    const { store } = this;
+    if (visitInteger && store instanceof PackedIntegers) store.forEachInteger(visitInteger);
+    else store.scan(0, Infinity, visit);
   }
 
   /** Visits about `count` members, or all of a small set, and returns the next cursor or 0. */
