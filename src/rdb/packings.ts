@@ -126,12 +126,17 @@ export class Listpack extends Packing {
   protected decode(): Slice | Int64 {
     const start = this.at;
     const element = this.decodeBody(this.byte());
-    const length = this.at - start;
-    let repeated = 0;
-    for (let left = backLengthBytes(length); left > 0; left--)
-      repeated = repeated * 0x80 + (this.byte() & 0x7f);
-    this.check(repeated === length);
+    this.readBackLength(this.at - start);
     return element;
+  }
+
+  /** At a bound, Valkey leaves out the zero byte that Redis starts with. */
+  private readBackLength(length: number): void {
+    let repeated = 0;
+    for (let left = backLengthBytes(length); left > 0 && repeated !== length; left--) {
+      repeated = repeated * 0x80 + (this.byte() & 0x7f);
+    }
+    this.check(repeated === length);
   }
 
   private decodeBody(tag: number): Slice | Int64 {
