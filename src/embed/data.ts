@@ -1,4 +1,5 @@
 import { ManualClock } from '../base/manual-clock';
+import type { Command } from '../engine/command';
 import type { Engine } from '../engine/engine';
 import { TimeTravel } from '../engine/time-travel';
 import { Loading } from '../persistence/loading';
@@ -12,8 +13,7 @@ export function deleteEverything(engine: Engine): void {
   engine.turn(() => {
     for (const words of [['FLUSHALL'], ['FUNCTION', 'FLUSH']]) {
       const args = Args.of(words);
-      const command = engine.registry.resolve(args);
-      if (command) engine.dispatcher.call(client, command, args);
+      engine.dispatcher.call(client, engine.registry.resolve(args) as Command, args);
     }
   });
   client.reply.release();

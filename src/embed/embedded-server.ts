@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Duplex } from 'node:stream';
 import { Random } from '../base/random';
+import type { Config } from '../config/config';
 import type { Client } from '../engine/client';
 import type { Engine } from '../engine/engine';
 import { settle } from '../engine/settle';
@@ -58,7 +59,7 @@ class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> 
     this.#server = server;
     this.host = LOOPBACKS[address] ?? address;
     this.port = port;
-    this.url = `redis://${formatAddress(this.host, port)}`;
+    this.url = `redis://${credentialsOf(engine.config)}${formatAddress(this.host, port)}`;
     this.clock = new ClockControl(engine);
     this.faults = new FaultControl(server);
     keepUpWithDate(engine);
@@ -115,6 +116,11 @@ class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> 
     const event = describeRequest(client, args);
     Promise.resolve().then(() => this.emit('command', event));
   };
+}
+
+function credentialsOf(config: Config): string {
+  const password = config.get('requirepass');
+  return password === '' ? '' : `:${encodeURIComponent(password)}@`;
 }
 
 function connectionRefused(): Error {

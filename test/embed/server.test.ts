@@ -31,6 +31,11 @@ describe('startServer', () => {
     ]);
   });
 
+  test('the URL carries the password', async () => {
+    const { server, ioredis } = await embed({ requirepass: 'pă ss@/:%' });
+    expect(await ioredis(server.url).ping()).toBe('PONG');
+  });
+
   test('names the option that is wrong', async () => {
     await expect(startServer({ maxmemoryPolicy: 'x' })).rejects.toThrow("spelled 'maxmemory-policy'");
     await expect(startServer({ clock: 'fake' })).rejects.toThrow(/^clock: .*manual/);
@@ -49,10 +54,11 @@ describe('startServer', () => {
 
   test('reset empties every database and ends the faults', async () => {
     const { server, wire } = await embed();
+    await wire.call('FUNCTION', 'LOAD', "#!lua name=l\nredis.register_function('f', function() end)");
     await play(wire, [['SELECT 3'], ['SET a 1'], ['WATCH a']]);
     server.faults.fail('dbsize', 'ERR no');
     await server.reset();
-    await play(wire, [['DBSIZE', 0], ['MULTI'], ['EXEC', null]]);
+    await play(wire, [['DBSIZE', 0], ['FUNCTION LIST', []], ['MULTI'], ['EXEC', null]]);
   });
 
   test('a snapshot restores data and time, again and again, here and elsewhere', async () => {
