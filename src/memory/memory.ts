@@ -204,7 +204,7 @@ export class Memory {
     for (const page of this.pages) {
       if (page.used === 0) continue;
       const arena = this.source.arenas.get(page.block.buffer);
-      const heldBytes = arena?.touchedBytes ?? page.block.byteLength;
+      const heldBytes = arena?.touchedBytes ?? page.block.size;
       const region = regions.get(arena ?? page) ?? { arena, pages: [], usedBytes: 0, heldBytes };
       regions.set(arena ?? page, region);
       region.pages.push(page);
@@ -254,7 +254,7 @@ export class Memory {
 
   private removePage(page: Page): void {
     const { sizeClass } = page;
-    if (sizeClass) sizeClass.pageBytes -= page.block.byteLength;
+    if (sizeClass) sizeClass.pageBytes -= page.block.size;
     if (page.listedAt >= 0) sizeClass?.unlist(page);
     this.source.give(page.block);
     this.pages[page.id] = this.pages[0];

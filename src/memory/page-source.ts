@@ -46,9 +46,9 @@ export class Arena {
     return block;
   }
 
-  give({ byteOffset, byteLength }: Block): void {
+  give({ byteOffset, size }: Block): void {
     const { gaps } = this;
-    const freed = { start: byteOffset, end: byteOffset + aligned(byteLength) };
+    const freed = { start: byteOffset, end: byteOffset + aligned(size) };
     let at = gaps.findLastIndex(({ start }) => start < freed.start) + 1;
     if (gaps[at]?.start === freed.end) freed.end = gaps.splice(at, 1)[0].end;
     if (gaps[at - 1]?.end === freed.start) freed.start = gaps.splice(--at, 1)[0].start;
@@ -79,7 +79,7 @@ export class PageSource {
   give(block: Block): void {
     const arena = this.arenas.get(block.buffer);
     if (arena) arena.give(block);
-    else this.drop(block.byteLength);
+    else this.drop(block.size);
   }
 
   /** Lets go of empty arenas, and returns whether enough is waiting to be worth a `requestCollection`. */

@@ -37,6 +37,20 @@ cases('the memory limit', {
     ['SET a 1'],
     ['EXEC', ['OK', 'OK']],
   ],
+  'a script may read, and may go on once it has written': [
+    ['SET a 1'],
+    ['CONFIG SET maxmemory 1'],
+    [`EVAL "return redis.call('GET', 'a')" 0`, '1'],
+    [`EVAL "return redis.call('SET', 'b', 1)" 0`, error('OOM')],
+    [`EVAL "redis.call('DEL', 'a') return redis.call('SET', 'b', 1)" 0`, 'OK'],
+    ['EVAL "#!lua\\nreturn 1" 0', error('OOM')],
+    [`EVAL "#!lua flags=allow-oom\\nreturn redis.call('SET', 'c', 1)" 0`, 'OK'],
+  ],
+  'nothing is evicted inside a script': [
+    ['CONFIG SET maxmemory-policy allkeys-random maxmemory 5mb'],
+    [`EVAL "for i = 1, 8 do redis.call('SETRANGE', i, 1000000, 'x') end return redis.call('DBSIZE')" 0`, 8],
+    ['DBSIZE', between(0, 5)],
+  ],
   'a volatile policy spares keys with no TTL of their own': [
     ['HSET h f v'],
     ['HEXPIRE h 100 FIELDS 1 f'],

@@ -1,7 +1,6 @@
 // How much more this process can take before something ends it, less a reserve to go on serving with.
 
 import { freemem, totalmem } from 'node:os';
-import { getHeapSpaceStatistics, getHeapStatistics } from 'node:v8';
 
 const MIB = 1024 * 1024;
 /** The most of V8's limit that is the young generation's, and so of no use to data. */
@@ -13,6 +12,8 @@ const MIN_RESERVE_BYTES = 48 * MIB;
 const MAX_RESERVE_BYTES = 256 * MIB;
 
 export function heapHeadroom(): number {
+  // Slow to load, and a small server never gets here.
+  const { getHeapStatistics, getHeapSpaceStatistics } = process.getBuiltinModule('node:v8');
   const { heap_size_limit: limit, used_heap_size: used } = getHeapStatistics();
   const young =
     getHeapSpaceStatistics().find((space) => space.space_name === 'new_space')?.space_used_size ?? 0;
