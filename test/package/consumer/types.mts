@@ -1,0 +1,28 @@
+import { strict as assert } from 'node:assert';
+import { Redis } from 'ioredis';
+import { type ServerOptions, startServer } from 'mayflydb';
+
+export const wrong: ServerOptions[] = [
+  // @ts-expect-error: no such policy.
+  { 'maxmemory-policy': 'newest' },
+  // @ts-expect-error: no such setting.
+  { maxmemroy: 1 },
+];
+
+async function main(): Promise<void> {
+  await using server = await startServer({
+    clock: 'manual',
+    maxmemory: '64mb',
+    'maxmemory-policy': 'allkeys-lru',
+  });
+  const names: string[] = [];
+  server.on('command', ({ name }) => names.push(name));
+  const redis = new Redis({ Connector: server.Connector });
+  await redis.set('code', '482913', 'EX', 300);
+  await server.clock.advance(300_000);
+  assert.equal(await redis.get('code'), null);
+  assert.deepEqual(names.slice(-2), ['SET', 'GET']);
+  await redis.quit();
+}
+
+main();
