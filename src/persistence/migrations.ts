@@ -2,7 +2,6 @@
 // is enough to keep a key from changing between being sent and being deleted.
 
 import { connect, type Socket } from 'node:net';
-import Parser from 'redis-parser';
 import { ReplyError } from '../base/errors';
 import { INT32_MAX, type Int64 } from '../base/int64';
 import { Slice } from '../base/slice';
@@ -133,6 +132,8 @@ export class Migrations implements Service {
         if (refusal) reject(refusal);
         else resolve();
       };
+      // Loaded here, to keep it out of the package's import time.
+      const Parser: typeof import('redis-parser') = require('redis-parser');
       const parser = new Parser({
         returnReply: (reply) => onReply(reply === 'OK' ? undefined : new Error('a reply other than OK')),
         returnError: onReply,
