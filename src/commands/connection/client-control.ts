@@ -1,5 +1,6 @@
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import { INT64_MAX } from '../../base/int64';
+import { AccessControl } from '../../engine/acl/access-control';
 import type { Client } from '../../engine/client';
 import { secondsSince } from '../../engine/client-info';
 import { subcommand } from '../../engine/command';
@@ -38,8 +39,9 @@ const FILTERS: Readonly<Record<string, (args: Args, index: number, killer: Clien
     const address = args.text(index);
     return ({ link }) => link?.localAddress === address;
   },
-  USER(args, index) {
+  USER(args, index, { engine }) {
     const name = args.text(index);
+    if (!engine.service(AccessControl).users.has(name)) throw new ReplyError(`ERR No such user '${name}'`);
     return ({ userName }) => userName === name;
   },
   SKIPME(args, index, killer) {
