@@ -1,0 +1,80 @@
+import { describe, expect, test } from 'vitest';
+import { cases, inAnyOrder } from '../support/cases';
+import { hasRedis, startMayfly, startRedis } from '../support/servers';
+
+const pairsOf = (flat) => Object.fromEntries(flat.flatMap((item, i) => (i % 2 ? [] : [[item, flat[i + 1]]])));
+
+/** What COMMAND says of each command and subcommand, but for the prose in key specifications. */
+async function catalogueOf({ connect }) {
+  const catalogue = new Map();
+  const add = ([name, arity, flags, first, last, step, categories, tips, specs, subcommands]) => {
+    const keys = specs.map((spec) => JSON.stringify({ ...pairsOf(spec), notes: undefined }));
+    catalogue.set(name, { arity, flags, positions: [first, last, step], categories, tips, keys });
+    subcommands.forEach(add);
+  };
+  (await (await connect()).run('COMMAND')).forEach(add);
+  return catalogue;
+}
+
+cases('COMMAND', {
+  'GETKEYS finds keys wherever they are': [
+    ['COMMAND GETKEYS MSET a 1 b 2', ['a', 'b']],
+    ['COMMAND GETKEYS OBJECT ENCODING a', ['a']],
+    ['COMMAND GETKEYS ZUNIONSTORE out 2 a b WEIGHTS 1 2', ['out', 'a', 'b']],
+    ['COMMAND GETKEYS XREAD COUNT 1 STREAMS a b 0 0', ['a', 'b']],
+    ['COMMAND GETKEYSANDFLAGS SET a 1', [['a', ['OW', 'update']]]],
+    ['COMMAND GETKEYSANDFLAGS SET a 1 GET', [['a', ['RW', 'access', 'update']]]],
+  ],
+  'GETKEYS says why it finds none': [
+    ['COMMAND GETKEYS NOPE a', { error: 'ERR Invalid command specified' }],
+    ['COMMAND GETKEYS OBJECT NOPE a', { error: 'ERR Invalid command specified' }],
+    ['COMMAND GETKEYS ECHO a', { error: 'ERR The command has no key arguments' }],
+    ['COMMAND GETKEYS SPUBLISH a b', { error: 'ERR The command has no key arguments' }],
+    ['COMMAND GETKEYS GET a b', { error: 'ERR Invalid number of arguments specified for command' }],
+    ['COMMAND GETKEYS ZUNIONSTORE out 3 a b', { error: 'ERR Invalid arguments specified for command' }],
+    ['COMMAND GETKEYS ZUNIONSTORE out x a b', { error: 'ERR Invalid arguments specified for command' }],
+  ],
+  'LIST, INFO and DOCS take names in any letter case': [
+    ['COMMAND LIST FILTERBY PATTERN SLOWLOG|*E?', inAnyOrder('slowlog|get', 'slowlog|len', 'slowlog|reset')],
+    ['COMMAND LIST FILTERBY ACLCAT Transaction', inAnyOrder('multi', 'exec', 'discard', 'watch', 'unwatch')],
+    ['COMMAND LIST FILTERBY MODULE none', []],
+    ['COMMAND LIST FILTERBY COLOUR red', { error: 'ERR syntax error' }],
+    ['COMMAND INFO nope get|x "" __proto__', [null, null, null, null]],
+    [
+      'COMMAND DOCS nope Client|ID',
+      ['client|id', expect.arrayContaining(['summary', 'group', 'connection'])],
+    ],
+  ],
+});
+
+test('COMMAND COUNT counts what COMMAND describes', async () => {
+  const wire = await (await startMayfly()).connect();
+  expect(await wire.run('COMMAND')).toHaveLength(await wire.run('COMMAND COUNT'));
+});
+
+describe.skipIf(!hasRedis)('compared with Redis', () => {
+  test('every shared command has the same arity, flags, keys, categories and tips', async () => {
+    const [ours, theirs] = [await catalogueOf(await startMayfly()), await catalogueOf(await startRedis())];
+    const differences = [...ours]
+      .filter(([name]) => theirs.has(name))
+      .flatMap(([name, facts]) =>
+        Object.keys(facts)
+          .filter((fact) => String(facts[fact]) !== String(theirs.get(name)[fact]))
+          .map((fact) => `${name} ${fact}: ${facts[fact]} should be ${theirs.get(name)[fact]}`),
+      );
+    expect(differences).toEqual([]);
+  });
+
+  test('the commands that Mayfly lacks are the known ones', async () => {
+    const [ours, theirs] = [await catalogueOf(await startMayfly()), await catalogueOf(await startRedis())];
+    const lacking = [...theirs].filter(([name, { flags }]) => !ours.has(name) && !flags.includes('module'));
+    const names = lacking.map(([name]) => `${name}\n`).sort();
+    await expect(names.join('')).toMatchFileSnapshot('lacking-commands.txt');
+  });
+
+  test.each([2, 3])('COMMAND INFO uses the same kinds of frame in RESP%i', async (protocol) => {
+    const ask = async ({ connect }) =>
+      (await connect(protocol)).frame('COMMAND', 'INFO', 'get', 'zunion', 'dbsize');
+    expect(await ask(await startMayfly())).toEqual(await ask(await startRedis()));
+  });
+});
