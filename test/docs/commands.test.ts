@@ -1,0 +1,40 @@
+import { expect, test } from 'vitest';
+import { REGISTRY } from '../../src/commands';
+
+const TITLES = { generic: 'Keys', 'sorted-set': 'Sorted set', hyperloglog: 'HyperLogLog', pubsub: 'Pub/sub' };
+
+const titleOf = (group) => TITLES[group] ?? group[0].toUpperCase() + group.slice(1);
+const anchorOf = (title) => title.toLowerCase().replace(/ /g, '-').replace(/\//g, '');
+const cell = (text) => text.replaceAll('|', '\\|');
+
+function isListed({ name, parent, subcommands, arity }) {
+  const onlyGroups = subcommands.length > 0 && arity === -2;
+  return !onlyGroups && !(parent && name.endsWith('|help'));
+}
+
+function section(group) {
+  const rows = REGISTRY.all
+    .filter((command) => command.family.group === group && isListed(command))
+    .sort((a, b) => (a.name < b.name ? -1 : 1))
+    .map(({ declaration }) => `| \`${cell(declaration.syntax)}\` | ${cell(declaration.summary)} |`);
+  return (
+    rows.length > 0 && [`## ${titleOf(group)}`, '', '| Command | What it does |', '| --- | --- |', ...rows]
+  );
+}
+
+test('docs/commands.md lists the declared commands', async () => {
+  const groups = [...new Set(REGISTRY.families.map(({ group }) => group))].filter(section);
+  const page = [
+    '# Commands',
+    '',
+    'This page is generated from the command declarations by `npx vitest run test/docs -u`.',
+    '',
+    '`[a | b]` is an optional choice, `<a | b>` a required one, and `...` repeats. A command with subcommands also',
+    'has `HELP`. `COMMAND INFO name` gives flags, key positions and ACL categories.',
+    '',
+    groups.map((group) => `[${titleOf(group)}](#${anchorOf(titleOf(group))})`).join(' · '),
+    '',
+    ...groups.flatMap((group) => [...section(group), '']),
+  ];
+  await expect(page.join('\n')).toMatchFileSnapshot('../../docs/commands.md');
+});
