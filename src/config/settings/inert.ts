@@ -58,8 +58,6 @@ const INERT: Readonly<Record<string, Readonly<Record<string, string>>>> = {
   },
   'There are no modules.': { 'enable-module-command': 'no' },
   'These tune how Redis writes and checks its files.': {
-    rdbcompression: 'yes',
-    rdbchecksum: 'yes',
     'rdb-del-sync-files': 'no',
     'rdb-save-incremental-fsync': 'yes',
     'aof-rewrite-incremental-fsync': 'yes',
@@ -69,6 +67,8 @@ const INERT: Readonly<Record<string, Readonly<Record<string, string>>>> = {
     'sanitize-dump-payload': 'no',
   },
   'These tune how Redis replicates.': {
+    masterauth: '',
+    masteruser: '',
     'bind-source-addr': '',
     'propagation-error-behavior': 'ignore',
     'repl-backlog-size': '1048576',
@@ -120,8 +120,10 @@ const INERT: Readonly<Record<string, Readonly<Record<string, string>>>> = {
 };
 
 /** Ignoring these would weaken security or durability, so only the default is accepted. */
-export const UNSUPPORTED: Readonly<Record<string, readonly [accepted: string, reason: string]>> = {
+const UNSUPPORTED: Readonly<Record<string, readonly [accepted: string, reason: string]>> = {
   loadmodule: ['', 'modules cannot be loaded'],
+  replicaof: ['', 'replication is not supported'],
+  'cluster-enabled': ['no', 'cluster mode is not supported'],
   'tls-replication': ['no', 'replication over TLS is not supported'],
   'tls-cluster': ['no', 'there is no cluster bus to encrypt'],
   'min-replicas-to-write': ['0', 'writes cannot be made to depend on replicas'],
@@ -137,7 +139,7 @@ function aliasesOf(name: string): string[] {
 
 /** The default shows which kind of value the setting takes. */
 function declareInert(name: string, initial: string, summary: string): Setting<unknown> {
-  const common = { summary, aliases: aliasesOf(name), isInert: true, secret: name.endsWith('-pass') };
+  const common = { summary, aliases: aliasesOf(name), isInert: true, secret: /^master|-pass$/.test(name) };
   if (initial === 'yes' || (initial === 'no' && !/^(supervised|oom-|enable-|sanitize-)/.test(name))) {
     return yesNo({ ...common, default: initial === 'yes' });
   }
@@ -154,7 +156,7 @@ function declareUnsupported(name: string, accepted: string, reason: string): Set
     default: accepted,
     aliases: aliasesOf(name),
     multiWord: true,
-    isDirective: accepted === '',
+    isDirective: name === 'loadmodule',
     parse(value) {
       if (value.toLowerCase() !== accepted) throw new SettingError(reason);
       return accepted;

@@ -126,12 +126,14 @@ export class AccessControl implements Service {
 
   /** Replaces all users, or throws a `StartupError` and changes nothing. */
   loadFile(path: string): void {
-    const { config } = this.engine;
+    const { config, log } = this.engine;
     const users = readAclFile(this.engine, path);
     if (!users.has(DEFAULT_USER)) {
       // Redis opens the server to all here, whatever `requirepass` says.
       const rules = [...OPEN_RULES, ...passwordRules(config.get('requirepass'))];
       users.set(DEFAULT_USER, new User(this.engine, DEFAULT_USER).with(rules));
+      if (!config.get('requirepass'))
+        log.warn(`${path} does not declare the default user, so anyone may do anything`);
     }
     this.users = users;
     this.refresh();

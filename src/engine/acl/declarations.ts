@@ -4,7 +4,7 @@ import { toByteString } from '../../base/byte-string';
 import { StartupError } from '../../base/errors';
 import { isBlankOrComment, readLines } from '../../config/lines';
 import type { Engine } from '../engine';
-import { RuleError } from './rule-error';
+import { BAD_RULE, RuleError } from './rule-error';
 import { isUserName, User } from './user';
 
 interface Declaration {
@@ -56,5 +56,8 @@ function declareUsers(engine: Engine, declarations: readonly Declaration[]): Map
 function describeProblem({ rule, message }: RuleError): string {
   const reason = message.replace(/\.$/, '');
   if (rule?.startsWith('#')) return `${reason}; a comment needs a line of its own`;
-  return rule && /^[-+~%&(]/.test(rule) ? `Error in applying operation '${rule}': ${reason}` : reason;
+  if (rule && /^[-+~%&(]/.test(rule)) return `Error in applying operation '${rule}': ${reason}`;
+  return message === BAD_RULE
+    ? 'A word after the name is not an ACL rule; a password starts with ">"'
+    : reason;
 }
