@@ -1,0 +1,127 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { StartupError } from '../../src/base/errors';
+import { Config } from '../../src/config/config';
+import { ConfigLoader } from '../../src/config/loader';
+import { temporaryFolder } from '../support/servers';
+
+function load(...argv) {
+  const config = new Config();
+  new ConfigLoader(config).loadArguments(argv);
+  return Object.fromEntries(config.assigned.map((name) => [name, config.format(name)]));
+}
+
+function file(content, folder = temporaryFolder(), name = 'redis.conf') {
+  writeFileSync(join(folder, name), content);
+  return join(folder, name);
+}
+
+const CLEAN = `port 7000
+# A comment with a lone " in it
+
+requirepass "two wörds\\x21"
+maxmemory 2gb
+bind 127.0.0.1 -::1
+save 900 1
+save 60 100
+lazyfree-lazy-expire yes
+slave-lazy-flush yes
+`;
+
+test.each([
+  ['as it is', CLEAN],
+  ['with CRLF', CLEAN.replaceAll('\n', '\r\n')],
+  ['with a BOM', `\ufeff${CLEAN}`],
+  ['in upper case', CLEAN.replace(/^[a-z-]+|yes|gb/gm, (it) => it.toUpperCase())],
+  ['indented, with no last line break', CLEAN.replace(/^/gm, ' \t').trimEnd()],
+])('a config file reads the same %s', (_, content) => {
+  expect(load(file(content))).toEqual({
+    port: '7000',
+    requirepass: 'two wörds!',
+    maxmemory: '2147483648',
+    bind: '127.0.0.1 -::1',
+    save: '900 1 60 100',
+    'lazyfree-lazy-expire': 'yes',
+    'replica-lazy-flush': 'yes',
+  });
+});
+
+test.each([
+  [['--requirepass pw', '--save 1 1 '], { requirepass: 'pw', save: '1 1' }],
+  [["--maxmemory '1k'", '--port=1'], { maxmemory: '1000', port: '1' }],
+  [['--requirepass', '--odd "one'], { requirepass: '--odd "one' }],
+  [['--save', '1', '1', '--save', '2 2'], { save: '1 1 2 2' }],
+  [['--save', '1', '1', '--save', ''], { save: '' }],
+  [['--save', '--port', '1'], { save: '', port: '1' }],
+  [['--bind', '*', '-::*'], { bind: '* -::*' }],
+  [['--user', 'a', 'on', '>p w', '--user b'], { user: 'a on ">p w"\nb' }],
+])('the flags %j', (argv, expected) => expect(load(...argv)).toEqual(expected));
+
+test('included files count where they stand, and flags come last', () => {
+  const folder = temporaryFolder();
+  mkdirSync(join(folder, 'conf.d'));
+  file('port 2\ntimeout 2\nhz 2', folder, 'conf.d/a.conf');
+  file('port 3', folder, 'conf.d/b.conf');
+  file('nonsense', folder, 'conf.d/b.conf.bak');
+  const main = file(`dir '${folder}'\nport 1\ninclude conf.d/*.conf\ninclude none/*\ntimeout 4`, folder);
+  expect(load(main, '--hz', '5')).toEqual({ dir: folder, port: '3', timeout: '4', hz: '5' });
+  expect(() => load(file(`include '${main}'`, folder))).toThrow('include each other');
+});
+
+test.each([
+  ['prot 1', 'prot: unknown setting'],
+  ['port many', "port: argument couldn't be parsed into an integer"],
+  ['port 1 # mine', 'port: a comment needs a line of its own'],
+  ['requirepass', 'requirepass: a value is missing'],
+  ['requirepass hunter2 x', 'requirepass: takes one value; quote one that has spaces'],
+  ['requirepass "hunter2', 'unbalanced quotes'],
+  ['requirepass=hunter2', 'requirepass=...: unknown setting'],
+  ['requirepass "\\xff"', 'requirepass: argument must be valid UTF-8'],
+  ['loadmodule json.so', 'loadmodule: modules cannot be loaded'],
+  ['tls-cluster yes', 'tls-cluster: there is no cluster bus to encrypt'],
+  [
+    'rename-command CONFIG hunter2',
+    'rename-command: a command can be disabled with "", but not renamed; restrict it with ACL rules',
+  ],
+])('the line %s stops the start', (line, message) => {
+  const path = file(`\n${line}\n`);
+  expect(() => load(path)).toThrow(new StartupError(`${path}:2: ${message}`));
+});
+
+test('a file that cannot be read says why', () => {
+  expect(() => load(file(Buffer.from('port 1', 'utf16le')))).toThrow('save it as UTF-8');
+  expect(() => load(join(temporaryFolder(), 'none.conf'))).toThrow('no such file or directory');
+});
+
+test('any flags load, or get a one-line error', () => {
+  const names = [
+    'save',
+    'user',
+    'bind',
+    'port',
+    'client-output-buffer-limit',
+    'tls-protocols',
+    'hz',
+    '__proto__',
+    '',
+  ];
+  const junk = fc.string({ unit: fc.constantFrom(...'-="\'\\ \n019%kbé') });
+  const word = fc.oneof(
+    fc.constantFrom(...names.map((name) => `--${name}`)),
+    junk,
+    junk.map((it) => `--${it}`),
+  );
+  fc.assert(
+    fc.property(fc.array(word, { maxLength: 4 }), (words) => {
+      try {
+        load('--save', ...words);
+      } catch (error) {
+        expect(error).toBeInstanceOf(StartupError);
+        expect(error.message).not.toContain('\n');
+      }
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
+});
