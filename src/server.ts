@@ -4,6 +4,7 @@ import { Random } from './base/random';
 import { REGISTRY } from './commands';
 import { Config } from './config/config';
 import { AccessControl } from './engine/acl/access-control';
+import { ClusterMode } from './engine/cluster/cluster-mode';
 import { Engine, type Environment } from './engine/engine';
 import { ExpiryStream } from './engine/expiry-stream/expiry-stream';
 import { Compaction } from './engine/memory/compaction';
@@ -29,6 +30,7 @@ const SERVICES: readonly ServiceClass<object>[] = [
   ScriptCache,
   FunctionLibraries,
   AccessControl,
+  ClusterMode,
   Limits,
   Listeners,
   Persistence,

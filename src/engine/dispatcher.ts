@@ -127,6 +127,8 @@ export class Dispatcher {
     client.transaction?.fail();
     if (command?.name !== 'exec' || !(error instanceof ReplyError)) return this.replyWithError(client, error);
     this.engine.transactions.discard(client);
+    // A cluster client must see this one as it is.
+    if (error.message.startsWith('CROSSSLOT')) return this.replyWithError(client, error);
     const reason = error.message.replace(/^ERR /, '');
     this.replyWithError(client, new ReplyError(`EXECABORT Transaction discarded because of: ${reason}`));
   }

@@ -4,6 +4,7 @@
 import type { Timer } from '../base/clock';
 import { ReplyError } from '../base/errors';
 import type { Client } from '../engine/client';
+import { ClusterMode } from '../engine/cluster/cluster-mode';
 import { type Command, Flag } from '../engine/command';
 import type { Engine } from '../engine/engine';
 import { type Guard, Stage } from '../engine/guards';
@@ -24,6 +25,7 @@ export const FIRST_KEY = 3;
 const NOT_BUSY = new ReplyError('NOTBUSY No scripts in execution right now.');
 const NESTED = new ReplyError('ERR A script cannot run another');
 const NOT_READ_ONLY = new ReplyError('ERR Can not execute a script with write flag using *_ro command.');
+const NOT_ON_CLUSTER = new ReplyError("ERR Can not run script on cluster, 'no-cluster' flag is set.");
 const UNKILLABLE = new ReplyError(
   'UNKILLABLE Sorry the script already executed write commands against the dataset. You can either wait the script termination or kill the server in a hard way using the SHUTDOWN NOSAVE command.',
 );
@@ -52,11 +54,13 @@ function listOf({ items }: Args, from: number, to: number): LuaTable {
 export class ScriptRunner implements Service {
   readonly interpreter: Interpreter;
   running: Run | undefined = undefined;
+  private readonly cluster: ClusterMode;
   private thresholdMs = 0;
   private nextSlice: Timer | undefined = undefined;
 
   constructor(private readonly engine: Engine) {
     this.interpreter = new Interpreter(engine);
+    this.cluster = engine.service(ClusterMode);
     engine.config.watch('busy-reply-threshold', (ms) => {
       this.thresholdMs = ms || Infinity;
     });
@@ -67,6 +71,7 @@ export class ScriptRunner implements Service {
   run(client: Client, script: Script, args: Args, keyCount: number, isReadOnly: boolean): void {
     if (this.running) throw NESTED;
     if (isReadOnly && !(script.flags & (ScriptFlag.NoWrites | ScriptFlag.Undeclared))) throw NOT_READ_ONLY;
+    if (this.cluster.isEnabled) this.confine(script, args, keyCount);
     const { interpreter } = this;
     const keys = listOf(args, FIRST_KEY, FIRST_KEY + keyCount);
     const values = listOf(args, FIRST_KEY + keyCount, args.count);
@@ -98,6 +103,12 @@ export class ScriptRunner implements Service {
 
   stop(): void {
     this.nextSlice?.cancel();
+  }
+
+  private confine({ flags }: Script, args: Args, keyCount: number): void {
+    if (flags & ScriptFlag.NoCluster) throw NOT_ON_CLUSTER;
+    const mayCross = flags & (ScriptFlag.Undeclared | ScriptFlag.AllowCrossSlotKeys);
+    this.cluster.beginScript(mayCross ? undefined : args.range(FIRST_KEY, FIRST_KEY + keyCount));
   }
 
   private becomeBusy(run: Run): void {

@@ -1,4 +1,5 @@
 import { wrongArity } from '../../base/errors';
+import { ClusterMode } from '../../engine/cluster/cluster-mode';
 import { command, DATALESS, Flag } from '../../engine/command';
 import { readDatabaseId } from '../shared/databases';
 
@@ -31,7 +32,9 @@ export const select = command({
   summary: "Changes the connection's database.",
   flags: DATALESS | Flag.Fast,
   run(client, args) {
-    client.db = client.engine.keyspace.database(readDatabaseId(args, 1));
+    const id = readDatabaseId(args, 1);
+    if (id !== 0) client.engine.service(ClusterMode).forbid('SELECT');
+    client.db = client.engine.keyspace.database(id);
     client.reply.ok();
   },
 });

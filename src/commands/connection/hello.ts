@@ -2,6 +2,7 @@ import { ReplyError } from '../../base/errors';
 import { REDIS_VERSION } from '../../base/version';
 import { AccessControl } from '../../engine/acl/access-control';
 import { command, DATALESS, Flag } from '../../engine/command';
+import { replyWithFacts } from '../shared/facts';
 import { readClientName } from './names';
 
 const BAD_VERSION = new ReplyError('ERR Protocol version is not an integer or out of range');
@@ -39,21 +40,14 @@ export const hello = command({
     client.name = name;
     reply.protocol = protocol;
 
-    const facts = {
+    replyWithFacts(reply, {
       server: 'redis',
       version: REDIS_VERSION,
       proto: protocol,
       id: client.id,
-      mode: 'standalone',
+      mode: engine.config.get('cluster-enabled') ? 'cluster' : 'standalone',
       role: 'master',
-    };
-    reply.map(Object.keys(facts).length + 1);
-    for (const [label, fact] of Object.entries(facts)) {
-      reply.text(label);
-      if (typeof fact === 'string') reply.text(fact);
-      else reply.integer(fact);
-    }
-    reply.text('modules');
-    reply.array(0);
+      modules: [],
+    });
   },
 });

@@ -1,4 +1,5 @@
 import { NO_SUCH_KEY, ReplyError, SYNTAX_ERROR } from '../../base/errors';
+import { ClusterMode } from '../../engine/cluster/cluster-mode';
 import { command, Flag } from '../../engine/command';
 import type { Database } from '../../keyspace/database';
 import { Event } from '../../keyspace/events';
@@ -46,7 +47,8 @@ export const move = command({
   summary: 'Moves a key, with its deadlines, to another database.',
   flags: Flag.Write | Flag.Fast,
   keys: 'RW access update',
-  run({ db, reply }, args) {
+  run({ db, reply, engine }, args) {
+    engine.service(ClusterMode).forbid('MOVE');
     const key = args.key(1);
     const target = db.keyspace.database(readDatabaseId(args, 2));
     if (target === db) throw SAME_OBJECT;

@@ -1,4 +1,4 @@
-import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
+import { SYNTAX_ERROR } from '../../base/errors';
 import { Slice } from '../../base/slice';
 import type { Database } from '../../keyspace/database';
 import type { Args } from '../../resp/args';
@@ -42,8 +42,12 @@ function parsePattern(pattern: string): Lookup {
   };
 }
 
-/** Patterns reach keys that the request does not name, so they need `mayReadAnyKey`. */
-export function readSortQuery(args: Args, mayStore: boolean, mayReadAnyKey: () => boolean): SortQuery {
+/** Patterns reach keys that the request does not name, so each must pass `checkPattern`. */
+export function readSortQuery(
+  args: Args,
+  mayStore: boolean,
+  checkPattern: (option: string, pattern: string) => void,
+): SortQuery {
   const query: SortQuery = {
     sorts: true,
     by: undefined,
@@ -55,8 +59,8 @@ export function readSortQuery(args: Args, mayStore: boolean, mayReadAnyKey: () =
     storeAt: 0,
   };
   const allow = (option: string, pattern: string): Lookup => {
-    if (mayReadAnyKey()) return parsePattern(pattern);
-    throw new ReplyError(`ERR ${option} option of SORT denied due to insufficient ACL permissions.`);
+    checkPattern(option, pattern);
+    return parsePattern(pattern);
   };
   for (let i = 2; i < args.count; i++) {
     const left = args.count - 1 - i;

@@ -1,7 +1,9 @@
-import { WRONG_TYPE } from '../../base/errors';
+import { ReplyError, WRONG_TYPE } from '../../base/errors';
 import { Slice } from '../../base/slice';
 import { AccessControl } from '../../engine/acl/access-control';
 import type { Client } from '../../engine/client';
+import { ClusterMode } from '../../engine/cluster/cluster-mode';
+import { slotOf, slotOfPattern } from '../../engine/cluster/slots';
 import { Category, type Command, command, Flag } from '../../engine/command';
 import type { KeyRef, KeySpec } from '../../engine/key-specs';
 import { Event } from '../../keyspace/events';
@@ -57,12 +59,30 @@ function select(client: Client, source: Source, query: SortQuery): string[] {
     : elementsOf(source, from, to);
 }
 
-function runSort(client: Client, args: Args, mayStore: boolean): void {
-  const { db, reply, engine } = client;
-  const query = readSortQuery(args, mayStore, () =>
-    engine
+function checkPattern(client: Client, args: Args, option: string, pattern: string): void {
+  const { engine } = client;
+  const denied = (reason: string): ReplyError =>
+    new ReplyError(`ERR ${option} option of SORT denied ${reason}.`);
+  if (
+    engine.service(ClusterMode).isEnabled &&
+    pattern !== '#' &&
+    slotOfPattern(Slice.of(pattern)) !== slotOf(args.key(1))
+  ) {
+    throw denied('in Cluster mode when keys formed by the pattern may be in different slots');
+  }
+  if (
+    !engine
       .service(AccessControl)
-      .permitsReadingAllKeys(client, engine.registry.resolve(args) as Command, args),
+      .permitsReadingAllKeys(client, engine.registry.resolve(args) as Command, args)
+  ) {
+    throw denied('due to insufficient ACL permissions');
+  }
+}
+
+function runSort(client: Client, args: Args, mayStore: boolean): void {
+  const { db, reply } = client;
+  const query = readSortQuery(args, mayStore, (option, pattern) =>
+    checkPattern(client, args, option, pattern),
   );
   const source = openSource(client, args.key(1));
   const elements = source ? select(client, source, query) : [];

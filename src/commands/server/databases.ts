@@ -1,4 +1,5 @@
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
+import { ClusterMode } from '../../engine/cluster/cluster-mode';
 import { Category, command, Flag } from '../../engine/command';
 import { countKeys } from '../../keyspace/traversal';
 import type { Args } from '../../resp/args';
@@ -54,7 +55,8 @@ export const swapdb = command({
   summary: 'Exchanges the content of two databases.',
   flags: Flag.Write | Flag.Fast,
   categories: DESTRUCTIVE,
-  run({ db: { keyspace }, reply }, args) {
+  run({ db: { keyspace }, reply, engine }, args) {
+    engine.service(ClusterMode).forbid('SWAPDB');
     const [first, second] = [readDatabaseId(args, 1, BAD_FIRST), readDatabaseId(args, 2, BAD_SECOND)];
     keyspace.swap(keyspace.database(first), keyspace.database(second));
     reply.ok();

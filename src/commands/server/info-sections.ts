@@ -176,6 +176,6 @@ export const SECTIONS: Readonly<Record<string, (engine: Engine) => InfoFields>> 
   Commandstats: commandStats,
   Errorstats: errorStats,
   Latencystats: latencyStats,
-  Cluster: () => ({ cluster_enabled: 0 }),
+  Cluster: () => ({}),
   Keyspace: databases,
 };

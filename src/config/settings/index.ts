@@ -1,3 +1,4 @@
+import * as cluster from './cluster';
 import * as embedding from './embedding';
 import * as encodings from './encodings';
 import * as expiry from './expiry';
@@ -20,6 +21,7 @@ export const SETTINGS = {
   ...memory.settings,
   ...persistence.settings,
   ...replication.settings,
+  ...cluster.settings,
   ...scripting.settings,
   ...introspection.settings,
   ...embedding.settings,

@@ -103,8 +103,6 @@ const INERT: Readonly<Record<string, Readonly<Record<string, string>>>> = {
     'cluster-announce-bus-port': '0',
     'cluster-announce-hostname': '',
     'cluster-announce-human-nodename': '',
-    'cluster-announce-ip': '',
-    'cluster-announce-port': '0',
     'cluster-announce-tls-port': '0',
     'cluster-compatibility-sample-ratio': '0',
     'cluster-config-file': 'nodes.conf',

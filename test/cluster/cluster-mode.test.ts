@@ -1,0 +1,85 @@
+import { Cluster } from 'ioredis';
+import { createCluster } from 'redis';
+import { expect, onTestFinished, test } from 'vitest';
+import { startServer } from '../../src';
+import { cases, error, play } from '../support/cases';
+import { freePort, onBoth, startMayfly, until } from '../support/servers';
+
+const CROSS_SLOT = error("CROSSSLOT Keys in request don't hash to the same slot");
+const twoGets = 'redis.call(\\"GET\\", \\"a\\") return redis.call(\\"GET\\", \\"b\\")';
+
+onBoth('a cluster of one', (start) => {
+  test('refuses what a real cluster refuses', async () => {
+    const wire = await (
+      await start({ 'cluster-enabled': 'yes', 'cluster-port': await freePort() })
+    ).connect();
+    // Redis starts with no slots, and Mayfly with all.
+    await wire.run('CLUSTER ADDSLOTSRANGE 0 16383');
+    await until(async () => (await wire.run('CLUSTER INFO')).includes('cluster_state:ok'));
+    await play(wire, [
+      ['CLUSTER KEYSLOT 123456789', 12739],
+      ['CLUSTER KEYSLOT x{a}{b}', 15495],
+      ['CLUSTER KEYSLOT {}a', 10875],
+      ['MSET {a}1 v {a}2 v', 'OK'],
+      ['CLUSTER COUNTKEYSINSLOT 15495', 2],
+      ['CLUSTER GETKEYSINSLOT 15495 1', [expect.stringMatching(/^{a}/)]],
+      ['CLUSTER COUNTKEYSINSLOT 16384', error('Invalid slot')],
+      ['MGET a b', CROSS_SLOT],
+      ['SSUBSCRIBE a b', CROSS_SLOT],
+      ['MULTI'],
+      ['GET a', 'QUEUED'],
+      ['GET b', 'QUEUED'],
+      ['EXEC', { error: "CROSSSLOT Keys in request don't hash to the same slot" }],
+      ['SELECT 0', 'OK'],
+      ['SELECT 1', error('SELECT is not allowed in cluster mode')],
+      ['MOVE a 1', error('MOVE is not allowed in cluster mode')],
+      ['SWAPDB 0 0', error('SWAPDB is not allowed in cluster mode')],
+      ['SORT a BY w*', error('BY option of SORT denied in Cluster mode')],
+      ['SORT a BY {a}* GET #', []],
+      [`EVAL "${twoGets}" 0`, null],
+      [`EVAL "#!lua\\n${twoGets}" 0`, error('do not hash to the same slot')],
+      [`EVAL "#!lua flags=allow-cross-slot-keys\\n${twoGets}" 0`, null],
+      ["EVAL \"return redis.call('MGET', 'a', 'b')\" 0", error("don't hash to the same slot")],
+      ['EVAL "#!lua flags=no-cluster\\nreturn 1" 0', error("'no-cluster' flag is set")],
+      ['READONLY', 'OK'],
+      ['ASKING', 'OK'],
+    ]);
+    expect(await wire.info('redis_mode')).toBe('cluster');
+  });
+});
+
+cases('with cluster mode off', {
+  'its commands are refused': [
+    ['CLUSTER SLOTS', error('cluster support disabled')],
+    ['READONLY', error('cluster support disabled')],
+  ],
+});
+
+test('the node gives the address that it was reached by, or the announced one', async () => {
+  const { connect, port } = await startMayfly({ 'cluster-enabled': 'yes' });
+  const wire = await connect();
+  const id = await wire.run('CLUSTER MYID');
+  expect(await wire.run('CLUSTER SLOTS')).toEqual([[0, 16383, ['127.0.0.1', port, id, []]]]);
+  await wire.run('CONFIG SET cluster-announce-ip ::1 cluster-announce-port 7000');
+  expect(await wire.run('CLUSTER NODES')).toMatch(`${id} ::1:7000@0 myself,master`);
+  expect((await wire.run('CLUSTER SHARDS'))[0][3][0].slice(0, 6)).toEqual([
+    'id',
+    id,
+    'port',
+    7000,
+    'ip',
+    '::1',
+  ]);
+});
+
+test("ioredis's Cluster and node-redis's createCluster work with an embedded server", async () => {
+  const server = await startServer({ 'cluster-enabled': true });
+  onTestFinished(() => server.close());
+  const first = new Cluster([{ host: server.host, port: server.port }]);
+  onTestFinished(() => first.disconnect());
+  const second = await createCluster({ rootNodes: [{ url: server.url }] }).connect();
+  onTestFinished(() => second.destroy());
+  await first.set('greeting', 'hello');
+  expect(await second.get('greeting')).toBe('hello');
+  await expect(first.mget('a', 'b')).rejects.toThrow('CROSSSLOT');
+});
