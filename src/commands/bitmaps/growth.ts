@@ -6,7 +6,9 @@ import { STRING } from '../../values/string';
 export function writeAtLeast(db: Database, key: Slice, length: number): { bytes: Slice; hasGrown: boolean } {
   const existing = db.write(key, STRING);
   const string = existing ?? db.create(key, STRING);
-  const oldLength = string.bytes.length;
+  const { bytes } = string;
+  const oldLength = bytes.length;
+  if (oldLength >= length && string.entry.variant) return { bytes, hasGrown: false };
   try {
     return { bytes: string.resize(Math.max(oldLength, length)), hasGrown: length > oldLength };
   } catch (error) {

@@ -71,7 +71,7 @@ function countOne(db: Database, key: Slice): Int64 {
 export const pfcount = command({
   syntax: 'PFCOUNT key [key ...]',
   summary: 'Estimates how many distinct elements the HyperLogLogs have seen between them.',
-  flags: Flag.ReadOnly | Flag.MayReplicate,
+  flags: Flag.ReadOnly | Flag.MayReplicate | Flag.Quick,
   keys: 'RW access',
   run({ db, reply }, args) {
     if (args.count === 2) reply.integer(countOne(db, args.key(1)));

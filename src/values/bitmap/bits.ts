@@ -5,8 +5,9 @@ import type { Block } from '../../base/block';
 import type { Slice } from '../../base/slice';
 
 const WORD_BYTES = 4;
-/** Per-byte counts of this many words add up without a carry between bytes. */
-const WORDS_PER_SUM = 31;
+/** Shorter strings are not worth a view of their words. */
+const MIN_WORDWISE_BYTES = 256;
+const GROUP_WORDS = 8;
 
 export function byteOf(bitOffset: number): number {
   return Math.floor(bitOffset / 8);
@@ -24,23 +25,53 @@ export function flipBit(bytes: Slice, offset: number): void {
   bytes.block.setUint8(bytes.start + byteOf(offset), bytes.byteAt(byteOf(offset)) ^ maskOf(offset));
 }
 
-/** The count of set bits in each byte of a word. */
-function countPerByte(word: number): number {
+function countInWord(word: number): number {
   const pairs = (word - ((word >>> 1) & 0x55555555)) | 0;
   const nibbles = ((pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333)) | 0;
-  return (nibbles + (nibbles >>> 4)) & 0x0f0f0f0f;
+  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
+}
+
+/** The carries from adding three words bit by bit; the sums are their XOR. */
+function carries(a: number, b: number, c: number): number {
+  return (a & b) | ((a ^ b) & c);
+}
+
+/** Harley and Seal's method: a counter for each bit position, of which only the overflow has to be counted. */
+function countInGroups(words: Int32Array): number {
+  let [ones, twos, fours, eights] = [0, 0, 0, 0];
+  for (let i = 0; i < words.length; i += GROUP_WORDS) {
+    const a = carries(words[i], words[i + 1], ones);
+    ones ^= words[i] ^ words[i + 1];
+    const b = carries(words[i + 2], words[i + 3], ones);
+    ones ^= words[i + 2] ^ words[i + 3];
+    const c = carries(words[i + 4], words[i + 5], ones);
+    ones ^= words[i + 4] ^ words[i + 5];
+    const d = carries(words[i + 6], words[i + 7], ones);
+    ones ^= words[i + 6] ^ words[i + 7];
+    const first = carries(a, b, twos);
+    const second = carries(c, d, twos ^ a ^ b);
+    twos ^= a ^ b ^ c ^ d;
+    eights += countInWord(carries(first, second, fours));
+    fours ^= first ^ second;
+  }
+  return 8 * eights + 4 * countInWord(fours) + 2 * countInWord(twos) + countInWord(ones);
 }
 
 function countInBytes(block: Block, start: number, end: number): number {
+  if (end - start >= MIN_WORDWISE_BYTES) {
+    const aligned = start + (-(block.byteOffset + start) & (WORD_BYTES - 1));
+    const length = Math.floor((end - aligned) / (WORD_BYTES * GROUP_WORDS)) * GROUP_WORDS;
+    const words = new Int32Array(block.buffer, block.byteOffset + aligned, length);
+    return (
+      countInBytes(block, start, aligned) +
+      countInGroups(words) +
+      countInBytes(block, aligned + length * WORD_BYTES, end)
+    );
+  }
   let count = 0;
   let at = start;
-  while (at + WORD_BYTES <= end) {
-    const last = Math.min(end - WORD_BYTES, at + (WORDS_PER_SUM - 1) * WORD_BYTES);
-    let sums = 0;
-    for (; at <= last; at += WORD_BYTES) sums = (sums + countPerByte(block.getInt32(at, true))) | 0;
-    count += (sums & 0xff) + ((sums >>> 8) & 0xff) + ((sums >>> 16) & 0xff) + (sums >>> 24);
-  }
-  for (; at < end; at++) count += countPerByte(block.getUint8(at));
+  for (; at + WORD_BYTES <= end; at += WORD_BYTES) count += countInWord(block.getInt32(at, true));
+  for (; at < end; at++) count += countInWord(block.getUint8(at));
   return count;
 }
 
@@ -49,7 +80,7 @@ export function countBits(bytes: Slice, first: number, last: number): number {
   const before = bytes.byteAt(byteOf(first)) >>> (8 - (first & 7));
   const after = bytes.byteAt(byteOf(last)) & (maskOf(last) - 1);
   const whole = countInBytes(bytes.block, bytes.start + byteOf(first), bytes.start + byteOf(last) + 1);
-  return whole - countPerByte(before) - countPerByte(after);
+  return whole - countInWord(before) - countInWord(after);
 }
 
 /** The offset of the first bit with this value from `first` through `last`, or -1. Both must be in the string. */

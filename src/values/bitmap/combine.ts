@@ -20,18 +20,18 @@ function wordsOf({ block, start }: Slice, length: number): BigInt64Array | undef
 }
 
 // V8 compiles these loops to plain 64-bit instructions, with no bigint made. By `BitOperation`.
-const WORDWISE: readonly ((result: BigInt64Array, operand: BigInt64Array) => void)[] = [
-  (result, operand) => {
-    for (let i = 0; i < result.length; i++) result[i] &= operand[i];
+const WORDWISE: readonly ((result: BigInt64Array, operand: BigInt64Array, words: number) => void)[] = [
+  (result, operand, words) => {
+    for (let i = 0; i < words; i++) result[i] &= operand[i];
   },
-  (result, operand) => {
-    for (let i = 0; i < result.length; i++) result[i] |= operand[i];
+  (result, operand, words) => {
+    for (let i = 0; i < words; i++) result[i] |= operand[i];
   },
-  (result, operand) => {
-    for (let i = 0; i < result.length; i++) result[i] ^= operand[i];
+  (result, operand, words) => {
+    for (let i = 0; i < words; i++) result[i] ^= operand[i];
   },
-  (result, operand) => {
-    for (let i = 0; i < result.length; i++) result[i] = operand[i] ^ -1n;
+  (result, operand, words) => {
+    for (let i = 0; i < words; i++) result[i] = operand[i] ^ -1n;
   },
 ];
 
@@ -40,7 +40,7 @@ function applyToWords(operation: BitOperation, result: Slice, operand: Slice): n
   if (operand.length < MIN_WORDWISE_BYTES) return 0;
   const [resultWords, operandWords] = [wordsOf(result, operand.length), wordsOf(operand, operand.length)];
   if (!resultWords || !operandWords) return 0;
-  WORDWISE[operation](resultWords, operandWords);
+  WORDWISE[operation](resultWords, operandWords, resultWords.length);
   return resultWords.byteLength;
 }
 

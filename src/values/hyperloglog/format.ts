@@ -4,7 +4,8 @@
 
 import { ReplyError } from '../../base/errors';
 
-export const MAGIC = 'HYLL';
+/** "HYLL", read as a big-endian word. */
+export const MAGIC = 0x48594c4c;
 export const ENCODING_AT = 4;
 export const CACHE_AT = 8;
 export const HEADER_BYTES = 16;

@@ -1,4 +1,3 @@
-import { writeText } from '../../base/block';
 import { ReplyError } from '../../base/errors';
 import { INT64_MAX, type Int64, narrow } from '../../base/int64';
 import type { Slice } from '../../base/slice';
@@ -15,7 +14,7 @@ const STALE = 0x80;
 
 function hasValidHeader(bytes: Slice): boolean {
   if (bytes.length < HEADER_BYTES) return false;
-  for (let i = 0; i < MAGIC.length; i++) if (bytes.byteAt(i) !== MAGIC.charCodeAt(i)) return false;
+  if (bytes.block.getInt32(bytes.start) !== MAGIC) return false;
   const encoding = bytes.byteAt(ENCODING_AT);
   return encoding === Encoding.Sparse || (encoding === Encoding.Dense && bytes.length === DENSE_BYTES);
 }
@@ -40,7 +39,7 @@ export class HyperLogLog {
     const codes: number[] = [];
     encodeRun(codes, 0, REGISTERS);
     const { block, start } = string.resize(HEADER_BYTES + codes.length);
-    writeText(block, start, MAGIC);
+    block.setInt32(start, MAGIC);
     block.setUint8(start + ENCODING_AT, Encoding.Sparse);
     block.bytes.set(codes, start + HEADER_BYTES);
     return new HyperLogLog(string);

@@ -34,8 +34,7 @@ function valueIn(code: number): number {
   return code >= VALUE_CODE ? ((code >>> 2) & (MAX_VALUE - 1)) + 1 : 0;
 }
 
-function runLengthAt(bytes: Slice, at: number): number {
-  const code = bytes.byteAt(at);
+function runLengthAt(bytes: Slice, at: number, code: number = bytes.byteAt(at)): number {
   if (code >= VALUE_CODE) return (code & (MAX_VALUE_RUN - 1)) + 1;
   if (code < LONG_ZEROS_CODE) return code + 1;
   if (at + 1 === bytes.length) throw CORRUPTED;
@@ -78,14 +77,15 @@ export function raiseSparse(string: StringValue, register: number, rank: number,
   let at = HEADER_BYTES;
   let first = 0;
   let length = 0;
+  let code = 0;
   for (; ; first += length) {
     if (at >= bytes.length) throw CORRUPTED;
-    length = runLengthAt(bytes, at);
+    code = bytes.byteAt(at);
+    length = runLengthAt(bytes, at, code);
     if (register < first + length) break;
     previous = at;
-    at += codeBytes(bytes.byteAt(at));
+    at += codeBytes(code);
   }
-  const code = bytes.byteAt(at);
   if (valueIn(code) >= rank) return Outcome.Unchanged;
 
   const codes: number[] = [];
