@@ -2,7 +2,7 @@ import { Queue, Worker } from 'bullmq';
 import type { Scenario } from '../support/bench';
 import type { RunningServer } from '../support/servers';
 
-const JOBS = 20_000;
+const JOBS = 30_000;
 const BULK = 500;
 const CONCURRENCY = 50;
 

@@ -23,17 +23,19 @@ export function numeralValue(numeral: string): number {
   return Number.isNaN(value) ? parseDoubleText(numeral) : value;
 }
 
+function isDigit(byte: number): boolean {
+  return byte >= ZERO && byte <= ZERO + 9;
+}
+
 export function parseNumber(text: string): number | undefined {
-  if (text.length > 0 && text.length <= MAX_QUICK_DIGITS) {
-    let value = 0;
-    let at = 0;
-    for (; at < text.length; at++) {
-      const digit = text.charCodeAt(at) - ZERO;
-      if (digit < 0 || digit > 9) break;
-      value = value * 10 + digit;
-    }
-    if (at === text.length) return value;
-  }
+  let value = 0;
+  let at = 0;
+  for (; at < text.length && isDigit(text.charCodeAt(at)); at++)
+    value = value * 10 + text.charCodeAt(at) - ZERO;
+  if (at === text.length && at > 0 && at <= MAX_QUICK_DIGITS) return value;
+  // Between a point and a final digit, JavaScript reads what C does.
+  const decimal = text[at] === '.' && isDigit(text.charCodeAt(text.length - 1)) ? Number(text) : NaN;
+  if (!Number.isNaN(decimal)) return decimal;
   const numeral = WHOLE_NUMERAL.exec(text)?.[1];
   return numeral === undefined ? undefined : numeralValue(numeral);
 }
@@ -57,7 +59,7 @@ export function isNegative(value: number): boolean {
 /** C's `%.14g`, or the same with fewer digits. */
 export function formatNumber(value: number, precision: number = DEFAULT_PRECISION): string {
   const magnitude = Math.abs(value);
-  if (magnitude >= MIN_PLAIN && magnitude < MAX_PLAIN) {
+  if (Object.is(value, 0) || (magnitude >= MIN_PLAIN && magnitude < MAX_PLAIN)) {
     const shortest = `${value}`;
     if (shortest.length <= precision) return shortest;
   }

@@ -27,6 +27,15 @@ function nils(count: number): Value[] {
   return values;
 }
 
+function freeNodes(bits: number): Value[] {
+  const nodes: Value[] = [];
+  for (let i = 0; i < 1 << bits; i++) nodes.push(undefined, undefined, NONE);
+  return nodes;
+}
+
+/** Copying one of these is the quickest way to make a few nodes. */
+const FEW_FREE_NODES = [0, 1, 2, 3, 4].map(freeNodes);
+
 function ceilLog2(value: number): number {
   return 32 - Math.clz32(value - 1);
 }
@@ -88,9 +97,9 @@ export class LuaTable {
     else this.nodes[node + VALUE] = value;
   }
 
-  /** For the host: changes the value of a key that is there, even in a read-only table. */
-  replace(key: string, value: Value): void {
-    this.nodes[this.find(key) + VALUE] = value;
+  /** For the host: changes the value of a key that is no index, even in a read-only table. */
+  replaceAt(position: number, value: Value): void {
+    this.nodes[(position - 1 - this.array.length) * NODE_CELLS + VALUE] = value;
   }
 
   /** For a constructor whose last expression gave more values than there was room for. */
@@ -214,9 +223,10 @@ export class LuaTable {
   }
 
   private makeNodes(keyCount: number): void {
-    this.lastFree = keyCount === 0 ? 0 : NODE_CELLS << ceilLog2(keyCount);
-    this.nodes = keyCount === 0 ? NO_NODES : nils(this.lastFree);
-    for (let node = 0; node < this.lastFree; node += NODE_CELLS) this.nodes[node + NEXT] = NONE;
+    const bits = ceilLog2(keyCount);
+    if (keyCount === 0) this.nodes = NO_NODES;
+    else this.nodes = bits < FEW_FREE_NODES.length ? FEW_FREE_NODES[bits].slice() : freeNodes(bits);
+    this.lastFree = this.nodes.length;
   }
 
   private resizeFor(newKey: Value): void {

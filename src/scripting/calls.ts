@@ -98,7 +98,7 @@ export class Calls {
     const { block, length } = reply;
     if (length > MAX_KEPT_REPLY_BYTES) reply.release(false);
     this.machine.reserve(length);
-    const value = this.reader.read(block);
+    const value = this.reader.read(block, length);
     if (raises && block.getUint8(0) === Marker.Error) throw new LuaError(value);
     return value;
   }

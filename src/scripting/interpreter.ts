@@ -32,6 +32,8 @@ export class Interpreter {
   readonly machine: Machine;
   readonly calls: Calls;
   private readonly evalGlobals: LuaTable;
+  private readonly keysAt: number;
+  private readonly argsAt: number;
   private readonly functionGlobals: LuaTable;
   private readonly loadingGlobals: LuaTable;
   /** The metatable of the empty table that libraries have as globals. It leads to one of the two above. */
@@ -52,6 +54,8 @@ export class Interpreter {
       KEYS: false,
       ARGV: false,
     });
+    this.keysAt = this.evalGlobals.positionOf('KEYS') as number;
+    this.argsAt = this.evalGlobals.positionOf('ARGV') as number;
     this.functionGlobals = createGlobals(this.machine, { ...standard, redis: redis(runtime) });
     const registerFunction: LuaFunction = (...args) => {
       register(this.registered, args);
@@ -70,8 +74,8 @@ export class Interpreter {
   /** Returns whether the script has ended. */
   start({ kind, main }: Script, keys: LuaTable, args: LuaTable): boolean {
     if (kind === 'function') return this.machine.start(main, keys, args);
-    this.evalGlobals.replace('KEYS', keys);
-    this.evalGlobals.replace('ARGV', args);
+    this.evalGlobals.replaceAt(this.keysAt, keys);
+    this.evalGlobals.replaceAt(this.argsAt, args);
     return this.machine.start(main);
   }
 
@@ -79,7 +83,7 @@ export class Interpreter {
   loadLibrary(code: string): LibraryFunction[] {
     const main = this.compile(code, '@user_function', this.libraryGlobals, 'function');
     this.registered = new Map();
-    this.libraryLookup.replace('__index', this.loadingGlobals);
+    this.libraryLookup.replaceAt(1, this.loadingGlobals);
     this.watchdog.begin(LOAD_TIMEOUT_MS);
     try {
       if (!this.machine.start(main)) throw new Abort('ERR FUNCTION LOAD timeout');
@@ -88,7 +92,7 @@ export class Interpreter {
       throw new ReplyError(`ERR Error registering functions: ${failureText(thrown)}`);
     } finally {
       this.machine.finish();
-      this.libraryLookup.replace('__index', this.functionGlobals);
+      this.libraryLookup.replaceAt(1, this.functionGlobals);
       this.registered = undefined;
     }
   }

@@ -4,21 +4,27 @@ import { LuaTable } from '../lua/table';
 import type { Value } from '../lua/values';
 import { Marker } from '../resp/writer';
 import { failedCall } from './errors';
-import { readText } from './text';
+import { MAX_SHARED_BYTES, readText } from './text';
 
 const CR = 0x0d;
 const CRLF_BYTES = 2;
 const MINUS = 0x2d;
 const ZERO = 0x30;
 const EXACT_DIGITS = 15;
+const MIN_SHARED_BYTES = 32;
 const FORMAT_CHARS = 3;
 
 /** Turns the reply to a script's call, as the server's own writer encoded it, into a Lua value. */
 export class ReplyReader {
   private block: Block = EMPTY_BLOCK;
   private at = 0;
+  /** All of a reply that holds several strings, unless it is long. */
+  private whole: string | undefined = undefined;
 
-  read(block: Block): Value {
+  read(block: Block, length: number): Value {
+    const isWorthSharing =
+      length > MIN_SHARED_BYTES && length <= MAX_SHARED_BYTES && block.getUint8(0) !== Marker.Bulk;
+    this.whole = isWorthSharing ? readText(block, 0, length) : undefined;
     this.block = block;
     this.at = 0;
     const value = this.value();
@@ -102,7 +108,7 @@ export class ReplyReader {
   }
 
   private text(length: number): string {
-    const text = readText(this.block, this.at, length);
+    const text = this.whole?.slice(this.at, this.at + length) ?? readText(this.block, this.at, length);
     this.at += length + CRLF_BYTES;
     return text;
   }

@@ -11,13 +11,13 @@ import { type Guard, Stage } from '../engine/guards';
 import type { Service } from '../engine/service';
 import { Abort, LuaError } from '../lua/errors';
 import { LuaTable } from '../lua/table';
-import { first, type Results, type Value } from '../lua/values';
+import { first, type Results } from '../lua/values';
 import type { Args } from '../resp/args';
 import { failureText, Interpreter } from './interpreter';
 import type { LibraryFunction } from './registration';
 import { ResultWriter } from './result-writer';
 import { type Script, ScriptFlag } from './script';
-import { readText } from './text';
+import { readWords } from './text';
 
 /** In EVAL and FCALL, after the command, the script and the number of keys. */
 export const FIRST_KEY = 3;
@@ -45,12 +45,6 @@ export function busyError({ kind }: Script): ReplyError {
   );
 }
 
-function listOf({ items }: Args, from: number, to: number): LuaTable {
-  const words: Value[] = new Array(to - from);
-  for (let i = from; i < to; i++) words[i - from] = readText(items[i].block, items[i].start, items[i].length);
-  return new LuaTable(words);
-}
-
 export class ScriptRunner implements Service {
   readonly interpreter: Interpreter;
   running: Run | undefined = undefined;
@@ -73,8 +67,9 @@ export class ScriptRunner implements Service {
     if (isReadOnly && !(script.flags & (ScriptFlag.NoWrites | ScriptFlag.Undeclared))) throw NOT_READ_ONLY;
     if (this.cluster.isEnabled) this.confine(script, args, keyCount);
     const { interpreter } = this;
-    const keys = listOf(args, FIRST_KEY, FIRST_KEY + keyCount);
-    const values = listOf(args, FIRST_KEY + keyCount, args.count);
+    const words = readWords(args, FIRST_KEY);
+    const keys = new LuaTable(words.slice(0, keyCount));
+    const values = new LuaTable(words.slice(keyCount));
     const run: Run = { client, script, args, isKilled: false };
     this.running = run;
     interpreter.calls.begin(client, isReadOnly ? script.flags | ScriptFlag.NoWrites : script.flags);

@@ -191,13 +191,16 @@ export class Expressions {
     );
   }
 
-  /** The libraries are read-only, so `redis.call` can be looked up now. */
+  /** The libraries are read-only, so `redis.call` can be looked up now, and so can the place of `KEYS`. */
   private fixedField(table: Value, name: string): Code | undefined {
     const { unit } = this.body;
     if (!(table instanceof LuaTable) || !table.isReadOnly) return undefined;
     const known = table.get(name);
     const isFixed = typeof known === 'function' || (known instanceof LuaTable && known.isReadOnly);
-    return isFixed ? { js: unit.constant(known), isSimple: true, known } : undefined;
+    if (isFixed) return { js: unit.constant(known), isSimple: true, known };
+    return known === undefined
+      ? undefined
+      : { js: `${unit.constant(table)}.valueAt(${table.positionOf(name)})` };
   }
 
   private table({ fields }: TableConstructorExpression): string {

@@ -6,6 +6,7 @@ import { type LuaFunction, NULL, type Value } from '../values';
 import { type Arguments, checkInteger, checkOption, checkString } from './arguments';
 import { JsonDecoder } from './json-decoder';
 import { JsonEncoder, JsonSettings } from './json-encoder';
+import { ByteOutput } from './output';
 
 const INT_MAX = 0x7fffffff;
 
@@ -35,6 +36,7 @@ function checkOnly(args: Arguments): void {
 export function cjsonFields(machine: Machine, isShared = true): Readonly<Record<string, Value>> {
   const defaults = new JsonSettings();
   let settings = defaults;
+  const output = new ByteOutput(machine);
 
   /** A function that changes the settings that it is given values for, and returns them all. */
   function accessor(readers: Partial<Record<keyof JsonSettings, Reader>>): LuaFunction {
@@ -55,7 +57,7 @@ export function cjsonFields(machine: Machine, isShared = true): Readonly<Record<
   return {
     encode(...args) {
       checkOnly(args);
-      return new JsonEncoder(machine, settings).encode(args[0]);
+      return new JsonEncoder(output, settings).encode(args[0]);
     },
     decode(...args) {
       checkOnly(args);

@@ -1,12 +1,12 @@
 import { LibraryError } from '../errors';
-import type { Machine } from '../machine';
 import { DEFAULT_PRECISION, formatNumber } from '../numbers';
 import { LuaTable } from '../table';
 import { NULL, typeName, type Value } from '../values';
-import { Output } from './output';
+import type { ByteOutput } from './output';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the bytes that JSON must escape.
 const NEEDS_ESCAPE = /[\x00-\x1f"\\/\x7f]/g;
+const QUOTE = 0x22;
 const PIECE_BYTES = 64 * 1024;
 
 export class JsonSettings {
@@ -30,7 +30,7 @@ function escapeByte(byte: string): string {
 function isPlain(text: string): boolean {
   for (let i = 0; i < text.length; i++) {
     const byte = text.charCodeAt(i);
-    if (byte < 0x20 || byte === 0x22 || byte === 0x2f || byte === 0x5c || byte === 0x7f) return false;
+    if (byte < 0x20 || byte === QUOTE || byte === 0x2f || byte === 0x5c || byte === 0x7f) return false;
   }
   return true;
 }
@@ -40,18 +40,15 @@ function refusal(value: Value, reason: string): LibraryError {
 }
 
 export class JsonEncoder {
-  private readonly output: Output;
-
   constructor(
-    machine: Machine,
+    private readonly output: ByteOutput,
     private readonly settings: JsonSettings,
-  ) {
-    this.output = new Output(machine);
-  }
+  ) {}
 
   encode(value: Value): string {
+    this.output.begin();
     this.value(value, 1);
-    return this.output.toString();
+    return this.output.end();
   }
 
   private value(value: Value, depth: number): void {
@@ -65,12 +62,14 @@ export class JsonEncoder {
 
   private string(text: string): void {
     const { output } = this;
-    if (isPlain(text)) return output.add(`"${text}"`);
-    output.add('"');
-    for (let at = 0; at < text.length; at += PIECE_BYTES) {
-      output.add(text.slice(at, at + PIECE_BYTES).replace(NEEDS_ESCAPE, escapeByte));
+    output.byte(QUOTE);
+    if (isPlain(text)) output.add(text);
+    else {
+      for (let at = 0; at < text.length; at += PIECE_BYTES) {
+        output.add(text.slice(at, at + PIECE_BYTES).replace(NEEDS_ESCAPE, escapeByte));
+      }
     }
-    output.add('"');
+    output.byte(QUOTE);
   }
 
   private number(value: number): string {

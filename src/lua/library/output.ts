@@ -1,5 +1,9 @@
 import { LARGE_BYTES, type Machine } from '../machine';
 
+const SCRATCH_BYTES = 4096;
+/** Longer strings are joined, not copied byte by byte. */
+const MAX_COPIED_BYTES = 64;
+
 /** A string that is built in pieces, with the host's leave as it grows. */
 export class Output {
   private readonly chunks: string[] = [];
@@ -29,5 +33,45 @@ export class Output {
     this.chunks.push(this.tail);
     this.chunkBytes += this.tail.length;
     this.tail = '';
+  }
+}
+
+/** The same for many tiny pieces. It is reused, so no Lua code may run between `begin` and `end`. */
+export class ByteOutput {
+  private readonly bytes = Buffer.allocUnsafe(SCRATCH_BYTES);
+  private used = 0;
+  private earlier: Output | undefined = undefined;
+
+  constructor(private readonly machine: Machine) {}
+
+  begin(): void {
+    this.used = 0;
+    this.earlier = undefined;
+  }
+
+  byte(byte: number): void {
+    if (this.used === SCRATCH_BYTES) this.spill();
+    this.bytes[this.used++] = byte;
+  }
+
+  add(piece: string): void {
+    const { length } = piece;
+    if (length > MAX_COPIED_BYTES || this.used + length > SCRATCH_BYTES) return this.spill().add(piece);
+    const { bytes, used } = this;
+    for (let i = 0; i < length; i++) bytes[used + i] = piece.charCodeAt(i);
+    this.used += length;
+  }
+
+  end(): string {
+    const text = this.earlier ? this.spill().toString() : this.bytes.toString('latin1', 0, this.used);
+    this.begin();
+    return text;
+  }
+
+  private spill(): Output {
+    this.earlier ??= new Output(this.machine);
+    this.earlier.add(this.bytes.toString('latin1', 0, this.used));
+    this.used = 0;
+    return this.earlier;
   }
 }
