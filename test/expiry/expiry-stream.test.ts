@@ -214,3 +214,8 @@ test.each(['noeviction', 'allkeys-lru', 'allkeys-random', 'volatile-ttl'])(
     if (policy === 'noeviction') expect(evicted).toBe(0);
   },
 );
+test('a user without @admin cannot set it up', async () => {
+  const { client, run } = await start({ 'expiry-stream': '' });
+  await run('ACL SETUSER app on >secret ~* +@all -@admin', 'AUTH app secret');
+  await play(client, [['CONFIG SET expiry-stream mine', error('NOPERM')]]);
+});

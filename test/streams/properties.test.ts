@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { ManualClock } from '../../src/base/manual-clock';
 import { Slice } from '../../src/base/slice';
 import { stepsFrom } from '../differential/compare';
@@ -79,11 +79,14 @@ test('a copy is whole, compaction keeps it so, and deleting gives back every byt
   const entry = engine.keyspace.database(0).peek(Slice.of('stream:0'));
   expect(entry.bytes / (memory.usedBytes - usedAtFirst)).toBeCloseTo(1, 0);
 
-  const reservedBefore = memory.reservedBytes;
-  memory.drainSparsePages(0.9);
+  const relocate = vi.spyOn(memory, 'relocate');
+  relocate.mockImplementation((handle) =>
+    memory.reallocate(handle, memory.capacity(handle), memory.capacity(handle)),
+  );
   for (let cursor = entry.large.compact(0); cursor !== 0; ) cursor = entry.large.compact(cursor);
-  memory.stopDraining();
-  expect(memory.reservedBytes).toBeLessThan(reservedBefore);
+  const movedBytes = relocate.mock.results.reduce((sum, { value }) => sum + memory.capacity(value), 0);
+  expect(movedBytes / entry.bytes).toBeGreaterThan(0.85);
+  relocate.mockRestore();
 
   await client.run('COPY stream:0 copy');
   await client.run('DEL stream:0');

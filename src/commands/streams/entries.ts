@@ -7,7 +7,7 @@ import type { Args } from '../../resp/args';
 import { MAX_ENTRY_BYTES, totalBytes } from '../../values/stream/entry-log';
 import { StreamId } from '../../values/stream/id';
 import { STREAM, type Stream } from '../../values/stream/stream';
-import { dashIn, readEnd, readId, readStart } from './ids';
+import { dashIn, readEnd, readId, readIds, readStart } from './ids';
 import { replyWithEntries, replyWithId } from './replies';
 import { TRIM_SYNTAX, WriteOptions } from './write-options';
 
@@ -102,8 +102,7 @@ export const xdel = command({
   run({ db, reply }, args) {
     const stream = db.write(args.key(1), STREAM);
     if (!stream) return reply.integer(0);
-    const ids = args.range(2).map((word) => readId(word));
-    const removed = ids.filter((id) => stream.delete(id)).length;
+    const removed = readIds(args, 2).filter((id) => stream.delete(id)).length;
     if (removed > 0) db.changed(args.key(1), Event.Xdel, removed);
     reply.integer(removed);
   },

@@ -3,6 +3,7 @@
 import { ReplyError } from '../../base/errors';
 import type { Int64 } from '../../base/int64';
 import type { Slice } from '../../base/slice';
+import type { Args } from '../../resp/args';
 import { parseUint64, StreamId } from '../../values/stream/id';
 
 const MAX_ID_CHARS = 127;
@@ -36,6 +37,13 @@ export function readId(text: Slice, missingSequence: Int64 = 0): StreamId {
   const id = parseId(text, missingSequence);
   if (!id) throw INVALID_ID;
   return id;
+}
+
+/** All of the remaining words, so that a bad one is found before any is acted on. */
+export function readIds(args: Args, from: number): StreamId[] {
+  const ids = new Array<StreamId>(args.count - from);
+  for (let i = from; i < args.count; i++) ids[i - from] = readId(args.bytes(i));
+  return ids;
 }
 
 /** Also takes "-" and "+", for the lowest and highest IDs. */

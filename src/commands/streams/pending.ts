@@ -6,7 +6,7 @@ import type { ReplyWriter } from '../../resp/writer';
 import { type Group, idleMs, type Pending } from '../../values/stream/group';
 import type { StreamId } from '../../values/stream/id';
 import { STREAM } from '../../values/stream/stream';
-import { readEnd, readId, readStart } from './ids';
+import { readEnd, readIds, readStart } from './ids';
 import { noSuchKeyOrGroup } from './membership';
 import { replyWithEach, replyWithId } from './replies';
 
@@ -17,7 +17,7 @@ export const xack = command({
   run({ db, reply }, args) {
     const group = db.write(args.key(1), STREAM)?.group(args.bytes(2));
     if (!group) return reply.integer(0);
-    const ids = args.range(3).map((word) => readId(word));
+    const ids = readIds(args, 3);
     let acknowledged = 0;
     for (const id of ids) if (group.acknowledge(id)) acknowledged++;
     db.annotated(args.key(1), undefined, acknowledged);

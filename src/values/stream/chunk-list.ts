@@ -1,58 +1,86 @@
 import { copyBytes } from '../../base/block';
+import type { Slice } from '../../base/slice';
 import { type Handle, type Memory, offsetOf } from '../../memory/memory';
 import type { Reclaimable } from '../../memory/reclaimer';
-import type { StreamId } from './id';
+import { StreamId } from './id';
+
+/** About what the JS objects of a group or consumer take. */
+const NAMED_OBJECT_BYTES = 1024;
 
 /** The memory of one stream: its entries, groups and consumers all count toward the same total. */
 export class Account {
   bytes = 0;
+  private objectBytes = 0;
 
   constructor(readonly memory: Memory) {}
+
+  /** Counts the JS objects of a group or consumer that comes (1) or goes (-1), toward `maxmemory` too. */
+  countNamed(name: Slice, sign: 1 | -1): void {
+    this.charge(sign * (NAMED_OBJECT_BYTES + name.length));
+  }
+
+  releaseObjects(): void {
+    this.charge(-this.objectBytes);
+  }
+
+  private charge(bytes: number): void {
+    this.bytes += bytes;
+    this.objectBytes += bytes;
+    this.memory.charge(bytes);
+  }
 }
 
-/** What a chunk costs in the list itself. */
-const REFERENCE_BYTES = 8;
+/** The list has two numbers for each chunk: the rounded milliseconds of its ID, then its handle. */
+const CELLS = 2;
+const REFERENCE_BYTES = CELLS * 8;
 
 /**
  * Slots in the order of the ID that each starts with, found by binary search. Adding at the end and removing at
- * either end take constant time. In the middle they move the list, which has one handle for dozens of elements.
+ * either end take constant time. In the middle they move the list, which has one item for dozens of elements.
  */
 export class ChunkList implements Reclaimable {
   readonly memory: Memory;
-  private handles: Handle[] = [];
-  /** How many handles at the front have been removed. */
+  size = 0;
+  private cells: number[] = [];
+  /** How many cells at the front are of chunks that have been removed. */
   private head = 0;
+  /** Where the last search ended. Readers mostly stay there, or follow the newest entries. */
+  private recent = 0;
 
   constructor(private readonly account: Account) {
     this.memory = account.memory;
   }
 
-  get size(): number {
-    return this.handles.length - this.head;
-  }
-
   at(index: number): Handle {
-    return this.handles[this.head + index];
+    return this.cells[this.head + index * CELLS + 1] | 0;
   }
 
   /** The last chunk that starts at or before the ID, or else the first, whose own ID is never read. */
   indexFor(id: StreamId): number {
+    const last = this.size - 1;
+    if (last <= 0 || this.startsBy(last, id)) return Math.max(0, last);
+    const { recent } = this;
+    if (recent < last && this.startsBy(recent, id) && !this.startsBy(recent + 1, id)) return recent;
     let low = 0;
-    let high = this.size - 1;
-    // Readers mostly follow the newest entries, so the last chunk is tried first.
-    for (let probe = high; low < high; probe = (low + high + 1) >>> 1) {
-      const chunk = this.at(probe);
-      if (id.compareAt(this.memory.block(chunk), offsetOf(chunk)) >= 0) low = probe;
+    let high = last - 1;
+    while (low < high) {
+      const probe = (low + high + 1) >> 1;
+      if (this.startsBy(probe, id)) low = probe;
       else high = probe - 1;
     }
+    this.recent = low;
     return low;
   }
 
-  /** The new chunk holds arbitrary bytes; write its ID next. */
-  insert(index: number, bytes: number): Handle {
+  /** After the ID, the new chunk holds arbitrary bytes. */
+  insert(index: number, id: StreamId, bytes: number): Handle {
     const chunk = this.memory.allocate(bytes);
-    if (index === this.size) this.handles.push(chunk);
-    else this.handles.splice(this.head + index, 0, chunk);
+    id.write(this.memory.block(chunk), offsetOf(chunk));
+    // Most lists stay at one chunk, and `push` would reserve room for eight.
+    if (this.cells.length === 0) this.cells = [id.roundedMs, chunk];
+    else if (index === this.size) this.cells.push(id.roundedMs, chunk);
+    else this.cells.splice(this.head + index * CELLS, 0, id.roundedMs, chunk);
+    this.size++;
     this.account.bytes += this.memory.capacity(chunk) + REFERENCE_BYTES;
     return chunk;
   }
@@ -60,19 +88,21 @@ export class ChunkList implements Reclaimable {
   resize(index: number, bytes: number, keepBytes: number): Handle {
     const before = this.memory.capacity(this.at(index));
     const chunk = this.memory.reallocate(this.at(index), bytes, keepBytes);
-    this.handles[this.head + index] = chunk;
+    this.put(index, chunk);
     this.account.bytes += this.memory.capacity(chunk) - before;
     return chunk;
   }
 
   remove(index: number): void {
+    const { cells } = this;
     this.account.bytes -= this.memory.capacity(this.at(index)) + REFERENCE_BYTES;
     this.memory.free(this.at(index));
-    if (index === this.size - 1) this.handles.pop();
-    else if (index === 0) this.head++;
-    else this.handles.splice(this.head + index, 1);
-    if (this.head > this.size) {
-      this.handles = this.handles.slice(this.head);
+    this.size--;
+    if (index === this.size) for (let i = 0; i < CELLS; i++) cells.pop();
+    else if (index === 0) this.head += CELLS;
+    else cells.splice(this.head + index * CELLS, CELLS);
+    if (this.head > this.size * CELLS) {
+      this.cells = cells.slice(this.head);
       this.head = 0;
     }
   }
@@ -81,19 +111,32 @@ export class ChunkList implements Reclaimable {
     const { memory } = this;
     for (let i = 0; i < source.size; i++) {
       const original = source.at(i);
-      const bytes = memory.capacity(original);
-      const copy = this.insert(this.size, bytes);
-      copyBytes(memory.block(original), offsetOf(original), memory.block(copy), offsetOf(copy), bytes);
+      const [block, offset, bytes] = [memory.block(original), offsetOf(original), memory.capacity(original)];
+      const copy = this.insert(this.size, StreamId.read(block, offset), bytes);
+      copyBytes(block, offset, memory.block(copy), offsetOf(copy), bytes);
     }
   }
 
   relocate(index: number): void {
-    this.handles[this.head + index] = this.memory.relocate(this.at(index));
+    this.put(index, this.memory.relocate(this.at(index)));
   }
 
   dismantle(count: number): boolean {
     for (let left = count; left > 0 && this.size > 0; left--) this.remove(this.size - 1);
     return this.size === 0;
+  }
+
+  private put(index: number, chunk: Handle): void {
+    this.cells[this.head + index * CELLS + 1] = chunk;
+  }
+
+  /** Only a tie in milliseconds needs the chunk itself, which is unlikely to be in the CPU's cache. */
+  private startsBy(index: number, id: StreamId): boolean {
+    if (index === 0) return true;
+    const ms = this.cells[this.head + index * CELLS];
+    if (ms !== id.roundedMs) return ms < id.roundedMs;
+    const chunk = this.at(index);
+    return id.compareAt(this.memory.block(chunk), offsetOf(chunk)) >= 0;
   }
 }
 

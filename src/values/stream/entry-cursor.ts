@@ -1,11 +1,11 @@
-import type { Int64 } from '../../base/int64';
+import { type Block, EMPTY_BLOCK } from '../../base/block';
 import { Slice } from '../../base/slice';
-import { readVarint, varintBytes } from '../../base/varint';
-import { readSized } from '../sized-bytes';
 import type { Storage } from '../storage';
 import type { ChunkList } from './chunk-list';
 import { ID_BYTES, StreamId } from './id';
 import { DIGIT_RANGE, EntryFlag, StreamNode } from './node';
+
+const NONE = 0;
 
 /**
  * Walks the entries between two IDs, both included. It is good until the stream's entries are next changed.
@@ -16,18 +16,21 @@ export class EntryCursor {
   id: StreamId = StreamId.MIN;
   fieldCount = 0;
   /** Where the entry is: the index of its node, and its offset there. */
-  nodeIndex: number;
+  nodeIndex = 0;
   offset = 0;
-  private node: StreamNode | undefined = undefined;
-  private nodeMs: Int64 = 0;
-  /** Going forward, the next entry in the node. */
+  private block: Block = EMPTY_BLOCK;
+  private nodeId = StreamId.MIN;
+  private nodeFields = 0;
+  private nodeEnd = 0;
+  /** The entry after this one in the node. */
   private following = 0;
   /** Going backward, the node's entries that are still to come: they link only forward. */
   private readonly earlier: number[] | undefined;
   private isInRange = false;
+  /** The next byte to read. */
   private at = 0;
-  /** The next of the node's shared field names, or 0 if the entry has its own. */
-  private sharedFieldAt = 0;
+  /** The next of the node's shared field names, or NONE if the entry has its own. */
+  private sharedField = NONE;
 
   constructor(
     private readonly storage: Storage,
@@ -37,111 +40,126 @@ export class EntryCursor {
     isReversed: boolean,
   ) {
     this.earlier = isReversed ? [] : undefined;
-    this.nodeIndex = nodes.indexFor(isReversed ? high : low);
-    this.enterNode();
+    this.enterNode(nodes.indexFor(isReversed ? high : low));
   }
 
   /** Goes to the next entry, and returns whether there is one. */
   next(): boolean {
     const { earlier, low, high } = this;
-    while (this.node) {
-      if (!this.step(this.node)) {
-        this.nodeIndex += earlier ? -1 : 1;
-        this.enterNode();
-      } else if (this.read(this.node)) {
-        this.isInRange ||= earlier ? this.id.compare(high) <= 0 : this.id.compare(low) >= 0;
-        if (this.isInRange) return earlier ? this.id.compare(low) >= 0 : this.id.compare(high) <= 0;
-      }
+    while (earlier ? this.stepBack(earlier) : this.stepForward()) {
+      if (!this.read()) continue;
+      this.isInRange ||= earlier ? this.id.compare(high) <= 0 : this.id.compare(low) >= 0;
+      if (this.isInRange) return earlier ? this.id.compare(low) >= 0 : this.id.compare(high) <= 0;
     }
     return false;
   }
 
   /** The entry's next field. Call this and `value` in turn. */
   field(): Slice {
-    const name = readSized((this.node as StreamNode).block, this.sharedFieldAt || this.at);
-    if (this.sharedFieldAt) this.sharedFieldAt = name.start + name.length;
-    else this.at = name.start + name.length;
+    const { at, sharedField } = this;
+    if (sharedField !== NONE) this.at = sharedField;
+    const name = this.take(this.readNatural());
+    if (sharedField !== NONE) {
+      this.sharedField = this.at;
+      this.at = at;
+    }
     return name;
   }
 
   /** Good until the next value is read, since a stored integer is spelled out in a shared buffer. */
   value(): Slice {
-    const node = this.node as StreamNode;
-    const tag = this.readNatural(node);
-    if (tag & 1) return this.storage.digits((tag - 1) / 2);
-    const length = tag >>> 1;
-    this.at += length;
-    return new Slice(node.block, this.at - length, length);
+    const tag = this.readNatural();
+    return tag & 1 ? this.storage.digits((tag - 1) / 2) : this.take(tag >> 1);
   }
 
-  private enterNode(): void {
-    const { nodes, nodeIndex, earlier } = this;
-    this.node = undefined;
-    if (nodeIndex < 0 || nodeIndex >= nodes.size) return;
-    const node = new StreamNode(nodes.memory, nodes.at(nodeIndex));
-    this.node = node;
-    this.nodeMs = node.firstId.ms;
-    if (!earlier) this.following = this.isInRange ? node.start : this.skipBelow(node, this.low);
-    else
-      for (let entry = node.start, { end } = node; entry < end; entry = node.after(entry))
-        earlier.push(entry);
+  private take(length: number): Slice {
+    const start = this.at;
+    this.at = (start + length) | 0;
+    return new Slice(this.block, start, length | 0);
   }
 
-  /** The quick part of a seek: passes the entries that are surely below the ID, without making IDs of them. */
-  private skipBelow(node: StreamNode, { ms, sequence }: StreamId): number {
-    const { block, end } = node;
-    let entry = node.start;
-    if (typeof ms === 'bigint' || typeof sequence === 'bigint' || typeof this.nodeMs === 'bigint')
-      return entry;
-    const target = ms - this.nodeMs;
-    while (entry < end && !(block.getUint8(entry) & EntryFlag.WideId)) {
+  private stepForward(): boolean {
+    while (this.following >= this.nodeEnd) if (!this.enterNode(this.nodeIndex + 1)) return false;
+    this.offset = this.following;
+    return true;
+  }
+
+  private stepBack(earlier: number[]): boolean {
+    while (earlier.length === 0) if (!this.enterNode(this.nodeIndex - 1)) return false;
+    this.offset = earlier.pop() as number;
+    return true;
+  }
+
+  private enterNode(index: number): boolean {
+    const { nodes, earlier } = this;
+    if (index < 0 || index >= nodes.size) return false;
+    const node = new StreamNode(nodes.memory, nodes.at(index));
+    this.nodeIndex = index;
+    this.block = node.block;
+    this.nodeId = node.firstId;
+    this.nodeFields = node.fieldsStart;
+    this.nodeEnd = node.end;
+    if (earlier) this.skip(node.start, this.high, earlier);
+    else this.following = this.isInRange ? node.start : this.skip(node.start, this.low);
+    return true;
+  }
+
+  /**
+   * The quick part of a seek, which makes no IDs and leaves wide ones to `next`. Passes the entries that are surely
+   * below the ID, and returns the one after. With `passed`, it lists all that are not surely above the ID.
+   */
+  private skip(first: number, id: StreamId, passed?: number[]): number {
+    const { block, nodeEnd } = this;
+    const ms = id.roundedMs - this.nodeId.roundedMs;
+    const sequence = id.roundedSequence + (passed ? 1 : 0);
+    let entry = first;
+    while (entry < nodeEnd) {
       this.at = entry + 1;
-      const following = this.readNatural(node) + this.at;
-      const msInNode = this.readNatural(node);
-      if (msInNode > target || (msInNode === target && this.readNatural(node) >= sequence)) break;
+      const following = (this.readNatural() + this.at) | 0;
+      if (block.getUint8(entry) & EntryFlag.WideId) {
+        if (!passed) break;
+      } else {
+        const entryMs = this.readNatural();
+        if (entryMs > ms || (entryMs === ms && this.readNatural() >= sequence)) break;
+      }
+      passed?.push(entry);
       entry = following;
     }
     return entry;
   }
 
-  private step(node: StreamNode): boolean {
-    if (this.earlier) {
-      this.offset = this.earlier.pop() ?? 0;
-      return this.offset !== 0;
-    }
-    if (this.following >= node.end) return false;
-    this.offset = this.following;
-    this.following = node.after(this.offset);
-    return true;
-  }
-
   /** Reads up to the entry's first field, unless the entry is deleted. */
-  private read(node: StreamNode): boolean {
-    const { block } = node;
-    const flags = block.getUint8(this.offset);
-    if (flags & EntryFlag.Deleted) return false;
+  private read(): boolean {
+    const flags = this.block.getUint8(this.offset);
     this.at = this.offset + 1;
-    this.readNatural(node);
+    this.following = (this.readNatural() + this.at) | 0;
+    if (flags & EntryFlag.Deleted) return false;
     if (flags & EntryFlag.WideId) {
-      this.id = StreamId.read(block, this.at);
+      this.id = StreamId.read(this.block, this.at);
       this.at += ID_BYTES;
     } else {
-      this.id = new StreamId((this.nodeMs as number) + this.readNatural(node), this.readNatural(node));
+      this.id = new StreamId(this.nodeId.roundedMs + this.readNatural(), this.readNatural());
     }
-    const hasOwnFields = flags & EntryFlag.OwnFields;
-    this.fieldCount = hasOwnFields ? this.readNatural(node) : readVarint(block, node.fieldsStart);
-    this.sharedFieldAt = hasOwnFields ? 0 : node.fieldsStart + varintBytes(this.fieldCount);
+    const { at } = this;
+    const sharesFields = !(flags & EntryFlag.OwnFields);
+    if (sharesFields) this.at = this.nodeFields;
+    this.fieldCount = this.readNatural() | 0;
+    this.sharedField = sharesFields ? this.at : NONE;
+    if (sharesFields) this.at = at;
     return true;
   }
 
-  private readNatural({ block }: StreamNode): number {
-    let byte = block.getUint8(this.at++);
-    if (byte < DIGIT_RANGE) return byte;
-    let value = byte - DIGIT_RANGE;
-    for (let weight = DIGIT_RANGE; byte >= DIGIT_RANGE; weight *= DIGIT_RANGE) {
-      byte = block.getUint8(this.at++);
+  private readNatural(): number {
+    const byte = this.block.getUint8(this.at++);
+    return byte < DIGIT_RANGE ? byte : this.readHigherDigits() * DIGIT_RANGE + (byte - DIGIT_RANGE);
+  }
+
+  private readHigherDigits(): number {
+    let value = 0;
+    for (let weight = 1; ; weight *= DIGIT_RANGE) {
+      const byte = this.block.getUint8(this.at++);
       value += (byte & ~DIGIT_RANGE) * weight;
+      if (byte < DIGIT_RANGE) return value;
     }
-    return value;
   }
 }

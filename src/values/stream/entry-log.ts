@@ -1,4 +1,5 @@
 import type { Slice } from '../../base/slice';
+import type { Prefetcher } from '../../memory/prefetcher';
 import { sizeClassOf } from '../../memory/size-classes';
 import type { Storage } from '../storage';
 import { type Account, ChunkList } from './chunk-list';
@@ -11,6 +12,7 @@ export const MAX_ENTRY_BYTES = 2 ** 30;
 /** A new node starts as large as the one before it, up to this. */
 const MAX_RESERVED_BYTES = 4096;
 const GROWTH = 1.5;
+const PREFETCHED_POINTS = 4;
 
 /** Which of the oldest entries to remove. */
 export interface Trim {
@@ -57,8 +59,10 @@ export class EntryLog {
     let node = last < 0 ? undefined : this.node(last);
     if (node && this.accepts(node, id, words)) {
       const entry = new NewEntry(id, words, node.firstId, !node.sharesFields(words));
+      const capacity = nodes.memory.capacity(nodes.at(last));
+      if (node.usedBytes + entry.bytes > capacity) node.dropDeletedStart();
       const needed = node.usedBytes + entry.bytes;
-      if (needed > nodes.memory.capacity(nodes.at(last))) {
+      if (needed > capacity) {
         node = new StreamNode(nodes.memory, nodes.resize(last, Math.ceil(needed * GROWTH), node.usedBytes));
       }
       node.append(entry);
@@ -83,7 +87,7 @@ export class EntryLog {
       const node = this.node(0);
       const left = this.size - node.liveCount;
       if (before - left > limit) break;
-      if (isByLength ? left >= threshold : node.lastId.compare(threshold) < 0) {
+      if (isByLength ? left >= threshold : node.isBelow(threshold)) {
         this.nodes.remove(0);
         this.size = left;
       } else if (!isApproximate && (isByLength || this.edgeId('first').compare(threshold) < 0)) {
@@ -91,6 +95,17 @@ export class EntryLog {
       } else break;
     }
     return before - this.size;
+  }
+
+  /** The last node's header, and then points along its entries. For a short stream, that is nearly all of it. */
+  prefetch(prefetcher: Prefetcher, pass: number): void {
+    const last = this.nodes.size - 1;
+    if (last < 0) return;
+    const handle = this.nodes.at(last);
+    if (pass === 0) return prefetcher.add(handle);
+    const { start, end } = this.node(last);
+    for (let i = 0; i < PREFETCHED_POINTS; i++)
+      prefetcher.add(handle, start + ((((end - start) * i) / PREFETCHED_POINTS) | 0));
   }
 
   private node(index: number): StreamNode {
@@ -103,7 +118,7 @@ export class EntryLog {
       node.entryCount < (streamNodeEntries || Infinity) &&
       node.listpackBytes + totalBytes(words) < Math.min(streamNodeBytes || Infinity, MAX_ENTRY_BYTES) &&
       // XSETID can take the stream back behind a deleted entry.
-      id.compare(node.lastId) > 0
+      node.isBelow(id)
     );
   }
 
@@ -116,8 +131,8 @@ export class EntryLog {
     }
     const entry = new NewEntry(id, words, id, false);
     const bytes = Math.max(emptyNodeBytes(words) + entry.bytes, Math.min(previousBytes, MAX_RESERVED_BYTES));
-    const node = new StreamNode(nodes.memory, nodes.insert(last + 1, bytes));
-    node.initialise(id, words);
+    const node = new StreamNode(nodes.memory, nodes.insert(last + 1, id, bytes));
+    node.initialise(words);
     node.append(entry);
   }
 

@@ -10,12 +10,10 @@ import { IdTable } from './id-table';
 export const UNKNOWN_COUNT = -1;
 /** For `Consumer.activeAt`, until it has been given an entry. */
 export const NEVER = -1;
-/** About what the JS objects of a stream, group or consumer take. */
-export const OBJECT_BYTES = 512;
 
 // What the group's table holds for each pending entry.
 const CONSUMER_AT = 0;
-const DELIVERED_AT = CONSUMER_AT + 8;
+const DELIVERED_AT = CONSUMER_AT + 4;
 const DELIVERIES_AT = DELIVERED_AT + 8;
 const PAYLOAD_BYTES = DELIVERIES_AT + UINT64_BYTES;
 
@@ -60,7 +58,7 @@ export class Group {
   private readonly table: IdTable;
   private readonly byName: NameMap<Consumer>;
   private readonly bySerial = new Map<number, Consumer>();
-  private nextSerial = 0;
+  private lastSerial = 0;
 
   constructor(
     storage: Storage,
@@ -100,11 +98,11 @@ export class Group {
   }
 
   /** The name must be new. */
-  addConsumer(name: Slice, seenAt: number, serial: number = this.nextSerial++): Consumer {
+  addConsumer(name: Slice, seenAt: number, serial: number = this.freeSerial()): Consumer {
     const consumer = new Consumer(name.copy(), serial, new IdTable(this.account, 0), seenAt);
     this.byName.set(name, consumer);
     this.bySerial.set(serial, consumer);
-    this.account.bytes += OBJECT_BYTES + name.length;
+    this.account.countNamed(name, 1);
     return consumer;
   }
 
@@ -114,7 +112,7 @@ export class Group {
     consumer.pendingIds.chunks.dismantle(Infinity);
     this.byName.delete(consumer.name);
     this.bySerial.delete(consumer.serial);
-    this.account.bytes -= OBJECT_BYTES + consumer.name.length;
+    this.account.countNamed(consumer.name, -1);
   }
 
   findPending(id: StreamId): Pending | undefined {
@@ -134,7 +132,7 @@ export class Group {
     const { table } = this;
     const previous = table.add(id) ? undefined : this.owner();
     const { block, payloadStart } = table;
-    block.setFloat64(payloadStart + CONSUMER_AT, consumer.serial, true);
+    block.setInt32(payloadStart + CONSUMER_AT, consumer.serial, true);
     block.setFloat64(payloadStart + DELIVERED_AT, deliveredAt, true);
     writeUint64(block, payloadStart + DELIVERIES_AT, deliveries);
     if (previous === consumer) return;
@@ -153,7 +151,7 @@ export class Group {
   /** This group must have no consumers yet. */
   copyFrom(source: Group): void {
     this.table.copyFrom(source.table);
-    this.nextSerial = source.nextSerial;
+    this.lastSerial = source.lastSerial;
     for (const { name, seenAt, serial, activeAt, pendingIds } of source.bySerial.values()) {
       const copy = this.addConsumer(name, seenAt, serial);
       copy.activeAt = activeAt;
@@ -161,9 +159,15 @@ export class Group {
     }
   }
 
+  private freeSerial(): number {
+    do this.lastSerial = (this.lastSerial + 1) | 0;
+    while (this.bySerial.has(this.lastSerial));
+    return this.lastSerial;
+  }
+
   private owner(): Consumer {
     const { block, payloadStart } = this.table;
-    return this.bySerial.get(block.getFloat64(payloadStart + CONSUMER_AT, true)) as Consumer;
+    return this.bySerial.get(block.getInt32(payloadStart + CONSUMER_AT, true)) as Consumer;
   }
 
   private describe(id: StreamId): Pending {

@@ -2,7 +2,7 @@
 //
 // A chunk is an ID that none of its records is below, the indexes of its first record and of the one after its
 // last, and then the records. Entries are mostly delivered and acknowledged in order, so a chunk grows at its
-// end and shrinks at its start without moving anything. No chunk is empty, and none is less than an eighth full.
+// end and shrinks at its start without moving anything. No chunk is empty, and none is much less than an eighth full.
 
 import { type Block, copyBytes, EMPTY_BLOCK, moveBytes } from '../../base/block';
 import { offsetOf } from '../../memory/memory';
@@ -54,7 +54,7 @@ export class IdTable {
     let low = this.start;
     let high = this.end;
     if (id.compareAt(this.block, this.offsetAt(high - 1)) > 0) low = high;
-    for (let probe = low; low < high; probe = (low + high) >>> 1) {
+    for (let probe = low; low < high; probe = (low + high) >> 1) {
       const order = id.compareAt(this.block, this.offsetAt(probe));
       this.position = probe;
       if (order === 0) return true;
@@ -69,7 +69,7 @@ export class IdTable {
   add(id: StreamId): boolean {
     if (this.find(id)) return false;
     if (this.size === 0) this.startChunk(0, id, MIN_RECORDS);
-    else if (this.end === this.capacity) this.makeRoom(id);
+    else if (this.bytesFor(this.end + 1) > this.slotBytes) this.makeRoom(id);
     const at = this.offsetAt(this.position);
     moveBytes(this.block, at, at + this.recordBytes, this.offsetAt(this.end) - at);
     id.write(this.block, at);
@@ -86,7 +86,7 @@ export class IdTable {
     this.size--;
     const count = this.end - this.start;
     if (count === 0) this.chunks.remove(this.chunkIndex);
-    else if (count * SPARSE_RATIO < this.capacity) this.repack();
+    else if (this.bytesFor(count * SPARSE_RATIO) < this.slotBytes) this.repack();
   }
 
   delete(id: StreamId): void {
@@ -131,9 +131,8 @@ export class IdTable {
     this.block.setUint16(this.base + END_AT, index, true);
   }
 
-  private get capacity(): number {
-    const { chunks } = this;
-    return Math.floor((chunks.memory.capacity(chunks.at(this.chunkIndex)) - HEADER_BYTES) / this.recordBytes);
+  private get slotBytes(): number {
+    return this.chunks.memory.capacity(this.chunks.at(this.chunkIndex));
   }
 
   private offsetAt(index: number): number {
@@ -152,9 +151,8 @@ export class IdTable {
   }
 
   private startChunk(chunkIndex: number, lowest: StreamId, records: number): void {
-    this.chunks.insert(chunkIndex, this.bytesFor(records));
+    this.chunks.insert(chunkIndex, lowest, this.bytesFor(records));
     this.open(chunkIndex);
-    lowest.write(this.block, this.base);
     this.start = this.end = this.position = 0;
   }
 

@@ -7,9 +7,10 @@
 //   each value, after its field's name if OWN_FIELDS.
 //
 // Numbers take seven bits a byte. A value starts with twice its length, unless it spells a natural number n:
-// then it is just 2n + 1. A deleted entry keeps its bytes until the whole node goes.
+// then it is just 2n + 1. A deleted entry keeps its bytes until the whole node goes, unless it is at the start of
+// the last node, as in a short capped stream.
 
-import type { Block } from '../../base/block';
+import { type Block, moveBytes } from '../../base/block';
 import { parseInt64 } from '../../base/int64';
 import type { Slice } from '../../base/slice';
 import { readVarint, varintBytes, writeVarint } from '../../base/varint';
@@ -34,6 +35,7 @@ const HEADER_BYTES = LISTPACK_BYTES_AT + 4;
 
 /** The base of the seven-bit digits, and the bit that says another follows. */
 export const DIGIT_RANGE = 0x80;
+const MIN_DROPPED_SHARE = 0.25;
 const MAX_PACKED_INTEGER = 2 ** 52 - 1;
 
 /** Like `varintBytes`, for any safe natural number. */
@@ -77,8 +79,8 @@ export class NewEntry {
     private readonly nodeId: StreamId,
     hasOwnFields: boolean,
   ) {
-    const isWide = typeof id.ms === 'bigint' || typeof id.sequence === 'bigint';
-    let bytes = isWide ? ID_BYTES : naturalBytes(this.msInNode) + naturalBytes(id.sequence as number);
+    const { isWide } = id;
+    let bytes = isWide ? ID_BYTES : naturalBytes(this.msInNode) + naturalBytes(id.roundedSequence);
     if (hasOwnFields) bytes += varintBytes(words.length / 2);
     for (let i = 0; i < words.length; i += 2) {
       const tag = tagOf(words[i + 1]);
@@ -108,12 +110,12 @@ export class NewEntry {
   }
 
   private get msInNode(): number {
-    return (this.id.ms as number) - (this.nodeId.ms as number);
+    return this.id.roundedMs - this.nodeId.roundedMs;
   }
 
   private writeId(block: Block, at: number): number {
     if (!(this.flags & EntryFlag.WideId)) {
-      return writeNatural(block, writeNatural(block, at, this.msInNode), this.id.sequence as number);
+      return writeNatural(block, writeNatural(block, at, this.msInNode), this.id.roundedSequence);
     }
     this.id.write(block, at);
     return at + ID_BYTES;
@@ -130,13 +132,9 @@ export class StreamNode {
     this.base = offsetOf(handle);
   }
 
-  /** Deleted entries count for both `firstId` and `lastId`. */
+  /** Even if that entry is deleted. */
   get firstId(): StreamId {
     return StreamId.read(this.block, this.base);
-  }
-
-  get lastId(): StreamId {
-    return StreamId.read(this.block, this.base + LAST_ID_AT);
   }
 
   get liveCount(): number {
@@ -170,10 +168,9 @@ export class StreamNode {
     return this.base + HEADER_BYTES;
   }
 
-  /** Prepares a new slot of at least `emptyNodeBytes` for its first entry. */
-  initialise(id: StreamId, words: readonly Slice[]): void {
+  /** Prepares a new slot, which has its first ID and at least `emptyNodeBytes`, for its first entry. */
+  initialise(words: readonly Slice[]): void {
     const { block, base } = this;
-    id.write(block, base);
     let at = writeVarint(block, this.fieldsStart, words.length / 2);
     for (let i = 0; i < words.length; i += 2) at = writeSized(block, at, words[i]);
     this.set(LIVE_AT, 0);
@@ -181,6 +178,11 @@ export class StreamNode {
     this.set(START_AT, at - base);
     this.set(END_AT, at - base);
     this.set(LISTPACK_BYTES_AT, listpackHeadBytes(words));
+  }
+
+  /** Whether all of its entries, deleted ones too, are below the ID. */
+  isBelow(id: StreamId): boolean {
+    return id.compareAt(this.block, this.base + LAST_ID_AT) > 0;
   }
 
   sharesFields(words: readonly Slice[]): boolean {
@@ -203,6 +205,18 @@ export class StreamNode {
     this.add(LIVE_AT, 1);
   }
 
+  /** Takes back the bytes of the deleted entries at the start, if they are a good share of the node. */
+  dropDeletedStart(): void {
+    const { block, fieldsStart, start, end } = this;
+    const fieldCount = readVarint(block, fieldsStart);
+    let first = fieldsStart + varintBytes(fieldCount);
+    for (let i = 0; i < fieldCount; i++) first = skipSized(block, first);
+    if (start - first < (end - start) * MIN_DROPPED_SHARE) return;
+    moveBytes(block, start, first, end - start);
+    this.add(START_AT, first - start);
+    this.add(END_AT, first - start);
+  }
+
   after(entry: number): number {
     return skipSized(this.block, entry + 1);
   }
@@ -221,11 +235,11 @@ export class StreamNode {
   }
 
   private get(field: number): number {
-    return this.block.getUint32(this.base + field, true);
+    return this.block.getInt32(this.base + field, true);
   }
 
   private set(field: number, value: number): void {
-    this.block.setUint32(this.base + field, value, true);
+    this.block.setInt32(this.base + field, value, true);
   }
 
   private add(field: number, change: number): void {

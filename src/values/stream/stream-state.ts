@@ -1,22 +1,25 @@
 import type { Int64 } from '../../base/int64';
 import type { Slice } from '../../base/slice';
 import { NameMap } from '../../memory/name-map';
+import type { Prefetcher } from '../../memory/prefetcher';
 import type { LargeValue } from '../large-values';
 import type { Storage } from '../storage';
 import { Account, type ChunkList, Debris } from './chunk-list';
 import { EntryLog } from './entry-log';
-import { Group, OBJECT_BYTES } from './group';
+import { Group } from './group';
 import { StreamId } from './id';
 
 const CHUNKS_PER_COMPACTION_STEP = 256;
 
 /** All that a stream holds between commands. */
 export class StreamState implements LargeValue {
-  lastId: StreamId = StreamId.MIN;
   maxDeletedId: StreamId = StreamId.MIN;
   entriesAdded: Int64 = 0;
   readonly log: EntryLog;
   groupsByName: NameMap<Group> | undefined = undefined;
+  // In halves, which are updated in place: keeping each new ID's object would burden the garbage collector.
+  private lastMs: Int64 = 0;
+  private lastSequence: Int64 = 0;
   private readonly account: Account;
   private debris: Debris | undefined = undefined;
 
@@ -25,8 +28,17 @@ export class StreamState implements LargeValue {
     this.log = new EntryLog(storage, this.account);
   }
 
+  get lastId(): StreamId {
+    return new StreamId(this.lastMs, this.lastSequence);
+  }
+
+  set lastId(id: StreamId) {
+    this.lastMs = id.ms;
+    this.lastSequence = id.sequence;
+  }
+
   get bytes(): number {
-    return OBJECT_BYTES + this.account.bytes;
+    return this.account.bytes;
   }
 
   /** In no particular order. */
@@ -38,14 +50,19 @@ export class StreamState implements LargeValue {
     const group = new Group(this.storage, this.account, name.copy(), lastId, entriesRead);
     this.groupsByName ??= new NameMap(this.storage.hasher);
     this.groupsByName.set(name, group);
-    this.account.bytes += OBJECT_BYTES + name.length;
+    this.account.countNamed(name, 1);
     return group;
   }
 
   removeGroup(group: Group): void {
     this.groupsByName?.delete(group.name);
-    for (const { name } of [group, ...group.consumers]) this.account.bytes -= OBJECT_BYTES + name.length;
+    for (const { name } of [group, ...group.consumers]) this.account.countNamed(name, -1);
     this.storage.reclaimer.discard(new Debris(group.chunkLists));
+  }
+
+  prefetch(prefetcher: Prefetcher, pass: number): void {
+    // V8 boxes these numbers, so reading them warms two more addresses.
+    if (this.lastMs > 0 || this.lastSequence > 0) this.log.prefetch(prefetcher, pass);
   }
 
   clone(): StreamState {
@@ -80,6 +97,7 @@ export class StreamState implements LargeValue {
   }
 
   dismantle(count: number): boolean {
+    this.account.releaseObjects();
     this.debris ??= new Debris(this.chunkLists());
     return this.debris.dismantle(count);
   }

@@ -81,7 +81,8 @@ export class Stream implements Value {
 
   /** The ID that an entry added at this time gets; undefined once the IDs are used up. */
   nextId(now: number): StreamId | undefined {
-    return now > this.lastId.ms ? new StreamId(now, 0) : this.lastId.next;
+    const { lastId } = this;
+    return now > lastId.roundedMs ? new StreamId(now, 0) : lastId.next;
   }
 
   /** The ID must be above `lastId`. `words` are fields and values in turn, MAX_ENTRY_BYTES at most. */
