@@ -65,6 +65,8 @@ export class Command {
   readonly keySpecs: readonly KeySpec[];
   /** Where the first key is likely to be, or 0. */
   readonly firstKey: number;
+  /** The same, or else counted from the end: a key that only its own ID follows, as in XREAD. */
+  readonly likelyKey: number;
   /** Where a member or field of that key is likely to be, or 0. */
   readonly firstMember: number;
   readonly run: Handler;
@@ -94,6 +96,7 @@ export class Command {
     const first: KeySpec | undefined = this.keySpecs[0];
     const isCounted = typeof first?.find === 'object' && first.find.last === 'counted';
     this.firstKey = typeof first?.begin === 'number' ? first.begin + (isCounted ? 1 : 0) : 0;
+    this.likelyKey = typeof first?.find === 'object' && first.find.limit === 2 ? -2 : this.firstKey;
     const required = this.parameters.flatMap(requiredWords);
     const memberAt = required.findIndex((word) => /^(member1?|field)$/.test(word));
     this.firstMember = this.firstKey > 0 && memberAt >= 0 ? nameWords + memberAt : 0;

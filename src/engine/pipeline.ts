@@ -78,8 +78,10 @@ export class Pipeline {
     for (let i = 0; i < count; i++) {
       const command = this.commands[i];
       const args = this.requests[i];
-      if (!command || command.firstKey === 0 || command.firstKey >= args.count) continue;
-      this.warmer.add(args.items[command.firstKey], (command.flags & Flag.Write) !== 0);
+      if (!command) continue;
+      const index = command.likelyKey < 0 ? args.count + command.likelyKey : command.likelyKey;
+      if (index <= 0 || index >= args.count) continue;
+      this.warmer.add(args.items[index], (command.flags & Flag.Write) !== 0);
     }
     this.warmer.run(table);
   }

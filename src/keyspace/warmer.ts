@@ -1,12 +1,14 @@
 import type { Slice } from '../base/slice';
 import { NULL, offsetOf } from '../memory/memory';
 import { Prefetcher } from '../memory/prefetcher';
-import { TIMED } from '../values/entry-layout';
+import { Form, TIMED } from '../values/entry-layout';
+import type { LargeValue } from '../values/large-values';
 import type { Storage } from '../values/storage';
 import type { KeyTable } from './key-table';
 
 /** A smaller database stays in the cache by itself. */
 export const MIN_KEYS_TO_WARM = 16_384;
+const MIN_VALUES_TO_WARM = 1024;
 /** For each of an entry's two deadlines, its heap node and that node's children. */
 const ADDRESSES_PER_KEY = 4;
 
@@ -41,9 +43,23 @@ export class Warmer {
       prefetcher.add(handles[i]);
     }
     prefetcher.run();
+    if (this.storage.largeValues.count >= MIN_VALUES_TO_WARM) this.warmLargeValues(table);
     if (this.hasWrites && table.deadlines.size >= MIN_KEYS_TO_WARM) this.warmDeadlines(table);
     this.count = 0;
     this.hasWrites = false;
+  }
+
+  private warmLargeValues(table: KeyTable): void {
+    const { handles, prefetcher, count } = this;
+    const values: LargeValue[] = [];
+    for (let i = 0; i < count; i++) {
+      const entry = handles[i] === NULL ? undefined : table.open(handles[i]);
+      if (entry?.form === Form.Large) values.push(entry.large);
+    }
+    for (let pass = 0; pass < 2; pass++) {
+      for (let i = 0; i < values.length; i++) values[i].prefetch?.(prefetcher, pass);
+      prefetcher.run();
+    }
   }
 
   private warmDeadlines({ deadlines }: KeyTable): void {

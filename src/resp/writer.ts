@@ -125,7 +125,7 @@ export class ReplyWriter {
     const dash = writeInt64(block, start, first);
     block.setUint8(dash, DASH);
     const chars = writeInt64(block, dash + 1, second) - start;
-    if (chars <= 9) moveBytes(block, start, start - 1, chars);
+    if (chars <= 9) for (let at = start; at < start + chars; at++) block.setUint8(at - 1, block.getUint8(at));
     this.length = this.endLine(this.writeHeader(length, Marker.Bulk, chars) + chars);
   }
 

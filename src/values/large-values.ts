@@ -1,4 +1,5 @@
 import type { Memory } from '../memory/memory';
+import type { Prefetcher } from '../memory/prefetcher';
 import type { Reclaimable } from '../memory/reclaimer';
 import type { MemberTable } from './member-table';
 
@@ -8,6 +9,8 @@ export interface LargeValue extends Reclaimable {
   readonly bytes: number;
   /** Where its members are found by name, if they are. */
   readonly members?: MemberTable;
+  /** Names up to four addresses that a command is likely to read. Pass 1 may read what pass 0 named. */
+  prefetch?(prefetcher: Prefetcher, pass: number): void;
   clone(): LargeValue;
   /**
    * Passes up to about a thousand of its handles through `memory.relocate`, from a cursor that starts at 0.
