@@ -11,6 +11,8 @@ import { Thread } from './thread';
 import { type Frame, isFrame, type LuaFunction, type Results, typeName, type Value } from './values';
 
 const FUEL = 2000;
+/** With a large string at hand, even a comparison takes long, so the host is asked sooner. */
+const SCARCE_FUEL = 32;
 const BYTES_PER_FUEL = 64;
 /** From this size on, a string is not made before the host has agreed. */
 export const LARGE_BYTES = 64 * 1024;
@@ -50,6 +52,7 @@ export class Machine {
   readonly undo: (() => void)[] = [];
   private main = new Thread();
   private boundaries = 0;
+  private ration = FUEL;
   private signal: Stop.Yielded | Stop.Paused | undefined = undefined;
 
   constructor(readonly host: Host) {}
@@ -87,6 +90,7 @@ export class Machine {
     if (frames.length > 0) this.main = new Thread();
     this.coroutine = undefined;
     this.boundaries = 0;
+    this.ration = FUEL;
     while (this.undo.length > 0) this.undo.pop()?.();
     return transfer;
   }
@@ -197,7 +201,10 @@ export class Machine {
 
   /** Accounts for work on this many bytes, and for a string of that size. */
   reserve(bytes: number): void {
-    if (bytes >= LARGE_BYTES) this.host.checkMemory(bytes);
+    if (bytes >= LARGE_BYTES) {
+      this.host.checkMemory(bytes);
+      this.ration = SCARCE_FUEL;
+    }
     this.spend(bytes / BYTES_PER_FUEL);
   }
 
@@ -229,7 +236,7 @@ export class Machine {
   }
 
   private refuel(): void {
-    this.fuel = FUEL;
+    this.fuel = this.ration;
     if (this.host.shouldPause()) this.signal = Stop.Paused;
   }
 }

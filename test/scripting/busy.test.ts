@@ -16,6 +16,7 @@ const ENDLESS = {
   'a library function as iterator': 'for _ in os.clock do end',
   'nested coroutines': 'coroutine.wrap(function() coroutine.wrap(function() while true do end end)() end)()',
   'an error handler': 'xpcall(error, function() while true do end end)',
+  'slow steps': 'local s = ("x"):rep(2e6) while true do redis.sha1hex(s) end',
   'loaded code': 'loadstring("while true do end")()',
 };
 

@@ -182,7 +182,7 @@ export class Programs extends Generator {
 
   /** Usually what is asked for, and now and then anything. */
   #mostly(make, depth) {
-    return this.chance(0.08) ? this.any(depth - 1) : make.call(this, depth - 1);
+    return this.chance(0.08) ? this.any(0) : make.call(this, depth - 1);
   }
 
   number(depth) {
