@@ -53,7 +53,8 @@ function populate({ engine, db, reply, effects }: Client, args: Args): void {
 }
 
 function describeObject({ engine, db, reply }: Client, args: Args): void {
-  const entry = db.peek(args.key(2));
+  // A key that is due but still stored is shown, and stays.
+  const entry = db.table.find(args.key(2));
   if (!entry) throw NO_SUCH_KEY;
   const idle = db.keyspace.access.idleSeconds(entry);
   const lru = (db.keyspace.now / 1000 - idle) & LRU_CLOCK_MASK;
