@@ -1,1 +1,4 @@
-export {};
+export * from './failover';
+export * from './roles';
+export * from './syncing';
+export * from './wait';

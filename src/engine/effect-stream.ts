@@ -1,0 +1,89 @@
+import type { Block } from '../base/block';
+import { Hook } from '../base/hook';
+import type { Int64 } from '../base/int64';
+import { Slice } from '../base/slice';
+import type { Database } from '../keyspace/database';
+import type { Args } from '../resp/args';
+import type { BlockPool } from '../resp/block-pool';
+import { ReplyWriter } from '../resp/writer';
+
+/** A byte string, bytes, an integer, or several of the first two. */
+export type Word = string | Slice | Int64 | readonly (string | Slice)[];
+
+/** Gets encoded commands, which it must copy. */
+export type EffectSink = (block: Block, start: number, length: number) => void;
+
+const MULTI = Slice.of('*1\r\n$5\r\nMULTI\r\n');
+const EXEC = Slice.of('*1\r\n$4\r\nEXEC\r\n');
+
+/** Encodes effects for one kind of reader, with the SELECT, MULTI and EXEC that its share of them needs. */
+export class EffectStream {
+  /** The database that was selected last. */
+  databaseId = 0;
+  /** In the unit that is being gathered. */
+  commandCount = 0;
+  private mustSelect = true;
+  private readonly sinks = new Hook<Parameters<EffectSink>>();
+  private readonly unit: ReplyWriter;
+
+  constructor(
+    blocks: BlockPool,
+    private readonly onToggle: () => void,
+  ) {
+    this.unit = new ReplyWriter(blocks);
+  }
+
+  get isOpen(): boolean {
+    return this.sinks.active;
+  }
+
+  toggleSink(sink: EffectSink, present: boolean): void {
+    this.sinks.toggle(sink, present);
+    this.reselect();
+    this.onToggle();
+  }
+
+  /** Makes the next command come after a SELECT, for a new file or replica that starts reading here. */
+  reselect(): void {
+    this.mustSelect = true;
+  }
+
+  addRequest(db: Database, args: Args): void {
+    this.begin(db);
+    this.unit.array(args.count);
+    for (let i = 0; i < args.count; i++) this.unit.bulk(args.items[i]);
+  }
+
+  addWords(db: Database | undefined, words: readonly Word[]): void {
+    this.begin(db);
+    let count = 0;
+    for (const word of words) count += Array.isArray(word) ? word.length : 1;
+    this.unit.array(count);
+    for (const word of words) this.write(word);
+  }
+
+  sendUnit(): void {
+    if (this.commandCount === 0) return;
+    const isAtomic = this.commandCount > 1;
+    this.commandCount = 0;
+    if (isAtomic) this.sinks.emit(MULTI.block, 0, MULTI.length);
+    this.sinks.emit(this.unit.block, 0, this.unit.length);
+    if (isAtomic) this.sinks.emit(EXEC.block, 0, EXEC.length);
+    this.unit.release();
+  }
+
+  private write(word: Word): void {
+    if (typeof word === 'string') this.unit.text(word);
+    else if (word instanceof Slice) this.unit.bulk(word);
+    else if (typeof word === 'object') for (const part of word) this.write(part);
+    else this.unit.bulkInteger(word);
+  }
+
+  private begin(db: Database | undefined): void {
+    this.commandCount++;
+    if (!db || (db.id === this.databaseId && !this.mustSelect)) return;
+    this.databaseId = db.id;
+    this.mustSelect = false;
+    this.unit.texts(['SELECT', String(db.id)]);
+  }
+}

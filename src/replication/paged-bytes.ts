@@ -1,0 +1,57 @@
+import { Block, copyBytes, EMPTY_BLOCK } from '../base/block';
+
+const PAGE_BYTES = 64 * 1024;
+
+/**
+ * A window on an endless run of bytes, addressed by offset. What is written never moves or changes, so any
+ * number of sockets can send views of it for as long as they need.
+ */
+export class PagedBytes {
+  /** The offset of the first byte that is kept, and the one after the last. */
+  start: number;
+  end: number;
+  private readonly pages: Block[] = [];
+  private last: Block = EMPTY_BLOCK;
+  private lastUsed = PAGE_BYTES;
+
+  constructor(offset = 0) {
+    this.start = this.end = offset;
+  }
+
+  append(source: Block, from: number, length: number): void {
+    this.end += length;
+    for (let done = 0; done < length; ) {
+      if (this.lastUsed === PAGE_BYTES) this.addPage();
+      const count = Math.min(length - done, PAGE_BYTES - this.lastUsed);
+      copyBytes(source, from + done, this.last, this.lastUsed, count);
+      this.lastUsed += count;
+      done += count;
+    }
+  }
+
+  views(from: number, to: number): Buffer[] {
+    const views: Buffer[] = [];
+    for (let at = from; at < to; ) {
+      const skipped = (at - this.start) % PAGE_BYTES;
+      const page = this.pages[(at - this.start - skipped) / PAGE_BYTES];
+      const count = Math.min(to - at, PAGE_BYTES - skipped);
+      views.push(page.bytes.subarray(skipped, skipped + count));
+      at += count;
+    }
+    return views;
+  }
+
+  /** Lets go of the whole pages before the offset. */
+  dropBefore(offset: number): void {
+    const count = Math.floor((offset - this.start) / PAGE_BYTES);
+    if (count <= 0) return;
+    this.pages.splice(0, count);
+    this.start += count * PAGE_BYTES;
+  }
+
+  private addPage(): void {
+    this.last = Block.allocate(PAGE_BYTES);
+    this.lastUsed = 0;
+    this.pages.push(this.last);
+  }
+}
