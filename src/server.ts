@@ -16,6 +16,7 @@ import type { Service, ServiceClass } from './engine/service';
 import { Limits } from './net/limits';
 import { Listeners } from './net/listeners';
 import { Persistence } from './persistence/persistence';
+import { Replication } from './replication/replication';
 import { ScriptCache } from './scripting/cache';
 import { FunctionLibraries } from './scripting/libraries';
 
@@ -34,6 +35,7 @@ const SERVICES: readonly ServiceClass<object>[] = [
   Limits,
   Listeners,
   Persistence,
+  Replication,
 ];
 
 /** An engine with its services and sockets. */

@@ -3,6 +3,7 @@ import { matchesGlob } from '../base/glob';
 import type { Slice } from '../base/slice';
 import type { Client } from '../engine/client';
 import { command, DATALESS, type Declared, Flag, subcommand } from '../engine/command';
+import { Target } from '../engine/effects';
 import type { KeySpec } from '../engine/key-specs';
 import { subcommandSyntaxError } from '../engine/registry';
 
@@ -88,7 +89,10 @@ export const publish = command({
   syntax: 'PUBLISH channel message',
   summary: "Sends a message to a channel's listeners.",
   flags: PUBLISHING,
-  run: ({ engine, reply }, args) => reply.integer(engine.pubsub.publish(args.bytes(1), args.bytes(2))),
+  run({ engine, db, effects, reply }, args) {
+    reply.integer(engine.pubsub.publish(args.bytes(1), args.bytes(2)));
+    effects.record(db, args, Target.Replicas);
+  },
 });
 
 export const spublish = command({
@@ -96,7 +100,10 @@ export const spublish = command({
   summary: "Sends a message to a shard channel's listeners.",
   flags: PUBLISHING,
   moreKeys: shardKeys('shardChannels', 0),
-  run: ({ engine, reply }, args) => reply.integer(engine.pubsub.publishToShard(args.bytes(1), args.bytes(2))),
+  run({ engine, db, effects, reply }, args) {
+    reply.integer(engine.pubsub.publishToShard(args.bytes(1), args.bytes(2)));
+    effects.record(db, args, Target.Replicas);
+  },
 });
 
 function channelLister(word: string, kind: Kind, summary: string): Declared {

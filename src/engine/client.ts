@@ -19,6 +19,8 @@ export interface Link {
   readonly outputBytes: number;
   /** Sends what is in the client's `reply`. */
   flush(): void;
+  /** Sends bytes without copying them, ahead of `reply`. Calls back once they are taken, or the link has ended. */
+  send(chunks: readonly Buffer[], onSent: () => void): void;
   /** Goes on with the input that is waiting. */
   resume(): void;
   /** Drops the connection now. */
@@ -72,6 +74,8 @@ export class Client {
   touchesKeys = true;
   /** Whether it may be dropped to free memory. */
   isEvictable = true;
+  /** Output that is kept for it elsewhere, and counts toward its limit: what a replica lacks of the backlog. */
+  owedBytes = 0;
   isClosed = false;
   /** Whether the outbox has it listed. */
   awaitsFlush = false;

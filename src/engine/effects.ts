@@ -4,27 +4,23 @@
 // (a relative TTL, a random pick, a blocking pop) calls `rewrite` with one that does. All that an outermost
 // command caused, expiry included, leaves as one unit, inside MULTI and EXEC if it is more than one command.
 
-import type { Block } from '../base/block';
 import { Hook } from '../base/hook';
-import type { Int64 } from '../base/int64';
-import { Slice } from '../base/slice';
 import type { Database } from '../keyspace/database';
 import type { KeyspaceHooks } from '../keyspace/hooks';
 import type { Args } from '../resp/args';
 import type { BlockPool } from '../resp/block-pool';
-import { ReplyWriter } from '../resp/writer';
 import type { Entry } from '../values/entry';
 import type { TimedMember } from '../values/value-type';
+import { type EffectSink, EffectStream, type Word } from './effect-stream';
 
-/** A byte string, bytes, an integer, or several of the first two. */
-export type Word = string | Slice | Int64 | readonly (string | Slice)[];
+export type { EffectSink, Word };
 
-/** Gets encoded commands, which it must copy. */
-export type EffectSink = (block: Block, start: number, length: number) => void;
-
-const MULTI = Slice.of('*1\r\n$5\r\nMULTI\r\n');
-const EXEC = Slice.of('*1\r\n$4\r\nEXEC\r\n');
-const UNKNOWN_DATABASE = -1;
+/** Who an effect is for. The values are those of `redis.set_repl`. */
+export enum Target {
+  Log = 1 << 0,
+  Replicas = 1 << 1,
+  All = Log | Replicas,
+}
 
 export class Effects {
   /** Whether anything listens. Test it before preparing words at some cost. */
@@ -37,29 +33,28 @@ export class Effects {
   readonly unitEnding: Hook = new Hook();
   /** Emitted after a unit has gone to the sinks. */
   readonly unitEnded: Hook = new Hook();
-  private readonly sinks = new Hook<Parameters<EffectSink>>();
-  private readonly unit: ReplyWriter;
-  private commandCount = 0;
-  private selected = UNKNOWN_DATABASE;
+  readonly replicas: EffectStream;
+  private readonly log: EffectStream;
+  /** Those that the running command may reach, and those of them that listen. */
+  private allowed = Target.All;
+  private targets = 0;
 
   constructor(
     blocks: BlockPool,
     private readonly hooks: KeyspaceHooks,
   ) {
-    this.unit = new ReplyWriter(blocks);
+    this.log = new EffectStream(blocks, () => this.sinksChanged());
+    this.replicas = new EffectStream(blocks, () => this.sinksChanged());
   }
 
+  /** For the log's stream. */
   toggleSink(sink: EffectSink, present: boolean): void {
-    this.sinks.toggle(sink, present);
-    this.active = this.sinks.active;
-    this.hooks.keyExpiring.toggle(this.keyExpiring, this.active);
-    this.hooks.memberExpiring.toggle(this.memberExpiring, this.active);
-    this.reselect();
+    this.log.toggleSink(sink, present);
   }
 
-  /** Makes the next command come after a SELECT, for a new file or replica that starts reading here. */
+  /** For the log's stream. */
   reselect(): void {
-    this.selected = UNKNOWN_DATABASE;
+    this.log.reselect();
   }
 
   /** Propagates this in place of the running command. Several calls make several commands. */
@@ -79,61 +74,48 @@ export class Effects {
     if (this.active) this.add(db, words);
   }
 
-  /** Propagates nothing that the work does. */
-  without(work: () => void): void {
-    this.active = false;
+  /** Propagates what the work does to these targets only. */
+  only(targets: Target, work: () => void): void {
+    this.allow(targets);
     try {
       work();
     } finally {
-      this.active = this.sinks.active;
+      this.allow(Target.All);
     }
   }
 
   /** Propagates the request as it came. */
-  record(db: Database, args: Args): void {
-    if (!this.active) return;
-    this.begin(db);
-    this.unit.array(args.count);
-    for (let i = 0; i < args.count; i++) this.unit.bulk(args.items[i]);
+  record(db: Database, args: Args, targets: Target = Target.All): void {
+    if (this.targets & targets & Target.Log) this.log.addRequest(db, args);
+    if (this.targets & targets & Target.Replicas) this.replicas.addRequest(db, args);
   }
 
   endUnit(): void {
     if (this.isHeld) return;
     if (this.unitEnding.active) this.unitEnding.emit();
-    if (this.commandCount > 0) this.sendUnit();
-  }
-
-  private sendUnit(): void {
-    const isAtomic = this.commandCount > 1;
-    this.commandCount = 0;
-    if (isAtomic) this.sinks.emit(MULTI.block, 0, MULTI.length);
-    this.sinks.emit(this.unit.block, 0, this.unit.length);
-    if (isAtomic) this.sinks.emit(EXEC.block, 0, EXEC.length);
-    this.unit.release();
+    if (this.log.commandCount + this.replicas.commandCount === 0) return;
+    this.log.sendUnit();
+    this.replicas.sendUnit();
     if (this.unitEnded.active) this.unitEnded.emit();
   }
 
   private add(db: Database | undefined, words: readonly Word[]): void {
-    const { unit } = this;
-    this.begin(db);
-    let count = 0;
-    for (const word of words) count += Array.isArray(word) ? word.length : 1;
-    unit.array(count);
-    for (const word of words) this.write(word);
+    if (this.targets & Target.Log) this.log.addWords(db, words);
+    if (this.targets & Target.Replicas) this.replicas.addWords(db, words);
   }
 
-  private write(word: Word): void {
-    if (typeof word === 'string') this.unit.text(word);
-    else if (word instanceof Slice) this.unit.bulk(word);
-    else if (typeof word === 'object') for (const part of word) this.write(part);
-    else this.unit.bulkInteger(word);
+  private allow(allowed: Target): void {
+    this.allowed = allowed;
+    this.targets =
+      allowed & ((this.log.isOpen ? Target.Log : 0) | (this.replicas.isOpen ? Target.Replicas : 0));
+    this.active = this.targets !== 0;
   }
 
-  private begin(db: Database | undefined): void {
-    this.commandCount++;
-    if (!db || db.id === this.selected) return;
-    this.selected = db.id;
-    this.unit.texts(['SELECT', String(db.id)]);
+  private sinksChanged(): void {
+    const isOpen = this.log.isOpen || this.replicas.isOpen;
+    this.hooks.keyExpiring.toggle(this.keyExpiring, isOpen);
+    this.hooks.memberExpiring.toggle(this.memberExpiring, isOpen);
+    this.allow(this.allowed);
   }
 
   private readonly keyExpiring = (db: Database, entry: Entry): void => this.emit(db, 'DEL', entry.key);

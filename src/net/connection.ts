@@ -117,6 +117,17 @@ export class Connection implements Link {
     if (!this.isWriting && client.holds & Hold.Closing) this.destroy();
   }
 
+  send(chunks: readonly Buffer[], onSent: () => void): void {
+    const { stream, engine } = this;
+    engine.stats.writes++;
+    stream.cork();
+    for (const [i, chunk] of chunks.entries()) {
+      engine.stats.outputBytes += chunk.length;
+      stream.write(chunk, i === chunks.length - 1 ? onSent : undefined);
+    }
+    stream.uncork();
+  }
+
   destroy(): void {
     this.nextTurn?.cancel();
     this.stream.destroy();

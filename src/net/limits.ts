@@ -56,7 +56,8 @@ export class Limits implements Service {
   }
 
   /** Drops the client if it has more unsent than its class may, and tells whether it did. */
-  enforceOutput(client: Client, unsentBytes: number): boolean {
+  enforceOutput(client: Client, bufferedBytes: number): boolean {
+    const unsentBytes = bufferedBytes + client.owedBytes;
     const { hardBytes, softBytes, softSeconds } = this.outputLimitOf(client);
     const isOverSoft = softBytes > 0 && unsentBytes >= softBytes;
     if (!isOverSoft && this.overSoftLimit.size > 0) this.overSoftLimit.delete(client);

@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
-import type { Socket } from 'node:net';
+import type { Socket, TcpNetConnectOpts } from 'node:net';
 import { join } from 'node:path';
 import type { Server, TLSSocket, TlsOptions } from 'node:tls';
 import { StartupError } from '../base/errors';
@@ -64,6 +64,26 @@ export class TlsAcceptor {
       socket.destroy();
     });
   }
+}
+
+/** For a replica's link. As in Redis, the primary's certificate must come from a listed authority, whatever its name. */
+export function connectSecurely(config: Config, target: TcpNetConnectOpts): TLSSocket {
+  const tls = process.getBuiltinModule('node:tls');
+  const { ca, cert, key, passphrase, ciphers, minVersion, maxVersion } = optionsOf(
+    config,
+    tls.DEFAULT_CIPHERS,
+  );
+  if (authorityFiles(config).length === 0)
+    throw new Error('tls-replication needs tls-ca-cert-file or tls-ca-cert-dir');
+  const identity = config.get('tls-client-cert-file')
+    ? {
+        cert: readPem(config.locate(config.get('tls-client-cert-file'))),
+        key: readPem(config.locate(config.get('tls-client-key-file'))),
+        passphrase: config.get('tls-client-key-file-pass') || undefined,
+      }
+    : { cert, key, passphrase };
+  const checks = { ca, rejectUnauthorized: true, checkServerIdentity: () => undefined };
+  return tls.connect({ ...target, ...identity, ...checks, ciphers, minVersion, maxVersion });
 }
 
 function optionsOf(config: Config, defaultCiphers: string): TlsOptions {

@@ -1,6 +1,7 @@
 import { ReplyError } from '../base/errors';
 import type { Client } from '../engine/client';
 import { type Command, Flag } from '../engine/command';
+import { Target } from '../engine/effects';
 import type { Engine } from '../engine/engine';
 import { Stage } from '../engine/guards';
 import { LuaError } from '../lua/errors';
@@ -30,8 +31,8 @@ export class Calls {
   readonly client: Client;
   /** From its first write on, a script must be able to finish: it is neither refused nor killed. */
   hasWritten = false;
-  /** Turned off by `redis.set_repl`. */
-  propagates = true;
+  /** Narrowed by `redis.set_repl`. */
+  targets: Target = Target.All;
   /** For DEBUG: lets scripts call the commands that are closed to them. */
   allowsAnyCommand = false;
   private flags: ScriptFlag = ScriptFlag.Undeclared;
@@ -53,7 +54,7 @@ export class Calls {
     client.reply.protocol = 2;
     this.flags = flags;
     this.hasWritten = false;
-    this.propagates = true;
+    this.targets = Target.All;
   }
 
   end(): void {
@@ -76,8 +77,12 @@ export class Calls {
     if (command.flags & Flag.Write) this.hasWritten = true;
     client.lastCommand = command;
     reply.truncate(0);
-    if (this.propagates) engine.dispatcher.call(client, command, args);
-    else engine.effects.without(engine.dispatcher.call.bind(engine.dispatcher, client, command, args));
+    if (this.targets === Target.All) engine.dispatcher.call(client, command, args);
+    else
+      engine.effects.only(
+        this.targets,
+        engine.dispatcher.call.bind(engine.dispatcher, client, command, args),
+      );
     this.machine.spend(command.flags & (Flag.Fast | Flag.Quick) ? QUICK_CALL_FUEL : SLOW_CALL_FUEL);
     return reply.length === 0 ? undefined : this.takeReply(raises);
   }

@@ -107,10 +107,7 @@ export function runtimeFields(engine: Engine, calls: Calls): Fields {
       if (targets & ~REPLICATION.REPL_ALL) {
         throw apiError('Invalid replication flags. Use REPL_AOF, REPL_REPLICA, REPL_ALL or REPL_NONE.');
       }
-      if (targets !== REPLICATION.REPL_ALL && targets !== REPLICATION.REPL_NONE) {
-        throw apiError('The log and replicas share one stream of writes: use REPL_ALL or REPL_NONE.');
-      }
-      calls.propagates = targets === REPLICATION.REPL_ALL;
+      calls.targets = targets;
       return NO_VALUES;
     },
   };

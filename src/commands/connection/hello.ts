@@ -2,6 +2,7 @@ import { ReplyError } from '../../base/errors';
 import { REDIS_VERSION } from '../../base/version';
 import { AccessControl } from '../../engine/acl/access-control';
 import { command, DATALESS, Flag } from '../../engine/command';
+import { Replication } from '../../replication/replication';
 import { replyWithFacts } from '../shared/facts';
 import { readClientName } from './names';
 
@@ -46,7 +47,7 @@ export const hello = command({
       proto: protocol,
       id: client.id,
       mode: engine.config.get('cluster-enabled') ? 'cluster' : 'standalone',
-      role: 'master',
+      role: engine.service(Replication).isReplica ? 'replica' : 'master',
       modules: [],
     });
   },

@@ -170,7 +170,7 @@ export const SECTIONS: Readonly<Record<string, (engine: Engine) => InfoFields>> 
   Memory: memory,
   Persistence: () => ({ loading: 0, async_loading: 0 }),
   Stats: stats,
-  Replication: () => ({ role: 'master', connected_slaves: 0, master_repl_offset: 0 }),
+  Replication: () => ({}),
   CPU: cpu,
   Modules: () => ({}),
   Commandstats: commandStats,

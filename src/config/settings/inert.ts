@@ -67,34 +67,17 @@ const INERT: Readonly<Record<string, Readonly<Record<string, string>>>> = {
     'sanitize-dump-payload': 'no',
   },
   'These tune how Redis replicates.': {
-    masterauth: '',
-    masteruser: '',
-    'bind-source-addr': '',
     'propagation-error-behavior': 'ignore',
-    'repl-backlog-size': '1048576',
-    'repl-backlog-ttl': '3600',
     'repl-disable-tcp-nodelay': 'no',
     'repl-diskless-load': 'disabled',
     'repl-diskless-sync': 'yes',
     'repl-diskless-sync-delay': '5',
     'repl-diskless-sync-max-replicas': '0',
-    'repl-ping-replica-period': '10',
     'repl-rdb-channel': 'yes',
-    'repl-timeout': '60',
-    'replica-announce-ip': '',
-    'replica-announce-port': '0',
-    'replica-announced': 'yes',
     'replica-full-sync-buffer-limit': '0',
     'replica-ignore-disk-write-errors': 'no',
     'replica-ignore-maxmemory': 'yes',
-    'replica-priority': '100',
-    'replica-read-only': 'yes',
-    'replica-serve-stale-data': 'yes',
-    'min-replicas-max-lag': '10',
     'shutdown-timeout': '10',
-    'tls-client-cert-file': '',
-    'tls-client-key-file': '',
-    'tls-client-key-file-pass': '',
   },
   'There is no cluster bus.': {
     'cluster-allow-pubsubshard-when-down': 'yes',
@@ -120,24 +103,21 @@ const INERT: Readonly<Record<string, Readonly<Record<string, string>>>> = {
 /** Ignoring these would weaken security or durability, so only the default is accepted. */
 const UNSUPPORTED: Readonly<Record<string, readonly [accepted: string, reason: string]>> = {
   loadmodule: ['', 'modules cannot be loaded'],
-  replicaof: ['', 'replication is not supported'],
   'cluster-enabled': ['no', 'cluster mode is not supported'],
-  'tls-replication': ['no', 'replication over TLS is not supported'],
   'tls-cluster': ['no', 'there is no cluster bus to encrypt'],
-  'min-replicas-to-write': ['0', 'writes cannot be made to depend on replicas'],
 };
 
 /** Redis's older spellings. */
 function aliasesOf(name: string): string[] {
   const older = name.endsWith('-cpulist')
     ? name.replaceAll('-', '_')
-    : name.replace(/^(|min-|cluster-|repl-ping-)replica/, '$1slave');
-  return older === name || /announced|disk-write|full-sync/.test(name) ? [] : [older];
+    : name.replace(/^(|cluster-)replica/, '$1slave');
+  return older === name || /disk-write|full-sync/.test(name) ? [] : [older];
 }
 
 /** The default shows which kind of value the setting takes. */
 function declareInert(name: string, initial: string, summary: string): Setting<unknown> {
-  const common = { summary, aliases: aliasesOf(name), isInert: true, secret: /^master|-pass$/.test(name) };
+  const common = { summary, aliases: aliasesOf(name), isInert: true };
   if (initial === 'yes' || (initial === 'no' && !/^(supervised|oom-|enable-|sanitize-)/.test(name))) {
     return yesNo({ ...common, default: initial === 'yes' });
   }
