@@ -1,17 +1,22 @@
 // Chooses which key to evict.
 //
-// LRU and LFU are approximate, as in Redis: each choice samples a few keys into a pool of the best seen so far.
-// A pooled key may be deleted, moved or used before its turn, so it is looked up and scored again then.
+// LRU and LFU are approximate, as in Redis: a few keys for each eviction are sampled into a pool of the best seen
+// so far. The samples for many evictions are taken together, so that their cache misses overlap. A pooled key may
+// be deleted, moved or used before its turn, so it is looked up and scored again then.
 
 import type { EvictionPolicy } from '../config/settings/memory';
 import { NO_DEADLINE } from '../memory/deadline-heap';
 import { type Handle, NULL } from '../memory/memory';
+import { Prefetcher } from '../memory/prefetcher';
 import type { Entry } from '../values/entry';
 import { MAX_FREQUENCY } from './access-tracker';
 import type { Database } from './database';
 import type { Keyspace } from './keyspace';
 
-const POOL_SIZE = 16;
+const POOL_SIZE = 48;
+/** The most evictions that one round of samples serves, and the keys that a database needs for each of them. */
+const MAX_BATCH = 32;
+const KEYS_PER_BATCHED = 128;
 const MAX_TRIES = 32;
 
 export interface Victim {
@@ -34,6 +39,11 @@ export class VictimPicker {
   private readonly pool: Candidate[] = [];
   private readonly onlyTimed: boolean;
   private readonly isRandom: boolean;
+  private readonly prefetcher: Prefetcher;
+  /** Where each database's samples go on from: going round the index looks at keys more evenly than random picks. */
+  private readonly cursors = new Map<Database, number>();
+  /** Evictions left until the next round of samples. */
+  private paidFor = 0;
 
   constructor(
     private readonly keyspace: Keyspace,
@@ -42,6 +52,7 @@ export class VictimPicker {
   ) {
     this.onlyTimed = policy.startsWith('volatile');
     this.isRandom = policy.endsWith('random');
+    this.prefetcher = new Prefetcher(keyspace.storage.memory, samples * MAX_BATCH);
   }
 
   /** Undefined if the policy allows no key to go. */
@@ -90,13 +101,38 @@ export class VictimPicker {
   }
 
   private anyOf(db: Database): Victim | undefined {
-    const entry = this.randomEntry(db);
+    const entry = db.table.open(this.randomHandle(db));
     return this.mayTake(db, entry) ? { db, entry } : undefined;
   }
 
   private bestOf(db: Database): Victim | undefined {
-    for (let i = 0; i < this.samples; i++) this.offer(db, this.randomEntry(db));
+    if (this.paidFor === 0 || this.pool.length === 0) {
+      this.paidFor = Math.min(MAX_BATCH, Math.ceil(this.countIn(db) / KEYS_PER_BATCHED));
+      const handles = this.sample(db, this.paidFor * this.samples);
+      for (const handle of handles) this.prefetcher.add(handle);
+      this.prefetcher.run();
+      for (const handle of handles) this.offer(db, db.table.open(handle));
+    }
+    this.paidFor--;
     return this.takeBest();
+  }
+
+  /** Up to `count` entries. */
+  private sample(db: Database, count: number): Handle[] {
+    const handles: Handle[] = [];
+    if (this.onlyTimed) {
+      while (handles.length < count) handles.push(this.randomHandle(db));
+    } else {
+      const visit = (handle: Handle): void => {
+        if (handles.length < count) handles.push(handle);
+      };
+      this.cursors.set(db, db.table.index.scan(this.cursors.get(db) ?? 0, count, visit));
+    }
+    return handles;
+  }
+
+  private countIn({ table }: Database): number {
+    return this.onlyTimed ? table.timedKeys : table.size;
   }
 
   /** In proportion to the keys that each could give. */
@@ -104,20 +140,20 @@ export class VictimPicker {
     let chosen: Database | undefined;
     let total = 0;
     for (const db of this.keyspace.databases) {
-      const count = this.onlyTimed ? db.table.timedKeys : db.table.size;
+      const count = this.countIn(db);
       total += count;
       if (count > 0 && (!chosen || this.keyspace.storage.random.below(total) < count)) chosen = db;
     }
     return chosen;
   }
 
-  private randomEntry({ table }: Database): Entry {
+  private randomHandle({ table }: Database): Handle {
     const { random } = table.storage;
-    if (!this.onlyTimed) return table.open(table.index.random(random));
+    if (!this.onlyTimed) return table.index.random(random);
     for (;;) {
       // A negative member stands for a hash's fields, which do not make the key volatile.
       const member = table.deadlines.nth(random.below(table.deadlines.size));
-      if (member > 0) return table.open(member);
+      if (member > 0) return member;
     }
   }
 
