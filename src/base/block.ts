@@ -1,5 +1,7 @@
 /** Up to this length, a loop in JavaScript beats the call into native code. */
 const SHORT_RUN_BYTES = 128;
+/** The same for comparing, whose native call is dearer. */
+const SHORT_COMPARISON_BYTES = 256;
 const WORD_BYTES = 4;
 
 /** A run of memory that can be read by the word (it is a DataView) or handed to native calls (`bytes`). */
@@ -41,7 +43,7 @@ export function moveBytes(block: Block, from: number, to: number, length: number
 }
 
 export function equalBytes(a: Block, aStart: number, b: Block, bStart: number, length: number): boolean {
-  if (length < WORD_BYTES || length > SHORT_RUN_BYTES) {
+  if (length < WORD_BYTES || length > SHORT_COMPARISON_BYTES) {
     return compareBytes(a, aStart, length, b, bStart, length) === 0;
   }
   // Names tend to share a prefix, so the last word tells them apart soonest.
@@ -63,7 +65,7 @@ export function compareBytes(
   bLength: number,
 ): number {
   const shared = Math.min(aLength, bLength);
-  if (shared > SHORT_RUN_BYTES) {
+  if (shared > SHORT_COMPARISON_BYTES) {
     return a.bytes.compare(b.bytes, bStart, bStart + bLength, aStart, aStart + aLength);
   }
   let i = 0;

@@ -1,4 +1,5 @@
 import { Block, copyBytes, EMPTY_BLOCK, moveBytes } from './block';
+import type { BlockPool } from './block-pool';
 
 const MIN_CAPACITY = 256;
 
@@ -8,12 +9,14 @@ export class ByteBuffer {
   start = 0;
   end = 0;
 
+  constructor(private readonly pool?: BlockPool) {}
+
   get length(): number {
     return this.end - this.start;
   }
 
   append(source: Block, from: number, length: number): void {
-    if (this.end + length > this.block.size) this.makeRoom(length);
+    this.reserve(length);
     copyBytes(source, from, this.block, this.end, length);
     this.end += length;
   }
@@ -25,7 +28,17 @@ export class ByteBuffer {
 
   /** Gives the memory back, if the buffer is empty and holds more than `keepBytes`. */
   trim(keepBytes: number): void {
-    if (this.end === 0 && this.block.size > keepBytes) this.block = EMPTY_BLOCK;
+    if (this.end === 0 && this.block.size > keepBytes) this.release(true);
+  }
+
+  /** Makes sure that this much fits after `end`. */
+  protected reserve(length: number): void {
+    if (this.end + length > this.block.size) this.makeRoom(length);
+  }
+
+  protected release(isReusable: boolean): void {
+    if (isReusable && this.block !== EMPTY_BLOCK) this.pool?.give(this.block);
+    this.block = EMPTY_BLOCK;
   }
 
   private makeRoom(extra: number): void {
@@ -33,8 +46,10 @@ export class ByteBuffer {
     if (length + extra <= this.block.size && length <= this.start) {
       moveBytes(this.block, this.start, 0, length);
     } else {
-      const grown = Block.allocate(Math.max(MIN_CAPACITY, length * 2 + extra));
+      const capacity = Math.max(MIN_CAPACITY, length * 2 + extra);
+      const grown = this.pool?.take(capacity) ?? Block.allocate(capacity);
       copyBytes(this.block, this.start, grown, 0, length);
+      this.release(true);
       this.block = grown;
     }
     this.start = 0;

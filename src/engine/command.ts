@@ -1,7 +1,14 @@
 import type { Args } from '../resp/args';
 import type { Client } from './client';
 import { type Category, Flag, withImpliedCategories } from './flags';
-import { deriveKeySpecs, findKeysBySpecs, type KeyRef, type KeySpec, type KeyUse } from './key-specs';
+import {
+  deriveKeySpecs,
+  findKeysBySpecs,
+  type KeyRef,
+  type KeySpec,
+  type KeyUse,
+  likelyKeys,
+} from './key-specs';
 import { isFixed, minWords, parseSyntax, requiredWords, type SyntaxNode } from './syntax';
 
 export { Category, DATALESS, Flag } from './flags';
@@ -63,10 +70,10 @@ export class Command {
   readonly arity: number;
   readonly parameters: readonly SyntaxNode[];
   readonly keySpecs: readonly KeySpec[];
-  /** Where the first key is likely to be, or 0. */
+  /** Where the first key is likely to be: from the end if negative, and 0 for nowhere. */
   readonly firstKey: number;
-  /** The same, or else counted from the end: a key that only its own ID follows, as in XREAD. */
-  readonly likelyKey: number;
+  /** The distance between keys, if they go on to the end; otherwise 0. */
+  readonly keyStep: number;
   /** Where a member or field of that key is likely to be, or 0. */
   readonly firstMember: number;
   readonly run: Handler;
@@ -93,10 +100,7 @@ export class Command {
     this.arity = declaration.arity ?? (this.parameters.every(isFixed) ? least : -least);
     const uses = [keys ?? (this.flags & Flag.Write ? 'RW update' : 'RO access')].flat() as KeyUse[];
     this.keySpecs = [...deriveKeySpecs(this.parameters, nameWords, uses), ...moreKeys];
-    const first: KeySpec | undefined = this.keySpecs[0];
-    const isCounted = typeof first?.find === 'object' && first.find.last === 'counted';
-    this.firstKey = typeof first?.begin === 'number' ? first.begin + (isCounted ? 1 : 0) : 0;
-    this.likelyKey = typeof first?.find === 'object' && first.find.limit === 2 ? -2 : this.firstKey;
+    [this.firstKey, this.keyStep] = likelyKeys(this.keySpecs[0]);
     const required = this.parameters.flatMap(requiredWords);
     const memberAt = required.findIndex((word) => /^(member1?|field)$/.test(word));
     this.firstMember = this.firstKey > 0 && memberAt >= 0 ? nameWords + memberAt : 0;

@@ -1,10 +1,10 @@
 import type { Block } from '../base/block';
+import type { BlockPool } from '../base/block-pool';
 import { Hook } from '../base/hook';
 import type { Int64 } from '../base/int64';
 import { Slice } from '../base/slice';
 import type { Database } from '../keyspace/database';
 import type { Args } from '../resp/args';
-import type { BlockPool } from '../resp/block-pool';
 import { ReplyWriter } from '../resp/writer';
 
 /** A byte string, bytes, an integer, or several of the first two. */

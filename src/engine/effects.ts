@@ -4,11 +4,11 @@
 // (a relative TTL, a random pick, a blocking pop) calls `rewrite` with one that does. All that an outermost
 // command caused, expiry included, leaves as one unit, inside MULTI and EXEC if it is more than one command.
 
+import type { BlockPool } from '../base/block-pool';
 import { Hook } from '../base/hook';
 import type { Database } from '../keyspace/database';
 import type { KeyspaceHooks } from '../keyspace/hooks';
 import type { Args } from '../resp/args';
-import type { BlockPool } from '../resp/block-pool';
 import type { Entry } from '../values/entry';
 import type { TimedMember } from '../values/value-type';
 import { type EffectSink, EffectStream, type Word } from './effect-stream';

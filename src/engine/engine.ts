@@ -1,11 +1,11 @@
-import type { Clock } from '../base/clock';
+import { BlockPool } from '../base/block-pool';
+import type { Clock, Timer } from '../base/clock';
 import { Hook } from '../base/hook';
 import type { Log } from '../base/log';
 import type { Random } from '../base/random';
 import type { Config } from '../config/config';
 import { ExpiryCycle } from '../keyspace/expiry-cycle';
 import { Keyspace, KeyspaceStats } from '../keyspace/keyspace';
-import { BlockPool } from '../resp/block-pool';
 import { Storage } from '../values/storage';
 import { Blocking } from './blocking';
 import { Client, type ClientKind, Hold, type Link } from './client';
@@ -21,6 +21,8 @@ import { Stats } from './stats';
 import { SubkeyNotifications } from './subkey-notifications';
 import { Suspension } from './suspension';
 import { Transactions } from './transaction';
+
+const SHED_INTERVAL_MS = 5000;
 
 /** All that a server takes from the outside world. */
 export interface Environment {
@@ -65,6 +67,7 @@ export class Engine implements Environment {
   readonly startedAt: number;
   readonly runId: string;
   stats: Stats;
+  private readonly shedding: Timer;
   private lastClientId = 0;
 
   constructor(
@@ -88,6 +91,7 @@ export class Engine implements Environment {
     this.blocking = new Blocking(this);
     this.transactions = new Transactions(this.keyspace);
     this.pubsub = new PubSub(this);
+    this.shedding = clock.every(SHED_INTERVAL_MS, () => this.blocks.shed());
     this.service(Notifications);
     this.service(SubkeyNotifications);
     this.keyspace.hooks.swept.add(() => {
@@ -170,6 +174,7 @@ export class Engine implements Environment {
 
   async stop(): Promise<void> {
     this.expiryCycle.stop();
+    this.shedding.cancel();
     this.outbox.flushAll();
     for (const client of this.clients.values()) client.link?.destroy();
     for (const service of [...this.services.values()].reverse()) await service.stop?.();

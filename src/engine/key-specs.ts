@@ -57,6 +57,16 @@ export function deriveKeySpecs(
   return specs;
 }
 
+/** A quick guess for prefetching: `Command.firstKey` and `keyStep`. */
+export function likelyKeys(spec: KeySpec | undefined): [first: number, step: number] {
+  if (!spec || spec.find === 'unknown') return [0, 0];
+  const { last, step, limit } = spec.find;
+  // Where keys and their IDs share the end of the request, there is usually one of each.
+  if (limit) return [-limit, 0];
+  if (typeof spec.begin !== 'number') return [0, 0];
+  return last === 'counted' ? [spec.begin + 1, 0] : [spec.begin, last === -1 ? step : 0];
+}
+
 /** The keys in a request of the right arity. A request with a wrong count of keys has none. */
 export function findKeysBySpecs(specs: readonly KeySpec[], args: Args): KeyRef[] {
   const keys: KeyRef[] = [];

@@ -1,33 +1,29 @@
 // Runs the requests in a run of bytes: decode a batch, warm the CPU's cache for its keys, execute in order.
 
 import { type Block, EMPTY_BLOCK } from '../base/block';
-import type { KeyTable } from '../keyspace/key-table';
-import { MemberWarmer } from '../keyspace/member-warmer';
-import { MIN_KEYS_TO_WARM, Warmer } from '../keyspace/warmer';
 import { Args } from '../resp/args';
 import { INCOMPLETE, type RequestDecoder } from '../resp/decoder';
+import { BatchWarmer } from './batch-warmer';
 import type { Client } from './client';
-import { type Command, Flag } from './command';
+import type { Command } from './command';
 import type { Engine } from './engine';
 
 const BATCH_REQUESTS = 64;
 /** Replies are sent in mid-batch once they are this long. */
 const FLUSH_BYTES = 256 * 1024;
 const MAX_KEPT_WORDS = 256;
-const MAX_KEPT_BLOCK_BYTES = 256 * 1024;
+const MAX_KEPT_BLOCK_BYTES = 1024 * 1024;
 
 /** Not re-entrant: a command that runs requests, as when loading a log, makes a pipeline of its own. */
 export class Pipeline {
-  private readonly warmer: Warmer;
-  private readonly memberWarmer: MemberWarmer;
+  private readonly warmer: BatchWarmer;
   private readonly requests: Args[] = [];
   private readonly commands: (Command | undefined)[] = [];
   /** Where the decoded batch ends. */
   private batchEnd = 0;
 
   constructor(private readonly engine: Engine) {
-    this.warmer = new Warmer(engine.keyspace.storage, BATCH_REQUESTS);
-    this.memberWarmer = new MemberWarmer(engine.keyspace.storage, BATCH_REQUESTS);
+    this.warmer = new BatchWarmer(engine.keyspace.storage, this.commands, this.requests, BATCH_REQUESTS);
   }
 
   /**
@@ -37,8 +33,7 @@ export class Pipeline {
   runBatch(client: Client, decoder: RequestDecoder, block: Block, start: number, end: number): number {
     const { dispatcher, outbox } = this.engine;
     const count = this.decode(decoder, block, start, end);
-    if (count > 1 && client.db.table.size >= MIN_KEYS_TO_WARM) this.warm(client.db.table, count);
-    if (count > 1 && client.db.table.storage.largeValues.count > 0) this.warmMembers(client.db.table, count);
+    this.warmer.warm(client.db.table, count);
 
     let done = 0;
     while (done < count && client.holds === 0) {
@@ -72,28 +67,6 @@ export class Pipeline {
     }
     this.batchEnd = at;
     return count;
-  }
-
-  private warm(table: KeyTable, count: number): void {
-    for (let i = 0; i < count; i++) {
-      const command = this.commands[i];
-      const args = this.requests[i];
-      if (!command) continue;
-      const index = command.likelyKey < 0 ? args.count + command.likelyKey : command.likelyKey;
-      if (index <= 0 || index >= args.count) continue;
-      this.warmer.add(args.items[index], (command.flags & Flag.Write) !== 0);
-    }
-    this.warmer.run(table);
-  }
-
-  private warmMembers(table: KeyTable, count: number): void {
-    for (let i = 0; i < count; i++) {
-      const command = this.commands[i];
-      const args = this.requests[i];
-      if (!command || command.firstMember === 0 || command.firstMember >= args.count) continue;
-      this.memberWarmer.add(table, args.items[command.firstKey], args.items[command.firstMember]);
-    }
-    this.memberWarmer.run();
   }
 
   /** Reused slices would otherwise keep a huge request's memory alive. */

@@ -14,10 +14,10 @@ const ADDRESSES_PER_KEY = 4;
 
 /** Gets a batch's keys into the CPU's cache, a level at a time: index slots, entries, then heap nodes. */
 export class Warmer {
+  count = 0;
   private readonly prefetcher: Prefetcher;
   private readonly hashes: Int32Array;
   private readonly handles: Int32Array;
-  private count = 0;
   private hasWrites = false;
 
   constructor(

@@ -4,22 +4,25 @@
 // copied. A peer that does not read its replies stops being served, but is still read from for a long while:
 // many clients send a whole pipeline before they read anything, and would otherwise deadlock.
 
+import type { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { Block } from '../base/block';
-import { ByteBuffer } from '../base/byte-buffer';
 import type { Timer } from '../base/clock';
 import { type Client, Hold, type Link } from '../engine/client';
 import type { Engine } from '../engine/engine';
 import { HttpRequestError, ProtocolError, RequestDecoder } from '../resp/decoder';
+import { Inbox } from './inbox';
 import { Limits } from './limits';
+import { readInto } from './shared-read';
 
 /** With this much unsent, a client's commands wait. */
 const MAX_BACKLOG_BYTES = 4 * 1024 * 1024;
 /** With this much waiting behind unsent replies, its socket is no longer read. */
 const MAX_STALLED_INPUT_BYTES = 256 * 1024 * 1024;
-/** Input that has piled up runs in turns of this size. */
-const TURN_BYTES = 64 * 1024;
-const MAX_IDLE_BUFFER_BYTES = 16 * 1024;
+/** With this much waiting only for its turn, the peer is sending faster than it is served, and must wait. */
+const MAX_QUEUED_INPUT_BYTES = 512 * 1024;
+/** Other clients get their turn after this many batches. */
+const TURN_BATCHES = 16;
 const NOTHING = Buffer.alloc(0);
 
 export interface Peer {
@@ -35,17 +38,14 @@ export class Connection implements Link {
   readonly isLocal: boolean;
   private readonly limits: Limits;
   private readonly decoder = new RequestDecoder();
-  private readonly pending = new ByteBuffer();
+  private readonly pending: Inbox;
   private nextTurn: Timer | undefined = undefined;
   private isWriting = false;
   private isPaused = false;
   private hasInputEnded = false;
 
-  /**
-   * The stream must be done with a chunk's bytes by the time it calls back, as sockets are. Its input is handed
-   * to `receive`; `fromStream` does that for an ordinary stream.
-   */
-  constructor(
+  /** The stream must be done with a chunk's bytes by the time it calls back, as sockets are. */
+  private constructor(
     private readonly engine: Engine,
     private readonly stream: Duplex,
     peer: Peer,
@@ -53,6 +53,7 @@ export class Connection implements Link {
     this.address = peer.address;
     this.localAddress = peer.localAddress;
     this.isLocal = peer.isLocal;
+    this.pending = new Inbox(engine.blocks);
     this.limits = engine.service(Limits);
     stream.on('error', () => this.destroy());
     stream.on('close', () => this.destroy());
@@ -68,6 +69,14 @@ export class Connection implements Link {
     return connection;
   }
 
+  /** `shared` is where all sockets read to. */
+  static fromSocket(engine: Engine, accepted: Socket, peer: Peer, shared: Block): void {
+    let connection: Connection | undefined;
+    const target = (): Buffer => connection?.pending.lend() ?? shared.bytes;
+    const socket = readInto(accepted, target, (length) => connection?.receive(shared, length));
+    connection = new Connection(engine, socket, peer);
+  }
+
   get inputBytes(): number {
     return this.pending.length;
   }
@@ -76,31 +85,8 @@ export class Connection implements Link {
     return this.stream.writableLength;
   }
 
-  /** The block is free for reuse on return. */
-  receive(block: Block, length: number): void {
-    const { client, pending, engine } = this;
-    engine.stats.reads++;
-    engine.stats.inputBytes += length;
-    if (client.holds & Hold.Closing) return;
-    if (pending.length === 0 && client.holds === 0) {
-      const consumed = this.serve(block, 0, length);
-      if (consumed < length) pending.append(block, consumed, length - consumed);
-      if (consumed >= TURN_BYTES) this.resume();
-    } else {
-      pending.append(block, 0, length);
-      if (!this.nextTurn) this.servePending();
-    }
-    if (pending.length > 0 || client.transaction) this.limitInput();
-    engine.outbox.flush(client);
-  }
-
   resume(): void {
-    if (this.pending.length === 0 && !this.hasInputEnded) return;
-    this.nextTurn ??= this.engine.clock.soon(() => {
-      this.nextTurn = undefined;
-      this.servePending();
-      this.engine.outbox.flush(this.client);
-    });
+    if (this.pending.length > 0 || this.hasInputEnded) this.takeAnotherTurn();
   }
 
   flush(): void {
@@ -134,6 +120,32 @@ export class Connection implements Link {
     this.engine.closeClient(this.client);
   }
 
+  /** The bytes are in the block, which is free for reuse on return, unless the inbox lent space for them. */
+  private receive(block: Block, length: number): void {
+    const { client, pending, engine } = this;
+    engine.stats.reads++;
+    engine.stats.inputBytes += length;
+    const isInPlace = pending.reclaim(length);
+    if (client.holds & Hold.Closing) return pending.consume(pending.length);
+    if (pending.length === 0 && client.holds === 0) {
+      const consumed = this.serve(block, 0, length);
+      if (consumed < length) pending.append(block, consumed, length - consumed);
+    } else {
+      if (!isInPlace) pending.append(block, 0, length);
+      if (!this.nextTurn) this.servePending();
+    }
+    if (pending.length > 0 || client.transaction) this.limitInput();
+    engine.outbox.flush(client);
+  }
+
+  private takeAnotherTurn(): void {
+    this.nextTurn ??= this.engine.clock.soon(() => {
+      this.nextTurn = undefined;
+      this.servePending();
+      this.engine.outbox.flush(this.client);
+    });
+  }
+
   private write(): void {
     const { stream, engine } = this;
     const { reply } = this.client;
@@ -161,13 +173,12 @@ export class Connection implements Link {
     if (client.holds !== 0) return;
     const consumed = this.serve(pending.block, pending.start, pending.end) - pending.start;
     pending.consume(consumed);
-    pending.trim(MAX_IDLE_BUFFER_BYTES);
-    if (this.isPaused && client.holds === 0) {
+    pending.tidy();
+    if (this.isPaused && !this.mustPause) {
       this.isPaused = false;
       this.stream.resume();
     }
-    if (client.holds === 0 && consumed >= TURN_BYTES) this.resume();
-    else if (this.hasInputEnded) this.endInput();
+    if (this.hasInputEnded && !this.nextTurn) this.endInput();
   }
 
   /** Runs a turn's worth of requests, and returns where it got to. */
@@ -178,7 +189,11 @@ export class Connection implements Link {
     decoder.maxBulkBytes = this.limits.maxBulkBytes;
     let at = start;
     try {
-      while (at < end && at - start < TURN_BYTES && client.holds === 0) {
+      for (let batches = 0; at < end && client.holds === 0; batches++) {
+        if (batches === TURN_BATCHES) {
+          this.takeAnotherTurn();
+          break;
+        }
         keyspace.tick();
         keyspace.access.enabled = client.touchesKeys;
         decoder.authenticated = client.authenticated;
@@ -208,13 +223,19 @@ export class Connection implements Link {
     client.hold(Hold.Closing);
   }
 
+  private get mustPause(): boolean {
+    const { client, pending } = this;
+    if (client.holds & Hold.Output) return pending.length > MAX_STALLED_INPUT_BYTES;
+    return this.nextTurn !== undefined && pending.length > MAX_QUEUED_INPUT_BYTES;
+  }
+
   private limitInput(): void {
     const { client, pending, engine } = this;
     if (pending.length + (client.transaction?.bytes ?? 0) > this.limits.maxInputBytesOf(client)) {
       engine.log.warn(`Closed the connection from ${this.address}: it passed client-query-buffer-limit.`);
       engine.stats.queryBufferDisconnections++;
       this.destroy();
-    } else if (client.holds & Hold.Output && pending.length > MAX_STALLED_INPUT_BYTES) {
+    } else if (this.mustPause) {
       this.isPaused = true;
       this.stream.pause();
     }

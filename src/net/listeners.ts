@@ -8,14 +8,13 @@ import type { Engine } from '../engine/engine';
 import type { Service } from '../engine/service';
 import { refusalOf } from './admission';
 import { Connection, type Peer } from './connection';
+import { READ_BYTES } from './inbox';
 import { formatAddress, peerOf } from './peer';
-import { readInto } from './shared-read';
 import { TlsAcceptor } from './tls';
 import { listenOnPath } from './unix-socket';
 
 export { formatAddress };
 
-const READ_BYTES = 64 * 1024;
 const WILDCARDS: Readonly<Record<string, string>> = { '*': '0.0.0.0', '::*': '::' };
 /** What an optional address may fail with: this machine does not have it. */
 const UNAVAILABLE = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EPROTONOSUPPORT'];
@@ -131,9 +130,7 @@ export class Listeners implements Service {
   private acceptPlain(accepted: Socket, peer: Peer): void {
     if (!this.admit(accepted, peer)) return;
     this.readBlock ??= Block.allocate(READ_BYTES);
-    const block = this.readBlock;
-    const socket = readInto(accepted, block.bytes, (length) => connection.receive(block, length));
-    const connection = new Connection(this.engine, socket, peer);
+    Connection.fromSocket(this.engine, accepted, peer, this.readBlock);
   }
 
   private admit(socket: Socket, peer: Peer): boolean {

@@ -8,8 +8,8 @@ interface HasHandle {
   _handle: unknown;
 }
 
-/** `accepted` must come from a server with `pauseOnConnect`, and is used up. */
-export function readInto(accepted: Socket, buffer: Buffer, onRead: (length: number) => void): Socket {
+/** `accepted` must come from a server with `pauseOnConnect`, and is used up. `buffer` is asked before each read. */
+export function readInto(accepted: Socket, buffer: () => Buffer, onRead: (length: number) => void): Socket {
   const donor = accepted as unknown as HasHandle;
   const handle = donor._handle;
   donor._handle = null;

@@ -1,9 +1,9 @@
 import { type Block, copyBytes, EMPTY_BLOCK, moveBytes, writeText } from '../base/block';
+import type { BlockPool } from '../base/block-pool';
 import { DOUBLE_ROOM_BYTES, writeDouble, writeFixed } from '../base/double-text';
 import { ReplyError } from '../base/errors';
 import { type Int64, MAX_INT64_CHARS, writeInt64 } from '../base/int64';
 import { Slice } from '../base/slice';
-import type { BlockPool } from './block-pool';
 
 export type Protocol = 2 | 3;
 
@@ -300,6 +300,7 @@ export class ReplyWriter {
     const isFirst = this.capacity === 0;
     const grown = this.pool.take(Math.min(MAX_REPLY_BYTES, Math.max(needed, this.capacity * 2)));
     copyBytes(this.block, 0, grown, 0, this.length);
+    if (!isFirst) this.pool.give(this.block);
     this.block = grown;
     this.capacity = grown.size;
     if (isFirst) this.onFirstWrite?.();

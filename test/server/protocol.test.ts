@@ -123,6 +123,28 @@ test('a client that does not read is held back, and later gets every reply', asy
     expect([(await slow.next()).length, await slow.next()]).toEqual([500_000, i]);
 });
 
+test('a client that sends faster than it is served is slowed down, not cut off', async () => {
+  const wire = await (await startMayfly({ 'client-query-buffer-limit': '2mb' })).connect();
+  const count = 400_000;
+  wire.socket.write(
+    Buffer.concat([encode(['CLIENT', 'REPLY', 'OFF']), ...Array(count).fill(encode(['INCR', 'n']))]),
+  );
+  expect(await wire.call('CLIENT', 'REPLY', 'ON')).toBe('OK');
+  expect(await wire.call('GET', 'n')).toBe(String(count));
+});
+
+test('large values from many clients at once do not mix', async () => {
+  const { connect } = await startMayfly();
+  const exchange = async (_, id) => {
+    const values = Array.from({ length: 30 }, (_, i) =>
+      `${id}.${i},`.repeat(1 + ((i * 7919 + id * 613) % 40_000)),
+    );
+    const replies = await (await connect()).pipeline(values.flatMap((value) => [['PING'], ['ECHO', value]]));
+    return values.every((value, i) => replies[2 * i + 1] === value);
+  };
+  expect(await Promise.all(Array.from({ length: 8 }, exchange))).toEqual(Array(8).fill(true));
+});
+
 test('a client that has stopped sending still gets all of its replies', async () => {
   const wire = await (await startMayfly()).connect();
   await wire.call('SET', 'big', 'x'.repeat(500_000));

@@ -1,0 +1,37 @@
+import type { Block } from '../base/block';
+import { ByteBuffer } from '../base/byte-buffer';
+
+/** Once this much is waiting, more is likely to follow, and is worth reading in place. */
+const MIN_BULK_BYTES = 2048;
+export const READ_BYTES: number = 256 * 1024;
+
+/** A connection's input that cannot run yet: an incomplete frame, or requests that wait their turn. */
+export class Inbox extends ByteBuffer {
+  /** The block that the socket's next read goes to, which must not be given to anyone else. */
+  private lentBlock: Block | undefined = undefined;
+  private lentAt = 0;
+
+  /** Where the socket can put its next read to save a copy, if that is worth it. */
+  lend(): Buffer | undefined {
+    if (this.length < MIN_BULK_BYTES) return undefined;
+    this.reserve(READ_BYTES);
+    this.lentBlock = this.block;
+    this.lentAt = this.end;
+    return this.block.bytes.subarray(this.end, this.end + READ_BYTES);
+  }
+
+  /** Takes in a read that went to the lent space. Returns false if none was lent. */
+  reclaim(length: number): boolean {
+    const { lentBlock, lentAt } = this;
+    if (!lentBlock) return false;
+    this.lentBlock = undefined;
+    if (lentBlock === this.block && lentAt === this.end) this.end += length;
+    else this.append(lentBlock, lentAt, length);
+    return true;
+  }
+
+  /** Gives up the block once it is empty. */
+  tidy(): void {
+    if (this.length === 0) this.release(this.block !== this.lentBlock);
+  }
+}
