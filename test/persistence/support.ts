@@ -17,6 +17,12 @@ export const YEAR_2100_MS = 4_102_444_800_000;
 
 export const range = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
+/** Leaves out the steps that are about a deadline passing. */
+const timeless = (rule) => (generator) => {
+  const made = rule(generator);
+  return (made.steps ?? [made]).some((step) => step.waitMs) ? ['PING'] : made;
+};
+
 /** Commands of every family, none of which waits. */
 export function generatedCommands(seed, count, spread = 8) {
   const rules = [
@@ -29,7 +35,7 @@ export function generatedCommands(seed, count, spread = 8) {
     keyRules,
     expiryRules(),
   ];
-  return [...stepsFrom(rules.flat(), new Generator(seed, spread), count)].map(({ words }) => words);
+  return [...stepsFrom(rules.flat().map(timeless), new Generator(seed, spread), count)].map(({ words }) => words);
 }
 
 /** Every type in each of Redis's encodings, with the numbers and lengths at which those change. */
