@@ -2,6 +2,7 @@ import type { Int64 } from '../base/int64';
 import { KeyTable } from '../keyspace/key-table';
 import type { Keyspace } from '../keyspace/keyspace';
 import { NO_DEADLINE } from '../memory/deadline-heap';
+import { Prefetcher } from '../memory/prefetcher';
 import type { Entry } from '../values/entry';
 import { TIMED } from '../values/entry-layout';
 import { openValue } from '../values/types';
@@ -14,15 +15,20 @@ import {
   RDB_VERSION,
   RdbError,
   SIGNATURE,
-  STEP_ELEMENTS,
   type Steps,
   VALKEY_VERSION,
 } from './format';
 import type { RdbReader } from './reader';
 import { type Incoming, readValue, refuseModule } from './values';
 
+const BATCH_KEYS = 128;
+const STEP_BYTES = 16 * 1024;
 const NOT_GIVEN = -1;
 const SLOT_INFO_LENGTHS = 3;
+
+function tableOf(entry: Entry): KeyTable {
+  return entry.owner as KeyTable;
+}
 
 /** What a snapshot holds, in tables that no database has yet. */
 export class Dataset {
@@ -45,7 +51,10 @@ export class Dataset {
 /** Reads one snapshot, and leaves the input just behind it. Deadlines that have passed are kept. */
 export class RdbLoader {
   readonly dataset: Dataset = new Dataset();
+  private readonly prefetcher: Prefetcher;
   private table: KeyTable | undefined;
+  /** Whole entries that wait to be indexed. */
+  private staged: Entry[] = [];
   private incoming: Incoming | undefined;
   // What the records before a key have said about it.
   private deadline: Int64 = NO_DEADLINE;
@@ -56,16 +65,22 @@ export class RdbLoader {
     private readonly keyspace: Keyspace,
     private readonly input: RdbReader,
     private readonly checksums: boolean,
-  ) {}
+  ) {
+    this.prefetcher = new Prefetcher(keyspace.storage.memory, BATCH_KEYS);
+  }
 
   /** Throws an `RdbError`. If the steps throw or are ended early, all that they loaded is freed. */
   *load(): Steps {
     let isWhole = false;
     try {
       this.readSignature();
-      while (this.readRecords()) {
-        if (this.incoming?.steps) yield* this.incoming.steps;
-        if (this.incoming) this.endCollection(this.incoming.entry);
+      for (let hasMore = true; hasMore; ) {
+        hasMore = this.readRecords();
+        this.insertStaged();
+        if (this.incoming?.steps) {
+          yield* this.incoming.steps;
+          this.endValue(this.incoming.entry);
+        }
         yield;
       }
       this.readChecksum();
@@ -74,7 +89,8 @@ export class RdbLoader {
       if (error instanceof RdbError) error.offset = this.input.offset;
       throw error;
     } finally {
-      if (this.incoming) this.table?.remove(this.incoming.entry);
+      if (this.incoming) this.staged.push(this.incoming.entry);
+      for (const entry of this.staged) if (!entry.indexed) tableOf(entry).remove(entry);
       if (!isWhole) this.dataset.discard();
     }
   }
@@ -98,9 +114,10 @@ export class RdbLoader {
     );
   }
 
-  /** Reads a step's worth, or up to a value that has steps of its own. Returns false at the end. */
+  /** Reads a step's worth, or up to a value that needs more steps. Returns false at the end. */
   private readRecords(): boolean {
-    for (let count = 0; count < STEP_ELEMENTS && !this.incoming; count++) {
+    const stopAt = this.input.offset + STEP_BYTES;
+    while (this.staged.length < BATCH_KEYS && this.input.offset < stopAt && !this.incoming) {
       const type = this.input.byte();
       if (type === Opcode.End) return false;
       if (type >= Opcode.SlotInfo) this.readRecord(type);
@@ -160,30 +177,41 @@ export class RdbLoader {
     const { input } = this;
     const table = this.table ?? this.select(0);
     const key = input.string();
-    ensure(!table.find(key), 'it has the same key twice');
     const head = (this.keyspace.access.fresh << 8) | (this.deadline === NO_DEADLINE ? 0 : TIMED);
     const incoming = readValue(input, type, table, key, head);
-    if (incoming.steps) this.incoming = incoming;
-    else this.insert(table, incoming.entry);
+    if (!incoming.steps) return this.stage(incoming.entry);
+    this.incoming = incoming;
+    if (incoming.steps.next().done) this.endValue(incoming.entry);
   }
 
   /** Old versions of Redis could save an empty collection, which is dropped. */
-  private endCollection(entry: Entry): void {
-    const table = entry.owner as KeyTable;
+  private endValue(entry: Entry): void {
+    this.stage(entry);
     this.incoming = undefined;
-    this.insert(table, entry);
-    if (openValue(entry).isSpent) table.remove(entry);
+    if (openValue(entry).isSpent) tableOf(entry).remove(this.staged.pop() as Entry);
   }
 
-  private insert(table: KeyTable, entry: Entry): void {
+  private insertStaged(): void {
+    const { staged, prefetcher } = this;
+    const { hasher } = this.keyspace.storage;
+    for (const entry of staged) tableOf(entry).index.prefetch(hasher.of(entry.key), prefetcher);
+    prefetcher.run();
+    for (const entry of staged) {
+      ensure(!tableOf(entry).find(entry.key), 'it has the same key twice');
+      tableOf(entry).insert(entry);
+    }
+    this.staged = [];
+  }
+
+  private stage(entry: Entry): void {
     const { access } = this.keyspace;
-    table.insert(entry);
     if (this.deadline < 0) this.deadline = 0;
-    if (this.deadline !== NO_DEADLINE) table.setDeadline(entry, this.deadline);
+    if (this.deadline !== NO_DEADLINE) tableOf(entry).setDeadline(entry, this.deadline);
     if (this.idleSeconds !== NOT_GIVEN) access.setIdleSeconds(entry, this.idleSeconds);
     if (this.frequency !== NOT_GIVEN) access.setFrequency(entry, this.frequency);
     this.deadline = NO_DEADLINE;
     this.idleSeconds = this.frequency = NOT_GIVEN;
+    this.staged.push(entry);
   }
 
   /** A checksum of zero says that the writer made none. */
