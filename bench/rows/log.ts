@@ -1,15 +1,13 @@
-import { VALUE } from '../support/core';
-import { fill, padded } from '../support/load';
+import { KEY, STRINGS, VALUE } from '../support/core';
 import type { Dataset, Row } from '../support/throughput';
 
-const KEYS = 1_000_000;
-const SET = ['SET', 'key:__rand_int__', VALUE];
+const SET = ['SET', KEY, VALUE];
 
 /** With no rewrites: Redis does those in a child process, whose time would not be counted. */
 function logged(appendfsync: string): Dataset {
   return {
     settings: { appendonly: 'yes', appendfsync, 'auto-aof-rewrite-percentage': 0 },
-    load: (server) => fill(server, KEYS, (i) => ['SET', `key:${padded(i)}`, VALUE]),
+    load: STRINGS.load,
   };
 }
 

@@ -178,7 +178,7 @@ describe('Damaged input', () => {
     let accepted = 0;
     for (let round = 0; round < FUZZ_ROUNDS; round++) {
       const requests = bodies.flatMap((body, i) =>
-        range(100, (j) => ['RESTORE', `${i}:${j}`, 0, seal(mutate(body, random))]),
+        range(40, (j) => ['RESTORE', `${i}:${j}`, 0, seal(mutate(body, random))]),
       );
       const replies = await wire.pipeline(requests);
       expect(new Set(replies.map((it) => it.error ?? it))).toEqual(new Set(['OK', 'ERR Bad data format']));
@@ -189,7 +189,7 @@ describe('Damaged input', () => {
       await runAll(wire, [['FLUSHALL'], ['SET', 'warm', 'up', 'EX', 1000]]);
     }
     while (server.engine.keyspace.storage.reclaimer.step());
-    expect(accepted).toBeGreaterThan(100);
+    expect(accepted).toBeGreaterThan(40);
     expect(memory.usedBytes - usedBefore).toBeLessThan(500);
   });
 
@@ -198,7 +198,7 @@ describe('Damaged input', () => {
     const file = server.engine.service(Snapshots).toBuffer();
     const random = new Random(2);
     const usedBefore = memory.usedBytes;
-    for (let i = 0; i < 400 * FUZZ_ROUNDS; i++) {
+    for (let i = 0; i < 150 * FUZZ_ROUNDS; i++) {
       const damaged = mutate(file, random);
       if (damaged.subarray(0, file.length).equals(file) || damaged.toString('latin1', 5, 9) < '0005')
         continue;

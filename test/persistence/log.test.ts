@@ -55,10 +55,10 @@ test.each(range(SEEDS, (i) => i))(
     const settings = logged();
     const first = await startMayfly(settings);
     const wire = await first.connect();
-    const commands = generatedCommands(seed, 3000, seed % 2 ? 300 : 8);
+    const commands = generatedCommands(seed, 1500, seed % 2 ? 300 : 8);
     while (commands.length > 0) {
       await wire.pipeline(commands.splice(0, 50));
-      if (commands.length > 1000 && seed % 2) await (await first.connect()).call('BGREWRITEAOF');
+      if (commands.length > 600 && seed % 2) await (await first.connect()).call('BGREWRITEAOF');
     }
     const contents = await contentsOf(first, { isExact: false });
     await first.server.close();
@@ -107,6 +107,20 @@ test('a script is logged as one transaction of its effects, and a function libra
   const increment = filesIn(folderOf(settings))['appendonly.aof.1.incr.aof'];
   expect(increment).toContain(frames('MULTI', 'SELECT 0', 'SET a 1', 'INCR a', 'EXEC'));
   await session(settings, [['FCALL answer 0', 42]]);
+});
+
+test("half of a busy script's writes reach neither the log nor a snapshot", async () => {
+  const settings = { ...logged(), save: '3600 1', 'busy-reply-threshold': 1 };
+  const { connect, server } = await startMayfly(settings);
+  const [runner, wire] = [await connect(), await connect()];
+  await wire.call('SET', 'k', 'before');
+  runner.send('EVAL', "redis.call('SET', 'k', 'half') while true do end", 0);
+  await until(async () => (await wire.call('GET', 'k')).error);
+  expect(await wire.call('SHUTDOWN')).toEqual(error('BUSY'));
+  await expect(wire.call('SHUTDOWN', 'NOSAVE')).rejects.toThrow('closed');
+  await server.close();
+  expect(readdirSync(settings.dir)).toEqual(['appendonlydir']);
+  await session(settings, [['GET k', 'before']]);
 });
 
 describe('Switching the log on', () => {

@@ -35,7 +35,9 @@ export function generatedCommands(seed, count, spread = 8) {
     keyRules,
     expiryRules(),
   ];
-  return [...stepsFrom(rules.flat().map(timeless), new Generator(seed, spread), count)].map(({ words }) => words);
+  return [...stepsFrom(rules.flat().map(timeless), new Generator(seed, spread), count)].map(
+    ({ words }) => words,
+  );
 }
 
 /** Every type in each of Redis's encodings, with the numbers and lengths at which those change. */
