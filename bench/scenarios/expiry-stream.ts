@@ -12,7 +12,7 @@ const KEYS = 1_000_000;
 const NEAR_DEADLINES = 3000;
 const STEADY_PER_MS = 200;
 const LEAD_MS = 500;
-const LOADING_MS = 3000;
+const LOADING_MS = 6000;
 const HOUR_MS = 3_600_000;
 const POLL_MS = 10;
 
