@@ -15,6 +15,7 @@ import { SlowWork } from './engine/monitoring/slow-work';
 import type { Service, ServiceClass } from './engine/service';
 import { Limits } from './net/limits';
 import { Listeners } from './net/listeners';
+import { Migrations } from './persistence/migrations';
 import { Persistence } from './persistence/persistence';
 import { Replication } from './replication/replication';
 import { ScriptCache } from './scripting/cache';
@@ -34,6 +35,7 @@ const SERVICES: readonly ServiceClass<object>[] = [
   ClusterMode,
   Limits,
   Listeners,
+  Migrations,
   Persistence,
   Replication,
 ];
