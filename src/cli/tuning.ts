@@ -5,5 +5,6 @@ import { setFlagsFromString } from 'node:v8';
  * of its time. Only for a process that is Mayfly's own: an embedded server leaves its host's V8 alone.
  */
 export function tuneV8(): void {
-  setFlagsFromString('--max-inlined-bytecode-size-cumulative=5000');
+  setFlagsFromString('--max-inlined-bytecode-size-cumulative=4000');
+  setFlagsFromString('--max-inlined-bytecode-size-absolute=40000');
 }

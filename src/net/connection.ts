@@ -49,6 +49,7 @@ export class Connection implements Link {
     private readonly engine: Engine,
     private readonly stream: Duplex,
     peer: Peer,
+    private readonly writesAtOnce: boolean,
   ) {
     this.address = peer.address;
     this.localAddress = peer.localAddress;
@@ -64,7 +65,7 @@ export class Connection implements Link {
   }
 
   static fromStream(engine: Engine, stream: Duplex, peer: Peer): Connection {
-    const connection = new Connection(engine, stream, peer);
+    const connection = new Connection(engine, stream, peer, false);
     stream.on('data', (chunk: Buffer) => connection.receive(new Block(chunk), chunk.length));
     return connection;
   }
@@ -74,7 +75,7 @@ export class Connection implements Link {
     let connection: Connection | undefined;
     const target = (): Buffer => connection?.pending.lend() ?? shared.bytes;
     const socket = readInto(accepted, target, (length) => connection?.receive(shared, length));
-    connection = new Connection(engine, socket, peer);
+    connection = new Connection(engine, socket, peer, true);
   }
 
   get inputBytes(): number {
@@ -153,11 +154,13 @@ export class Connection implements Link {
     this.client.lastActiveAt = engine.keyspace.now;
     engine.stats.writes++;
     engine.stats.outputBytes += length;
-    stream.write(block.bytes.subarray(0, length));
+    // A callback costs a tick, so a plain socket, which nearly always takes a write at once, gets one only if not.
+    const onWritten = this.writesAtOnce ? undefined : (): void => this.written(block);
+    stream.write(block.bytes.subarray(0, length), onWritten);
     // A write that was not taken whole still owns its bytes.
-    this.isWriting = stream.writableLength > 0;
+    this.isWriting = !this.writesAtOnce || stream.writableLength > 0;
     reply.release(!this.isWriting);
-    if (this.isWriting) stream.write(NOTHING, () => this.written(block));
+    if (this.isWriting && !onWritten) stream.write(NOTHING, () => this.written(block));
   }
 
   private written(block: Block): void {

@@ -103,7 +103,6 @@ const INERT: Readonly<Record<string, Readonly<Record<string, string>>>> = {
 /** Ignoring these would weaken security or durability, so only the default is accepted. */
 const UNSUPPORTED: Readonly<Record<string, readonly [accepted: string, reason: string]>> = {
   loadmodule: ['', 'modules cannot be loaded'],
-  'cluster-enabled': ['no', 'cluster mode is not supported'],
   'tls-cluster': ['no', 'there is no cluster bus to encrypt'],
 };
 
