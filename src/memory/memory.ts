@@ -18,6 +18,7 @@ const MAX_PAGES = 2 ** (31 - OFFSET_BITS);
 const PAGE_BYTES = 1 << (OFFSET_BITS + ALIGNMENT_BITS);
 /** A class's pages start this small and double, so that a nearly empty server stays small. */
 const FIRST_PAGE_BYTES = 2048;
+const MIN_SLOTS_TO_ROUND_DOWN = 16;
 const NO_SLOT = -1;
 const NOT_LISTED = -1;
 const DRAINING = -2;
@@ -228,9 +229,9 @@ export class Memory {
 
   private openPage(sizeClass: SizeClass): Page {
     const { slotBytes } = sizeClass;
-    const slots = Math.ceil(
-      Math.min(PAGE_BYTES, Math.max(FIRST_PAGE_BYTES, sizeClass.pageBytes)) / slotBytes,
-    );
+    const wanted = Math.min(PAGE_BYTES, Math.max(FIRST_PAGE_BYTES, sizeClass.pageBytes)) / slotBytes;
+    // Rounded down, a page fits where another was freed; with few slots, that would waste too many page numbers.
+    const slots = wanted >= MIN_SLOTS_TO_ROUND_DOWN ? Math.floor(wanted) : Math.ceil(wanted);
     const page = this.addPage(slotBytes, slots, sizeClass);
     sizeClass.pageBytes += slotBytes * slots;
     sizeClass.list(page);

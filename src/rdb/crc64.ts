@@ -10,8 +10,8 @@ const ROUND_BYTES = 8;
 /** A table has a low and a high half for each value of a byte. */
 const TABLE_LENGTH = 512;
 
-/** Table n has the effect of a byte that n more bytes follow. Constant, but built on first use. */
-let tables: Int32Array | undefined;
+/** Table n has the effect of a byte that n more bytes follow. */
+const TABLES = buildTables();
 
 function buildTables(): Int32Array {
   const built = new Int32Array(ROUND_BYTES * TABLE_LENGTH);
@@ -40,8 +40,7 @@ export class Crc64 {
   private high = 0;
 
   update(bytes: Buffer): this {
-    tables ??= buildTables();
-    const t = tables;
+    const t = TABLES;
     const block = new Block(bytes);
     const { length } = bytes;
     let low = this.low | 0;
