@@ -1,21 +1,19 @@
-import type { Value } from './values';
-
-const IDENTITY = Symbol('identity');
 /** Scratch space for reading a double's bits. */
 const DOUBLE = new DataView(new ArrayBuffer(8));
 
-/** Only ever counts up, and shows nowhere but in addresses, so servers can share it. */
-let lastIdentity = 0;
+/** Numbers that stand in for the addresses of tables, functions and threads. */
+export class Identities {
+  private readonly numbers = new WeakMap<object, number>();
+  private count = 0;
 
-/** Stands in for the address of a table, function or thread. */
-export function identityOf(value: object): number {
-  const holder = value as { [IDENTITY]?: number };
-  holder[IDENTITY] ??= ++lastIdentity;
-  return holder[IDENTITY];
+  of(value: object): number {
+    if (!this.numbers.has(value)) this.numbers.set(value, ++this.count);
+    return this.numbers.get(value) as number;
+  }
 }
 
 /** The node that Lua 5.1 gives a key, among a power of two of them. */
-export function hashOf(key: Value, nodeCount: number): number {
+export function hashOf(key: string | number | boolean, nodeCount: number): number {
   const mask = nodeCount - 1;
   if (mask === 0) return 0;
   if (typeof key === 'string') {
@@ -24,7 +22,6 @@ export function hashOf(key: Value, nodeCount: number): number {
     return hash & mask;
   }
   if (typeof key === 'boolean') return Number(key);
-  if (typeof key !== 'number') return (identityOf(key as object) % mask) | 0;
   if (key === 0) return 0;
   DOUBLE.setFloat64(0, key);
   return (((DOUBLE.getInt32(0) + DOUBLE.getInt32(4)) >>> 0) % mask) | 0;

@@ -6,6 +6,7 @@
 // aside between any two steps. Loops and calls spend fuel, and when it is gone the host gets a look.
 
 import { LibraryError, LuaError, NATIVE_SITE, type Site, toLuaError } from './errors';
+import { Identities } from './hashing';
 import { LuaTable } from './table';
 import { Thread } from './thread';
 import { type Frame, isFrame, type LuaFunction, type Results, typeName, type Value } from './values';
@@ -45,6 +46,7 @@ export class Machine {
   site: Site = NATIVE_SITE;
   /** The library functions that return no frame unless a metamethod is involved. */
   readonly leaves = new Set<LuaFunction>();
+  readonly identities: Identities = new Identities();
   stringMetatable: LuaTable | undefined = undefined;
   /** The running coroutine, if any. */
   coroutine: Thread | undefined = undefined;

@@ -6,7 +6,7 @@
 // is what lets a traversal clear fields.
 
 import { LibraryError, READ_ONLY_TABLE } from './errors';
-import { hashOf } from './hashing';
+import { hashOf, Identities } from './hashing';
 import type { Value } from './values';
 
 /** A node is three cells: its key, its value, and the offset of the next node in its chain. */
@@ -50,6 +50,8 @@ export class LuaTable {
   private nodes: Value[] = NO_NODES;
   /** No node from this offset on is free. */
   private lastFree = 0;
+  /** Of the keys that are objects. */
+  private identities: Identities | undefined = undefined;
 
   /** Takes the array over. Its length is the size of the array part, whose cells may be nil. */
   constructor(public array: Value[] = []) {}
@@ -179,7 +181,13 @@ export class LuaTable {
   }
 
   private homeOf(key: Value): number {
-    return hashOf(key, (this.nodes.length / NODE_CELLS) | 0) * NODE_CELLS;
+    const hashed = typeof key === 'object' || typeof key === 'function' ? this.identityOf(key) : (key ?? 0);
+    return hashOf(hashed, (this.nodes.length / NODE_CELLS) | 0) * NODE_CELLS;
+  }
+
+  private identityOf(key: object): number {
+    this.identities ??= new Identities();
+    return this.identities.of(key);
   }
 
   /** A key takes its home node, unless the key that is there is at home too. */

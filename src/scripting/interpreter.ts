@@ -18,11 +18,11 @@ import { Watchdog } from './watchdog';
 const LOAD_TIMEOUT_MS = 500;
 
 /** The error reply for what ended a script. Anything else that was thrown is a bug, and is thrown on. */
-export function failureText(thrown: unknown): string {
+export function failureText(machine: Machine, thrown: unknown): string {
   if (thrown instanceof Abort || thrown instanceof ReplyError) return thrown.message;
   if (!(thrown instanceof LuaError)) throw thrown;
   const { value } = thrown;
-  if (!(value instanceof LuaTable)) return untilNul(`ERR ${describe(value)}`);
+  if (!(value instanceof LuaTable)) return untilNul(`ERR ${describe(machine, value)}`);
   return untilNul(toText(value.get('err')) ?? 'ERR unknown error');
 }
 
@@ -89,7 +89,7 @@ export class Interpreter {
       if (!this.machine.start(main)) throw new Abort('ERR FUNCTION LOAD timeout');
       return [...this.registered.values()];
     } catch (thrown) {
-      throw new ReplyError(`ERR Error registering functions: ${failureText(thrown)}`);
+      throw new ReplyError(`ERR Error registering functions: ${failureText(this.machine, thrown)}`);
     } finally {
       this.machine.finish();
       this.libraryLookup.replaceAt(1, this.functionGlobals);

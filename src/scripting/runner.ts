@@ -162,7 +162,7 @@ export class ScriptRunner implements Service {
     }
     const table = thrown instanceof LuaError && thrown.value instanceof LuaTable ? thrown.value : undefined;
     this.writerFor(run).error(
-      `${failureText(thrown)} script: ${run.script.name}, on ${source}:${line}.`,
+      `${failureText(this.interpreter.machine, thrown)} script: ${run.script.name}, on ${source}:${line}.`,
       table,
     );
   }

@@ -157,3 +157,4 @@ return cmsgpack.unpack_one("\1", 5)
 return cmsgpack.pack()
 return redis.sha1hex("abc"), redis.error_reply("x"), redis.error_reply("-CODE text\r\n"), redis.status_reply("fine"), redis.error_reply(1), _VERSION
 return redis.call("echo", 0.1), redis.call("echo", 2^53), redis.call("echo", 1/3), redis.call("echo", 1e21), redis.call("echo", -1e-7), redis.call("echo", 2^63), redis.call("echo", 1/0)
+local t, keys, sum = {}, {}, 0 for i = 1, 300 do keys[i] = i % 2 == 0 and {} or function() return i end t[keys[i]] = i end for i = 1, 300 do sum = sum + t[keys[i]] end return sum, t[{}], tostring(t) == tostring(t), tostring(t) == tostring(keys)

@@ -1,5 +1,4 @@
 import { ArgumentError, LibraryError, LuaError, NATIVE_SITE, READ_ONLY_TABLE, toLuaError } from '../errors';
-import { identityOf } from '../hashing';
 import { next, nextIndexed } from '../iteration';
 import type { Machine } from '../machine';
 import { toNumber, toText } from '../numbers';
@@ -21,13 +20,14 @@ const MAX_BASE = 36;
 const UINT64_RANGE = 2 ** 64;
 
 /** What `tostring` gives without a metamethod. */
-export function describe(value: Value): string {
+export function describe({ identities }: Machine, value: Value): string {
   if (value === undefined) return 'nil';
   if (value === NULL) return 'userdata: (nil)';
   if (typeof value === 'boolean') return String(value);
   return (
     toText(value) ??
-    `${typeName(value)}: 0x${identityOf(value as object)
+    `${typeName(value)}: 0x${identities
+      .of(value as object)
       .toString(16)
       .padStart(12, '0')}`
   );
@@ -122,7 +122,7 @@ export function baseFunctions(machine: Machine): Functions {
     },
     tostring(...args) {
       const handler = machine.metatableOf(checkAny(args, 0))?.get('__tostring');
-      return handler === undefined ? describe(args[0]) : throughMetamethod(handler, args[0]);
+      return handler === undefined ? describe(machine, args[0]) : throughMetamethod(handler, args[0]);
     },
     gcinfo: () => Math.floor(kilobytes()),
     // V8 decides when to collect.
