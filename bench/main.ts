@@ -1,15 +1,14 @@
 // npm run bench -- [names…] [options]; see docs/benchmarks.md. Linux only: it uses taskset and /proc.
 
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { Bench } from './support/bench';
 import { type Table, toMarkdown } from './support/report';
-import { CLIENT_CORE, isInstalled, ROOT, type ServerName } from './support/servers';
+import { keep, publish, RESULTS } from './support/results';
+import { CLIENT_CORE, isInstalled, type ServerName } from './support/servers';
 import { measureRows } from './support/throughput';
-
-const RESULTS = join(ROOT, 'build/bench');
 
 const { values: flags, positionals: names } = parseArgs({
   allowPositionals: true,
@@ -18,11 +17,14 @@ const { values: flags, positionals: names } = parseArgs({
     only: { type: 'string', default: '' },
     peers: { type: 'string', default: 'Redis,Valkey' },
     node: { type: 'string', default: process.execPath },
+    rounds: { type: 'string', default: '3' },
+    publish: { type: 'boolean', default: false },
     profile: { type: 'boolean', default: false },
   },
 });
 
 async function main(): Promise<void> {
+  if (flags.publish) return publish();
   const files = ['rows', 'scenarios'].flatMap((kind) =>
     readdirSync(join(__dirname, kind)).map((it) => join(__dirname, kind, it)),
   );
@@ -37,7 +39,13 @@ async function main(): Promise<void> {
   const servers: ServerName[] = ['Mayfly', ...peers.filter(isInstalled)];
   const profiling = flags.profile ? ['--cpu-prof', `--cpu-prof-dir=${RESULTS}`] : [];
   const node = [...flags.node.split(' '), ...profiling];
-  const bench = new Bench({ servers, quick: flags.quick, node, only: new RegExp(flags.only) });
+  const bench = new Bench({
+    servers,
+    quick: flags.quick,
+    rounds: flags.quick ? 1 : Number(flags.rounds),
+    node,
+    only: new RegExp(flags.only),
+  });
   execFileSync('taskset', ['-acp', CLIENT_CORE, String(process.pid)]);
   mkdirSync(RESULTS, { recursive: true });
 
@@ -47,7 +55,7 @@ async function main(): Promise<void> {
     if (isLong && names.length === 0) continue;
     const tables: Table[] = scenario ? await scenario(bench) : [await measureRows(bench, title, rows)];
     console.log(tables.map(toMarkdown).join('\n'));
-    if (!flags.quick && !flags.only) writeFileSync(join(RESULTS, `${name}.json`), JSON.stringify(tables));
+    if (!flags.quick && !flags.only) keep(name, tables);
   }
 }
 

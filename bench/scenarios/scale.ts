@@ -10,7 +10,7 @@ const VALUE_BYTES = 144;
 const BASE_KEYS = 1_000_000;
 const TIMED_REQUESTS = 2_000_000;
 /** The keys' common deadline must fall after the slowest server has saved and loaded them. */
-const LEAD_MS_PER_KEY = 0.008;
+const LEAD_MS_PER_KEY = 0.006;
 const VALUE = 'v'.repeat(VALUE_BYTES);
 
 async function costOfGet(server: RunningServer, keys: number): Promise<number> {

@@ -78,7 +78,7 @@ export const scenario: Scenario = async (bench) => {
       }
     }
     rows.push([
-      `To minute ${(duration * sample) / SAMPLES / 60_000}`,
+      `To minute ${((duration * sample) / SAMPLES / 60_000).toFixed(0)}`,
       (round * ROUND_COMMANDS) / 1e6,
       ...peaks,
     ]);

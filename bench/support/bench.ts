@@ -8,6 +8,8 @@ export interface BenchOptions {
   readonly servers: readonly ServerName[];
   /** Smaller sizes and one round: for trying things out, not for publishing. */
   readonly quick: boolean;
+  /** How many times each row is timed. */
+  readonly rounds: number;
   /** The Node binary that runs Mayfly, and its flags. */
   readonly node: readonly string[];
   /** Only the rows whose names match. */

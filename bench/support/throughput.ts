@@ -6,7 +6,6 @@ import { batches, redisBenchmark, replay, type Words, withoutErrors } from './lo
 import { type Cell, geometricMean, percentile, type Table } from './report';
 import type { RunningServer, Settings } from './servers';
 
-const ROUNDS = 3;
 const DEFAULT_PIPELINE = 64;
 const DEFAULT_CONNECTIONS = 50;
 const DEFAULT_KEYSPACE = 1_000_000;
@@ -77,8 +76,8 @@ async function timeRow(bench: Bench, servers: readonly RunningServer[], row: Row
   const full = row.requests ?? (row.pipeline === 1 ? UNPIPELINED_REQUESTS : PIPELINED_REQUESTS);
   const requests = bench.quick ? Math.ceil(full / 2) : full;
   const rounds = servers.map((): Timing[] => []);
-  for (const server of servers) await timeRound(server, row, Math.ceil(requests / 2), 0);
-  for (let round = 1; round <= (bench.quick ? 1 : ROUNDS); round++) {
+  for (const server of servers) await timeRound(server, row, requests, 0);
+  for (let round = 1; round <= bench.options.rounds; round++) {
     for (const [i, server] of servers.entries())
       rounds[i].push(await timeRound(server, row, requests, round));
   }

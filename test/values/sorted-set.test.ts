@@ -135,7 +135,7 @@ describe.each(SEEDS)('a large sorted set, seed %i', (seed) => {
     for (let i = 0; i < 12_000; i++) pair.set(`m${i}`, g.int(0, 50));
     for (let i = 0; i < 12_000; i++) if (g.chance(0.85)) pair.delete(`m${i}`);
     const oldPages = new Set(pair.pages());
-    memory.drainSparsePages(1);
+    memory.startDraining(1, Infinity);
     let cursor = 0;
     do {
       cursor = pair.table.compact(cursor);
