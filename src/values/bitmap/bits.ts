@@ -1,13 +1,18 @@
 // A string as a row of bits. Bit 0 is the highest bit of the first byte, and bits past the end read as 0.
 // Bit offsets go beyond 2^31, so they are divided, never shifted.
 
-import type { Block } from '../../base/block';
 import type { Slice } from '../../base/slice';
+import { bytesBeforeWord, wordsOf } from './words';
 
 const WORD_BYTES = 4;
-/** Shorter strings are not worth a view of their words. */
-const MIN_WORDWISE_BYTES = 256;
 const GROUP_WORDS = 8;
+// The places of the counters in `countInGroups`: each is worth 2 to the power of its place.
+enum Place {
+  Ones,
+  Twos,
+  Fours,
+  Eights,
+}
 
 export function byteOf(bitOffset: number): number {
   return Math.floor(bitOffset / 8);
@@ -31,15 +36,20 @@ function countInWord(word: number): number {
   return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
-/** The carries from adding three words bit by bit; the sums are their XOR. */
-function carries(a: number, b: number, c: number): number {
+/** The carries from adding three words bit by bit; the sums are their XOR. Small enough to be always inlined. */
+function carries(a: bigint, b: bigint, c: bigint): bigint {
   return (a & b) | ((a ^ b) & c);
 }
 
-/** Harley and Seal's method: a counter for each bit position, of which only the overflow has to be counted. */
-function countInGroups(words: Int32Array): number {
-  let [ones, twos, fours, eights] = [0, 0, 0, 0];
+/** Harley and Seal's method: counters for each bit position, of which only the overflow has to be counted. */
+function countInGroups(words: BigInt64Array): number {
+  const counters = new BigInt64Array(Place.Eights + 1);
+  const halves = new Int32Array(counters.buffer);
+  let count = 0;
   for (let i = 0; i < words.length; i += GROUP_WORDS) {
+    let ones = counters[Place.Ones];
+    const twos = counters[Place.Twos];
+    const fours = counters[Place.Fours];
     const a = carries(words[i], words[i + 1], ones);
     ones ^= words[i] ^ words[i + 1];
     const b = carries(words[i + 2], words[i + 3], ones);
@@ -50,24 +60,22 @@ function countInGroups(words: Int32Array): number {
     ones ^= words[i + 6] ^ words[i + 7];
     const first = carries(a, b, twos);
     const second = carries(c, d, twos ^ a ^ b);
-    twos ^= a ^ b ^ c ^ d;
-    eights += countInWord(carries(first, second, fours));
-    fours ^= first ^ second;
+    counters[Place.Ones] = ones;
+    counters[Place.Twos] = twos ^ a ^ b ^ c ^ d;
+    counters[Place.Fours] = fours ^ first ^ second;
+    counters[Place.Eights] = carries(first, second, fours);
+    count += countAt(halves, Place.Eights);
   }
-  return 8 * eights + 4 * countInWord(fours) + 2 * countInWord(twos) + countInWord(ones);
+  for (let place = Place.Fours; place >= Place.Ones; place--) count = 2 * count + countAt(halves, place);
+  return count;
 }
 
-function countInBytes(block: Block, start: number, end: number): number {
-  if (end - start >= MIN_WORDWISE_BYTES) {
-    const aligned = start + (-(block.byteOffset + start) & (WORD_BYTES - 1));
-    const length = Math.floor((end - aligned) / (WORD_BYTES * GROUP_WORDS)) * GROUP_WORDS;
-    const words = new Int32Array(block.buffer, block.byteOffset + aligned, length);
-    return (
-      countInBytes(block, start, aligned) +
-      countInGroups(words) +
-      countInBytes(block, aligned + length * WORD_BYTES, end)
-    );
-  }
+function countAt(halves: Int32Array, place: number): number {
+  return countInWord(halves[2 * place]) + countInWord(halves[2 * place + 1]);
+}
+
+function countInShort({ block, start, length }: Slice): number {
+  const end = start + length;
   let count = 0;
   let at = start;
   for (; at + WORD_BYTES <= end; at += WORD_BYTES) count += countInWord(block.getInt32(at, true));
@@ -75,11 +83,19 @@ function countInBytes(block: Block, start: number, end: number): number {
   return count;
 }
 
+function countInBytes(bytes: Slice): number {
+  const head = Math.min(bytes.length, bytesBeforeWord(bytes));
+  const words = wordsOf(bytes.part(head), GROUP_WORDS);
+  if (words.length === 0) return countInShort(bytes);
+  const tail = bytes.part(head + words.byteLength);
+  return countInShort(bytes.part(0, head)) + countInGroups(words) + countInShort(tail);
+}
+
 /** Counts the set bits from `first` through `last`, which must both be in the string. */
 export function countBits(bytes: Slice, first: number, last: number): number {
   const before = bytes.byteAt(byteOf(first)) >>> (8 - (first & 7));
   const after = bytes.byteAt(byteOf(last)) & (maskOf(last) - 1);
-  const whole = countInBytes(bytes.block, bytes.start + byteOf(first), bytes.start + byteOf(last) + 1);
+  const whole = countInBytes(bytes.part(byteOf(first), byteOf(last) + 1 - byteOf(first)));
   return whole - countInWord(before) - countInWord(after);
 }
 

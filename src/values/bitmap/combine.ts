@@ -1,4 +1,5 @@
 import type { Slice } from '../../base/slice';
+import { wordsOf } from './words';
 
 export enum BitOperation {
   And,
@@ -7,60 +8,76 @@ export enum BitOperation {
   Not,
 }
 
-const WORD_BYTES = 8;
-/** Shorter strings are not worth a view of their words. */
-const MIN_WORDWISE_BYTES = 256;
+/** A loop's own checks cost as much as a word's work, so each round does this many. */
+const GROUP_WORDS = 4;
 
-/** Undefined unless the bytes start on a word, as those of every long string do. */
-function wordsOf({ block, start }: Slice, length: number): BigInt64Array | undefined {
-  const offset = block.byteOffset + start;
-  return offset % WORD_BYTES === 0
-    ? new BigInt64Array(block.buffer, offset, Math.floor(length / WORD_BYTES))
-    : undefined;
-}
+type WordLoop = (result: BigInt64Array, a: BigInt64Array, b: BigInt64Array, words: number) => void;
 
-// V8 compiles these loops to plain 64-bit instructions, with no bigint made. By `BitOperation`.
-const WORDWISE: readonly ((result: BigInt64Array, operand: BigInt64Array, words: number) => void)[] = [
-  (result, operand, words) => {
-    for (let i = 0; i < words; i++) result[i] &= operand[i];
+/** By `BitOperation`. */
+const WORD_LOOPS: readonly WordLoop[] = [
+  (result, a, b, words) => {
+    for (let i = 0; i < words; i += GROUP_WORDS) {
+      result[i] = a[i] & b[i];
+      result[i + 1] = a[i + 1] & b[i + 1];
+      result[i + 2] = a[i + 2] & b[i + 2];
+      result[i + 3] = a[i + 3] & b[i + 3];
+    }
   },
-  (result, operand, words) => {
-    for (let i = 0; i < words; i++) result[i] |= operand[i];
+  (result, a, b, words) => {
+    for (let i = 0; i < words; i += GROUP_WORDS) {
+      result[i] = a[i] | b[i];
+      result[i + 1] = a[i + 1] | b[i + 1];
+      result[i + 2] = a[i + 2] | b[i + 2];
+      result[i + 3] = a[i + 3] | b[i + 3];
+    }
   },
-  (result, operand, words) => {
-    for (let i = 0; i < words; i++) result[i] ^= operand[i];
+  (result, a, b, words) => {
+    for (let i = 0; i < words; i += GROUP_WORDS) {
+      result[i] = a[i] ^ b[i];
+      result[i + 1] = a[i + 1] ^ b[i + 1];
+      result[i + 2] = a[i + 2] ^ b[i + 2];
+      result[i + 3] = a[i + 3] ^ b[i + 3];
+    }
   },
-  (result, operand, words) => {
-    for (let i = 0; i < words; i++) result[i] = operand[i] ^ -1n;
+  (result, a, _b, words) => {
+    for (let i = 0; i < words; i += GROUP_WORDS) {
+      result[i] = a[i] ^ -1n;
+      result[i + 1] = a[i + 1] ^ -1n;
+      result[i + 2] = a[i + 2] ^ -1n;
+      result[i + 3] = a[i + 3] ^ -1n;
+    }
   },
 ];
 
 /** Returns how many bytes that covered. */
-function applyToWords(operation: BitOperation, result: Slice, operand: Slice): number {
-  if (operand.length < MIN_WORDWISE_BYTES) return 0;
-  const [resultWords, operandWords] = [wordsOf(result, operand.length), wordsOf(operand, operand.length)];
-  if (!resultWords || !operandWords) return 0;
-  WORDWISE[operation](resultWords, operandWords, resultWords.length);
-  return resultWords.byteLength;
+function applyToWords(operation: BitOperation, ...slices: [result: Slice, a: Slice, b: Slice]): number {
+  const [result, a, b] = slices.map((bytes) => wordsOf(bytes, GROUP_WORDS));
+  const words = Math.min(result.length, a.length, b.length) | 0;
+  WORD_LOOPS[operation](result, a, b, words);
+  return words * result.BYTES_PER_ELEMENT;
 }
 
-function applyToByte(operation: BitOperation, result: number, operand: number): number {
-  if (operation === BitOperation.And) return result & operand;
-  if (operation === BitOperation.Or) return result | operand;
-  return operation === BitOperation.Xor ? result ^ operand : ~operand;
+function applyToByte(operation: BitOperation, a: number, b: number): number {
+  if (operation === BitOperation.And) return a & b;
+  if (operation === BitOperation.Or) return a | b;
+  return operation === BitOperation.Xor ? a ^ b : ~a;
 }
 
-function applyAll(operation: BitOperation, result: Slice, operand: Slice): void {
+/** `a` may be the result so far. */
+function apply(operation: BitOperation, result: Slice, a: Slice, b: Slice): void {
   const { block, start, length } = result;
-  for (let i = applyToWords(operation, result, operand); i < operand.length; i++) {
-    block.setUint8(start + i, applyToByte(operation, result.byteAt(i), operand.byteAt(i)));
+  const shared = Math.min(a.length, b.length);
+  for (let i = applyToWords(operation, result, a, b); i < shared; i++) {
+    block.setUint8(start + i, applyToByte(operation, a.byteAt(i), b.byteAt(i)));
   }
-  if (operation === BitOperation.And) block.bytes.fill(0, start + operand.length, start + length);
+  const longer = a.length >= b.length ? a : b;
+  if (operation === BitOperation.And) block.bytes.fill(0, start + shared, start + length);
+  else if (longer !== result) longer.part(shared).copyTo(block, start + shared);
 }
 
 /** `result` is zeroed and as long as the longest operand. Shorter operands count as padded with zeros. */
 export function combine(operation: BitOperation, result: Slice, [first, ...others]: readonly Slice[]): void {
-  if (operation === BitOperation.Not) applyAll(operation, result, first);
-  else first.copyTo(result.block, result.start);
-  for (const operand of others) applyAll(operation, result, operand);
+  if (operation === BitOperation.Not) apply(operation, result, first, first);
+  else if (others.length === 0) first.copyTo(result.block, result.start);
+  for (let i = 0; i < others.length; i++) apply(operation, result, i === 0 ? first : result, others[i]);
 }
