@@ -4,9 +4,9 @@ import type { Slice } from '../../base/slice';
 import { command, Flag } from '../../engine/command';
 import type { Database } from '../../keyspace/database';
 import { Event } from '../../keyspace/events';
-import { estimateRegisters } from '../../values/hyperloglog/estimate';
 import { REGISTERS } from '../../values/hyperloglog/format';
 import { HyperLogLog, toCount } from '../../values/hyperloglog/hyperloglog';
+import { Union } from '../../values/hyperloglog/union';
 import { STRING } from '../../values/string';
 
 const NO_SUCH_KEY = new ReplyError('ERR The specified key does not exist');
@@ -26,15 +26,10 @@ function create(db: Database, key: Slice): HyperLogLog {
   return HyperLogLog.create(db.create(key, STRING));
 }
 
-function unionOf(db: Database, keys: readonly Slice[]): { registers: Uint8Array; hasDense: boolean } {
-  const registers = new Uint8Array(REGISTERS);
-  let hasDense = false;
-  for (const key of keys) {
-    const sketch = read(db, key);
-    sketch?.mergeInto(registers);
-    if (sketch?.isDense) hasDense = true;
-  }
-  return { registers, hasDense };
+function unionOf(db: Database, keys: readonly Slice[]): Union {
+  const union = new Union();
+  for (const key of keys) read(db, key)?.mergeInto(union);
+  return union;
 }
 
 export const pfadd = command({
@@ -75,7 +70,7 @@ export const pfcount = command({
   keys: 'RW access',
   run({ db, reply }, args) {
     if (args.count === 2) reply.integer(countOne(db, args.key(1)));
-    else reply.integer(toCount(estimateRegisters(unionOf(db, args.range(1)).registers)));
+    else reply.integer(toCount(unionOf(db, args.range(1)).estimate()));
   },
 });
 
@@ -85,10 +80,9 @@ export const pfmerge = command({
   flags: Flag.Write | Flag.DenyOom,
   keys: ['RW access insert', 'RO access'],
   run({ db, reply, engine }, args) {
-    const { registers, hasDense } = unionOf(db, args.range(1));
+    const union = unionOf(db, args.range(1));
     const sketch = write(db, args.key(1)) ?? create(db, args.key(1));
-    if (hasDense) sketch.makeDense();
-    sketch.adopt(registers, engine.config.get('hll-sparse-max-bytes'));
+    sketch.adopt(union, engine.config.get('hll-sparse-max-bytes'));
     db.changed(args.key(1), Event.Pfadd);
     reply.ok();
   },
@@ -114,9 +108,9 @@ export const pfdebug = command({
     const wasSparse = sketch.makeDense();
     if (wasSparse) db.annotated(key);
     if (args.is(1, 'TODENSE')) return reply.flag(wasSparse);
-    const registers = new Uint8Array(REGISTERS);
-    sketch.mergeInto(registers);
+    const union = new Union();
+    sketch.mergeInto(union);
     reply.array(REGISTERS);
-    for (const value of registers) reply.integer(value);
+    for (let i = 0; i < REGISTERS; i++) reply.integer(union.at(i));
   },
 });

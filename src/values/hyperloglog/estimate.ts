@@ -41,9 +41,3 @@ export function estimate(histogram: Histogram): number {
   sum += REGISTERS * sigma(histogram[0] / REGISTERS);
   return Math.round((ALPHA * REGISTERS * REGISTERS) / sum);
 }
-
-export function estimateRegisters(registers: Uint8Array): number {
-  const histogram = emptyHistogram();
-  for (let i = 0; i < REGISTERS; i++) histogram[registers[i]]++;
-  return estimate(histogram);
-}

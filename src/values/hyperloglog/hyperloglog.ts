@@ -2,11 +2,12 @@ import { ReplyError } from '../../base/errors';
 import { INT64_MAX, type Int64, narrow } from '../../base/int64';
 import type { Slice } from '../../base/slice';
 import type { StringValue } from '../string';
-import { mergeDense, raiseDense, tallyDense, writeDense } from './dense';
+import { raiseDense, tallyDense } from './dense';
 import { emptyHistogram, estimate } from './estimate';
 import { CACHE_AT, DENSE_BYTES, ENCODING_AT, Encoding, HEADER_BYTES, MAGIC, REGISTERS } from './format';
 import { observe, rankOf, registerOf } from './hashing';
 import { encodeRun, forEachRun, Outcome, raiseSparse } from './sparse';
+import { Union } from './union';
 
 const NOT_A_HYPERLOGLOG = new ReplyError('WRONGTYPE Key is not a valid HyperLogLog string value.');
 const STALE_AT = CACHE_AT + 7;
@@ -85,32 +86,29 @@ export class HyperLogLog {
     return this.raise(registerOf(observation), rankOf(observation), maxSparseBytes);
   }
 
-  /** Raises each of `registers` to this value's. */
-  mergeInto(registers: Uint8Array): void {
-    if (this.isDense) return mergeDense(this.bytes, registers);
-    forEachRun(this.bytes, (first, length, value) => {
-      if (value === 0) return;
-      for (let i = first; i < first + length; i++) registers[i] = Math.max(registers[i], value);
-    });
+  mergeInto(union: Union): void {
+    if (this.isDense) union.addDense(this.bytes);
+    else union.addSparse(this.bytes);
   }
 
-  /** Takes on registers that this value has been merged into. */
-  adopt(registers: Uint8Array, maxSparseBytes: number): void {
+  /** Takes on the registers of a union that this value has been merged into. */
+  adopt(union: Union, maxSparseBytes: number): void {
+    if (union.hasDense) this.makeDense();
     for (let i = 0; i < REGISTERS && !this.isDense; i++) {
-      if (registers[i] > 0) this.raise(i, registers[i], maxSparseBytes);
+      if (union.at(i) > 0) this.raise(i, union.at(i), maxSparseBytes);
     }
-    if (this.isDense) writeDense(this.bytes, registers);
+    if (this.isDense) union.copyTo(this.bytes);
     this.forgetCount();
   }
 
   /** Returns whether it was sparse. */
   makeDense(): boolean {
     if (this.isDense) return false;
-    const registers = new Uint8Array(REGISTERS);
-    this.mergeInto(registers);
+    const union = new Union();
+    this.mergeInto(union);
     this.bytes = this.string.resize(DENSE_BYTES);
     this.bytes.block.setUint8(this.bytes.start + ENCODING_AT, Encoding.Dense);
-    writeDense(this.bytes, registers);
+    union.copyTo(this.bytes);
     return true;
   }
 

@@ -7,7 +7,7 @@
 // The same registers can be spelled in several ways. An update splits and joins runs just where Redis does, so
 // that the bytes stay equal. Clients can store any bytes here, so nothing is trusted.
 
-import { moveBytes } from '../../base/block';
+import { type Block, moveBytes } from '../../base/block';
 import type { Slice } from '../../base/slice';
 import type { StringValue } from '../string';
 import { CORRUPTED, HEADER_BYTES, REGISTERS } from './format';
@@ -34,11 +34,16 @@ function valueIn(code: number): number {
   return code >= VALUE_CODE ? ((code >>> 2) & (MAX_VALUE - 1)) + 1 : 0;
 }
 
-function runLengthAt(bytes: Slice, at: number, code: number = bytes.byteAt(at)): number {
+/** How many registers the code at `at` covers. The value ends at `end`. */
+function runLength(block: Block, at: number, end: number, code: number = block.getUint8(at)): number {
   if (code >= VALUE_CODE) return (code & (MAX_VALUE_RUN - 1)) + 1;
   if (code < LONG_ZEROS_CODE) return code + 1;
-  if (at + 1 === bytes.length) throw CORRUPTED;
-  return (((code - LONG_ZEROS_CODE) << 8) | bytes.byteAt(at + 1)) + 1;
+  if (at + 1 === end) throw CORRUPTED;
+  return (((code - LONG_ZEROS_CODE) << 8) | block.getUint8(at + 1)) + 1;
+}
+
+function runLengthAt({ block, start, length }: Slice, index: number): number {
+  return runLength(block, start + index, start + length);
 }
 
 function valueCode(value: number, length: number): number {
@@ -72,19 +77,20 @@ export function forEachRun(
 
 export function raiseSparse(string: StringValue, register: number, rank: number, maxBytes: number): Outcome {
   if (rank > MAX_VALUE) return Outcome.NeedsDense;
-  const { bytes } = string;
-  let previous = HEADER_BYTES;
-  let at = HEADER_BYTES;
+  const { block, start, length: size } = string.bytes;
+  const end = start + size;
+  let at = start + HEADER_BYTES;
+  let previous = at;
   let first = 0;
   let length = 0;
   let code = 0;
-  for (; ; first += length) {
-    if (at >= bytes.length) throw CORRUPTED;
-    code = bytes.byteAt(at);
-    length = runLengthAt(bytes, at, code);
-    if (register < first + length) break;
+  for (; ; first = (first + length) | 0) {
+    if (at >= end) throw CORRUPTED;
+    code = block.getUint8(at);
+    length = runLength(block, at, end, code);
+    if (register - first < length) break;
     previous = at;
-    at += codeBytes(code);
+    at = (at + codeBytes(code)) | 0;
   }
   if (valueIn(code) >= rank) return Outcome.Unchanged;
 
@@ -93,9 +99,9 @@ export function raiseSparse(string: StringValue, register: number, rank: number,
   encodeRun(codes, rank, 1);
   encodeRun(codes, valueIn(code), first + length - 1 - register);
   const growth = codes.length - codeBytes(code);
-  if (growth > 0 && bytes.length + growth > maxBytes) return Outcome.NeedsDense;
-  replaceCodes(string, at, codeBytes(code), codes);
-  joinRuns(string, previous);
+  if (growth > 0 && size + growth > maxBytes) return Outcome.NeedsDense;
+  replaceCodes(string, at - start, codeBytes(code), codes);
+  joinRuns(string, previous - start);
   return Outcome.Raised;
 }
 
