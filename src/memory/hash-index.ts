@@ -5,16 +5,17 @@
 // pauses. A scan cursor is a position in hash order, which no such change disturbs: a name that is present
 // for a whole scan is visited exactly once.
 
-import type { Block } from '../base/block';
 import type { Random } from '../base/random';
 import { type Handle, type Memory, NULL, offsetOf } from './memory';
 import type { Prefetcher } from './prefetcher';
 
 // A segment is a header (its count, then how many top bits its hashes share) and slots (hash, then handle).
-const HEADER_BYTES = 8;
-const DEPTH_AT = 4;
-const SLOT_BYTES = 8;
-const HANDLE_AT = 4;
+// Positions count 32-bit words.
+const WORD_BYTES = Int32Array.BYTES_PER_ELEMENT;
+const HEADER_WORDS = 2;
+const DEPTH_AT = 1;
+const SLOT_WORDS = 2;
+const HANDLE_AT = 1;
 const MIN_SLOTS = 7;
 const MAX_SLOTS = 1023;
 const HOME_BITS = 15;
@@ -35,8 +36,12 @@ function homeOf(hash: number, slots: number): number {
   return Math.imul(hash & HOME_MASK, slots) >>> HOME_BITS;
 }
 
+function startOf(segment: Handle): number {
+  return offsetOf(segment) >>> 2;
+}
+
 function slotAt(segment: Handle, slot: number): number {
-  return offsetOf(segment) + HEADER_BYTES + slot * SLOT_BYTES;
+  return startOf(segment) + HEADER_WORDS + (slot << 1);
 }
 
 export class HashIndex {
@@ -58,13 +63,13 @@ export class HashIndex {
     const row = this.rowOf(hash);
     const segment = this.directory[row];
     const slots = this.directory[row + 1];
-    const block = this.memory.block(segment);
+    const words = this.memory.words(segment);
     let skipping = after !== NULL;
     for (let slot = homeOf(hash, slots); ; slot = slot + 1 === slots ? 0 : slot + 1) {
       const at = slotAt(segment, slot);
-      const handle = block.getInt32(at + HANDLE_AT, true);
+      const handle = words[at + HANDLE_AT];
       if (handle === NULL) return NULL;
-      if (block.getInt32(at, true) === hash) {
+      if (words[at] === hash) {
         if (!skipping) return handle;
         skipping = handle !== after;
       }
@@ -75,7 +80,7 @@ export class HashIndex {
   prefetch(hash: number, prefetcher: Prefetcher): void {
     const row = this.rowOf(hash);
     const segment = this.directory[row];
-    prefetcher.add(segment, slotAt(segment, homeOf(hash, this.directory[row + 1])));
+    prefetcher.add(segment, slotAt(segment, homeOf(hash, this.directory[row + 1])) * WORD_BYTES);
   }
 
   insert(hash: number, handle: Handle): void {
@@ -85,7 +90,7 @@ export class HashIndex {
       row = this.rowOf(hash);
     }
     const segment = this.directory[row];
-    place(this.memory.block(segment), segment, this.directory[row + 1], hash, handle);
+    place(this.memory.words(segment), segment, this.directory[row + 1], hash, handle);
     this.size++;
   }
 
@@ -93,17 +98,17 @@ export class HashIndex {
   replace(hash: number, handle: Handle, moved: Handle): void {
     const row = this.rowOf(hash);
     const segment = this.directory[row];
-    const block = this.memory.block(segment);
-    const slot = slotHolding(block, segment, this.directory[row + 1], hash, handle);
-    block.setInt32(slotAt(segment, slot) + HANDLE_AT, moved, true);
+    const words = this.memory.words(segment);
+    const slot = slotHolding(words, segment, this.directory[row + 1], hash, handle);
+    words[slotAt(segment, slot) + HANDLE_AT] = moved;
   }
 
   remove(hash: number, handle: Handle): void {
     const row = this.rowOf(hash);
     const segment = this.directory[row];
     const slots = this.directory[row + 1];
-    const block = this.memory.block(segment);
-    vacate(block, segment, slots, slotHolding(block, segment, slots, hash, handle));
+    const words = this.memory.words(segment);
+    vacate(words, segment, slots, slotHolding(words, segment, slots, hash, handle));
     this.size--;
     if (this.countOf(segment) < slots * MIN_LOAD && (slots > MIN_SLOTS || this.depth > 0)) this.shrink(hash);
   }
@@ -114,12 +119,9 @@ export class HashIndex {
       const row = this.rowOf(random.int32());
       const segment = this.directory[row];
       if (this.countOf(segment) === 0) continue;
-      const block = this.memory.block(segment);
+      const words = this.memory.words(segment);
       for (;;) {
-        const handle = block.getInt32(
-          slotAt(segment, random.below(this.directory[row + 1])) + HANDLE_AT,
-          true,
-        );
+        const handle = words[slotAt(segment, random.below(this.directory[row + 1])) + HANDLE_AT];
         if (handle !== NULL) return handle;
       }
     }
@@ -180,50 +182,48 @@ export class HashIndex {
   }
 
   private countOf(segment: Handle): number {
-    return this.memory.block(segment).getInt32(offsetOf(segment), true);
+    return this.memory.words(segment)[startOf(segment)];
   }
 
   private depthOf(segment: Handle): number {
-    return this.memory.block(segment).getInt32(offsetOf(segment) + DEPTH_AT, true);
+    return this.memory.words(segment)[startOf(segment) + DEPTH_AT];
   }
 
   /** How many hashes belong to the segment. */
   private spanOf(segment: Handle): number {
-    return HASH_RANGE / 2 ** this.depthOf(segment);
+    return (-1 >>> this.depthOf(segment)) + 1;
   }
 
   /** The cursor just past the segment that holds this cursor. */
   private endOf(segment: Handle, cursor: number): number {
-    const span = this.spanOf(segment);
-    return cursor - (cursor % span) + span;
+    return ((cursor | (this.spanOf(segment) - 1)) >>> 0) + 1;
   }
 
   private slotsOf(segment: Handle): number {
-    return ((this.memory.capacity(segment) - HEADER_BYTES) / SLOT_BYTES) | 0;
+    return ((this.memory.capacity(segment) / WORD_BYTES - HEADER_WORDS) / SLOT_WORDS) | 0;
   }
 
   private visitRange(segment: Handle, from: number, to: number, visit: HandleVisitor): number {
-    const block = this.memory.block(segment);
+    const words = this.memory.words(segment);
     const end = slotAt(segment, this.slotsOf(segment));
     const first = from | 0;
     const width = (to - from - 1) >>> 0;
-    let visited = 0;
-    for (let at = slotAt(segment, 0); at < end; at += SLOT_BYTES) {
-      if ((block.getInt32(at, true) - first) >>> 0 > width) continue;
-      const handle = block.getInt32(at + HANDLE_AT, true);
-      if (handle === NULL) continue;
-      visit(handle);
-      visited++;
+    const handles: Handle[] = [];
+    for (let at = slotAt(segment, 0); at < end; at += SLOT_WORDS) {
+      if ((words[at] - first) >>> 0 <= width && words[at + HANDLE_AT] !== NULL)
+        handles.push(words[at + HANDLE_AT]);
     }
-    return visited;
+    this.memory.touch(handles);
+    for (let i = 0; i < handles.length; i++) visit(handles[i]);
+    return handles.length;
   }
 
   private countWithBit(segment: Handle, bit: number): number {
-    const block = this.memory.block(segment);
+    const words = this.memory.words(segment);
     const end = slotAt(segment, this.slotsOf(segment));
     let count = 0;
-    for (let at = slotAt(segment, 0); at < end; at += SLOT_BYTES) {
-      if (block.getInt32(at, true) & bit && block.getInt32(at + HANDLE_AT, true) !== NULL) count++;
+    for (let at = slotAt(segment, 0); at < end; at += SLOT_WORDS) {
+      if (words[at] & bit && words[at + HANDLE_AT] !== NULL) count++;
     }
     return count;
   }
@@ -277,11 +277,11 @@ export class HashIndex {
 
   private newSegment(count: number, depth: number): Handle {
     const slots = Math.max(MIN_SLOTS, Math.min(MAX_SLOTS, Math.ceil(count / FRESH_LOAD)));
-    const segment = this.memory.allocate(HEADER_BYTES + slots * SLOT_BYTES);
-    const block = this.memory.block(segment);
+    const segment = this.memory.allocate((HEADER_WORDS + slots * SLOT_WORDS) * WORD_BYTES);
+    const words = this.memory.words(segment);
     const bytes = this.memory.capacity(segment);
-    block.bytes.fill(0, offsetOf(segment), offsetOf(segment) + bytes);
-    block.setInt32(offsetOf(segment) + DEPTH_AT, depth, true);
+    words.fill(0, startOf(segment), startOf(segment) + bytes / WORD_BYTES);
+    words[startOf(segment) + DEPTH_AT] = depth;
     this.bytes += bytes;
     return segment;
   }
@@ -304,15 +304,15 @@ export class HashIndex {
 
   /** Moves the content of a segment that has left the directory to its successors, and frees it. */
   private rehome(old: Handle): void {
-    const block = this.memory.block(old);
+    const words = this.memory.words(old);
     const end = slotAt(old, this.slotsOf(old));
-    for (let at = slotAt(old, 0); at < end; at += SLOT_BYTES) {
-      const handle = block.getInt32(at + HANDLE_AT, true);
+    for (let at = slotAt(old, 0); at < end; at += SLOT_WORDS) {
+      const handle = words[at + HANDLE_AT];
       if (handle === NULL) continue;
-      const hash = block.getInt32(at, true);
+      const hash = words[at];
       const row = this.rowOf(hash);
       const segment = this.directory[row];
-      place(this.memory.block(segment), segment, this.directory[row + 1], hash, handle);
+      place(this.memory.words(segment), segment, this.directory[row + 1], hash, handle);
     }
     this.freeSegment(old);
   }
@@ -333,40 +333,46 @@ export class HashIndex {
   }
 }
 
-function addToCount(block: Block, segment: Handle, change: number): void {
-  block.setInt32(offsetOf(segment), block.getInt32(offsetOf(segment), true) + change, true);
+function addToCount(words: Int32Array, segment: Handle, change: number): void {
+  words[startOf(segment)] += change;
 }
 
-function place(block: Block, segment: Handle, slots: number, hash: number, handle: Handle): void {
-  const at = slotAt(segment, slotHolding(block, segment, slots, hash, NULL));
-  block.setInt32(at, hash, true);
-  block.setInt32(at + HANDLE_AT, handle, true);
-  addToCount(block, segment, 1);
+function place(words: Int32Array, segment: Handle, slots: number, hash: number, handle: Handle): void {
+  const at = slotAt(segment, slotHolding(words, segment, slots, hash, NULL));
+  words[at] = hash;
+  words[at + HANDLE_AT] = handle;
+  addToCount(words, segment, 1);
 }
 
-function slotHolding(block: Block, segment: Handle, slots: number, hash: number, handle: Handle): number {
+function slotHolding(
+  words: Int32Array,
+  segment: Handle,
+  slots: number,
+  hash: number,
+  handle: Handle,
+): number {
   let slot = homeOf(hash, slots);
-  while (block.getInt32(slotAt(segment, slot) + HANDLE_AT, true) !== handle) {
+  while (words[slotAt(segment, slot) + HANDLE_AT] !== handle) {
     slot = slot + 1 === slots ? 0 : slot + 1;
   }
   return slot;
 }
 
 /** Empties a slot, pulling back later ones that a probe would otherwise no longer reach. */
-function vacate(block: Block, segment: Handle, slots: number, emptied: number): void {
+function vacate(words: Int32Array, segment: Handle, slots: number, emptied: number): void {
   let gap = emptied;
   for (let slot = gap + 1 === slots ? 0 : gap + 1; ; slot = slot + 1 === slots ? 0 : slot + 1) {
     const at = slotAt(segment, slot);
-    const handle = block.getInt32(at + HANDLE_AT, true);
+    const handle = words[at + HANDLE_AT];
     if (handle === NULL) break;
-    const hash = block.getInt32(at, true);
+    const hash = words[at];
     const home = homeOf(hash, slots);
     const staysReachable = gap < slot ? gap < home && home <= slot : gap < home || home <= slot;
     if (staysReachable) continue;
-    block.setInt32(slotAt(segment, gap), hash, true);
-    block.setInt32(slotAt(segment, gap) + HANDLE_AT, handle, true);
+    words[slotAt(segment, gap)] = hash;
+    words[slotAt(segment, gap) + HANDLE_AT] = handle;
     gap = slot;
   }
-  block.setInt32(slotAt(segment, gap) + HANDLE_AT, NULL, true);
-  addToCount(block, segment, -1);
+  words[slotAt(segment, gap) + HANDLE_AT] = NULL;
+  addToCount(words, segment, -1);
 }

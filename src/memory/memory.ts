@@ -19,6 +19,7 @@ const PAGE_BYTES = 1 << (OFFSET_BITS + ALIGNMENT_BITS);
 /** A class's pages start this small and double, so that a nearly empty server stays small. */
 const FIRST_PAGE_BYTES = 2048;
 const MIN_SLOTS_TO_ROUND_DOWN = 16;
+const NO_WORDS = new Int32Array(0);
 const NO_SLOT = -1;
 const NOT_LISTED = -1;
 const DRAINING = -2;
@@ -86,6 +87,8 @@ interface Region {
 }
 
 export class Memory {
+  /** What was last prefetched, kept so that the compiler cannot drop the reads. */
+  residue = 0;
   /** Bytes in the slots that are handed out, and those that values have charged for their JS objects. */
   usedBytes = 0;
   control: GrowthControl | undefined = undefined;
@@ -94,6 +97,7 @@ export class Memory {
 
   // Page 0 is never used, which keeps NULL apart from every handle.
   private readonly blocks: Block[] = [EMPTY_BLOCK];
+  private readonly wordViews: Int32Array[] = [NO_WORDS];
   private readonly pages: Page[] = [new Page(0, EMPTY_BLOCK, 0, 0, undefined)];
   private readonly freePageIds: number[] = [];
   private readonly classes: SizeClass[] = Array.from(
@@ -119,6 +123,18 @@ export class Memory {
 
   block(handle: Handle): Block {
     return this.blocks[handle >>> OFFSET_BITS];
+  }
+
+  /** The same bytes as 32-bit words in the machine's byte order, which V8 reads more cheaply. */
+  words(handle: Handle): Int32Array {
+    return this.wordViews[handle >>> OFFSET_BITS];
+  }
+
+  /** Gets the start of each slot into the CPU's cache, with the misses overlapping; see `Prefetcher`. */
+  touch(handles: readonly Handle[]): void {
+    let residue = 0;
+    for (let i = 0; i < handles.length; i++) residue ^= this.block(handles[i]).getUint8(offsetOf(handles[i]));
+    this.residue = residue;
   }
 
   /** The slot's real size: at least what was asked for, and all usable. */
@@ -250,6 +266,7 @@ export class Memory {
     const page = new Page(id, block, slotBytes, slots, sizeClass);
     this.pages[id] = page;
     this.blocks[id] = block;
+    this.wordViews[id] = new Int32Array(block.buffer, block.byteOffset, block.size >>> 2);
     return page;
   }
 
@@ -260,6 +277,7 @@ export class Memory {
     this.source.give(page.block);
     this.pages[page.id] = this.pages[0];
     this.blocks[page.id] = EMPTY_BLOCK;
+    this.wordViews[page.id] = NO_WORDS;
     this.freePageIds.push(page.id);
   }
 }

@@ -8,8 +8,6 @@ const REACH_BYTES = 48;
  * tight loop wait for memory side by side, where the same reads spread over commands would wait in turn.
  */
 export class Prefetcher {
-  /** What was read, kept so that the compiler cannot drop the reads. */
-  residue = 0;
   private readonly handles: Int32Array;
   private readonly offsets: Int32Array;
   private count = 0;
@@ -38,7 +36,7 @@ export class Prefetcher {
       residue ^= block.getUint8(offset);
       if (offset + REACH_BYTES < block.size) residue ^= block.getUint8(offset + REACH_BYTES);
     }
-    this.residue = residue;
+    memory.residue = residue;
     this.count = 0;
   }
 }

@@ -52,15 +52,17 @@ test.each(SEEDS)('the index agrees with a map as it grows and shrinks (seed %i)'
     while (found !== NULL && found !== handle) found = index.find(hash, found);
     return found === handle;
   };
-  let lastHandle = 0;
   for (const size of [20_000, 300, 6000, 0]) {
     while (live.length < size) {
       const collides = live.length > 0 && random.below(50) === 0;
-      live.push({ hash: collides ? live.at(-1).hash : random.int32(), handle: ++lastHandle });
-      index.insert(live.at(-1).hash, lastHandle);
+      live.push({ hash: collides ? live.at(-1).hash : random.int32(), handle: memory.allocate(8) });
+      index.insert(live.at(-1).hash, live.at(-1).handle);
     }
     const removed = Array.from({ length: live.length - size }, () => takeAny(live, random));
-    for (const { hash, handle } of removed) index.remove(hash, handle);
+    for (const { hash, handle } of removed) {
+      index.remove(hash, handle);
+      memory.free(handle);
+    }
 
     expect([index.size, live.every(holds), removed.some(holds)]).toEqual([size, true, false]);
     const scanned = [];

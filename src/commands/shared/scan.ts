@@ -1,6 +1,7 @@
 // What SCAN, HSCAN, SSCAN and ZSCAN have in common.
 
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
+import { parseInt64 } from '../../base/int64';
 import type { Slice } from '../../base/slice';
 import type { Args } from '../../resp/args';
 import type { ReplyWriter } from '../../resp/writer';
@@ -18,6 +19,8 @@ export interface ScanOptions {
 }
 
 export function readCursor(args: Args, index: number): number {
+  const usual = parseInt64(args.bytes(index));
+  if (typeof usual === 'number' && usual >= 0) return usual;
   const text = args.text(index);
   if (!/^\+?\d{1,20}$/.test(text) || BigInt(text) > UINT64_MAX) throw INVALID_CURSOR;
   return Number(text);
