@@ -13,6 +13,7 @@ export type Word = string | Slice | Int64 | readonly (string | Slice)[];
 /** Gets encoded commands, which it must copy. */
 export type EffectSink = (block: Block, start: number, length: number) => void;
 
+const MAX_KEPT_UNIT_BYTES = 1024 * 1024;
 const MULTI = Slice.of('*1\r\n$5\r\nMULTI\r\n');
 const EXEC = Slice.of('*1\r\n$4\r\nEXEC\r\n');
 
@@ -69,7 +70,8 @@ export class EffectStream {
     if (isAtomic) this.sinks.emit(MULTI.block, 0, MULTI.length);
     this.sinks.emit(this.unit.block, 0, this.unit.length);
     if (isAtomic) this.sinks.emit(EXEC.block, 0, EXEC.length);
-    this.unit.release();
+    if (this.unit.block.size > MAX_KEPT_UNIT_BYTES) this.unit.release();
+    else this.unit.truncate(0);
   }
 
   private write(word: Word): void {

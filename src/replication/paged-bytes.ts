@@ -1,16 +1,19 @@
 import { Block, copyBytes, EMPTY_BLOCK } from '../base/block';
 
 const PAGE_BYTES = 64 * 1024;
+/** New pages cost page faults and garbage collections, so some are used again. */
+const MAX_SPARE_PAGES = 16;
 
 /**
- * A window on an endless run of bytes, addressed by offset. What is written never moves or changes, so any
- * number of sockets can send views of it for as long as they need.
+ * A window on an endless run of bytes, addressed by offset. What is written stays in place until it is dropped,
+ * so any number of sockets can send views of it.
  */
 export class PagedBytes {
   /** The offset of the first byte that is kept, and the one after the last. */
   start: number;
   end: number;
   private readonly pages: Block[] = [];
+  private readonly spare: Block[] = [];
   private last: Block = EMPTY_BLOCK;
   private lastUsed = PAGE_BYTES;
 
@@ -41,16 +44,16 @@ export class PagedBytes {
     return views;
   }
 
-  /** Lets go of the whole pages before the offset. */
+  /** Lets go of the whole pages before the offset. Views of them go stale. */
   dropBefore(offset: number): void {
     const count = Math.floor((offset - this.start) / PAGE_BYTES);
     if (count <= 0) return;
-    this.pages.splice(0, count);
+    this.spare.push(...this.pages.splice(0, count).slice(0, MAX_SPARE_PAGES - this.spare.length));
     this.start += count * PAGE_BYTES;
   }
 
   private addPage(): void {
-    this.last = Block.allocate(PAGE_BYTES);
+    this.last = this.spare.pop() ?? Block.allocate(PAGE_BYTES);
     this.lastUsed = 0;
     this.pages.push(this.last);
   }

@@ -5,7 +5,7 @@
 
 import { Block } from '../base/block';
 import { ByteBuffer } from '../base/byte-buffer';
-import type { Client, Link } from '../engine/client';
+import { type Client, Hold, type Link } from '../engine/client';
 import type { Engine } from '../engine/engine';
 import { peerOf } from '../net/peer';
 import { nextTurn } from '../persistence/pacing';
@@ -99,6 +99,7 @@ export class PrimaryStream implements Link {
   /** A primary takes no replies. */
   flush(): void {
     this.client.reply.release();
+    if (this.client.holds & Hold.Closing) this.destroy();
   }
 
   send(chunks: readonly Buffer[], onSent: () => void): void {

@@ -37,6 +37,8 @@ export class Replica {
   private heardAt = 0;
   private seenActiveAt = 0;
   private writes = 0;
+  /** Where the part of the stream starts that the socket has not taken yet. */
+  private sendingOffset = Infinity;
 
   /** `reports` is false for one that came with SYNC, which knows nothing of offsets. */
   constructor(
@@ -65,6 +67,11 @@ export class Replica {
     return this.state === 'online' && !this.awaitsFirstAck;
   }
 
+  /** The backlog must be kept from here on. */
+  get neededOffset(): number {
+    return Math.min(this.sendingOffset, this.sentOffset);
+  }
+
   hear(): void {
     this.heardAt = this.client.engine.clock.elapsedMs();
   }
@@ -81,7 +88,11 @@ export class Replica {
     if (client.isClosed || sentOffset >= backlog.end) return;
     if (this.isFollowing && this.writes === 0) {
       this.sentOffset = Math.min(backlog.end, sentOffset + MAX_WRITE_BYTES);
-      this.write(backlog.views(sentOffset, this.sentOffset), () => this.catchUp(backlog));
+      this.sendingOffset = sentOffset;
+      this.write(backlog.views(sentOffset, this.sentOffset), () => {
+        this.sendingOffset = Infinity;
+        this.catchUp(backlog);
+      });
     }
     client.owedBytes = backlog.end - this.sentOffset;
     client.engine.service(Limits).enforceOutput(client, this.link.outputBytes);

@@ -152,7 +152,7 @@ export class Replicas {
     let keptFrom = backlog.end - this.engine.config.get('repl-backlog-size');
     for (const replica of this.byClient.values()) {
       replica.catchUp(backlog);
-      keptFrom = Math.min(keptFrom, replica.sentOffset);
+      keptFrom = Math.min(keptFrom, replica.neededOffset);
     }
     backlog.dropBefore(keptFrom);
   };

@@ -5,7 +5,9 @@ import type { Address } from '../../replication/protocol';
 import { Replication } from '../../replication/replication';
 import type { Args } from '../../resp/args';
 
-const IN_CLUSTER = new ReplyError('ERR FAILOVER not allowed in cluster mode.');
+const IN_CLUSTER = new ReplyError(
+  'ERR FAILOVER not allowed in cluster mode. Use CLUSTER FAILOVER command instead.',
+);
 const NOTHING_TO_ABORT = new ReplyError('ERR No failover in progress.');
 
 function refusal(reason: string): ReplyError {
