@@ -2,6 +2,7 @@ import { ReplyError, wrongArity } from '../../base/errors';
 import { INT32_MAX } from '../../base/int64';
 import { command, Flag } from '../../engine/command';
 import { Event } from '../../keyspace/events';
+import type { Keyspace } from '../../keyspace/keyspace';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import type { Args } from '../../resp/args';
 import { HASH } from '../../values/hash/hash';
@@ -71,7 +72,7 @@ interface SetOptions {
   firstField: number;
 }
 
-function readSetOptions(args: Args, now: number): SetOptions {
+function readSetOptions(args: Args, { now, replaying }: Keyspace): SetOptions {
   const options: SetOptions = { condition: undefined, deadline: NO_DEADLINE, firstField: 0 };
   for (let i = 2; i < args.count; i++) {
     const form = timeFormAt(args, i);
@@ -83,11 +84,12 @@ function readSetOptions(args: Args, now: number): SetOptions {
       return options;
     }
     if (form || args.is(i, 'KEEPTTL')) {
-      if (options.deadline !== NO_DEADLINE) throw TWO_LIFETIMES;
+      // Valkey lets an option be repeated, and passes that on.
+      if (options.deadline !== NO_DEADLINE && !replaying) throw TWO_LIFETIMES;
       if (form && ++i === args.count) throw NO_TIME;
       options.deadline = form ? readFieldDeadline(args, i, form, now) : 'keep';
     } else if (args.is(i, 'FNX') || args.is(i, 'FXX')) {
-      if (options.condition) throw TWO_CONDITIONS;
+      if (options.condition && !replaying) throw TWO_CONDITIONS;
       options.condition = args.is(i, 'FNX') ? 'none exist' : 'all exist';
     } else throw new ReplyError(`ERR unknown argument: ${args.text(i)}`);
   }
@@ -100,7 +102,7 @@ export const hsetex = command({
   flags: Flag.Write | Flag.DenyOom | Flag.Fast,
   run({ db, reply, effects }, args) {
     const key = args.key(1);
-    const { condition, deadline, firstField } = readSetOptions(args, db.keyspace.now);
+    const { condition, deadline, firstField } = readSetOptions(args, db.keyspace);
     const fields = args.range(firstField, args.count, 2);
     const existing = writeHash(db, args, firstField, args.count, 2);
     const mustExist = condition === 'all exist';

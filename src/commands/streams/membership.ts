@@ -29,23 +29,27 @@ export class Membership {
   readonly now: number;
   private readonly key: Slice;
 
-  /** Creates the consumer if it is new. The stream must have been opened for writing. */
+  /**
+   * Creates the consumer if it is new. The stream must have been opened for writing. With `willClaim`, a claim is
+   * sure to be propagated, and that creates the consumer too.
+   */
   constructor(
     private readonly client: Client,
     readonly stream: Stream,
     readonly group: Group,
     name: Slice,
+    willClaim = false,
   ) {
     this.key = stream.entry.key;
     this.now = client.db.keyspace.now;
-    this.consumer = group.consumer(name) ?? this.join(name);
+    this.consumer = group.consumer(name) ?? this.join(name, willClaim);
     this.consumer.seenAt = this.now;
   }
 
   /** Makes an entry pending for this consumer. */
   take(id: StreamId, deliveredAt: number, deliveries: Int64): void {
     this.group.assign(id, this.consumer, deliveredAt, deliveries);
-    if (this.client.effects.active) this.propagateClaim([id], deliveredAt, deliveries);
+    if (this.client.effects.active) this.propagateClaim(id, deliveredAt, deliveries);
   }
 
   /** Forgets a pending entry that is no longer in the stream. */
@@ -55,11 +59,11 @@ export class Membership {
     effects.rewrite(db, 'XACK', this.key, this.group.name, id.toString());
   }
 
-  propagateClaim(ids: readonly StreamId[], deliveredAt: number, deliveries: Int64): void {
+  private propagateClaim(id: StreamId, deliveredAt: number, deliveries: Int64): void {
     const { db, effects } = this.client;
     const target = [this.key, this.group.name, this.consumer.name];
     const outcome = ['TIME', deliveredAt, 'RETRYCOUNT', deliveries, 'FORCE', 'JUSTID'];
-    effects.rewrite(db, 'XCLAIM', target, 0, ids.map(String), ...outcome);
+    effects.rewrite(db, 'XCLAIM', target, 0, id.toString(), ...outcome);
   }
 
   propagatePosition(): void {
@@ -68,11 +72,11 @@ export class Membership {
     effects.rewrite(db, 'XGROUP', 'SETID', this.key, name, lastId.toString(), 'ENTRIESREAD', entriesRead);
   }
 
-  private join(name: Slice): Consumer {
+  private join(name: Slice, willClaim: boolean): Consumer {
     const { db, effects } = this.client;
     const consumer = this.group.addConsumer(name, this.now);
     db.annotated(this.key, Event.XgroupCreateconsumer);
-    effects.rewrite(db, 'XGROUP', 'CREATECONSUMER', this.key, this.group.name, name);
+    if (!willClaim) effects.rewrite(db, 'XGROUP', 'CREATECONSUMER', this.key, this.group.name, name);
     return consumer;
   }
 }

@@ -115,17 +115,13 @@ function readHistoryPosition(word: Slice): StreamId | undefined {
 function deliverNew(client: Client, member: Membership, cursor: EntryCursor, request: ReadRequest): void {
   const { stream, group, consumer, now } = member;
   const { firstId } = stream;
-  const ids: StreamId[] | undefined = client.effects.active ? [] : undefined;
   replyFrom(client.reply, cursor, request.limit, (id) => {
     advance(stream, group, id, firstId);
-    if (request.needsAcknowledgement) group.assign(id, consumer, now, 1);
-    ids?.push(id);
+    if (request.needsAcknowledgement) member.take(id, now, 1);
   });
   if (request.needsAcknowledgement) consumer.activeAt = now;
   client.db.annotated(stream.entry.key);
-  if (!ids) return;
-  if (request.needsAcknowledgement) member.propagateClaim(ids, now, 1);
-  member.propagatePosition();
+  if (client.effects.active) member.propagatePosition();
 }
 
 function deliverAgain(reply: ReplyWriter, member: Membership, after: StreamId, limit: number): void {
@@ -163,8 +159,9 @@ export const xreadgroup = command({
 
     const results = new Results(reply);
     for (const { key, stream, group, after } of sources) {
-      const member = new Membership(client, stream, group, args.bytes(groupIndex + 1));
       const cursor = after ? undefined : firstAfter(stream, group.lastId);
+      const willClaim = cursor !== undefined && request.needsAcknowledgement;
+      const member = new Membership(client, stream, group, args.bytes(groupIndex + 1), willClaim);
       if (after || cursor) results.add(key);
       if (after) deliverAgain(reply, member, after, request.limit);
       else if (cursor) deliverNew(client, member, cursor, request);
