@@ -101,8 +101,9 @@ export class Command {
     const uses = [keys ?? (this.flags & Flag.Write ? 'RW update' : 'RO access')].flat() as KeyUse[];
     this.keySpecs = [...deriveKeySpecs(this.parameters, nameWords, uses), ...moreKeys];
     [this.firstKey, this.keyStep] = likelyKeys(this.keySpecs[0]);
-    const required = this.parameters.flatMap(requiredWords);
-    const memberAt = required.findIndex((word) => /^(member1?|field)$/.test(word));
+    // The last parameter counts even if it is optional, as GEOPOS's members are.
+    const likely = [...this.parameters.flatMap(requiredWords), this.parameters.at(-1)?.text ?? ''];
+    const memberAt = likely.findIndex((word) => /^(member1?|field)$/.test(word));
     this.firstMember = this.firstKey > 0 && memberAt >= 0 ? nameWords + memberAt : 0;
     this.run = declaration.run;
   }

@@ -1,6 +1,6 @@
 import type { Config } from '../config/config';
 
-/** The settings that say when a packed collection becomes a large one, kept where they are quick to read. */
+/** The settings that say how far a value may grow in each form, kept where they are quick to read. */
 export class EncodingLimits {
   hashFields = 0;
   hashValueBytes = 0;
@@ -12,6 +12,8 @@ export class EncodingLimits {
   listSize = 0;
   streamNodeEntries = 0;
   streamNodeBytes = 0;
+  sparseHyperLogLogBytes = 0;
+  stringBytes = 0;
 
   constructor(config: Config) {
     const follow = (name: (typeof SOURCES)[keyof EncodingLimits], field: keyof EncodingLimits): void =>
@@ -33,4 +35,6 @@ const SOURCES = {
   listSize: 'list-max-listpack-size',
   streamNodeEntries: 'stream-node-max-entries',
   streamNodeBytes: 'stream-node-max-bytes',
+  sparseHyperLogLogBytes: 'hll-sparse-max-bytes',
+  stringBytes: 'proto-max-bulk-len',
 } as const;

@@ -5,8 +5,8 @@ const TOO_LONG = new ReplyError('ERR string exceeds maximum allowed size (proto-
 /** Offsets into stored values are 31-bit, whatever the setting says. */
 const MAX_STRING_BYTES = 2 ** 30;
 
-export function maxStringBytes({ config }: Engine): number {
-  return Math.min(config.get('proto-max-bulk-len'), MAX_STRING_BYTES);
+export function maxStringBytes({ keyspace }: Engine): number {
+  return Math.min(keyspace.storage.limits.stringBytes, MAX_STRING_BYTES);
 }
 
 export function checkStringSize(engine: Engine, length: number): void {
