@@ -8,6 +8,7 @@ import { LiveSnapshot } from '../rdb/live-snapshot';
 import { type AuxFields, type SnapshotOptions, writeSnapshot } from '../rdb/records';
 import type { Args } from '../resp/args';
 import { FunctionLibraries } from '../scripting/libraries';
+import type { Entry } from '../values/entry';
 import { nextTurn, runSlice } from './pacing';
 
 /** How many chunks the scan may get ahead of its target. */
@@ -136,8 +137,9 @@ export class Snapshots implements Service {
   }
 
   private async scan(snapshot: LiveSnapshot, delivery: Delivery, control: AbortController): Promise<void> {
-    const { clock, dispatcher } = this.engine;
+    const { clock, dispatcher, keyspace } = this.engine;
     this.current = snapshot;
+    keyspace.expedite = this.expedite;
     dispatcher.guards.toggle(Stage.Pause, this.guard, true);
     try {
       await this.feed(snapshot, delivery, control.signal);
@@ -145,6 +147,7 @@ export class Snapshots implements Service {
       control.abort(error);
     }
     this.current = undefined;
+    keyspace.expedite = undefined;
     dispatcher.guards.toggle(Stage.Pause, this.guard, false);
     snapshot.abandon();
     this.releasePostponed();
@@ -187,11 +190,16 @@ export class Snapshots implements Service {
     this.hasPostponed = false;
   }
 
+  private readonly expedite = (entry: Entry): boolean => {
+    if (!this.current?.expedite(entry)) return false;
+    this.wake?.();
+    return true;
+  };
+
   /** A write to a huge value that is not saved yet waits for that, so that no other client has to. */
   private readonly guard: Guard = (client, command, args) => {
     if (client.kind !== 'normal' || !this.wouldStall(client, command, args)) return;
     this.hasPostponed = true;
-    this.wake?.();
     return 'postpone';
   };
 
@@ -208,9 +216,13 @@ export class Snapshots implements Service {
 
   private expediteKeys(client: Client, command: Command, args: Args): boolean {
     if (!(command.flagsFor(client, args) & (Flag.Write | Flag.MayReplicate))) return false;
+    const { db } = client;
+    const { expiry, storage } = db.keyspace;
     return command.findKeys(args).some(({ index }) => {
-      const entry = client.db.table.find(args.key(index));
-      return entry && this.current?.expedite(entry);
+      const entry = db.table.find(args.key(index));
+      if (!entry) return false;
+      const deadline = Math.min(db.table.deadlineOf(entry), db.table.memberDeadlineOf(entry));
+      return deadline <= storage.dueThrough ? expiry.mustWait(db, entry) : this.expedite(entry);
     });
   }
 }

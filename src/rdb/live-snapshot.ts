@@ -9,7 +9,7 @@
 // - An abandoned snapshot must still finish its scan, to put the marks back. Only one can exist at a time.
 //
 // The weakness: a huge value that changes before it is written has to be finished on the spot. `expedite` lets
-// a caller that sees such a write coming avoid that.
+// commands, expiry and eviction, which see such a change coming, wait for it instead.
 
 import type { Slice } from '../base/slice';
 import type { KeyTable } from '../keyspace/key-table';

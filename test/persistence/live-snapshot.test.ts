@@ -1,7 +1,8 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { Loading } from '../../src/persistence/loading';
 import { Snapshots } from '../../src/persistence/snapshots';
 import { LiveSnapshot } from '../../src/rdb/live-snapshot';
+import { JumpingClock, readRecords } from '../expiry/support';
 import { startMayfly, until } from '../support/servers';
 import { contentsOf, generatedCommands, range, runAll } from './support';
 
@@ -119,4 +120,64 @@ test('snapshots take turns, and one that is cancelled or fails does not spoil th
   last.open();
   expect((await outcomes).map((it) => it.reason?.message)).toEqual(['cancelled', 'broken', undefined]);
   expect(await (await (await startWith(Buffer.concat(last.chunks))).connect()).call('DBSIZE')).toBe(8);
+});
+
+describe('a huge value is saved in steps, not on the spot', () => {
+  const START = 1_800_000_000_000;
+  const HUGE = 'x'.repeat(2 ** 21);
+  const FULL_STREAM = range(40, () => ['XADD', 'expired', '*', 'f', HUGE.slice(-50_000)]);
+  const TIMED_KEY = ['SET', 'k', 'v', 'PX', 10];
+  const FIELDS = [
+    ['HSET', 'k', 'f', 'v', 'large', HUGE],
+    ['HPEXPIRE', 'k', 10, 'FIELDS', 1, 'f'],
+  ];
+  const byTimer = ({ clock }) => clock.set(START + 10);
+  const byCommand =
+    (line, reply) =>
+    async ({ clock, wire }) => {
+      clock.jump(START + 10);
+      expect(await wire.run(line)).toEqual(reply);
+      clock.set(START + 10);
+    };
+  const byEviction = ({ wire }) => wire.run('CONFIG SET maxmemory-policy volatile-ttl maxmemory 1mb');
+
+  test.each([
+    ['when it expires', [['SET', 'k', HUGE, 'PX', 10]], byTimer],
+    ['when a read finds it due', [['SET', 'k', HUGE, 'PX', 10]], byCommand('GET k', null)],
+    ['when one of its fields expires', FIELDS, byTimer],
+    ['when a read finds one of its fields due', FIELDS, byCommand('HGET k f', null)],
+    ['when it is evicted', [['SET', 'k', HUGE, 'PX', 10]], byEviction],
+    ['when it is the expiry stream', [...FULL_STREAM, TIMED_KEY], byTimer],
+    ['when a read adds to the expiry stream', [...FULL_STREAM, TIMED_KEY], byCommand('GET k', null)],
+    ['when a write adds to the expiry stream', [...FULL_STREAM, TIMED_KEY], byCommand('DEL k', 0)],
+  ])('%s', async (_, commands, trigger) => {
+    const clock = new JumpingClock(START);
+    const server = await startMayfly({ 'expiry-stream': 'expired', rdbcompression: 'no' }, { clock });
+    const { keyspace } = server.engine;
+    const wire = await server.connect();
+    await runAll(wire, commands);
+    // The scan stalls in database 0, before it gets to these keys.
+    await runAll(wire, [['SWAPDB', 0, 1], ...range(4, (i) => ['SET', i, HUGE]), ['SELECT', 1]]);
+    const snapshots = server.engine.service(Snapshots);
+    const before = await contentsOf(await startWith(snapshots.toBuffer()));
+
+    // This listener comes before the snapshot's own, which would save the value.
+    const rushed = [];
+    keyspace.hooks.beforeWrite.add((entry) => {
+      if (snapshots.current?.expedite(entry)) rushed.push(entry.key.toString());
+    });
+    const changed = [];
+    keyspace.hooks.changed.add((_db, key) => changed.push(key.toString()));
+    const target = stalledTarget();
+    const done = snapshots.stream(() => target);
+    await trigger({ clock, wire });
+    await until(() => changed.includes('k'));
+    expect(rushed).toEqual([]);
+    const records = (await readRecords(wire, 'expired')).filter(({ key }) => key === 'k');
+    expect(records).toHaveLength(trigger === byEviction ? 0 : 1);
+
+    target.open();
+    await done;
+    expect(await contentsOf(await startWith(Buffer.concat(target.chunks)))).toEqual(before);
+  });
 });

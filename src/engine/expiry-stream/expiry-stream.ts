@@ -33,6 +33,14 @@ function toBytes(setting: string): Slice {
   return Slice.of(Buffer.from(setting));
 }
 
+function candidateKey(name: Slice, attempt: number): Slice {
+  return attempt === 0 ? name : Slice.of(`${name}${DIVERTED}${attempt}`);
+}
+
+function takesEntries(entry: Entry): boolean {
+  return entry.type === TypeCode.Stream && STREAM.open(entry).lastId.next !== undefined;
+}
+
 export class ExpiryStream implements Service {
   private name = Slice.empty();
   private patterns: readonly Slice[] = [];
@@ -50,6 +58,7 @@ export class ExpiryStream implements Service {
       keyspace.hooks.keyExpiring.toggle(this.keyExpiring, isOn);
       keyspace.hooks.memberExpiring.toggle(this.fieldExpiring, isOn);
       keyspace.expiry.isExhaustive = isOn;
+      keyspace.expiry.recorderOf = isOn ? this.recorderOf : undefined;
       keyspace.isSpared = isOn ? this.holdsEntries : undefined;
       // Turned off inside a transaction, it may still owe entries.
       engine.effects.unitEnding.toggle(this.appendWaiting, isOn || this.waiting.length > 0);
@@ -88,6 +97,14 @@ export class ExpiryStream implements Service {
       patterns.length === 0 || patterns.some((it) => matchesFilter(it, entry.key)) || this.holdsEntries(entry)
     );
   }
+
+  private readonly recorderOf = (db: Database, expiring: Entry): Entry | undefined => {
+    if (!this.covers(expiring)) return undefined;
+    for (let attempt = 0; ; attempt++) {
+      const entry = db.table.find(candidateKey(this.name, attempt));
+      if (!entry || takesEntries(entry)) return entry;
+    }
+  };
 
   private readonly fieldExpiring = (db: Database, entry: Entry, field: TimedMember): void => {
     if (this.covers(entry)) this.hold(db, fieldRecord(entry, field, this.maxContentBytes));
@@ -129,9 +146,9 @@ export class ExpiryStream implements Service {
   /** The stream of this name. What else is there is never overwritten: entries go to a stream beside it. */
   private open(db: Database, name: Slice): Stream {
     for (let attempt = 0; ; attempt++) {
-      const key = attempt === 0 ? name : Slice.of(`${name}${DIVERTED}${attempt}`);
+      const key = candidateKey(name, attempt);
       const entry = db.writeAny(key);
-      if (entry && (entry.type !== TypeCode.Stream || !STREAM.open(entry).lastId.next)) continue;
+      if (entry && !takesEntries(entry)) continue;
       if (attempt > 0) this.reportDiversion(db, key);
       return entry ? STREAM.open(entry) : db.create(key, STREAM);
     }

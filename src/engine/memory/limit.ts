@@ -18,6 +18,9 @@ const POLICY_SETTINGS = [
   'lfu-decay-time',
 ] as const;
 
+/** `later`: what should go next is a huge value that a snapshot has yet to save. */
+type Outcome = 'freed' | 'later' | 'nothing';
+
 /** How long eviction may hold up a command, on Redis's scale. */
 function timeLimitMs(tenacity: number): number {
   if (tenacity <= 10) return 0.05 * tenacity;
@@ -114,8 +117,10 @@ export class MemoryLimit implements Service {
       const startedAt = clock.elapsedMs();
       this.exceededAt ??= startedAt;
       for (let steps = 1; this.isOver; steps++) {
-        if (!this.freeSomething()) return false;
-        if (steps % STEPS_PER_CHECK === 0 && clock.elapsedMs() - startedAt >= this.timeLimitMs) {
+        const outcome = this.freeSomething();
+        if (outcome === 'nothing') return false;
+        const isLate = steps % STEPS_PER_CHECK === 0 && clock.elapsedMs() - startedAt >= this.timeLimitMs;
+        if (isLate || outcome === 'later') {
           this.continueSoon();
           return true;
         }
@@ -139,17 +144,20 @@ export class MemoryLimit implements Service {
   }
 
   /** What is deleted already goes first, then what has expired, and only then a live key. */
-  private freeSomething(): boolean {
+  private freeSomething(): Outcome {
     const { keyspace, config } = this.engine;
-    if (keyspace.storage.reclaimer.step() || keyspace.expiry.sweepNext() > 0) return true;
+    if (keyspace.storage.reclaimer.step() || keyspace.expiry.sweepNext() > 0) return 'freed';
+    if (keyspace.expiry.isWaiting) return 'later';
     this.picker ??= new VictimPicker(
       keyspace,
       config.get('maxmemory-policy'),
       config.get('maxmemory-samples'),
     );
     const victim = this.picker.pick();
-    if (victim) this.evict(victim);
-    return victim !== undefined;
+    if (!victim) return 'nothing';
+    if (keyspace.expedite?.(victim.entry)) return 'later';
+    this.evict(victim);
+    return 'freed';
   }
 
   private evict({ db, entry }: Victim): void {
