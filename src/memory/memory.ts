@@ -12,6 +12,9 @@ import { ALIGNMENT_BITS, sizeClassOf, slotBytesOf } from './size-classes';
 export type Handle = number;
 export const NULL: Handle = 0;
 
+/** A page or a write smaller than this is always let through: the reserves cover it. */
+export const LARGE_BYTES: number = 8 * 1024 * 1024;
+
 const OFFSET_BITS = 15;
 const OFFSET_MASK = (1 << OFFSET_BITS) - 1;
 const MAX_PAGES = 2 ** (31 - OFFSET_BITS);
@@ -26,9 +29,12 @@ const DRAINING = -2;
 
 /** Decides whether memory may grow, and hears when it could not. */
 export interface GrowthControl {
+  /** A large write is about to store this much. If it may, none of its pages is refused. */
+  reserve(bytes: number): boolean;
   /** A page of this size is about to be taken. */
   permits(bytes: number): boolean;
-  failed(bytes: number): void;
+  /** The system refused a page, which may then have come from the reserve. */
+  failed(): void;
 }
 
 /** Where the slot starts in `memory.block(handle)`. */
@@ -257,17 +263,21 @@ export class Memory {
   private addPage(slotBytes: number, slots: number, sizeClass: SizeClass | undefined): Page {
     const bytes = slotBytes * slots;
     if (this.addressableBytes === 0 || this.control?.permits(bytes) === false) throw OUT_OF_MEMORY;
-    const block = this.source.take(bytes);
-    if (!block) {
-      this.control?.failed(bytes);
-      throw OUT_OF_MEMORY;
-    }
+    const block = this.source.take(bytes) ?? this.takeFromReserve(bytes);
+    if (!block) throw OUT_OF_MEMORY;
     const id = this.freePageIds.pop() ?? this.pages.length;
     const page = new Page(id, block, slotBytes, slots, sizeClass);
     this.pages[id] = page;
     this.blocks[id] = block;
     this.wordViews[id] = new Int32Array(block.buffer, block.byteOffset, block.size >>> 2);
     return page;
+  }
+
+  private takeFromReserve(bytes: number): Block | undefined {
+    if (bytes >= LARGE_BYTES) return undefined;
+    const block = this.source.takeFromReserve(bytes);
+    this.control?.failed();
+    return block;
   }
 
   private removePage(page: Page): void {

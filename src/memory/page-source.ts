@@ -11,7 +11,10 @@ const ARENA_BYTES = 32 * MIB;
 /** A server with less than this has no arena. */
 const MAX_LOOSE_BYTES = 4 * MIB;
 const CACHE_LINE_BYTES = 64;
-/** Address space that is kept untouched, and given up when an allocation fails, so that the process can go on. */
+/**
+ * Address space that is kept untouched, and given up when an allocation fails. It makes room for one more arena,
+ * so that the running command can finish, and for the process to go on.
+ */
 const BALLAST_BYTES = 128 * MIB;
 /** V8 starts a collection when buffers have grown by about half of this. */
 const COLLECTION_TRIGGER_BYTES = 128 * MIB;
@@ -71,9 +74,30 @@ export class PageSource {
       const isLoose = length > ARENA_BYTES || this.heldBytes + length <= MAX_LOOSE_BYTES;
       return isLoose ? this.takeLoose(length) : this.takeFromArena(length);
     } catch {
-      this.ballast = undefined;
       return undefined;
     }
+  }
+
+  /** For a page that `take` could not get. Undefined if the reserve is spent too. */
+  takeFromReserve(length: number): Block | undefined {
+    if (!this.ballast) return undefined;
+    this.ballast = undefined;
+    try {
+      return this.takeFromNewArena(length);
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Takes back the reserve if it was spent, and returns whether there is one. */
+  restoreReserve(): boolean {
+    this.ballast ??= tryAllocate(BALLAST_BYTES);
+    return this.ballast !== undefined;
+  }
+
+  /** Whether the system would give this much more now. */
+  couldTake(bytes: number): boolean {
+    return tryAllocate(bytes + ARENA_BYTES) !== undefined;
   }
 
   give(block: Block): void {
@@ -111,6 +135,10 @@ export class PageSource {
       if (block) return block;
     }
     this.ballast ??= Buffer.allocUnsafeSlow(BALLAST_BYTES);
+    return this.takeFromNewArena(length);
+  }
+
+  private takeFromNewArena(length: number): Block {
     const arena = new Arena();
     const block = this.cut(arena, length) as Block;
     this.arenas.set(block.buffer, arena);
@@ -130,10 +158,15 @@ export class PageSource {
  * makes V8 start an incremental collection, with no flag and no long pause.
  */
 export function requestCollection(): void {
+  tryAllocate(COLLECTION_TRIGGER_BYTES);
+}
+
+/** V8 collects garbage before it gives up on an allocation. */
+function tryAllocate(bytes: number): Buffer | undefined {
   try {
-    Buffer.allocUnsafeSlow(COLLECTION_TRIGGER_BYTES);
+    return Buffer.allocUnsafeSlow(bytes);
   } catch {
-    // V8 collects before it gives up on an allocation.
+    return undefined;
   }
 }
 

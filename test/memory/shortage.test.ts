@@ -50,12 +50,38 @@ test('a value too large for what is left is refused, and changes nothing', async
     ['SET', 'new', large],
     ['SET', 'hash', large],
     ['SETRANGE', 'new', 9 * MIB, 'x'],
+    ['SETBIT', 'new', 8 * 9 * MIB, 1],
+    ['BITFIELD', 'new', 'SET', 'u8', 0, 1, 'SET', 'u8', 8 * 9 * MIB, 1],
   ]) {
     expect(await wire.call(...words)).toEqual(error('OOM'));
   }
   expect(await wire.run('KEYS *')).toEqual(['hash']);
   expect(await wire.run('HGET hash f')).toBe('v');
   expect(await wire.run('SET a 1')).toBe('OK');
+});
+
+test.each([
+  ['RPUSH', 'k', 'first'],
+  ['SADD', 'k', 'first'],
+  ['HSET', 'k', 'first', 'v', 'second'],
+  ['ZADD', 'k', 1, 'first', 2],
+  ['MSET', 'k', 'v', 'second'],
+  ['XADD', 'k', '*', 'f'],
+  ['EVAL', 'return redis.call("RPUSH", "k", "first", ARGV[1])', 0],
+])('%s is refused whole when its last element would not fit', async (...words) => {
+  const wire = await onSmallMachine(8 * MIB);
+  expect(await wire.call(...words, Buffer.alloc(9 * MIB))).toEqual(error('OOM'));
+  expect(await wire.run('DBSIZE')).toBe(0);
+});
+
+test('a large write that was let in finishes, though memory runs out meanwhile', async () => {
+  const { engine, connect } = await startMayfly();
+  const { memory } = engine.keyspace.storage;
+  engine.service(MemoryShortage).measureSystem = () => (memory.usedBytes < MIB ? 100 * MIB : 0);
+  const wire = await connect();
+  const large = Buffer.alloc(9 * MIB);
+  expect(await wire.call('MSET', 'a', large, 'b', large)).toBe('OK');
+  expect(await wire.run('SET c 1')).toEqual(error('OOM'));
 });
 
 test('writes are refused before the heap limit ends the process', async () => {
@@ -73,4 +99,16 @@ test.skipIf(process.platform !== 'linux')('a failed allocation is an error, not 
   const wire = await inProcess('sh', ['-c', limited, process.execPath, SERVE]);
   expect(await firstRefusal(wire, 600, 1, (i) => ['SETRANGE', i, MIB, 'x'])).toEqual(error('OOM'));
   expect(await wire.run('STRLEN 0')).toBe(MIB + 1);
+});
+
+test.skipIf(process.platform !== 'linux')('a write in which an allocation fails is finished', async () => {
+  const limited = 'ulimit -d 600000 && exec "$0" -e "$1"';
+  const wire = await inProcess('sh', ['-c', limited, process.execPath, SERVE]);
+  for (let i = 0; i < 100; i++) await wire.call('SETRANGE', i, MIB, 'x');
+  const elements = Array(7).fill(Buffer.alloc(100_000));
+  let length = 0;
+  let reply = 0;
+  for (; !reply.error; reply = await wire.call('RPUSH', 'list', ...elements)) length = reply;
+  expect(reply).toEqual(error('OOM command not allowed when the machine'));
+  expect(await wire.run('LLEN list')).toBe(length);
 });

@@ -1,6 +1,6 @@
 import type { Timer } from '../../base/clock';
 import { ReplyError } from '../../base/errors';
-import type { GrowthControl, Memory } from '../../memory/memory';
+import { type GrowthControl, LARGE_BYTES, type Memory } from '../../memory/memory';
 import { requestCollection } from '../../memory/page-source';
 import type { Engine } from '../engine';
 import { type Guard, Stage } from '../guards';
@@ -14,8 +14,8 @@ const CHECK_INTERVAL_MS = 1000;
 const MIN_DATA_BYTES = 2 * MIB;
 /** The next check comes when pages have taken this share of the headroom: JS objects may grow far faster. */
 const CHECK_SHARE = 1 / 32;
-/** A smaller page is always let through, so that no command stops half way for it. */
-const LARGE_PAGE_BYTES = 8 * MIB;
+/** Slots are rounded up to their size class. */
+const SLACK = 1.25;
 const ADDRESS_RESERVE_BYTES = 64 * MIB;
 
 const SHORTAGES = {
@@ -31,6 +31,8 @@ export class MemoryShortage implements Service, GrowthControl {
   private readonly memory: Memory;
   private checks: Timer | undefined;
   private bytesUntilCheck = MIN_DATA_BYTES;
+  /** What is left of the last `reserve`. */
+  private promisedBytes = 0;
   private refusal: ReplyError | undefined;
   /** In a shortage, writes may still fill the room that deletes have made below this. */
   private ceilingBytes = Infinity;
@@ -47,23 +49,31 @@ export class MemoryShortage implements Service, GrowthControl {
     this.memory.control = undefined;
   }
 
-  permits(bytes: number): boolean {
-    this.bytesUntilCheck -= bytes;
-    if (this.bytesUntilCheck > 0) return true;
-    this.checks ??= this.engine.clock.every(CHECK_INTERVAL_MS, () => this.recheck());
-    const headroom = this.check();
-    if (bytes >= LARGE_PAGE_BYTES) this.bytesUntilCheck = 0;
-    return bytes < LARGE_PAGE_BYTES || bytes <= headroom;
+  reserve(bytes: number): boolean {
+    const needed = bytes * SLACK;
+    const fits = needed <= Math.min(this.check(), this.memory.addressableBytes);
+    this.promisedBytes = fits && this.memory.source.couldTake(needed) ? needed : 0;
+    return this.promisedBytes > 0;
   }
 
-  failed(bytes: number): void {
-    if (bytes >= LARGE_PAGE_BYTES) return;
+  permits(bytes: number): boolean {
+    const isPromised = bytes <= this.promisedBytes;
+    this.promisedBytes = Math.max(0, this.promisedBytes - bytes);
+    this.bytesUntilCheck -= bytes;
+    if (this.bytesUntilCheck > 0) return true;
+    const headroom = this.check();
+    if (bytes >= LARGE_BYTES) this.bytesUntilCheck = 0;
+    return bytes < LARGE_BYTES || isPromised || bytes <= headroom;
+  }
+
+  failed(): void {
     this.failedAtBytes = this.memory.usedBytes;
     this.check();
   }
 
   private recheck(): void {
-    this.failedAtBytes = Infinity;
+    this.promisedBytes = 0;
+    if (this.failedAtBytes < Infinity && this.memory.source.restoreReserve()) this.failedAtBytes = Infinity;
     this.check();
     // The heap may be mostly garbage by now.
     if (this.refusal) requestCollection();
@@ -71,6 +81,7 @@ export class MemoryShortage implements Service, GrowthControl {
 
   /** Starts or ends a shortage, and returns how much the system has left. */
   private check(): number {
+    this.checks ??= this.engine.clock.every(CHECK_INTERVAL_MS, () => this.recheck());
     const { usedBytes, addressableBytes } = this.memory;
     const heap = heapHeadroom();
     const system = Math.min(this.measureSystem(), this.failedAtBytes - usedBytes);
