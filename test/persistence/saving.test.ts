@@ -136,6 +136,21 @@ test('keys and members come back in hash order, which the index takes as well as
   ).toEqual([3000, 6000]);
 });
 
+test('DEBUG RELOAD NOFLUSH keeps the present keys, and MERGE lets the saved ones win', async () => {
+  const wire = await (await startMayfly({ dir: temporaryFolder() })).connect();
+  await runAll(wire, [
+    ['SET', 'both', 'saved'],
+    ['SAVE'],
+    ['MSET', 'both', 'present', 'new', 'x'.repeat(5000)],
+  ]);
+  expect((await wire.run('DEBUG RELOAD NOSAVE NOFLUSH')).error).toContain('Error trying to load the RDB');
+  expect(await wire.run('GET both')).toBe('present');
+  expect(await wire.run('DEBUG RELOAD NOSAVE NOFLUSH MERGE')).toBe('OK');
+  expect(await wire.run('MGET both new')).toEqual(['saved', 'x'.repeat(5000)]);
+  expect(await wire.run('DEBUG RELOAD NOSAVE')).toBe('OK');
+  expect(await wire.run('KEYS *')).toEqual(['both']);
+});
+
 describe('Two servers in one folder', () => {
   test('cannot both have save points or a log', async () => {
     for (const settings of [{ save: '3600 1' }, { appendonly: 'yes' }]) {
