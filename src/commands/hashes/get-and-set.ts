@@ -37,7 +37,7 @@ export const hgetdel = command({
     });
     if (!hash || removed.length === 0) return;
     reportFields(db, hash, Event.Hdel, removed);
-    effects.rewrite(db, 'HDEL', args.key(1), removed);
+    effects.rewrite(db, 'HDEL', args.key(1), args.range(first));
   },
 });
 

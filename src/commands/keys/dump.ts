@@ -70,7 +70,7 @@ function restoreKey({ db, effects }: Client, args: Args): void {
     db.displace(built);
     if (!old) return;
     db.remove(old);
-    return effects.rewrite(db, 'DEL', key);
+    return effects.rewrite(db, effects.deletion('lazyfree-lazy-server-del'), key);
   }
   if (idleSeconds !== undefined) access.setIdleSeconds(built, idleSeconds);
   if (frequency !== undefined) access.setFrequency(built, frequency);

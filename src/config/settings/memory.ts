@@ -1,4 +1,4 @@
-import { bytes, integer, oneOf, yesNo } from '../setting';
+import { bytes, integer, oneOf, type Setting, yesNo } from '../setting';
 
 const INT32_MAX = 2 ** 31 - 1;
 
@@ -15,7 +15,14 @@ const POLICIES = [
 
 export type EvictionPolicy = (typeof POLICIES)[number];
 
+function unlinking(what: string): Setting<boolean> {
+  return yesNo({ summary: `The log and replicas get UNLINK, not DEL, for ${what}.`, default: false });
+}
+
 export const settings = {
+  'lazyfree-lazy-expire': unlinking('a key that expires'),
+  'lazyfree-lazy-eviction': unlinking('a key that is evicted'),
+  'lazyfree-lazy-server-del': unlinking('a key that SPOP or RESTORE deletes'),
   maxmemory: bytes({ summary: 'The most memory that the data may use; 0 for no limit.', default: 0 }),
   'maxmemory-policy': oneOf(POLICIES, {
     summary: 'Which keys to evict at the limit.',

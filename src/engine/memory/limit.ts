@@ -167,7 +167,7 @@ export class MemoryLimit implements Service {
     if (hooks.beforeWrite.active) hooks.beforeWrite.emit(entry);
     db.displace(entry);
     this.evictedKeys++;
-    effects.emit(db, 'DEL', entry.key);
+    effects.emit(db, effects.deletion('lazyfree-lazy-eviction'), entry.key);
     db.announce(entry.key, Event.Evicted);
     effects.endUnit();
   }
