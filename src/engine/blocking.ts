@@ -112,8 +112,6 @@ export class Blocking {
     for (const group of this.ready) {
       this.ready.delete(group);
       this.serve(group);
-      // The look at the key may have expired something, with no command run after it.
-      this.engine.effects.endUnit();
     }
     this.hasReadyKeys = false;
   }
@@ -121,7 +119,9 @@ export class Blocking {
   private serve({ db, key, members }: KeyGroup<Wait>): void {
     for (const wait of members) {
       const { client, options, request } = wait;
-      const type = db.peek(key)?.type;
+      // As in Redis, this look expires nothing.
+      const entry = db.table.find(key);
+      const type = entry && !db.keyspace.expiry.isGone(db, entry) ? entry.type : undefined;
       if (!request || (type !== options.type && !options.wakeOnLoss)) {
         if (type === undefined && this.lossWaits === 0) return;
         continue;

@@ -1,5 +1,6 @@
-import { ReplyError } from '../base/errors';
+import { OUT_OF_MEMORY, ReplyError } from '../base/errors';
 import { Hook } from '../base/hook';
+import { LARGE_BYTES } from '../memory/memory';
 import type { Args } from '../resp/args';
 import { ReplyWriter } from '../resp/writer';
 import { type Client, Hold } from './client';
@@ -14,6 +15,8 @@ const SAMPLE_INTERVAL = 64;
 const MAX_QUICK_WORDS = 64;
 /** After work this long, the server's idea of the time is brought up to date. */
 const SLOW_WORK_MS = 0.1;
+/** What storing a word may take besides its bytes. */
+const WORD_OVERHEAD_BYTES = 64;
 
 const NOT_IN_MULTI = new ReplyError('ERR Command not allowed inside a transaction');
 const INTERNAL_ERROR = new ReplyError('ERR internal error; the server log has the details');
@@ -99,6 +102,7 @@ export class Dispatcher {
     effects.handled = false;
     this.depth++;
     try {
+      if (command.flags & Flag.DenyOom) this.reserveMemory(client, args);
       command.run(client, args);
     } catch (error) {
       stats.failedCalls[command.id]++;
@@ -161,6 +165,13 @@ export class Dispatcher {
       throw notWhileSubscribed(command);
     }
     return true;
+  }
+
+  /** A write that ran out of memory half way could be neither undone nor propagated, so it must not start. */
+  private reserveMemory(client: Client, args: Args): void {
+    const bytes = args.byteLength + args.count * WORD_OVERHEAD_BYTES;
+    if (bytes < LARGE_BYTES || client.kind === 'primary' || client.kind === 'log') return;
+    if (this.engine.keyspace.storage.memory.control?.reserve(bytes) === false) throw OUT_OF_MEMORY;
   }
 
   /** The command counts as running until it has been resumed to its end. */

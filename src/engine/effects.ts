@@ -6,6 +6,7 @@
 
 import type { BlockPool } from '../base/block-pool';
 import { Hook } from '../base/hook';
+import type { Config } from '../config/config';
 import type { Database } from '../keyspace/database';
 import type { KeyspaceHooks } from '../keyspace/hooks';
 import type { Args } from '../resp/args';
@@ -14,6 +15,8 @@ import type { TimedMember } from '../values/value-type';
 import { type EffectSink, EffectStream, type Word } from './effect-stream';
 
 export type { EffectSink, Word };
+
+type LazyFreeSetting = `lazyfree-lazy-${'expire' | 'eviction' | 'server-del'}`;
 
 /** Who an effect is for. The values are those of `redis.set_repl`. */
 export enum Target {
@@ -42,6 +45,7 @@ export class Effects {
   constructor(
     blocks: BlockPool,
     private readonly hooks: KeyspaceHooks,
+    private readonly config: Config,
   ) {
     this.log = new EffectStream(blocks, () => this.sinksChanged());
     this.replicas = new EffectStream(blocks, () => this.sinksChanged());
@@ -72,6 +76,11 @@ export class Effects {
   /** Propagates this besides the running command. `db` is undefined where the database does not matter. */
   emit(db: Database | undefined, ...words: Word[]): void {
     if (this.active) this.add(db, words);
+  }
+
+  /** The command that propagates a deletion of this kind. A Redis replica frees in the background for UNLINK. */
+  deletion(kind: LazyFreeSetting): 'DEL' | 'UNLINK' {
+    return this.active && this.config.get(kind) ? 'UNLINK' : 'DEL';
   }
 
   /** Propagates what the work does to these targets only. */
@@ -118,7 +127,8 @@ export class Effects {
     this.allow(this.allowed);
   }
 
-  private readonly keyExpiring = (db: Database, entry: Entry): void => this.emit(db, 'DEL', entry.key);
+  private readonly keyExpiring = (db: Database, entry: Entry): void =>
+    this.emit(db, this.deletion('lazyfree-lazy-expire'), entry.key);
 
   private readonly memberExpiring = (db: Database, entry: Entry, member: TimedMember): void =>
     this.emit(db, 'HDEL', entry.key, member.name);

@@ -85,7 +85,7 @@ export class Engine implements Environment {
     this.keyspace = new Keyspace(new Storage(config, clock, random), clock, databaseCount);
     this.expiryCycle = new ExpiryCycle(this.keyspace, clock, (work) => this.turn(work));
     this.outbox = new Outbox(clock);
-    this.effects = new Effects(this.blocks, this.keyspace.hooks);
+    this.effects = new Effects(this.blocks, this.keyspace.hooks, config);
     this.dispatcher = new Dispatcher(this);
     this.pipeline = new Pipeline(this);
     this.blocking = new Blocking(this);

@@ -138,14 +138,7 @@ export class Database {
 
   /** Copies an entry of any database, with its deadlines, to a key that is missing here. */
   addCopy(source: Entry, key: Slice): void {
-    const copy = this.table.insertAlias(source, key);
-    try {
-      copy.unshareValue();
-    } catch (error) {
-      this.table.removeSlot(copy);
-      throw error;
-    }
-    copy.access = this.keyspace.access.fresh;
+    this.table.insertCopy(source, key).access = this.keyspace.access.fresh;
     this.notify(key, Event.New);
   }
 

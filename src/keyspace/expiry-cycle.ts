@@ -26,7 +26,7 @@ export class ExpiryCycle {
     const { nextDeadline, expiry, storage } = this.keyspace;
     if (nextDeadline >= this.aimedAt || expiry.isHeld || !expiry.isActive) return;
     this.timer?.cancel();
-    const isOverdue = nextDeadline <= storage.dueThrough && this.clock.graceMs > 0;
+    const isOverdue = nextDeadline <= storage.dueThrough && (this.clock.graceMs > 0 || expiry.isWaiting);
     this.aimedAt = isOverdue ? -Infinity : nextDeadline;
     this.timer = isOverdue
       ? this.clock.soon(this.fire)

@@ -31,6 +31,10 @@ export class Expiry {
   isActive = true;
   /** Whether every due member must pass `memberExpiring` exactly once, however long that takes. See `settle`. */
   isExhaustive = false;
+  /** The entry that an expiry of this one also writes to, if there is one. */
+  recorderOf: ((db: Database, entry: Entry) => Entry | undefined) | undefined = undefined;
+  /** Whether the last `sweepNext` left what is due in place, because of `mustWait`. */
+  isWaiting = false;
   private holds = 0;
   /** The members removed since the last event, if anything wants their names. */
   private readonly removedNames: Slice[] = [];
@@ -55,16 +59,24 @@ export class Expiry {
     return deadline <= this.keyspace.now && !this.keyspace.replaying && !this.isReplica;
   }
 
+  /** Whether expiring anything of the entry now would stall on a snapshot, which then hurries to make way. */
+  mustWait(db: Database, entry: Entry): boolean {
+    const { expedite } = this.keyspace;
+    if (!expedite) return false;
+    const recorder = this.recorderOf?.(db, entry);
+    return expedite(entry) || (recorder !== undefined && expedite(recorder));
+  }
+
   /** The lazy check: returns the entry, unless all of it is due. A write removes even what is held. */
   check(db: Database, entry: Entry, forWrite: boolean): Entry | undefined {
     const { dueThrough } = this.keyspace.storage;
-    const mayRemove = forWrite || !this.isHeld;
     if (db.table.deadlineOf(entry) <= dueThrough) {
-      if (mayRemove) this.removeKey(db, entry);
+      if (this.mayRemove(db, entry, forWrite)) this.removeKey(db, entry);
       return undefined;
     }
     if (!this.isActive || db.table.memberDeadlineOf(entry) > dueThrough) return entry;
     const collection = openValue(entry) as TimedCollection;
+    const mayRemove = this.mayRemove(db, entry, forWrite);
     if (mayRemove && this.removeMembers(db, collection, MEMBERS_PER_STEP)) return undefined;
     if (collection.hasLive) return entry;
     if (forWrite) this.removeMembers(db, collection, Infinity);
@@ -75,8 +87,8 @@ export class Expiry {
   checkMembers(db: Database, key: Slice, names: readonly Slice[] | undefined, forWrite: boolean): void {
     const found = db.table.find(key);
     const entry = found && this.check(db, found, forWrite);
-    if (!entry || (this.isHeld && !forWrite)) return;
-    if (db.table.memberDeadlineOf(entry) > this.keyspace.storage.dueThrough) return;
+    if (!entry || db.table.memberDeadlineOf(entry) > this.keyspace.storage.dueThrough) return;
+    if (!this.mayRemove(db, entry, forWrite)) return;
     const collection = openValue(entry) as TimedCollection;
     if (!names) return void this.removeMembers(db, collection, Infinity);
     let removed = 0;
@@ -98,12 +110,15 @@ export class Expiry {
     return table.memberDeadlineOf(entry) <= dueThrough && !(openValue(entry) as TimedCollection).hasLive;
   }
 
-  /** Removes what has been due longest. Returns how many keys or members went: 0 if nothing is due. */
+  /** Removes what has been due longest. Returns how many keys or members went: 0 if nothing can. */
   sweepNext(): number {
+    this.isWaiting = false;
     const db = this.keyspace.soonestDatabase();
     if (!db || this.isHeld || db.table.deadlines.earliest > this.keyspace.storage.dueThrough) return 0;
     const member = db.table.deadlines.first;
     const entry = this.detachKey(db.table.open(Math.abs(member)));
+    this.isWaiting = this.mustWait(db, entry);
+    if (this.isWaiting) return 0;
     const { stats, hooks } = this.keyspace;
     const before = stats.expiredKeys + stats.expiredMembers;
     if (member > 0) this.removeKey(db, entry);
@@ -126,6 +141,10 @@ export class Expiry {
     keyCopy.append(entry.key.block, entry.key.start, entry.key.length);
     entry.key.point(keyCopy.block, 0, entry.key.length);
     return entry;
+  }
+
+  private mayRemove(db: Database, entry: Entry, forWrite: boolean): boolean {
+    return forWrite || !(this.isHeld || this.mustWait(db, entry));
   }
 
   private removeKey(db: Database, entry: Entry): void {

@@ -103,6 +103,18 @@ export class KeyTable implements EntryOwner, Reclaimable {
     return entry;
   }
 
+  /** Like `insertAlias`, but with a value of its own. If memory runs out, nothing has changed. */
+  insertCopy(source: Entry, key: Slice): Entry {
+    const copy = this.insertAlias(source, key);
+    try {
+      copy.unshareValue();
+    } catch (error) {
+      this.removeSlot(copy);
+      throw error;
+    }
+    return copy;
+  }
+
   remove(entry: Entry): void {
     entry.releaseValue();
     this.removeSlot(entry);

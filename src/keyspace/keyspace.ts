@@ -34,6 +34,8 @@ export class Keyspace {
   changes = 0;
   /** Picks out the few keys that eviction must leave alone. */
   isSpared: ((entry: Entry) => boolean) | undefined = undefined;
+  /** Set during a snapshot. Returns whether changing the entry now would take long, and if so has it saved next. */
+  expedite: ((entry: Entry) => boolean) | undefined = undefined;
   private readonly byId = new Map<number, Database>();
   private isReplaying = false;
 

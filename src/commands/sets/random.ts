@@ -45,7 +45,7 @@ function popAll({ db, reply, effects }: Client, set: SetValue): void {
   set.forEach((member) => void reply.bulk(member));
   db.annotated(entry.key, Event.Spop, size - 1);
   db.remove(entry);
-  effects.rewrite(db, 'DEL', entry.key);
+  effects.rewrite(db, effects.deletion('lazyfree-lazy-server-del'), entry.key);
 }
 
 export const spop = command({

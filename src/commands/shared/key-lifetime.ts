@@ -8,7 +8,7 @@ import type { Entry } from '../../values/entry';
 export function expireAt({ db, effects }: Client, entry: Entry, deadline: Int64): void {
   if (db.keyspace.expiry.hasPassed(deadline)) {
     db.remove(entry);
-    effects.rewrite(db, 'DEL', entry.key);
+    effects.rewrite(db, effects.deletion('lazyfree-lazy-expire'), entry.key);
   } else {
     db.setDeadline(entry, deadline);
     db.changed(entry.key, Event.Expire);

@@ -3,7 +3,7 @@ import { openAs } from '../../keyspace/database';
 import { STRING } from '../../values/string';
 import { EX, PX, readPositiveTime, TIME_OPTIONS, type TimeForm } from '../shared/deadlines';
 import { Option, StringOptions } from './options';
-import { store, storeUntil } from './store';
+import { store, storeTimed, storeUntil } from './store';
 
 const SET_OPTIONS = Option.NX | Option.XX | Option.IfEqual | Option.Get | Option.KeepTtl | Option.Time;
 
@@ -27,6 +27,11 @@ export const set = command({
     const deadline = options.deadline(args, db.keyspace.now);
     if (options.has(Option.Get)) reply.bulkOrNil(db.read(key, STRING)?.bytes);
     const existing = db.writeAny(key);
+    if (options.given === Option.Time && args.is(3, 'PXAT')) {
+      // This form replays as it came.
+      storeTimed(db, key, existing, args.bytes(2), deadline);
+      return reply.ok();
+    }
     const isRefused = options.expected
       ? !existing || !openAs(existing, STRING).bytes.equals(options.expected)
       : options.has(existing ? Option.NX : Option.XX);

@@ -12,6 +12,18 @@ export function store(db: Database, key: Slice, existing: Entry | undefined, val
   db.changed(key, Event.Set);
 }
 
+export function storeTimed(
+  db: Database,
+  key: Slice,
+  existing: Entry | undefined,
+  value: Slice,
+  deadline: Int64,
+): void {
+  db.setString(key, existing, value, deadline);
+  db.changed(key, Event.Set);
+  db.notify(key, Event.Expire);
+}
+
 /** Sets a key with this deadline, or keeps its old one, and propagates that in a form that needs no context. */
 export function storeUntil(
   { db, effects }: Client,
@@ -28,9 +40,7 @@ export function storeUntil(
     store(db, key, existing, value);
     effects.rewrite(db, 'SET', key, value);
   } else {
-    db.setString(key, existing, value, deadline);
-    db.changed(key, Event.Set);
-    db.notify(key, Event.Expire);
+    storeTimed(db, key, existing, value, deadline);
     if (effects.active) effects.rewrite(db, 'SET', key, value, 'PXAT', deadline);
   }
 }
