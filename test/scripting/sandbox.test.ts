@@ -132,7 +132,10 @@ describe('limits', () => {
     ]) {
       expect(await run(script), script.slice(0, 80)).toEqual(error(message));
     }
-    expect(JSON.stringify(await run('local t = {} t[1] = t return t'))).toContain('reached lua stack limit');
+    // Unwrapped in a loop, as the reply is too deep for whatever recurses.
+    let innermost = await run('local t = {} t[1] = t return t');
+    while (Array.isArray(innermost)) innermost = innermost[0];
+    expect(innermost).toEqual(error('reached lua stack limit'));
   });
 
   test('leave room for long flat code', async () => {
