@@ -75,6 +75,14 @@ export class LuaTable {
     return table;
   }
 
+  /** The same keys in the same places. For a table with no array part, whose keys are not objects. */
+  copyNodes(): LuaTable {
+    const table = new LuaTable();
+    table.nodes = this.nodes.slice();
+    table.lastFree = this.lastFree;
+    return table;
+  }
+
   /** False means that every key is an index of the array part. */
   get hasNodes(): boolean {
     return this.nodes.length > 0;

@@ -158,3 +158,4 @@ return cmsgpack.pack()
 return redis.sha1hex("abc"), redis.error_reply("x"), redis.error_reply("-CODE text\r\n"), redis.status_reply("fine"), redis.error_reply(1), _VERSION
 return redis.call("echo", 0.1), redis.call("echo", 2^53), redis.call("echo", 1/3), redis.call("echo", 1e21), redis.call("echo", -1e-7), redis.call("echo", 2^63), redis.call("echo", 1/0)
 local t, keys, sum = {}, {}, 0 for i = 1, 300 do keys[i] = i % 2 == 0 and {} or function() return i end t[keys[i]] = i end for i = 1, 300 do sum = sum + t[keys[i]] end return sum, t[{}], tostring(t) == tostring(t), tostring(t) == tostring(keys)
+local seen = {} for i = 1, 80 do local t = cjson.decode(i % 5 == 0 and '{"id":1,"b":2,"c":3,"d":4,"zz":5}' or '{"id":' .. i .. ',"x":{"k":1,"k":2},"y":null,"w":[],"zz":"\\n"}') t["new" .. i % 3], t.y = i, nil seen[i] = cjson.encode(t) end return table.concat(seen)

@@ -7,6 +7,7 @@ import { type Arguments, checkInteger, checkOption, checkString } from './argume
 import { JsonDecoder } from './json-decoder';
 import { JsonEncoder, JsonSettings } from './json-encoder';
 import { ByteOutput } from './output';
+import { Records } from './records';
 
 const INT_MAX = 0x7fffffff;
 
@@ -37,6 +38,7 @@ export function cjsonFields(machine: Machine, isShared = true): Readonly<Record<
   const defaults = new JsonSettings();
   let settings = defaults;
   const output = new ByteOutput(machine);
+  const records = new Records();
 
   /** A function that changes the settings that it is given values for, and returns them all. */
   function accessor(readers: Partial<Record<keyof JsonSettings, Reader>>): LuaFunction {
@@ -61,7 +63,7 @@ export function cjsonFields(machine: Machine, isShared = true): Readonly<Record<
     },
     decode(...args) {
       checkOnly(args);
-      return new JsonDecoder(machine, settings, checkString(args, 0)).decode();
+      return new JsonDecoder(machine, settings, records, checkString(args, 0)).decode();
     },
     encode_sparse_array: accessor({
       convertsSparseArrays: toggle(),

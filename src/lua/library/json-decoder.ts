@@ -5,7 +5,9 @@ import type { Machine } from '../machine';
 import { NUMERAL, numeralValue } from '../numbers';
 import { LuaTable } from '../table';
 import { NULL, type Value } from '../values';
+import { Char } from './json-chars';
 import type { JsonSettings } from './json-encoder';
+import type { Records } from './records';
 
 const NUMBER = new RegExp(NUMERAL, 'iy');
 const INVALID_NUMBER = /\+|-?(?:0[\dx]|inf|nan)/iy;
@@ -15,25 +17,37 @@ const MAX_QUICK_DIGITS = 15;
 const VALUES_PER_CHECK = 1 << 14;
 /** About what an empty table takes. */
 const BYTES_PER_VALUE = 100;
-const QUOTE = 0x22;
-const BACKSLASH = 0x5c;
-const ZERO = 0x30;
 
-type Token =
-  | `T_${'OBJ' | 'ARR'}_${'BEGIN' | 'END'}`
-  | `T_${'STRING' | 'NUMBER' | 'BOOLEAN' | 'NULL' | 'COLON' | 'COMMA' | 'END'}`;
+const PUNCTUATION = new Map([
+  [Char.OpenBrace, 'T_OBJ_BEGIN'],
+  [Char.CloseBrace, 'T_OBJ_END'],
+  [Char.OpenBracket, 'T_ARR_BEGIN'],
+  [Char.CloseBracket, 'T_ARR_END'],
+  [Char.Colon, 'T_COLON'],
+  [Char.Comma, 'T_COMMA'],
+  [Char.Nul, 'T_END'],
+]);
+
 type Mistake = `invalid ${string}` | 'unexpected end of string';
+
+function tokenOf(scalar: Value): string | undefined {
+  if (scalar === undefined) return undefined;
+  return scalar === NULL ? 'T_NULL' : `T_${(typeof scalar).toUpperCase()}`;
+}
 
 export class JsonDecoder {
   private at = 0;
-  private token: Token | Mistake = 'T_END';
-  private tokenStart = 0;
-  private scalar: Value = undefined;
+  /** Why a reader of scalars last gave undefined. It leaves `at` on the fault. */
+  private mistake: Mistake = 'invalid token';
   private valueCount = 0;
+  /** Keys and values in turn, of the objects that are still open. */
+  private readonly fields: Value[] = [];
+  private fieldsEnd = 0;
 
   constructor(
     private readonly machine: Machine,
     private readonly settings: JsonSettings,
+    private readonly records: Records,
     private readonly text: string,
   ) {}
 
@@ -43,152 +57,166 @@ export class JsonDecoder {
       throw new LibraryError('JSON parser does not support UTF-16 or UTF-32');
     }
     this.machine.reserve(text.length);
-    this.advance();
     const value = this.value(1);
-    if (this.advance() !== 'T_END') throw this.expected('the end');
+    if (this.peek() !== Char.Nul) throw this.expected('the end');
     return value;
   }
 
+  /** Passes over white space, and gives the byte that the next token starts with. */
+  private peek(): Char {
+    const { text } = this;
+    for (; this.at < text.length; this.at++) {
+      const byte: Char = text.charCodeAt(this.at);
+      if (byte > Char.Space) return byte;
+      if (byte !== Char.Space && byte !== Char.Tab && byte !== Char.LineFeed && byte !== Char.Return)
+        return byte;
+    }
+    return Char.Nul;
+  }
+
+  private takes(byte: Char): boolean {
+    if (this.peek() !== byte) return false;
+    this.at++;
+    return true;
+  }
+
+  /** The error for the token at hand, which is read only to be named. */
   private expected(what: string): LibraryError {
-    return new LibraryError(`Expected ${what} but found ${this.token} at character ${this.tokenStart + 1}`);
+    const byte = this.peek();
+    const start = this.at;
+    const token = PUNCTUATION.get(byte) ?? tokenOf(byte === Char.Quote ? this.string() : this.word());
+    const found = token
+      ? `${token} at character ${start + 1}`
+      : `${this.mistake} at character ${this.at + 1}`;
+    return new LibraryError(`Expected ${what} but found ${found}`);
   }
 
   private value(depth: number): Value {
-    const { token } = this;
     if (++this.valueCount % VALUES_PER_CHECK === 0) this.machine.reserve(VALUES_PER_CHECK * BYTES_PER_VALUE);
-    if (this.scalar !== undefined) return this.scalar;
-    if (token !== 'T_OBJ_BEGIN' && token !== 'T_ARR_BEGIN') throw this.expected('value');
-    if (depth > this.settings.decodeMaxDepth) {
-      throw new LibraryError(`Found too many nested data structures (${depth}) at character ${this.at}`);
+    const byte = this.peek();
+    if (byte === Char.OpenBrace || byte === Char.OpenBracket) {
+      this.at++;
+      if (depth > this.settings.decodeMaxDepth) {
+        throw new LibraryError(`Found too many nested data structures (${depth}) at character ${this.at}`);
+      }
+      return byte === Char.OpenBrace ? this.object(depth) : this.array(depth);
     }
-    return token === 'T_OBJ_BEGIN' ? this.object(depth) : this.array(depth);
+    const start = this.at;
+    const scalar = byte === Char.Quote ? this.string() : (this.smallInteger() ?? this.word());
+    if (scalar !== undefined) return scalar;
+    this.at = start;
+    throw this.expected('value');
   }
 
   private object(depth: number): LuaTable {
-    const table = new LuaTable();
-    if (this.advance() === 'T_OBJ_END') return table;
-    for (; ; this.advance()) {
-      const key = this.scalar;
-      if (typeof key !== 'string') throw this.expected('object key string');
-      if (this.advance() !== 'T_COLON') throw this.expected('colon');
-      this.advance();
-      table.set(key, this.value(depth + 1));
-      if (this.advance() === 'T_OBJ_END') return table;
-      if (this.token !== 'T_COMMA') throw this.expected('comma or object end');
-    }
+    if (this.takes(Char.CloseBrace)) return new LuaTable();
+    const { fields } = this;
+    const from = this.fieldsEnd;
+    do {
+      fields[this.fieldsEnd++] = this.key();
+      if (!this.takes(Char.Colon)) throw this.expected('colon');
+      const value = this.value(depth + 1);
+      fields[this.fieldsEnd++] = value;
+    } while (this.takes(Char.Comma));
+    if (!this.takes(Char.CloseBrace)) throw this.expected('comma or object end');
+    const table = this.records.make(fields, from, this.fieldsEnd);
+    this.fieldsEnd = from;
+    return table;
+  }
+
+  private key(): string {
+    const isString = this.peek() === Char.Quote;
+    const start = this.at;
+    const key = isString ? this.string() : undefined;
+    if (key !== undefined) return key;
+    this.at = start;
+    throw this.expected('object key string');
   }
 
   private array(depth: number): LuaTable {
     const items: Value[] = [];
-    if (this.advance() === 'T_ARR_END') return new LuaTable(items);
-    for (; ; this.advance()) {
-      items.push(this.value(depth + 1));
-      if (this.advance() === 'T_ARR_END') return new LuaTable(items);
-      if (this.token !== 'T_COMMA') throw this.expected('comma or array end');
-    }
+    if (this.takes(Char.CloseBracket)) return new LuaTable(items);
+    do items.push(this.value(depth + 1));
+    while (this.takes(Char.Comma));
+    if (!this.takes(Char.CloseBracket)) throw this.expected('comma or array end');
+    return new LuaTable(items);
   }
 
-  private advance(): Token | Mistake {
-    this.scalar = undefined;
-    this.token = this.scan();
-    return this.token;
-  }
-
-  private scan(): Token | Mistake {
-    const { text } = this;
-    while (this.at < text.length) {
-      this.tokenStart = this.at;
-      switch (text[this.at++]) {
-        case '"':
-          return this.string();
-        case ':':
-          return 'T_COLON';
-        case ',':
-          return 'T_COMMA';
-        case '{':
-          return 'T_OBJ_BEGIN';
-        case '}':
-          return 'T_OBJ_END';
-        case '[':
-          return 'T_ARR_BEGIN';
-        case ']':
-          return 'T_ARR_END';
-        case '\0':
-          return 'T_END';
-        case ' ':
-        case '\t':
-        case '\n':
-        case '\r':
-          continue;
-        default:
-          return this.smallInteger() ?? this.word();
-      }
-    }
-    this.tokenStart = this.at;
-    return 'T_END';
-  }
-
-  private found(token: Token, scalar: Value, end: number): Token {
-    this.scalar = scalar;
+  private found<Scalar>(scalar: Scalar, end: number): Scalar {
     this.at = end;
-    return token;
+    return scalar;
   }
 
-  private smallInteger(): Token | undefined {
-    const { text, tokenStart } = this;
+  private failed(mistake: Mistake, at: number): undefined {
+    this.mistake = mistake;
+    this.at = at;
+    return undefined;
+  }
+
+  private smallInteger(): number | undefined {
+    const { text, at: start } = this;
     let value = 0;
-    for (let at = tokenStart; at < text.length && at <= tokenStart + MAX_QUICK_DIGITS; at++) {
-      const digit = text.charCodeAt(at) - ZERO;
+    for (let at = start; at < text.length && at <= start + MAX_QUICK_DIGITS; at++) {
+      const byte: Char = text.charCodeAt(at);
+      const digit = byte - Char.Zero;
       if (digit < 0 || digit > 9) {
-        const symbol = text[at];
-        const isOver = at > tokenStart && (symbol === ',' || symbol === '}' || symbol === ']');
-        return isOver ? this.found('T_NUMBER', value, at) : undefined;
+        const isOver = byte === Char.Comma || byte === Char.CloseBrace || byte === Char.CloseBracket;
+        return isOver && at > start ? this.found(value, at) : undefined;
       }
-      if (value === 0 && at > tokenStart) return undefined;
+      if (value === 0 && at > start) return undefined;
       value = value * 10 + digit;
     }
     return undefined;
   }
 
-  private word(): Token | Mistake {
-    const { text, tokenStart: start } = this;
-    if (text.startsWith('true', start)) return this.found('T_BOOLEAN', true, start + 4);
-    if (text.startsWith('false', start)) return this.found('T_BOOLEAN', false, start + 5);
-    if (text.startsWith('null', start)) return this.found('T_NULL', NULL, start + 4);
-    const mistake = /[-\d]/.test(text[start]) ? 'invalid number' : 'invalid token';
-    INVALID_NUMBER.lastIndex = start;
-    if (!this.settings.decodesInvalidNumbers && INVALID_NUMBER.test(text)) return mistake;
-    NUMBER.lastIndex = start;
-    const numeral = text[start] === '.' ? undefined : NUMBER.exec(text)?.[0];
-    if (numeral === undefined)
-      return text[start] === '+' && this.settings.decodesInvalidNumbers ? 'invalid number' : mistake;
-    return this.found('T_NUMBER', numeralValue(numeral), start + numeral.length);
+  private word(): Value {
+    const { text, at: start } = this;
+    if (text.startsWith('true', start)) return this.found(true, start + 4);
+    if (text.startsWith('false', start)) return this.found(false, start + 5);
+    if (text.startsWith('null', start)) return this.found(NULL, start + 4);
+    const { decodesInvalidNumbers } = this.settings;
+    INVALID_NUMBER.lastIndex = NUMBER.lastIndex = start;
+    const isRefused = text[start] === '.' || (!decodesInvalidNumbers && INVALID_NUMBER.test(text));
+    const numeral = isRefused ? undefined : NUMBER.exec(text)?.[0];
+    if (numeral !== undefined) return this.found(numeralValue(numeral), start + numeral.length);
+    const isNumeric = (decodesInvalidNumbers ? /[-+\d]/ : /[-\d]/).test(text.charAt(start));
+    return this.failed(isNumeric ? 'invalid number' : 'invalid token', start);
   }
 
-  private string(): Token | Mistake {
+  private string(): string | undefined {
+    const from = this.at + 1;
+    const end = this.plainEnd(from);
+    const text = this.text.slice(from, end);
+    return this.text.charCodeAt(end) === Char.Quote ? this.found(text, end + 1) : this.escapedRest(text, end);
+  }
+
+  /** Where the run of a string's bytes that stand for themselves ends. */
+  private plainEnd(from: number): number {
     const { text } = this;
-    let decoded = '';
-    let from = this.at;
-    for (let at = from; ; ) {
-      const byte = at < text.length ? text.charCodeAt(at) : 0;
-      if (byte === QUOTE) return this.found('T_STRING', decoded + text.slice(from, at), at + 1);
-      if (byte !== 0 && byte !== BACKSLASH) {
-        at++;
-        continue;
-      }
+    let at = from;
+    for (; at < text.length; at++) {
+      const byte: Char = text.charCodeAt(at);
+      if (byte === Char.Quote || byte === Char.Backslash || byte === Char.Nul) break;
+    }
+    return at;
+  }
+
+  private escapedRest(head: string, from: number): string | undefined {
+    const { text } = this;
+    let decoded = head;
+    let at = from;
+    while (text[at] === '\\') {
       this.at = at;
       const isUnicode = text[at + 1] === 'u';
-      const bytes = byte === 0 ? undefined : isUnicode ? this.unicodeEscape() : this.simpleEscape();
-      if (bytes === undefined) {
-        this.tokenStart = at;
-        if (byte === 0) return 'unexpected end of string';
-        return isUnicode ? 'invalid unicode escape code' : 'invalid escape code';
-      }
+      const bytes = isUnicode ? this.unicodeEscape() : this.simpleEscape();
+      if (bytes === undefined)
+        return this.failed(isUnicode ? 'invalid unicode escape code' : 'invalid escape code', at);
       if (++this.valueCount % VALUES_PER_CHECK === 0)
         this.machine.reserve(VALUES_PER_CHECK * BYTES_PER_VALUE);
-      decoded += text.slice(from, at) + bytes;
-      from = at = this.at;
+      at = this.plainEnd(this.at);
+      decoded += bytes + text.slice(this.at, at);
     }
+    return text[at] === '"' ? this.found(decoded, at + 1) : this.failed('unexpected end of string', at);
   }
 
   private simpleEscape(): string | undefined {

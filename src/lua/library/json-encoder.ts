@@ -2,11 +2,14 @@ import { LibraryError } from '../errors';
 import { DEFAULT_PRECISION, formatNumber } from '../numbers';
 import { LuaTable } from '../table';
 import { NULL, typeName, type Value } from '../values';
+import { Char } from './json-chars';
 import type { ByteOutput } from './output';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the bytes that JSON must escape.
 const NEEDS_ESCAPE = /[\x00-\x1f"\\/\x7f]/g;
-const QUOTE = 0x22;
+const ESCAPED_BYTES = Uint8Array.from({ length: 256 }, (_, byte) =>
+  Number(String.fromCharCode(byte).search(NEEDS_ESCAPE) === 0),
+);
 const PIECE_BYTES = 64 * 1024;
 
 export class JsonSettings {
@@ -25,14 +28,6 @@ export class JsonSettings {
 function escapeByte(byte: string): string {
   if (byte === '/') return '\\/';
   return byte === '\x7f' ? '\\u007f' : JSON.stringify(byte).slice(1, -1);
-}
-
-function isPlain(text: string): boolean {
-  for (let i = 0; i < text.length; i++) {
-    const byte = text.charCodeAt(i);
-    if (byte < 0x20 || byte === QUOTE || byte === 0x2f || byte === 0x5c || byte === 0x7f) return false;
-  }
-  return true;
 }
 
 function refusal(value: Value, reason: string): LibraryError {
@@ -62,14 +57,13 @@ export class JsonEncoder {
 
   private string(text: string): void {
     const { output } = this;
-    output.byte(QUOTE);
-    if (isPlain(text)) output.add(text);
-    else {
+    output.byte(Char.Quote);
+    if (!output.addUnless(text, ESCAPED_BYTES)) {
       for (let at = 0; at < text.length; at += PIECE_BYTES) {
         output.add(text.slice(at, at + PIECE_BYTES).replace(NEEDS_ESCAPE, escapeByte));
       }
     }
-    output.byte(QUOTE);
+    output.byte(Char.Quote);
   }
 
   private number(value: number): string {
@@ -86,26 +80,26 @@ export class JsonEncoder {
     const length = this.arrayLength(table);
     if (length === 0) return this.object(table, depth);
     for (let i = 1; i <= length; i++) {
-      output.add(i === 1 ? '[' : ',');
+      output.byte(i === 1 ? Char.OpenBracket : Char.Comma);
       this.value(table.get(i), depth + 1);
     }
-    output.add(']');
+    output.byte(Char.CloseBracket);
   }
 
   private object(table: LuaTable, depth: number): void {
     const { output } = this;
-    let opening = '{';
-    for (let at = table.advance(0); at > 0; at = table.advance(at)) {
+    const first = table.advance(0);
+    output.byte(Char.OpenBrace);
+    for (let at = first; at > 0; at = table.advance(at)) {
       const key = table.keyAt(at);
       if (typeof key !== 'string' && typeof key !== 'number')
         throw refusal(key, 'table key must be a number or string');
-      output.add(opening);
+      if (at !== first) output.byte(Char.Comma);
       this.string(typeof key === 'string' ? key : this.number(key));
-      output.add(':');
+      output.byte(Char.Colon);
       this.value(table.valueAt(at), depth + 1);
-      opening = ',';
     }
-    output.add(opening === '{' ? '{}' : '}');
+    output.byte(Char.CloseBrace);
   }
 
   /** 0 for a table that becomes an object. */

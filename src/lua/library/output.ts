@@ -62,6 +62,20 @@ export class ByteOutput {
     this.used += length;
   }
 
+  /** Adds a short piece, unless it has a byte that is marked in `refused`. Says whether it did. */
+  addUnless(piece: string, refused: Uint8Array): boolean {
+    const { length } = piece;
+    const { bytes, used } = this;
+    if (length > MAX_COPIED_BYTES || used + length > SCRATCH_BYTES) return false;
+    for (let i = 0; i < length; i++) {
+      const byte = piece.charCodeAt(i);
+      if (refused[byte] !== 0) return false;
+      bytes[used + i] = byte;
+    }
+    this.used += length;
+    return true;
+  }
+
   end(): string {
     const text = this.earlier ? this.spill().toString() : this.bytes.toString('latin1', 0, this.used);
     this.begin();
