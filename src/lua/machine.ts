@@ -34,6 +34,13 @@ export interface Host {
   elapsedSeconds(): number;
 }
 
+/** What the compiler knows of one call in a script's text. */
+export interface CallShape {
+  /** For each of the first arguments, its value if it is a literal. */
+  readonly literals: readonly (string | number | undefined)[];
+  readonly ignoresResults: boolean;
+}
+
 export enum Stop {
   Returned,
   Yielded,
@@ -46,6 +53,8 @@ export class Machine {
   site: Site = NATIVE_SITE;
   /** The library functions that return no frame unless a metamethod is involved. */
   readonly leaves = new Set<LuaFunction>();
+  /** For some library functions, what makes a quicker one that serves a single call in the text. */
+  readonly specializers = new Map<LuaFunction, (shape: CallShape) => LuaFunction>();
   readonly identities: Identities = new Identities();
   stringMetatable: LuaTable | undefined = undefined;
   /** The running coroutine, if any. */

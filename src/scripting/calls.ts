@@ -6,13 +6,13 @@ import type { Engine } from '../engine/engine';
 import { Stage } from '../engine/guards';
 import { LuaError } from '../lua/errors';
 import type { Arguments } from '../lua/library/arguments';
-import type { Machine } from '../lua/machine';
-import type { Value } from '../lua/values';
+import type { CallShape, Machine } from '../lua/machine';
+import type { LuaFunction, Value } from '../lua/values';
 import type { Args } from '../resp/args';
 import { Marker } from '../resp/writer';
 import { errorTable, failedCall } from './errors';
 import { ReplyReader } from './reply-reader';
-import { RequestBuilder } from './request-builder';
+import { encodeLiterals, type LiteralWords, RequestBuilder } from './request-builder';
 import { ScriptFlag } from './script';
 
 const UNKNOWN_COMMAND = new ReplyError('ERR Unknown Redis command called from script');
@@ -26,6 +26,22 @@ const QUICK_CALL_FUEL = 20;
 const SLOW_CALL_FUEL = 200;
 const MAX_KEPT_REPLY_BYTES = 64 * 1024;
 
+const UNKNOWN_SHAPE: CallShape = { literals: [], ignoresResults: false };
+
+/** One `redis.call` or `redis.pcall` in a script's text, and what stays the same each time that it runs. */
+class CallSite {
+  /** Made by the first call. */
+  words: LiteralWords | undefined = undefined;
+  /** Set if the literals alone name it. */
+  command: Command | undefined = undefined;
+
+  constructor(
+    readonly shape: CallShape,
+    /** Whether an error is thrown, and not returned. */
+    readonly raises: boolean,
+  ) {}
+}
+
 /** Runs the commands that the running script calls. */
 export class Calls {
   readonly client: Client;
@@ -36,7 +52,7 @@ export class Calls {
   /** For DEBUG: lets scripts call the commands that are closed to them. */
   allowsAnyCommand = false;
   private flags: ScriptFlag = ScriptFlag.Undeclared;
-  private readonly builder: RequestBuilder;
+  readonly builder: RequestBuilder;
   private readonly reader = new ReplyReader();
 
   constructor(
@@ -59,20 +75,32 @@ export class Calls {
 
   end(): void {
     this.client.caller = this.client;
+    this.builder.forgetKeys();
   }
 
-  /** An error is thrown if `raises`, and otherwise returned. */
-  call(values: Arguments, raises: boolean): Value {
+  /** `redis.call` if `raises`, and otherwise `redis.pcall`. */
+  luaFunction(raises: boolean): LuaFunction {
+    const specialize = (shape: CallShape): LuaFunction => {
+      const site = new CallSite(shape, raises);
+      return (...values) => this.call(values, site);
+    };
+    const general = specialize(UNKNOWN_SHAPE);
+    this.machine.specializers.set(general, specialize);
+    return general;
+  }
+
+  private call(values: Arguments, site: CallSite): Value {
     const { client, engine } = this;
     const { reply } = client;
     let command: Command | undefined;
     let args: Args | undefined;
     try {
-      args = this.builder.build(values);
-      command = this.resolve(args);
+      site.words ??= encodeLiterals(site.shape.literals);
+      args = this.builder.build(values, site.words);
+      command = site.command ?? this.resolveAt(site, args);
       this.admit(command, args);
     } catch (error) {
-      return this.refuse(error, args !== undefined, command, raises);
+      return this.refuse(error, args !== undefined, command, site.raises);
     }
     if (command.flags & Flag.Write) this.hasWritten = true;
     client.lastCommand = command;
@@ -84,12 +112,12 @@ export class Calls {
         engine.dispatcher.call.bind(engine.dispatcher, client, command, args),
       );
     this.machine.spend(command.flags & (Flag.Fast | Flag.Quick) ? QUICK_CALL_FUEL : SLOW_CALL_FUEL);
-    return reply.length === 0 ? undefined : this.takeReply(raises);
+    return reply.length === 0 ? undefined : this.takeReply(site);
   }
 
   /** The request that some values spell, and its command if there is one. */
   parse(values: Arguments): { args: Args; command: Command | undefined } {
-    const args = this.builder.build(values);
+    const args = this.builder.build(values, []);
     return { args, command: this.resolve(args) };
   }
 
@@ -98,13 +126,21 @@ export class Calls {
     return command && command.subcommands.length > 0 && args.count > 1 ? undefined : command;
   }
 
-  private takeReply(raises: boolean): Value {
+  private resolveAt(site: CallSite, args: Args): Command | undefined {
+    const command = this.resolve(args);
+    if (site.words?.[0] && !command?.parent && command?.subcommands.length === 0) site.command = command;
+    return command;
+  }
+
+  private takeReply({ shape, raises }: CallSite): Value {
     const { reply } = this.client;
     const { block, length } = reply;
     if (length > MAX_KEPT_REPLY_BYTES) reply.release(false);
     this.machine.reserve(length);
+    const isRaised = raises && block.getUint8(0) === Marker.Error;
+    if (shape.ignoresResults && !isRaised) return undefined;
     const value = this.reader.read(block, length);
-    if (raises && block.getUint8(0) === Marker.Error) throw new LuaError(value);
+    if (isRaised) throw new LuaError(value);
     return value;
   }
 

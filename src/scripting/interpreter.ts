@@ -1,6 +1,7 @@
 import { ReplyError } from '../base/errors';
 import type { Engine } from '../engine/engine';
-import { compile } from '../lua/compiler';
+import { type CompileOptions, compile } from '../lua/compiler';
+import type { LateGlobals } from '../lua/compiler/unit';
 import { Abort, CompileError, LuaError } from '../lua/errors';
 import { createGlobals, type Fields, leaves, readOnly, standardLibraries, strict } from '../lua/library';
 import { untilNul } from '../lua/library/arguments';
@@ -34,7 +35,7 @@ export class Interpreter {
   private readonly evalGlobals: LuaTable;
   private readonly keysAt: number;
   private readonly argsAt: number;
-  private readonly functionGlobals: LuaTable;
+  private readonly functionGlobals: LateGlobals;
   private readonly loadingGlobals: LuaTable;
   /** The metatable of the empty table that libraries have as globals. It leads to one of the two above. */
   private readonly libraryLookup = new LuaTable();
@@ -56,19 +57,22 @@ export class Interpreter {
     });
     this.keysAt = this.evalGlobals.positionOf('KEYS') as number;
     this.argsAt = this.evalGlobals.positionOf('ARGV') as number;
-    this.functionGlobals = createGlobals(this.machine, { ...standard, redis: redis(runtime) });
+    this.functionGlobals = {
+      table: createGlobals(this.machine, { ...standard, redis: redis(runtime) }),
+      isInForce: true,
+    };
     const registerFunction: LuaFunction = (...args) => {
       register(this.registered, args);
       return NO_VALUES;
     };
     const loading = LuaTable.of({ ...basicFields(engine), register_function: registerFunction });
     this.loadingGlobals = strict(LuaTable.with('redis', strict(loading)));
-    this.libraryLookup.set('__index', this.functionGlobals);
+    this.libraryLookup.set('__index', this.functionGlobals.table);
     readOnly(this.libraryGlobals).metatable = readOnly(this.libraryLookup);
   }
 
   compileScript(code: string): LuaFunction {
-    return this.compile(code, '@user_script', this.evalGlobals, 'script (new function)');
+    return this.compile(code, { source: '@user_script', globals: this.evalGlobals }, 'script (new function)');
   }
 
   /** Returns whether the script has ended. */
@@ -81,9 +85,14 @@ export class Interpreter {
 
   /** Runs a library's code, and returns the functions that it registers. */
   loadLibrary(code: string): LibraryFunction[] {
-    const main = this.compile(code, '@user_function', this.libraryGlobals, 'function');
+    const options = {
+      source: '@user_function',
+      globals: this.libraryGlobals,
+      lateGlobals: this.functionGlobals,
+    };
+    const main = this.compile(code, options, 'function');
     this.registered = new Map();
-    this.libraryLookup.replaceAt(1, this.loadingGlobals);
+    this.setLoading(true);
     this.watchdog.begin(LOAD_TIMEOUT_MS);
     try {
       if (!this.machine.start(main)) throw new Abort('ERR FUNCTION LOAD timeout');
@@ -92,14 +101,19 @@ export class Interpreter {
       throw new ReplyError(`ERR Error registering functions: ${failureText(this.machine, thrown)}`);
     } finally {
       this.machine.finish();
-      this.libraryLookup.replaceAt(1, this.functionGlobals);
+      this.setLoading(false);
       this.registered = undefined;
     }
   }
 
-  private compile(code: string, source: string, globals: LuaTable, what: string): LuaFunction {
+  private setLoading(isLoading: boolean): void {
+    this.libraryLookup.replaceAt(1, isLoading ? this.loadingGlobals : this.functionGlobals.table);
+    this.functionGlobals.isInForce = !isLoading;
+  }
+
+  private compile(code: string, options: CompileOptions, what: string): LuaFunction {
     try {
-      return compile(this.machine, code, { source, globals });
+      return compile(this.machine, code, options);
     } catch (error) {
       throw error instanceof CompileError
         ? new ReplyError(`ERR Error compiling ${what}: ${error.message}`)

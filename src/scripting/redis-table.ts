@@ -87,8 +87,8 @@ export function runtimeFields(engine: Engine, calls: Calls): Fields {
   return {
     ...basicFields(engine),
     ...REPLICATION,
-    call: (...args) => calls.call(args, true),
-    pcall: (...args) => calls.call(args, false),
+    call: calls.luaFunction(true),
+    pcall: calls.luaFunction(false),
     error_reply: errorReply,
     status_reply: statusReply,
     acl_check_cmd: checkPermission,

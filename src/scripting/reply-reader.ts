@@ -11,7 +11,7 @@ const CRLF_BYTES = 2;
 const MINUS = 0x2d;
 const ZERO = 0x30;
 const EXACT_DIGITS = 15;
-const MIN_SHARED_BYTES = 32;
+const MIN_SHARED_BYTES = 64;
 const FORMAT_CHARS = 3;
 
 /** Turns the reply to a script's call, as the server's own writer encoded it, into a Lua value. */

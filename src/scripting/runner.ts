@@ -11,16 +11,13 @@ import { type Guard, Stage } from '../engine/guards';
 import type { Service } from '../engine/service';
 import { Abort, LuaError } from '../lua/errors';
 import { LuaTable } from '../lua/table';
-import { first, type Results } from '../lua/values';
+import { first, type Results, type Value } from '../lua/values';
 import type { Args } from '../resp/args';
 import { failureText, Interpreter } from './interpreter';
 import type { LibraryFunction } from './registration';
 import { ResultWriter } from './result-writer';
-import { type Script, ScriptFlag } from './script';
+import { FIRST_KEY, type Script, ScriptFlag } from './script';
 import { readWords } from './text';
-
-/** In EVAL and FCALL, after the command, the script and the number of keys. */
-export const FIRST_KEY = 3;
 
 const NOT_BUSY = new ReplyError('NOTBUSY No scripts in execution right now.');
 const NESTED = new ReplyError('ERR A script cannot run another');
@@ -45,6 +42,13 @@ export function busyError({ kind }: Script): ReplyError {
   );
 }
 
+/** Quicker than `slice` for a few. */
+function copyOf(values: readonly Value[]): Value[] {
+  const copy: Value[] = new Array(values.length);
+  for (let i = 0; i < values.length; i++) copy[i] = values[i];
+  return copy;
+}
+
 export class ScriptRunner implements Service {
   readonly interpreter: Interpreter;
   running: Run | undefined = undefined;
@@ -67,9 +71,10 @@ export class ScriptRunner implements Service {
     if (isReadOnly && !(script.flags & (ScriptFlag.NoWrites | ScriptFlag.Undeclared))) throw NOT_READ_ONLY;
     if (this.cluster.isEnabled) this.confine(script, args, keyCount);
     const { interpreter } = this;
-    const words = readWords(args, FIRST_KEY);
-    const keys = new LuaTable(words.slice(0, keyCount));
-    const values = new LuaTable(words.slice(keyCount));
+    const keyTexts = readWords(args, FIRST_KEY, FIRST_KEY + keyCount);
+    const keys = new LuaTable(copyOf(keyTexts));
+    const values = new LuaTable(readWords(args, FIRST_KEY + keyCount, args.count));
+    interpreter.calls.builder.borrowKeys(args, keyTexts);
     const run: Run = { client, script, args, isKilled: false };
     this.running = run;
     interpreter.calls.begin(client, isReadOnly ? script.flags | ScriptFlag.NoWrites : script.flags);
@@ -109,6 +114,7 @@ export class ScriptRunner implements Service {
   private becomeBusy(run: Run): void {
     const { dispatcher, log } = this.engine;
     run.args = run.args.copy();
+    this.interpreter.calls.builder.forgetKeys();
     log.warn(`The script ${run.script.name} has run for ${this.thresholdMs} ms; other clients now get BUSY.`);
     dispatcher.guards.toggle(Stage.Busy, this.refuseOthers, true);
     this.pause(run);

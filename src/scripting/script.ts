@@ -4,6 +4,9 @@ import { splitWords } from '../base/quoting';
 import { Flag } from '../engine/command';
 import type { LuaFunction } from '../lua/values';
 
+/** In EVAL and FCALL, after the command, the script and the number of keys. */
+export const FIRST_KEY = 3;
+
 export enum ScriptFlag {
   NoWrites = 1 << 0,
   AllowOom = 1 << 1,

@@ -1,39 +1,39 @@
 import type { Block } from '../base/block';
+import type { Slice } from '../base/slice';
 import type { Args } from '../resp/args';
 
-/** Up to this length, which V8 also keeps flat, building a string in JavaScript beats the native call. */
-const SHORT_BYTES = 12;
+/** Up to this length, building a string in JavaScript beats the native call. */
+const SHORT_BYTES = 32;
 /** Up to this many bytes are decoded in one call, for the strings in them to be cut from. */
 export const MAX_SHARED_BYTES = 4096;
-const { fromCharCode } = String;
+/** Fewer words than this are quicker to decode one by one. */
+const MIN_SHARING_WORDS = 5;
+/** Scratch space for the bytes of a short string, by its length. */
+const CODES = Array.from({ length: SHORT_BYTES + 1 }, (_, length) => Array.from({ length }, () => 0));
 
 /** Bytes as a byte string. */
 export function readText(block: Block, start: number, length: number): string {
-  const { bytes } = block;
-  const end = start + length;
-  if (length > SHORT_BYTES) return bytes.toString('latin1', start, end);
-  let text = '';
-  let at = start;
-  for (; at + 4 <= end; at += 4) text += fromCharCode(bytes[at], bytes[at + 1], bytes[at + 2], bytes[at + 3]);
-  for (; at < end; at++) text += fromCharCode(bytes[at]);
-  return text;
+  if (length === 1) return String.fromCharCode(block.getUint8(start));
+  if (length > SHORT_BYTES) return block.bytes.toString('latin1', start, start + length);
+  const codes = CODES[length];
+  for (let i = 0; i < length; i++) codes[i] = block.getUint8(start + i);
+  return String.fromCharCode.apply(undefined, codes);
 }
 
-/** A request's words from `from` on, as byte strings. Words that share a block lie in it in order. */
-export function readWords({ items, count }: Args, from: number): string[] {
-  const words: string[] = [];
-  if (from === count) return words;
-  const { block, start } = items[from];
-  const last = items[count - 1];
-  const span = last.start + last.length - start;
-  const shared = last.block === block && span <= MAX_SHARED_BYTES ? readText(block, start, span) : undefined;
-  for (let i = from; i < count; i++) {
-    const word = items[i];
-    words.push(
-      shared === undefined
-        ? word.toString()
-        : shared.slice(word.start - start, word.start - start + word.length),
-    );
+/** A request's words from `from` up to, not including, `to`, as byte strings. */
+export function readWords({ items }: Args, from: number, to: number): string[] {
+  const words: string[] = new Array(to - from);
+  const shared = to - from >= MIN_SHARING_WORDS ? readSpan(items[from], items[to - 1]) : undefined;
+  for (let i = from; i < to; i++) {
+    const { block, start, length } = items[i];
+    const offset = start - items[from].start;
+    words[i - from] = shared?.slice(offset, offset + length) ?? readText(block, start, length);
   }
   return words;
+}
+
+/** Two words and all between them, unless that is long. Words that share a block lie in it in order. */
+function readSpan({ block, start }: Slice, last: Slice): string | undefined {
+  const length = last.start + last.length - start;
+  return last.block === block && length <= MAX_SHARED_BYTES ? readText(block, start, length) : undefined;
 }

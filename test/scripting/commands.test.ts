@@ -217,3 +217,33 @@ describe('on Mayfly', () => {
     expect(await wire.info('evicted_scripts')).toBe('1');
   });
 });
+
+const twice = (step) => [step, step];
+
+cases('a call that runs again', {
+  'tells keys of one length apart, whatever has become of KEYS': [
+    ['MSET aa 1 bb 2 cc 3'],
+    ...twice([
+      `EVAL "KEYS[2] = 'cc' return redis.call('mget', KEYS[1], KEYS[2], 'b' .. 'b')" 2 aa bb`,
+      ['1', '3', '2'],
+    ]),
+    [`EVAL "return redis.call('get', ARGV[1])" 0 bb`, '2'],
+  ],
+  'finds its subcommand anew': [
+    ['SET k 1'],
+    [`EVAL "return redis.call('object', ARGV[1], 'k')" 0 encoding`, 'int'],
+    [`EVAL "return redis.call('object', ARGV[1], 'k')" 0 nonsense`, error('Unknown Redis command')],
+  ],
+  'raises its error even if its result is ignored': [
+    ['SET k text'],
+    ...twice([`EVAL "redis.call('incr', 'k') return 1" 0`, error('not an integer')]),
+    ...twice([`EVAL "redis.pcall('incr', 'k') return 1" 0`, 1]),
+  ],
+  'is still closed to a library that is being loaded': [
+    [
+      `FUNCTION LOAD "#!lua name=l\\nlocal function f() return redis.call('ping') end f()"`,
+      error("nonexistent global variable 'call'"),
+    ],
+    [`FUNCTION LOAD "#!lua name=l\\nlocal n = math.floor(1.5)"`, error("nonexistent global variable 'math'")],
+  ],
+});

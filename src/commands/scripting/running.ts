@@ -4,8 +4,9 @@ import { command, type Declared, Flag } from '../../engine/command';
 import type { Args } from '../../resp/args';
 import { DIGEST_CHARS, ScriptCache } from '../../scripting/cache';
 import { FunctionLibraries } from '../../scripting/libraries';
-import { FIRST_KEY, ScriptRunner } from '../../scripting/runner';
-import { parseScript, requestFlags, type Script, type ScriptFlag } from '../../scripting/script';
+import { ScriptRunner } from '../../scripting/runner';
+import { FIRST_KEY, parseScript, requestFlags, type Script, type ScriptFlag } from '../../scripting/script';
+import { readText } from '../../scripting/text';
 
 const RUNS_SCRIPT = Flag.NoScript | Flag.Stale | Flag.SkipMonitor | Flag.NoMandatoryKeys | Flag.Wrapper;
 const NO_SCRIPT = new ReplyError('NOSCRIPT No matching script. Please use EVAL.');
@@ -62,11 +63,16 @@ const BY_DIGEST: Naming = {
   },
 };
 
+function functionName(args: Args): string {
+  const { block, start, length } = args.bytes(1);
+  return readText(block, start, length);
+}
+
 const BY_NAME: Naming = {
   parameter: 'function',
-  flagsOf: ({ engine }, args) => engine.service(FunctionLibraries).find(args.text(1))?.flags,
+  flagsOf: ({ engine }, args) => engine.service(FunctionLibraries).find(functionName(args))?.flags,
   run(client, args, isReadOnly) {
-    const script = client.engine.service(FunctionLibraries).find(args.text(1));
+    const script = client.engine.service(FunctionLibraries).find(functionName(args));
     if (!script) throw NO_FUNCTION;
     run(client, script, args, keyCount(args, BAD_KEY_COUNT), isReadOnly);
   },

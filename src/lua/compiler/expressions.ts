@@ -50,6 +50,11 @@ function text(value: string): Code {
   return { js: literal(value), type: 'string', isSimple: true };
 }
 
+function literalValue(node: Expression): string | number | undefined {
+  if (node.type === 'StringLiteral') return stringValue(node);
+  return node.type === 'NumericLiteral' ? Number(node.value) : undefined;
+}
+
 /** Lua's bytecode holds a constructor's sizes as four leading bits and an exponent, rounded up. */
 function encodedSize(size: number): number {
   let [mantissa, exponent] = [size, 0];
@@ -127,13 +132,13 @@ export class Expressions {
     );
   }
 
-  results(node: Call): string {
-    const { js, isLeaf } = this.call(node);
+  results(node: Call, ignoresResults = false): string {
+    const { js, isLeaf } = this.call(node, ignoresResults);
     return isLeaf ? js : this.body.awaited(js);
   }
 
   /** Unless the callee is a leaf, the code may give a frame. */
-  call(node: Call): { js: string; isLeaf: boolean } {
+  call(node: Call, ignoresResults = false): { js: string; isLeaf: boolean } {
     const { body } = this;
     const { base } = node;
     const site = body.site(lastLine(base), base);
@@ -156,8 +161,11 @@ export class Expressions {
         return { js, isLeaf: false };
       });
     }
-    const { js, known } = this.value(base);
-    const callee = typeof known === 'function' ? js : `machine.callable(${js}, ${site})`;
+    const { js, known, early } = this.value(base);
+    const callee =
+      typeof known === 'function'
+        ? this.orEarly(this.specialized(known, node, ignoresResults), early)
+        : `machine.callable(${js}, ${site})`;
     return {
       js: this.invoke(callee, args(), site),
       isLeaf: !body.unit.isDynamic && body.unit.machine.leaves.has(known as LuaFunction),
@@ -171,36 +179,49 @@ export class Expressions {
     return `${callee}(${singles.with(-1, noted(singles[singles.length - 1])).join(', ')})`;
   }
 
+  private specialized(callee: LuaFunction, node: Call, ignoresResults: boolean): string {
+    const { unit } = this.body;
+    const specialize = unit.machine.specializers.get(callee);
+    return unit.constant(
+      specialize?.({ literals: argumentsOf(node).map(literalValue), ignoresResults }) ?? callee,
+    );
+  }
+
   private name(node: Identifier): Code {
     const { body } = this;
-    const variable = body.unit.scopes.variables.get(node);
+    const { scopes, globals, lateGlobals } = body.unit;
+    const variable = scopes.variables.get(node);
     if (variable) return { js: reference(variable), isSimple: !variable.isBoxed };
-    return (
-      this.fixedField(body.unit.globals, node.name) ?? {
-        js: body.operator('index', this.globals, literal(node.name), body.site(lastLine(node))),
-      }
-    );
+    const lookUp = (): string =>
+      body.operator('index', this.globals, literal(node.name), body.site(lastLine(node)));
+    return this.fixedField(lateGlobals?.table ?? globals, node.name, lookUp) ?? { js: lookUp() };
   }
 
   private field(node: MemberExpression | IndexExpression): Code {
     const { body } = this;
     const { js, known } = this.value(node.base);
-    const fixed = node.type === 'MemberExpression' ? this.fixedField(known, node.identifier.name) : undefined;
-    return (
-      fixed ?? { js: body.operator('index', js, this.key(node).js, body.site(lastLine(node), node.base)) }
-    );
+    const lookUp = (): string =>
+      body.operator('index', js, this.key(node).js, body.site(lastLine(node), node.base));
+    const fixed =
+      node.type === 'MemberExpression' ? this.fixedField(known, node.identifier.name, lookUp) : undefined;
+    return fixed ?? { js: lookUp() };
   }
 
   /** The libraries are read-only, so `redis.call` can be looked up now, and so can the place of `KEYS`. */
-  private fixedField(table: Value, name: string): Code | undefined {
+  private fixedField(table: Value, name: string, lookUp: () => string): Code | undefined {
     const { unit } = this.body;
     if (!(table instanceof LuaTable) || !table.isReadOnly) return undefined;
     const known = table.get(name);
+    if (known === undefined) return undefined;
+    const early = unit.lateGlobals && lookUp();
     const isFixed = typeof known === 'function' || (known instanceof LuaTable && known.isReadOnly);
-    if (isFixed) return { js: unit.constant(known), isSimple: true, known };
-    return known === undefined
-      ? undefined
-      : { js: `${unit.constant(table)}.valueAt(${table.positionOf(name)})` };
+    if (isFixed) return { js: this.orEarly(unit.constant(known), early), isSimple: !early, known, early };
+    return { js: this.orEarly(`${unit.constant(table)}.valueAt(${table.positionOf(name)})`, early) };
+  }
+
+  private orEarly(js: string, early: string | undefined): string {
+    const { unit } = this.body;
+    return early ? `(${unit.constant(unit.lateGlobals)}.isInForce ? ${js} : ${early})` : js;
   }
 
   private table({ fields }: TableConstructorExpression): string {

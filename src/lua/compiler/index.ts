@@ -7,7 +7,7 @@ import { all, first, isFrame, isTruthy, type LuaFunction, NO_VALUES } from '../v
 import { displayName, normalizeLineBreaks, parse, SourceError, TOO_DEEP } from './parse';
 import { Scopes } from './scopes';
 import { compileClosure, compileFunction } from './statements';
-import { Unit } from './unit';
+import { type LateGlobals, Unit } from './unit';
 
 /** The syntax tree takes up to about this much memory for each byte of text. */
 export const TREE_BYTES_PER_BYTE = 500;
@@ -23,6 +23,7 @@ export interface CompileOptions {
   /** The chunk's name, such as "@user_script". */
   readonly source: string;
   readonly globals: LuaTable;
+  readonly lateGlobals?: LateGlobals;
   /** For a chunk that can be handed another's values. */
   readonly isDynamic?: boolean;
 }
@@ -57,13 +58,13 @@ export function compile(machine: Machine, text: string, options: CompileOptions)
 export function translate(
   machine: Machine,
   rawText: string,
-  { source, globals, isDynamic = false }: CompileOptions,
+  { source, globals, lateGlobals, isDynamic = false }: CompileOptions,
 ): { code: string; constants: readonly unknown[] } {
   const text = normalizeLineBreaks(rawText);
   const tree = parse(text);
   const scopes = new Scopes(tree);
   const needsDynamic = isDynamic || DYNAMIC_NAMES.some((name) => scopes.globalNames.has(name));
-  const unit = new Unit(machine, globals, source, text, scopes, needsDynamic, compileFunction);
+  const unit = new Unit(machine, globals, lateGlobals, source, text, scopes, needsDynamic, compileFunction);
   const main = compileClosure(unit, scopes.main, tree.body);
   const constants = unit.constants.map((_, i) => `var k${i} = constants[${i}];`);
   const code = ['"use strict";', ...constants, ...unit.hoisted, `return ${main};`].join('\n');

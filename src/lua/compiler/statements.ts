@@ -72,7 +72,7 @@ class Statements {
       case 'FunctionDeclaration':
         return this.function(node);
       case 'CallStatement':
-        return `${expressions.results(node.expression)};`;
+        return `${expressions.results(node.expression, true)};`;
       case 'ReturnStatement':
         return `return ${this.returned(node.arguments)};`;
       case 'IfStatement':

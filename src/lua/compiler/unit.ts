@@ -19,6 +19,17 @@ export interface Code {
   readonly isSimple?: boolean;
   /** A library or a library function, which no script can replace. */
   readonly known?: Value;
+  /** With `LateGlobals`, the lookup that takes the place of `known` until they are in force. */
+  readonly early?: string;
+}
+
+/**
+ * The read-only table that a chunk's globals lead to once it has been loaded. Until then, looking up one of its
+ * functions must either fail or give a function that returns no frame.
+ */
+export interface LateGlobals {
+  readonly table: LuaTable;
+  isInForce: boolean;
 }
 
 export function literal(text: string): string {
@@ -40,6 +51,7 @@ export class Unit {
   constructor(
     readonly machine: Machine,
     readonly globals: LuaTable,
+    readonly lateGlobals: LateGlobals | undefined,
     readonly source: string,
     readonly text: string,
     readonly scopes: Scopes,
