@@ -38,7 +38,7 @@ export class BatchWarmer {
       const { firstKey, keyStep } = command;
       let at = firstKey < 0 ? wordCount + firstKey : firstKey;
       for (; at > 0 && at < wordCount && keys.count < MAX_KEYS; at += keyStep || wordCount) {
-        keys.add(items[at], (command.flags & Flag.Write) !== 0);
+        keys.add(items[at], (command.flags & (Flag.Write | Flag.Wrapper)) !== 0);
       }
     }
     keys.run(table);

@@ -17,7 +17,10 @@ export const time = command({
   tips: [VARYING],
   run({ db, reply }) {
     const { now } = db.keyspace;
-    reply.texts([String(Math.floor(now / 1000)), String((now % 1000) * 1000)]);
+    const seconds = Math.floor(now / 1000);
+    reply.array(2);
+    reply.bulkInteger(seconds);
+    reply.bulkInteger((now - seconds * 1000) * 1000);
   },
 });
 
