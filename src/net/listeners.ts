@@ -25,7 +25,12 @@ export class Listeners implements Service {
   addresses: AddressInfo[] = [];
   /** All of them, for people to read. */
   endpoints: string[] = [];
+  /** Whether `rebind` is under way. */
+  isRebinding = false;
+  /** TCP and TLS. */
   private servers: Server[] = [];
+  private unixServer: Server | undefined;
+  private isStopped = false;
   private tls: TlsAcceptor | undefined;
   private readBlock: Block | undefined;
 
@@ -34,23 +39,54 @@ export class Listeners implements Service {
   /** With `port` 0 and no other way in, takes a free port and records it in the setting. */
   async start(): Promise<void> {
     const { config } = this.engine;
-    const [tlsPort, path] = [config.get('tls-port'), config.get('unixsocket')];
+    const path = config.get('unixsocket');
+    this.isStopped = false;
     try {
-      if (tlsPort !== 0) await this.listenForTls(tlsPort);
       if (path !== '') await this.listenForUnix(config.locate(path));
-      if (config.get('port') !== 0 || (tlsPort === 0 && path === '')) await this.listenForTcp();
+      await this.listenOnPorts();
     } catch (error) {
       this.stop();
       throw error;
     }
   }
 
+  /** Follows a change to `port` or `bind`. If that fails, calls `undo`, follows that, and rejects. */
+  async rebind(undo: () => void): Promise<void> {
+    this.isRebinding = true;
+    try {
+      await this.listenOnPorts();
+    } catch (error) {
+      undo();
+      await this.listenOnPorts().catch((err) => this.engine.log.error({ err }, 'The old port is lost too'));
+      throw error;
+    } finally {
+      this.isRebinding = false;
+      if (this.isStopped) this.stop();
+    }
+  }
+
   /** Stops accepting; open connections stay. */
   stop(): void {
-    for (const server of this.servers.splice(0)) server.close();
+    this.isStopped = true;
+    this.unixServer?.close();
+    this.unixServer = undefined;
+    this.closePorts();
     for (const socket of this.tls?.handshaking.values() ?? []) socket.destroy();
+  }
+
+  private closePorts(): void {
+    for (const server of this.servers.splice(0)) server.close();
+    const path = this.unixServer?.address();
     this.addresses = [];
-    this.endpoints = [];
+    this.endpoints = typeof path === 'string' ? [path] : [];
+  }
+
+  private async listenOnPorts(): Promise<void> {
+    const { config } = this.engine;
+    const tlsPort = config.get('tls-port');
+    this.closePorts();
+    if (tlsPort !== 0) await this.listenForTls(tlsPort);
+    if (config.get('port') !== 0 || (tlsPort === 0 && !this.unixServer)) await this.listenForTcp();
   }
 
   private async listenForTcp(): Promise<void> {
@@ -81,12 +117,12 @@ export class Listeners implements Service {
     const address = `${toByteString(path)}:0`;
     const peer = { address, localAddress: address, isLocal: true };
     const server = this.open({ pauseOnConnect: true }, (socket) => this.acceptPlain(socket, peer));
+    this.unixServer = server;
     try {
       await listenOnPath(server, path, config.get('unixsocketperm'), config.get('tcp-backlog'));
     } catch (error) {
       throw new StartupError(`Cannot listen on ${path}: ${reasonOf(error, 'path')}`);
     }
-    this.endpoints.push(path);
   }
 
   private async bindAll(
@@ -105,6 +141,7 @@ export class Listeners implements Service {
         if (idleSeconds > 0) socket.setKeepAlive(true, idleSeconds * 1000);
         accept(socket);
       });
+      this.servers.push(server);
       try {
         server.listen({ host, port, backlog: config.get('tcp-backlog'), ipv6Only: host.includes(':') });
         await once(server, 'listening');
@@ -123,7 +160,6 @@ export class Listeners implements Service {
     server.once('listening', () => {
       server.on('error', (error) => this.engine.log.error({ err: error }, 'Could not accept a connection'));
     });
-    this.servers.push(server);
     return server;
   }
 

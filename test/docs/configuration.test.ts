@@ -48,7 +48,7 @@ In the table, *fixed* means that CONFIG SET accepts only the current value, and 
 ## Differences from Redis
 
 - Without \`bind\`, Mayfly listens on loopback only. Redis listens everywhere.
-- \`port\`, \`tls-port\` and \`bind\` are fixed, and \`port 0\` alone takes any free port.
+- \`tls-port\` is fixed, \`port\` and \`bind\` cannot change inside a transaction, and \`port 0\` alone takes any free port.
 - \`supervised systemd\` sends no notification: use \`Type=exec\` in the unit.
 `.replaceAll('~~~', '```');
 

@@ -12,10 +12,17 @@ import { AccessControl } from '../../engine/acl/access-control';
 import type { Client } from '../../engine/client';
 import { subcommand } from '../../engine/command';
 import { isEnabledFor } from '../../engine/protection';
+import { Listeners } from '../../net/listeners';
 import type { Args } from '../../resp/args';
 import { ADMIN, ON_ALL_NODES } from '../shared/administration';
 
 const NO_FILE = new ReplyError('ERR The server is running without a config file');
+
+/** The settings that move the listening sockets, and what Redis says when it cannot. */
+const REBINDING_FAILURES: ReadonlyMap<SettingName, string> = new Map([
+  ['port', 'Unable to listen on this port. Check server logs.'],
+  ['bind', 'Failed to bind to specified addresses.'],
+]);
 
 export const configGet = subcommand({
   syntax: 'CONFIG GET parameter [parameter ...]',
@@ -73,6 +80,45 @@ function readChanges(client: Client, args: Args): Map<SettingName, string> {
   return changes;
 }
 
+function update({ engine }: Client, changes: ReadonlyMap<SettingName, string>): void {
+  try {
+    engine.config.update(changes);
+  } catch (error) {
+    throw error instanceof ConfigError ? setFailed(error.setting, toByteString(error.reason)) : error;
+  }
+}
+
+/** Node cannot listen within a call, so the client waits for its reply. */
+function updateAndRebind(
+  client: Client,
+  changes: ReadonlyMap<SettingName, string>,
+  moved: SettingName,
+): void {
+  const { engine } = client;
+  const { config, blocking, dispatcher, log } = engine;
+  const listeners = engine.service(Listeners);
+  if (!client.mayBlock) throw setFailed(moved, 'it cannot be changed inside a transaction');
+  if (listeners.isRebinding) throw setFailed(moved, 'another change to it is under way');
+  const before = [...changes.keys()].map((name) => [name, config.format(name)] as const);
+  update(client, changes);
+  blocking.park(client, { until: Infinity });
+  const { wait } = client;
+  const answer = (write: () => void): void =>
+    engine.turn(() => {
+      if (client.wait === wait) blocking.timeOut(client, write);
+    });
+  listeners
+    .rebind(() => engine.turn(() => config.update(before)))
+    .then(
+      () => answer(() => client.reply.ok()),
+      (error: Error) => {
+        log.warn(error.message);
+        const failure = setFailed(moved, REBINDING_FAILURES.get(moved) as string);
+        answer(() => dispatcher.replyWithError(client, failure));
+      },
+    );
+}
+
 /** The values of secret settings, and of unknown ones, which may be misspelled secret ones. */
 function secretValues(args: Args): number[] {
   const indexes: number[] = [];
@@ -91,11 +137,12 @@ export const configSet = subcommand({
   redact: secretValues,
   run(client, args) {
     if (args.count % 2 !== 0) throw SYNTAX_ERROR;
-    try {
-      client.engine.config.update(readChanges(client, args));
-    } catch (error) {
-      throw error instanceof ConfigError ? setFailed(error.setting, toByteString(error.reason)) : error;
-    }
+    const changes = readChanges(client, args);
+    const moved = [...REBINDING_FAILURES.keys()].find(
+      (name) => changes.has(name) && changes.get(name) !== client.engine.config.format(name),
+    );
+    if (moved) return updateAndRebind(client, changes, moved);
+    update(client, changes);
     client.reply.ok();
   },
 });

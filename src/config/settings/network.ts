@@ -46,12 +46,10 @@ export const settings = {
     summary: 'The TCP port. 0 is any free port, or none if `tls-port` or `unixsocket` is set.',
     default: 6379,
     max: 65535,
-    access: 'fixed',
   }),
   bind: words({
     summary: 'The addresses to listen on. One that starts with "-" may be unavailable.',
     default: ['127.0.0.1', '-::1'],
-    access: 'fixed',
   }),
   unixsocket: text({ summary: 'The path of a Unix socket to listen on too.', default: '', access: 'fixed' }),
   unixsocketperm: custom({
