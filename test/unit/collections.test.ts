@@ -99,7 +99,10 @@ const LIST_EDITS = [
     const seen = [];
     const see = (element) => seen.push(element.toString());
     if (g.chance(0.5)) {
-      for (let i = 0; i < count; i++) list.pop(end, see);
+      for (let i = 0; i < count; i++) {
+        see(list.peek(end));
+        list.pop(end);
+      }
     } else {
       list.forEachFrom(end, count, see);
       list.drop(end, count);
@@ -116,7 +119,8 @@ const LIST_EDITS = [
   },
   (g, list, model) => {
     if (model.length === 0) return;
-    list.rotate(End.Tail, End.Head, (element) => expect(element.toString()).toBe(model.at(-1)));
+    list.rotate(End.Tail, End.Head);
+    expect(list.peek(End.Head).toString()).toBe(model.at(-1));
     model.unshift(model.pop());
     const [element, end, limit] = [listElement(g), g.pick(End.Head, End.Tail), g.pick(1, 16, 17, Infinity)];
     const indexes = model.flatMap((it, index) => (it === element ? [index] : []));

@@ -17,15 +17,14 @@ function move({ db, reply }: Client, args: Args, from: End, to: End): boolean {
   const [sourceKey, destinationKey] = [args.key(1), args.key(2)];
   const source = db.write(sourceKey, LIST);
   if (!source) return false;
+  reply.bulk(source.peek(from));
   if (sourceKey.equals(destinationKey)) {
-    source.rotate(from, to, (element) => reply.bulk(element));
+    source.rotate(from, to);
   } else {
     const destination = db.writeOrCreate(destinationKey, LIST);
     try {
-      source.pop(from, (element) => {
-        reply.bulk(element);
-        destination.push(to, element);
-      });
+      destination.push(to, source.peek(from));
+      source.pop(from);
     } catch (error) {
       throw abandon(db, destination, error);
     }

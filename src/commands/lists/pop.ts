@@ -7,7 +7,8 @@ import { readTimeoutSeconds } from '../shared/timeouts';
 import { POP_COMMANDS, POP_EVENTS, readEnd, waitForList } from './ends';
 
 function popOne({ db, reply }: Client, list: List, end: End): void {
-  list.pop(end, (element) => reply.bulk(element));
+  reply.bulk(list.peek(end));
+  list.pop(end);
   db.edited(list, POP_EVENTS[end]);
 }
 

@@ -9,7 +9,7 @@ import { Slice } from '../../base/slice';
 import { type Handle, type Memory, offsetOf } from '../../memory/memory';
 import type { LargeValue } from '../large-values';
 import { ChunkDirectory } from './chunk-directory';
-import { Cursor, extendRun, LINK_BYTES, type RunStore, shortenRun, storedBytes, tagOf } from './run';
+import { Cursor, extendRun, LINK_BYTES, type RunStore, readEnd, shortenRun, storedBytes, tagOf } from './run';
 
 const SMALL_CHUNK_BYTES = 4096;
 const LARGE_CHUNK_BYTES = 32768;
@@ -38,6 +38,10 @@ export class ChunkedRuns implements RunStore, LargeValue {
     this.appendRun(run, count);
   }
 
+  get isInline(): false {
+    return false;
+  }
+
   get size(): number {
     return this.chunks.size;
   }
@@ -61,16 +65,20 @@ export class ChunkedRuns implements RunStore, LargeValue {
     const step = LINK_BYTES + storedBytes(tag, element.length);
     if ((atHead ? this.roomBefore(0) : this.roomAfter(chunks.length - 1)) < step)
       this.addEndChunk(atHead, step);
-    const chunk = atHead ? 0 : chunks.length - 1;
+    const chunk = this.endChunk(atHead);
     extendRun(this.blockOf(chunk), this.endLink(atHead), atHead, step, tag, element);
     chunks.resizeEnd(atHead, step, 1);
     this.runBytes += step;
   }
 
-  pop(atHead: boolean, digitBlock: Block, visit: (element: Slice) => void): void {
+  peek(atHead: boolean, digitBlock: Block): Slice {
+    return readEnd(this.blockOf(this.endChunk(atHead)), this.endLink(atHead), atHead, digitBlock);
+  }
+
+  pop(atHead: boolean): void {
     const { chunks } = this;
-    const chunk = atHead ? 0 : chunks.length - 1;
-    const step = shortenRun(this.blockOf(chunk), this.endLink(atHead), atHead, digitBlock, visit);
+    const chunk = this.endChunk(atHead);
+    const step = shortenRun(this.blockOf(chunk), this.endLink(atHead), atHead);
     chunks.resizeEnd(atHead, -step, -1);
     this.runBytes -= step;
     if (step > SMALL_CHUNK_BYTES || this.usedBytes(chunk) === LINK_BYTES) this.tidy(chunk);
@@ -184,6 +192,10 @@ export class ChunkedRuns implements RunStore, LargeValue {
     return this.chunks.end(chunk) - this.chunks.start(chunk);
   }
 
+  private endChunk(atHead: boolean): number {
+    return atHead ? 0 : this.chunks.length - 1;
+  }
+
   private endLink(atHead: boolean): number {
     const { chunks } = this;
     return atHead ? chunks.start(0) : chunks.end(chunks.length - 1) - LINK_BYTES;
@@ -238,7 +250,7 @@ export class ChunkedRuns implements RunStore, LargeValue {
   /** Starts an empty chunk with room for this many bytes, and trims the one that it follows. */
   private addEndChunk(atHead: boolean, bytes: number): void {
     const { chunks, memory } = this;
-    const sealed = atHead ? 0 : chunks.length - 1;
+    const sealed = this.endChunk(atHead);
     const capacity = memory.capacity(chunks.handle(sealed));
     if (capacity - this.usedBytes(sealed) > capacity >>> SLACK_SHIFT) this.trim(sealed);
 

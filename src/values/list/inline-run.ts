@@ -1,7 +1,7 @@
 import type { Block } from '../../base/block';
 import { Slice } from '../../base/slice';
 import type { Entry } from '../entry';
-import { Cursor, extendRun, LINK_BYTES, type RunStore, shortenRun, storedBytes, tagOf } from './run';
+import { Cursor, extendRun, LINK_BYTES, type RunStore, readEnd, shortenRun, storedBytes, tagOf } from './run';
 
 export const COUNT_BYTES = 2;
 
@@ -15,6 +15,10 @@ export class InlineRun implements RunStore {
     run.copyTo(entry.block, at + COUNT_BYTES);
     entry.block.setUint16(at, size, true);
     return new InlineRun(entry);
+  }
+
+  get isInline(): true {
+    return true;
   }
 
   get size(): number {
@@ -53,12 +57,14 @@ export class InlineRun implements RunStore {
     extendRun(entry.block, atHead ? gap + step : gap - LINK_BYTES, atHead, step, tag, element);
   }
 
-  pop(atHead: boolean, digitBlock: Block, visit: (element: Slice) => void): void {
-    const { block, valueStart, valueLength } = this.entry;
-    const start = valueStart + COUNT_BYTES;
-    const end = valueStart + valueLength;
-    const step = shortenRun(block, atHead ? start : end - LINK_BYTES, atHead, digitBlock, visit);
-    this.splice(0, atHead ? start : end - step, step, 0, -1);
+  peek(atHead: boolean, digitBlock: Block): Slice {
+    return readEnd(this.entry.block, this.endLink(atHead), atHead, digitBlock);
+  }
+
+  pop(atHead: boolean): void {
+    const link = this.endLink(atHead);
+    const step = shortenRun(this.entry.block, link, atHead);
+    this.splice(0, atHead ? link : link + LINK_BYTES - step, step, 0, -1);
   }
 
   blockOf(): Block {
@@ -67,5 +73,10 @@ export class InlineRun implements RunStore {
 
   dropRuns(): number {
     return 0;
+  }
+
+  private endLink(atHead: boolean): number {
+    const { valueStart, valueLength } = this.entry;
+    return valueStart + (atHead ? COUNT_BYTES : valueLength - LINK_BYTES);
   }
 }

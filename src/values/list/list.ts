@@ -5,7 +5,7 @@ import { TypeCode, type Value, type ValueType } from '../value-type';
 import { ChunkedRuns } from './chunked-runs';
 import { insertElement, removeElements, replaceElement } from './edits';
 import { COUNT_BYTES, InlineRun } from './inline-run';
-import { type Cursor, LINK_BYTES, type RunStore, tagOf } from './run';
+import { type Cursor, LINK_BYTES, tagOf } from './run';
 
 export enum End {
   Head,
@@ -24,11 +24,9 @@ const MAX_PACKED_BYTES = MAX_INLINE_BYTES - 16;
 /** Beyond this many scattered removals, it is cheaper to rewrite the stretch that holds them. */
 const MAX_SINGLE_REMOVALS = 16;
 
-function ignore(): void {}
-
 /** Elements in order. Indexes count from 0 at the head and must be in range; no argument may be a slice of this list. */
 export class List implements Value {
-  private store: RunStore;
+  private store: InlineRun | ChunkedRuns;
 
   constructor(readonly entry: Entry) {
     this.store = entry.form === Form.Large ? (entry.large as ChunkedRuns) : new InlineRun(entry);
@@ -100,9 +98,13 @@ export class List implements Value {
     this.store.push(end === End.Head, element);
   }
 
-  /** Removes the element at an end, after showing it. If the visitor throws, the element stays. */
-  pop(end: End, visit: ElementVisitor): void {
-    this.store.pop(end === End.Head, this.entry.storage.digitBlock, visit);
+  /** The element at an end. The slice is good until this list is written, or any value is read. */
+  peek(end: End): Slice {
+    return this.store.peek(end === End.Head, this.entry.storage.digitBlock);
+  }
+
+  pop(end: End): void {
+    this.store.pop(end === End.Head);
     this.packIfSmall();
   }
 
@@ -123,14 +125,12 @@ export class List implements Value {
     this.packIfSmall();
   }
 
-  /** Shows the element at one end, and moves it to another. */
-  rotate(from: End, to: End, visit: ElementVisitor): void {
-    const { storage } = this.entry;
-    const element = this.at(from === End.Head ? 0 : this.size - 1);
-    visit(element);
+  /** Moves the element at one end to another. */
+  rotate(from: End, to: End): void {
     if (from === to) return;
-    const held = element.length > MAX_PACKED_BYTES ? element.copy() : storage.hold(element);
-    this.store.pop(from === End.Head, storage.digitBlock, ignore);
+    const element = this.peek(from);
+    const held = element.length > MAX_PACKED_BYTES ? element.copy() : this.entry.storage.hold(element);
+    this.store.pop(from === End.Head);
     this.push(to, held);
   }
 
@@ -173,13 +173,12 @@ export class List implements Value {
     const { memory, digitBlock } = this.entry.storage;
     const { store } = this;
     const kept = new ChunkedRuns(memory);
-    const putBack: ElementVisitor = (element) => store.push(end === End.Head, element);
     try {
       this.forEachFrom(end, count, (element) => {
         if (!element.equals(unwanted)) kept.push(false, element);
       });
       removeElements(store, end === End.Head ? 0 : store.size - count, count);
-      while (kept.size > 0) kept.pop(false, digitBlock, putBack);
+      for (; kept.size > 0; kept.pop(false)) store.push(end === End.Head, kept.peek(false, digitBlock));
     } finally {
       kept.dismantle(Infinity);
     }
@@ -197,13 +196,13 @@ export class List implements Value {
 
   private makeRoomFor(element: Slice): void {
     const { store } = this;
-    if (store instanceof InlineRun && !this.fitsPacked(1, element.length, 1)) this.unpack(store);
+    if (store.isInline && !this.fitsPacked(1, element.length, 1)) this.unpack(store);
   }
 
   /** Only at half the limit, so that a list that hovers around it is not converted back and forth. */
   private packIfSmall(): void {
     const { store } = this;
-    if (store instanceof ChunkedRuns && store.runBytes < MAX_PACKED_BYTES && this.fitsPacked(0, 0, 1 / 2))
+    if (!store.isInline && store.runBytes < MAX_PACKED_BYTES && this.fitsPacked(0, 0, 1 / 2))
       this.pack(store);
   }
 

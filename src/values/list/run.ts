@@ -169,24 +169,25 @@ export function extendRun(
   writeElement(block, (atHead ? link - step : link) + LINK_BYTES, tag, element);
 }
 
-/** Visits the element at that end and unlinks it. Returns by how many bytes the run is shorter. */
-export function shortenRun(
-  block: Block,
-  link: number,
-  atHead: boolean,
-  digitBlock: Block,
-  visit: (element: Slice) => void,
-): number {
+/** The element at that end. */
+export function readEnd(block: Block, link: number, atHead: boolean, digitBlock: Block): Slice {
+  const tag = block.getUint8(link);
+  return readElement(block, atHead ? link : link - stepBehind(block, link, tag), tag, digitBlock);
+}
+
+/** Unlinks the element at that end. Returns by how many bytes the run is shorter. */
+export function shortenRun(block: Block, link: number, atHead: boolean): number {
   const tag = block.getUint8(link);
   const step = atHead ? stepAhead(block, link, tag) : stepBehind(block, link, tag);
   const inner = atHead ? link + step : link - step;
-  visit(readElement(block, atHead ? link : inner, tag, digitBlock));
   block.setUint8(inner, block.getUint8(inner) ^ tag);
   return step;
 }
 
 /** The two ways to hold a list's runs. */
 export interface RunStore {
+  /** Tells the two apart sooner than `instanceof`. */
+  readonly isInline: boolean;
   readonly size: number;
   /** What the elements would take as a single run. */
   readonly runBytes: number;
@@ -201,8 +202,8 @@ export interface RunStore {
   splice(run: number, at: number, removed: number, inserted: number, change: number): number;
   blockOf(run: number): Block;
   push(atHead: boolean, element: Slice): void;
-  /** Removes the element at an end, after showing it. */
-  pop(atHead: boolean, digitBlock: Block, visit: (element: Slice) => void): void;
+  peek(atHead: boolean, digitBlock: Block): Slice;
+  pop(atHead: boolean): void;
   /** Drops the whole runs among `count` elements that start at a run's start, and returns their element count. */
   dropRuns(run: number, count: number): number;
 }
