@@ -176,3 +176,16 @@ test('pops and places are propagated as plain commands', async () => {
     );
   expect(commands).toEqual(['SELECT 0', 'ZPOPMAX z', 'ZPOPMIN z 2', 'ZADD g NX 3479099956230698 p']);
 });
+
+test('a queue long enough to be read ahead is popped in order from both ends', async () => {
+  const wire = await (await startMayfly()).connect();
+  const size = 17_000;
+  await wire.pipeline([['ZADD', 'queue', ...pairsOf(numbered(0, size))]]);
+  const lowest = numbered(0, 40);
+  const highest = numbered(size - 40, size).reverse();
+  const replies = await wire.pipeline([
+    ...lowest.map(() => ['ZPOPMIN', 'queue']),
+    ...highest.map(() => ['ZPOPMAX', 'queue']),
+  ]);
+  expect(replies).toEqual([...lowest, ...highest].map((i) => [`m${i}`, String(i)]));
+});

@@ -35,7 +35,6 @@ import {
 } from './tree-node';
 
 const MAX_MERGED_FILL = 0.75;
-const READ_AHEAD = 8;
 
 /** What a search compares members with. */
 enum Probe {
@@ -272,11 +271,7 @@ export class RankTree {
   ): number {
     const block = this.memory.block(node);
     if (height === 0) {
-      const count = countOf(block, node);
-      const removed = Math.min(limit, count - rank);
-      // A queue is popped from the front, one member at a time: those that come next are fetched together.
-      if (rank === 0 && count % READ_AHEAD === 0)
-        this.touchRecords(block, itemAt(node, 0, 0), LEAF_ITEM_BYTES, READ_AHEAD);
+      const removed = Math.min(limit, countOf(block, node) - rank);
       for (let i = 0; i < removed; i++) onRemoved(recordOf(block, itemAt(node, 0, rank + i)));
       spliceItems(block, node, rank, removed, 0);
       return removed;

@@ -1,5 +1,6 @@
 import type { Slice } from '../../base/slice';
 import { offsetOf } from '../../memory/memory';
+import { Prefetcher } from '../../memory/prefetcher';
 import type { LargeValue } from '../large-values';
 import { MemberTable } from '../member-table';
 import type { Storage } from '../storage';
@@ -17,11 +18,16 @@ const SCORE_BYTES = 8;
 /** A compaction's cursor runs through the hashes of the records, then from here through the tree's ranks. */
 const FIRST_TREE_CURSOR = 2 ** 32;
 const LEAVES_PER_STEP = 256;
+const READ_AHEAD = 16;
+/** A smaller set stays in the CPU's cache by itself. */
+const MIN_SIZE_TO_READ_AHEAD = 16_384;
 
 /** A large sorted set. A member is a record of its score and name; a `MemberRef` is its handle. */
 export class ScoreTable implements ScoreStore, LargeValue {
   readonly members: MemberTable;
   readonly tree: RankTree;
+  private prefetcher: Prefetcher | undefined = undefined;
+  private pops = 0;
 
   constructor(private readonly storage: Storage) {
     this.members = new MemberTable(storage, SCORE_BYTES);
@@ -119,7 +125,9 @@ export class ScoreTable implements ScoreStore, LargeValue {
   }
 
   removeRange(from: number, to: number): void {
+    const isPop = to - from === 1 && (from === 0 || to === this.size);
     this.tree.removeRange(from, to, (member) => this.members.remove(member));
+    if (isPop && this.size >= MIN_SIZE_TO_READ_AHEAD) this.readAhead(from === 0);
   }
 
   walk(from: number, to: number, reverse: boolean, visit: ScoreVisitor): void {
@@ -152,5 +160,18 @@ export class ScoreTable implements ScoreStore, LargeValue {
 
   dismantle(count: number): boolean {
     return this.tree.dismantle(count) && this.members.dismantle(count);
+  }
+
+  /** A queue is popped one member at a time. Now and then, fetch the records and index slots of the next few. */
+  private readAhead(atLowEnd: boolean): void {
+    this.pops = (this.pops + 1) % READ_AHEAD;
+    if (this.pops !== 0) return;
+    this.prefetcher ??= new Prefetcher(this.storage.memory, READ_AHEAD);
+    const { prefetcher, members, storage } = this;
+    const from = atLowEnd ? 0 : this.size - READ_AHEAD;
+    this.walk(from, from + READ_AHEAD, false, (name) =>
+      members.index.prefetch(storage.hasher.of(name), prefetcher),
+    );
+    prefetcher.run();
   }
 }
