@@ -37,10 +37,10 @@ export const pfadd = command({
   summary: 'Shows elements to a HyperLogLog, and tells whether that changed it.',
   flags: Flag.Write | Flag.DenyOom | Flag.Fast,
   keys: 'RW insert',
-  run({ db, reply, engine }, args) {
+  run({ db, reply }, args) {
     const existing = write(db, args.key(1));
     const sketch = existing ?? create(db, args.key(1));
-    const maxSparseBytes = engine.config.get('hll-sparse-max-bytes');
+    const maxSparseBytes = db.keyspace.storage.limits.sparseHyperLogLogBytes;
     let changes = existing ? 0 : 1;
     try {
       for (let i = 2; i < args.count; i++) if (sketch.add(args.bytes(i), maxSparseBytes)) changes++;
@@ -79,10 +79,10 @@ export const pfmerge = command({
   summary: 'Adds to a HyperLogLog all that others have seen.',
   flags: Flag.Write | Flag.DenyOom,
   keys: ['RW access insert', 'RO access'],
-  run({ db, reply, engine }, args) {
+  run({ db, reply }, args) {
     const union = unionOf(db, args.range(1));
     const sketch = write(db, args.key(1)) ?? create(db, args.key(1));
-    sketch.adopt(union, engine.config.get('hll-sparse-max-bytes'));
+    sketch.adopt(union, db.keyspace.storage.limits.sparseHyperLogLogBytes);
     db.changed(args.key(1), Event.Pfadd);
     reply.ok();
   },
