@@ -100,7 +100,7 @@ export class Command {
     this.arity = declaration.arity ?? (this.parameters.every(isFixed) ? least : -least);
     const uses = [keys ?? (this.flags & Flag.Write ? 'RW update' : 'RO access')].flat() as KeyUse[];
     this.keySpecs = [...deriveKeySpecs(this.parameters, nameWords, uses), ...moreKeys];
-    [this.firstKey, this.keyStep] = likelyKeys(this.keySpecs[0]);
+    [this.firstKey, this.keyStep] = likelyKeys(this.keySpecs);
     // The last parameter counts even if it is optional, as GEOPOS's members are.
     const likely = [...this.parameters.flatMap(requiredWords), this.parameters.at(-1)?.text ?? ''];
     const memberAt = likely.findIndex((word) => /^(member1?|field)$/.test(word));

@@ -58,12 +58,15 @@ export function deriveKeySpecs(
 }
 
 /** A quick guess for prefetching: `Command.firstKey` and `keyStep`. */
-export function likelyKeys(spec: KeySpec | undefined): [first: number, step: number] {
+export function likelyKeys([spec, next]: readonly KeySpec[]): [first: number, step: number] {
   if (!spec || spec.find === 'unknown') return [0, 0];
   const { last, step, limit } = spec.find;
   // Where keys and their IDs share the end of the request, there is usually one of each.
   if (limit) return [-limit, 0];
   if (typeof spec.begin !== 'number') return [0, 0];
+  // Sources follow a destination, and the few other words among them cost little.
+  if (typeof next?.begin === 'number' && next.find !== 'unknown' && next.find.last !== 0)
+    return [spec.begin, 1];
   return last === 'counted' ? [spec.begin + 1, 0] : [spec.begin, last === -1 ? step : 0];
 }
 
