@@ -9,7 +9,7 @@ import { End } from '../../values/list/list';
 import { TypeCode } from '../../values/value-type';
 
 // By `End`.
-export const END_WORDS: readonly string[] = ['LEFT', 'RIGHT'];
+export const END_WORDS: readonly string[] = ['left', 'right'];
 export const POP_COMMANDS: readonly string[] = ['LPOP', 'RPOP'];
 export const POP_EVENTS: readonly KeyEvent[] = [Event.Lpop, Event.Rpop];
 export const PUSH_EVENTS: readonly KeyEvent[] = [Event.Lpush, Event.Rpush];
