@@ -10,6 +10,7 @@ const MAX_QUICK_DIGITS = 15;
 /** `toFixed` changes to an exponent from here on. */
 const MAX_FIXED = 1e21;
 const MAX_JS_PRECISION = 100;
+const POINT = 0x2e;
 const ZERO = 0x30;
 
 /** All that `strtod` reads. */
@@ -29,12 +30,20 @@ function isDigit(byte: number): boolean {
 
 export function parseNumber(text: string): number | undefined {
   let value = 0;
+  let scale = 0;
   let at = 0;
-  for (; at < text.length && isDigit(text.charCodeAt(at)); at++)
-    value = value * 10 + text.charCodeAt(at) - ZERO;
-  if (at === text.length && at > 0 && at <= MAX_QUICK_DIGITS) return value;
-  // Between a point and a final digit, JavaScript reads what C does.
-  const decimal = text[at] === '.' && isDigit(text.charCodeAt(text.length - 1)) ? Number(text) : NaN;
+  for (; at < text.length && at < MAX_QUICK_DIGITS; at++) {
+    const byte = text.charCodeAt(at);
+    if (isDigit(byte)) {
+      value = value * 10 + (byte - ZERO);
+      scale *= 10;
+    } else if (byte === POINT && scale === 0 && at > 0) scale = 1;
+    else break;
+  }
+  // Both are exact, so the division rounds correctly.
+  if (at === text.length && at > 0) return scale === 0 ? value : value / scale;
+  // With a point after the first digits, and a final digit, JavaScript reads what C does.
+  const decimal = scale > 0 && isDigit(text.charCodeAt(text.length - 1)) ? Number(text) : NaN;
   if (!Number.isNaN(decimal)) return decimal;
   const numeral = WHOLE_NUMERAL.exec(text)?.[1];
   return numeral === undefined ? undefined : numeralValue(numeral);

@@ -84,10 +84,17 @@ export class Operators {
     throw this.machine.misuse('get length of', value, site);
   }
 
-  arithmetic(event: keyof typeof ARITHMETIC, a: Value, b: Value, site: Site): Value | Frame {
+  /** `compute` is the event's function in `ARITHMETIC`, which is slow to look up by a name that varies. */
+  arithmetic(
+    event: string,
+    compute: (a: number, b: number) => number,
+    a: Value,
+    b: Value,
+    site: Site,
+  ): Value | Frame {
     const x = toNumber(a);
     const y = toNumber(b);
-    if (x !== undefined && y !== undefined) return ARITHMETIC[event](x, y);
+    if (x !== undefined && y !== undefined) return compute(x, y);
     return this.binary(event, 'perform arithmetic on', a, b, site, x === undefined ? 0 : 1);
   }
 

@@ -259,7 +259,7 @@ export class Expressions {
       [argument],
       'number',
       ([a]) => `-${a}`,
-      ([a]) => body.operator('arithmetic', '"__unm"', a, a, site()),
+      ([a]) => body.operator('arithmetic', '"__unm"', 'arithmetic.__unm', a, a, site()),
     );
   }
 
@@ -293,7 +293,7 @@ export class Expressions {
         const fast = ([a, b]: string[]): string =>
           '%^'.includes(operator) ? `arithmetic.${event}(${a}, ${b})` : `${a} ${operator} ${b}`;
         return this.numeric([left, right], 'number', fast, ([a, b]) =>
-          body.operator('arithmetic', literal(event), a, b, site()),
+          body.operator('arithmetic', literal(event), `arithmetic.${event}`, a, b, site()),
         );
       }
     }
