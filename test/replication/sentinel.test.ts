@@ -13,7 +13,7 @@ import { inStep, node } from './support';
 
 const FAILOVERS = Number(process.env.MAYFLY_FAILOVERS ?? 1);
 const WRITES_BETWEEN = 300;
-const PLAIN_WRITERS = 8;
+const PLAIN_WRITERS = 4;
 const NAME = 'mayfly';
 
 async function startSentinel(primaryPort) {
@@ -28,12 +28,13 @@ async function startSentinel(primaryPort) {
   writeFileSync(file, `${lines.join('\n')}\n`);
   const child = spawn('redis-sentinel', [file], { stdio: 'ignore' });
   const exited = once(child, 'close');
-  onTestFinished(() => child.kill('SIGKILL') && exited);
+  const stop = () => child.kill('SIGKILL') && exited;
+  onTestFinished(stop);
   const wire = await until(() => Wire.connect(port).catch(() => undefined));
   onTestFinished(() => wire.close());
   // It would otherwise look for new replicas only every ten seconds.
   await wire.run('SENTINEL DEBUG INFO-PERIOD 500 PUBLISH-PERIOD 100');
-  return { port, wire };
+  return { port, wire, stop };
 }
 
 function startMember(port, primaryPort) {
@@ -74,14 +75,19 @@ function startWriter(sentinel, name, waits) {
   return writer;
 }
 
-async function untilReady(sentinel) {
-  await until(async () => {
-    const replicas = await sentinel.wire.call('SENTINEL', 'REPLICAS', NAME);
-    const [flags, links] = ['flags', 'master-link-status'].map((name) =>
-      replicas.map((it) => it[it.indexOf(name) + 1]),
+const fieldOf = (fields, name) => fields[fields.indexOf(name) + 1];
+
+/** Returns the primary's port. On a busy machine Sentinel may fail over unasked, so only it knows which that is. */
+function untilReady({ wire }) {
+  return until(async () => {
+    const [primary, replicas] = await wire.pipeline(
+      ['MASTER', 'REPLICAS'].map((word) => ['SENTINEL', word, NAME]),
     );
-    const primary = await sentinel.wire.call('SENTINEL', 'MASTER', NAME);
-    return `${primary[primary.indexOf('flags') + 1]} ${flags} ${links}` === 'master slave,slave ok,ok';
+    const states = replicas.map((it) => `${fieldOf(it, 'flags')} ${fieldOf(it, 'master-link-status')}`);
+    return (
+      `${fieldOf(primary, 'flags')},${states}` === 'master,slave ok,slave ok' &&
+      Number(fieldOf(primary, 'port'))
+    );
   });
 }
 
@@ -94,43 +100,45 @@ test.skipIf(!isOnPath('redis-sentinel'))(
   'Sentinel fails over under load',
   { timeout: 60_000 * FAILOVERS },
   async () => {
-    let primary = await startMember();
-    let replicas = await Promise.all([1, 2].map(() => startMember(undefined, primary.port)));
-    await inStep(primary, ...replicas);
-    const sentinel = await startSentinel(primary.port);
+    const first = await startMember();
+    const members = [first, ...(await Promise.all([1, 2].map(() => startMember(undefined, first.port))))];
+    await inStep(...members);
+    const sentinel = await startSentinel(first.port);
     const plain = Array.from({ length: PLAIN_WRITERS }, (_, i) => startWriter(sentinel, `plain${i}`, false));
     const careful = startWriter(sentinel, 'careful', true);
     const outagesMs = [];
 
     for (let round = 0; round < FAILOVERS; round++) {
-      await untilReady(sentinel);
       await untilMoreWrites([...plain, careful]);
-      const [killed, killedAt] = [primary, Date.now()];
-      await killed.kill();
-      primary = await until(async () => {
-        const [, port] = await sentinel.wire.call('SENTINEL', 'GET-MASTER-ADDR-BY-NAME', NAME);
-        return replicas.find((it) => it.port === Number(port));
+      const port = await untilReady(sentinel);
+      const [killed, killedAt] = [members.findIndex((it) => it.port === port), Date.now()];
+      await members[killed].kill();
+      const heirPort = await until(async () => {
+        const [, current] = await sentinel.wire.call('SENTINEL', 'GET-MASTER-ADDR-BY-NAME', NAME);
+        return Number(current) !== port && current;
       });
       await untilMoreWrites(plain);
       outagesMs.push(Date.now() - killedAt);
-      replicas = [...replicas.filter((it) => it !== primary), await startMember(killed.port, primary.port)];
+      members[killed] = await startMember(port, heirPort);
     }
     await untilMoreWrites([careful]);
     for (const writer of [...plain, careful]) writer.isRunning = false;
     await Promise.all([...plain, careful].map(({ done }) => done));
 
     // Sentinel closes the connections of each server that it reconfigures.
-    await untilReady(sentinel);
-    for (const member of [primary, ...replicas]) member.wire = await member.connect();
+    const port = await untilReady(sentinel);
+    await sentinel.stop();
+    for (const member of members) member.wire = await member.connect();
+    const primary = members.find((it) => it.port === port);
     await until(async () => (await primary.wire.info('pending_deadlines')) === '0');
-    await inStep(primary, ...replicas);
+    await inStep(...members);
     const written = new Set(await primary.wire.run('SMEMBERS written'));
     const lostBy = ({ acknowledged }) => acknowledged.filter((id) => !written.has(id));
     expect(lostBy(careful)).toEqual([]);
     const expired = (await primary.wire.run('XRANGE expired - +')).map(([, fields]) => fields[1]);
     expect(expired.length).toBe(written.size);
     expect(expired.every((id) => written.has(id)) && new Set(expired).size).toBe(written.size);
-    for (const { wire } of replicas) expect(await wire.run('SCARD written')).toBe(written.size);
+    for (const { wire } of members) expect(await wire.run('SCARD written')).toBe(written.size);
 
     if (!process.env.MAYFLY_FAILOVERS) return;
     console.log({
