@@ -22,7 +22,7 @@ async function startSentinel(primaryPort) {
     `port ${port}`,
     'bind 127.0.0.1',
     `sentinel monitor ${NAME} 127.0.0.1 ${primaryPort} 1`,
-    `sentinel down-after-milliseconds ${NAME} 500`,
+    `sentinel down-after-milliseconds ${NAME} 1000`,
     `sentinel failover-timeout ${NAME} 2000`,
   ];
   writeFileSync(file, `${lines.join('\n')}\n`);
@@ -32,17 +32,28 @@ async function startSentinel(primaryPort) {
   onTestFinished(stop);
   const wire = await until(() => Wire.connect(port).catch(() => undefined));
   onTestFinished(() => wire.close());
-  // It would otherwise look for new replicas only every ten seconds.
-  await wire.run('SENTINEL DEBUG INFO-PERIOD 500 PUBLISH-PERIOD 100');
+  // It would otherwise look for replicas every ten seconds, and reconnect so late that a new primary seems down.
+  await wire.run('SENTINEL DEBUG INFO-PERIOD 500 PING-PERIOD 100 PUBLISH-PERIOD 100');
   return { port, wire, stop };
 }
 
-function startMember(port, primaryPort) {
-  return node(startMayflyProcess, {
+/** A replica starts empty, so it is not eligible until it has the data. */
+async function startMember(port, primaryPort) {
+  const member = await node(startMayflyProcess, {
     ...(port && { port }),
-    ...(primaryPort && { replicaof: ['127.0.0.1', primaryPort] }),
+    ...(primaryPort && { replicaof: ['127.0.0.1', primaryPort], 'replica-priority': 0 }),
     'expiry-stream': 'expired',
   });
+  const makeEligible = async () => {
+    const wire = await member.connect();
+    const isSynced = (await wire.info('master_link_status')) === 'up';
+    if (isSynced) await wire.run('CONFIG SET replica-priority 100');
+    wire.close();
+    return isSynced;
+  };
+  // Sentinel closes the connections of each server that it reconfigures.
+  if (primaryPort) await until(() => makeEligible().catch(() => false));
+  return member;
 }
 
 /** Writes until stopped, and keeps what was acknowledged. With `waits`, that takes both replicas. */
@@ -125,7 +136,6 @@ test.skipIf(!isOnPath('redis-sentinel'))(
     for (const writer of [...plain, careful]) writer.isRunning = false;
     await Promise.all([...plain, careful].map(({ done }) => done));
 
-    // Sentinel closes the connections of each server that it reconfigures.
     const port = await untilReady(sentinel);
     await sentinel.stop();
     for (const member of members) member.wire = await member.connect();
