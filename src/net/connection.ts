@@ -136,7 +136,7 @@ export class Connection implements Link {
       if (!this.nextTurn) this.servePending();
     }
     if (pending.length > 0 || client.transaction) this.limitInput();
-    engine.outbox.flush(client);
+    engine.outbox.answer(client);
   }
 
   private takeAnotherTurn(): void {
