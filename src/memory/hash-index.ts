@@ -22,7 +22,7 @@ const HOME_BITS = 15;
 const HOME_MASK = (1 << HOME_BITS) - 1;
 
 const MAX_LOAD = 0.8;
-const FRESH_LOAD = 0.56;
+const FRESH_LOAD = 0.62;
 const MIN_LOAD = 0.2;
 const MAX_MERGED_COUNT = MAX_SLOTS * 0.4;
 
