@@ -9,6 +9,8 @@ import type { InfoFields, Service } from '../service';
 const MIB = 1024 * 1024;
 const CHECK_INTERVAL_MS = 250;
 const SLICE_MS = 1;
+/** The pause between slices while clients are at work, which leaves them over nine tenths of the CPU. */
+const REST_MS = 15;
 /** An arena or page is worth emptying when it is less full than this. */
 const SPARSE_FILL = 0.8;
 /** A round starts when free space is above both of these; the second is a share of what is in use. */
@@ -31,6 +33,7 @@ export class Compaction implements Service {
   /** Waste that a round could not reduce, and that must not start one after another. */
   private stubbornWaste = 0;
   private workedMs = 0;
+  private readsAtLastSlice = 0;
 
   constructor(private readonly engine: Engine) {
     this.memory = engine.keyspace.storage.memory;
@@ -108,6 +111,7 @@ export class Compaction implements Service {
 
   private runSlice(): void {
     const { clock, keyspace } = this.engine;
+    this.nextSlice?.cancel();
     this.nextSlice = undefined;
     if (!this.mayMove) return;
     // A table that was flushed meanwhile is being taken apart.
@@ -122,8 +126,15 @@ export class Compaction implements Service {
       this.passes = [];
     }
     this.workedMs += clock.elapsedMs() - startedAt;
-    if (this.passes.length > 0) this.nextSlice = clock.soon(() => this.runSlice());
+    if (this.passes.length > 0) this.scheduleSlice();
     else this.endRound();
+  }
+
+  private scheduleSlice(): void {
+    const { clock, stats } = this.engine;
+    const isIdle = stats.reads === this.readsAtLastSlice;
+    this.readsAtLastSlice = stats.reads;
+    this.nextSlice = isIdle ? clock.soon(() => this.runSlice()) : clock.every(REST_MS, () => this.runSlice());
   }
 
   private endRound(): void {
