@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bench, Scenario } from '../support/bench';
 import { VALUE } from '../support/core';
-import { fill, longestWaitDuring, padded } from '../support/load';
+import { fill, longestWaitDuring, PROBE_LEAD_MS, padded } from '../support/load';
 import { type Cell, percentile, type Table } from '../support/report';
 import type { RunningServer, Settings } from '../support/servers';
 
@@ -43,9 +43,10 @@ async function measureFlow(server: RunningServer, perMs: number): Promise<Figure
   const deadlineOf = (i: number): number => first + Math.floor(i / perMs);
   await fill(server, KEYS, (i) => ['SET', `key:${padded(i)}`, VALUE, 'PXAT', deadlineOf(i)]);
   if (Date.now() >= first) throw new Error('Loading took longer than the lead time');
-  await sleep(first - Date.now() - POLL_MS);
+  await sleep(first - Date.now() - PROBE_LEAD_MS);
   const wire = await server.connect();
   const longestWait = await longestWaitDuring(server, async () => {
+    await sleep(first - Date.now());
     while ((await wire.call('XLEN', STREAM)) < KEYS) await sleep(POLL_MS);
   });
   const doneAt = Date.now();

@@ -1,25 +1,37 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Scenario } from '../support/bench';
 import { VALUE } from '../support/core';
-import { fill, longestWaitDuring, padded } from '../support/load';
+import { fill, longestWaitDuring, PROBE_LEAD_MS, padded } from '../support/load';
+import type { RunningServer } from '../support/servers';
 
 const KEYS = 1_000_000;
 const LEAD_MS = 5000;
 const POLL_MS = 10;
 
+async function measure(server: RunningServer): Promise<[removedMs: number, longestWaitMs: number]> {
+  const wire = await server.connect();
+  const expired = async (): Promise<number> =>
+    Number(/expired_keys:(\d+)/.exec(await wire.call('INFO', 'stats'))?.[1]);
+  const [deadline, expected] = [Date.now() + LEAD_MS, (await expired()) + KEYS];
+  await fill(server, KEYS, (i) => ['SET', `key:${padded(i)}`, VALUE, 'PXAT', deadline]);
+  if (Date.now() >= deadline - PROBE_LEAD_MS) throw new Error('Loading took longer than the lead time');
+  await sleep(deadline - Date.now() - PROBE_LEAD_MS);
+  const longestWait = await longestWaitDuring(server, async () => {
+    await sleep(deadline - Date.now());
+    while ((await expired()) < expected) await sleep(POLL_MS);
+  });
+  return [Date.now() - deadline, longestWait];
+}
+
 export const scenario: Scenario = async (bench) => {
   const figures = await bench.onEach({}, async (server) => {
-    const deadline = Date.now() + LEAD_MS;
-    await fill(server, KEYS, (i) => ['SET', `key:${padded(i)}`, VALUE, 'PXAT', deadline]);
-    if (Date.now() >= deadline) throw new Error('Loading took longer than the lead time');
-    await sleep(deadline - Date.now() - POLL_MS);
-    const wire = await server.connect();
-    const expired = async (): Promise<number> =>
-      Number(/expired_keys:(\d+)/.exec(await wire.call('INFO', 'stats'))?.[1]);
-    const longestWait = await longestWaitDuring(server, async () => {
-      while ((await expired()) < KEYS) await sleep(POLL_MS);
-    });
-    return { 'All removed after, ms': Date.now() - deadline, "A client's longest wait, ms": longestWait };
+    const [first, second] = [await measure(server), await measure(server)];
+    return {
+      'All removed after, ms': first[0],
+      "A client's longest wait, ms": first[1],
+      'The second time: all removed after, ms': second[0],
+      'The second time: longest wait, ms': second[1],
+    };
   });
   return [bench.table('1M keys with one deadline', figures)];
 };

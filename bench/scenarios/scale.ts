@@ -2,7 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bench, Scenario } from '../support/bench';
-import { fill, longestWaitDuring, padded, redisBenchmark } from '../support/load';
+import { fill, longestWaitDuring, PROBE_LEAD_MS, padded, redisBenchmark } from '../support/load';
 import type { RunningServer } from '../support/servers';
 
 const KEYS = 30_000_000;
@@ -10,7 +10,7 @@ const VALUE_BYTES = 144;
 const BASE_KEYS = 1_000_000;
 const TIMED_REQUESTS = 2_000_000;
 /** The keys' common deadline must fall after the slowest server has saved and loaded them. */
-const LEAD_MS_PER_KEY = 0.006;
+const LEAD_MS_PER_KEY = 0.0045;
 const VALUE = 'v'.repeat(VALUE_BYTES);
 
 async function costOfGet(server: RunningServer, keys: number): Promise<number> {
@@ -21,7 +21,6 @@ async function costOfGet(server: RunningServer, keys: number): Promise<number> {
   return (server.cpuNs() - before) / TIMED_REQUESTS;
 }
 
-/** Few connections and short pipelines, so that a wait is the server's doing and not the load's queue. */
 function load(server: RunningServer, from: number, to: number, deadline: number): Promise<void> {
   return fill(server, to - from, (i) => ['SET', `key:${padded(from + i)}`, VALUE, 'PXAT', deadline]);
 }
@@ -49,7 +48,7 @@ async function measure(bench: Bench, first: RunningServer): Promise<Record<strin
   const loadSeconds = (performance.now() - loadingAt) / 1000;
   if (Date.now() > deadline) throw new Error('The keys expired before they were loaded again');
 
-  await sleep(deadline - Date.now());
+  await sleep(deadline - Date.now() - PROBE_LEAD_MS);
   const expiryWait = await longestWaitDuring(server, () =>
     waitFor(async () => (await server.info('expired_keys', 'stats')) >= keys),
   );

@@ -9,6 +9,9 @@ import type { RunningServer } from './servers';
 export type Words = readonly (string | number)[];
 
 const FILL_BATCH = 500;
+const PROBE_WARM_UP = 10_000;
+/** Start `longestWaitDuring` this long before a deadline that it is to watch. */
+export const PROBE_LEAD_MS = 1000;
 const END_OF_BATCH = '+PONG\r\n';
 
 /** A number as redis-benchmark writes `__rand_int__`: `key:${padded(7)}` is one of its 16-byte keys. */
@@ -87,6 +90,8 @@ export async function longestWaitDuring(
   work: () => Promise<unknown>,
 ): Promise<number> {
   const wire = await server.connect();
+  // Unmeasured, so that compiling this loop is not taken for the server's doing.
+  for (let i = 0; i < PROBE_WARM_UP; i++) await wire.call('PING');
   let longest = 0;
   let isDone = false;
   const probing = (async (): Promise<void> => {
