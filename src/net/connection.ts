@@ -126,6 +126,17 @@ export class Connection implements Link {
     const { client, pending, engine } = this;
     engine.stats.reads++;
     engine.stats.inputBytes += length;
+    try {
+      this.takeIn(block, length);
+    } catch (error) {
+      this.refuse(error);
+    }
+    if (pending.length > 0 || client.transaction) this.limitInput();
+    engine.outbox.answer(client);
+  }
+
+  private takeIn(block: Block, length: number): void {
+    const { client, pending } = this;
     const isInPlace = pending.reclaim(length);
     if (client.holds & Hold.Closing) return pending.consume(pending.length);
     if (pending.length === 0 && client.holds === 0) {
@@ -135,8 +146,6 @@ export class Connection implements Link {
       if (!isInPlace) pending.append(block, 0, length);
       if (!this.nextTurn) this.servePending();
     }
-    if (pending.length > 0 || client.transaction) this.limitInput();
-    engine.outbox.answer(client);
   }
 
   private takeAnotherTurn(): void {

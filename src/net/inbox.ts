@@ -14,7 +14,12 @@ export class Inbox extends ByteBuffer {
   /** Where the socket can put its next read to save a copy, if that is worth it. */
   lend(): Buffer | undefined {
     if (this.length < MIN_BULK_BYTES) return undefined;
-    this.reserve(READ_BYTES);
+    try {
+      this.reserve(READ_BYTES);
+    } catch {
+      // The read that follows meets the shortage again, where it can be dealt with.
+      return undefined;
+    }
     this.lentBlock = this.block;
     this.lentAt = this.end;
     return this.block.bytes.subarray(this.end, this.end + READ_BYTES);

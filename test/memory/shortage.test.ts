@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { MemoryShortage } from '../../src/engine/memory/shortage';
 import { error } from '../support/cases';
 import { startMayfly, until } from '../support/servers';
@@ -94,17 +94,42 @@ test('writes are refused before the heap limit ends the process', async () => {
   await until(async () => (await wire.run('SET a 1')) === 'OK');
 });
 
-test.skipIf(process.platform !== 'linux')('a failed allocation is an error, not the end', async () => {
-  const limited = 'ulimit -d 600000 && exec "$0" -e "$1"';
-  const wire = await inProcess('sh', ['-c', limited, process.execPath, SERVE]);
+/** From now on large allocations fail, except where `succeeds` says so of their number. */
+function failAllocations(minBytes, succeeds = () => false) {
+  const allocate = Buffer.allocUnsafeSlow;
+  let count = 0;
+  const spy = vi.spyOn(Buffer, 'allocUnsafeSlow').mockImplementation((bytes) => {
+    if (bytes < minBytes || succeeds(++count)) return allocate(bytes);
+    throw new RangeError('Array buffer allocation failed');
+  });
+  onTestFinished(() => spy.mockRestore());
+}
+
+async function withSomeData() {
+  const wire = await (await startMayfly()).connect();
+  for (let i = 0; i < 10; i++) await wire.call('SETRANGE', i, MIB, 'x');
+  return wire;
+}
+
+test('a failed allocation is an error, not the end', async () => {
+  const wire = await withSomeData();
+  failAllocations(32 * MIB);
   expect(await firstRefusal(wire, 600, 1, (i) => ['SETRANGE', i, MIB, 'x'])).toEqual(error('OOM'));
   expect(await wire.run('STRLEN 0')).toBe(MIB + 1);
 });
 
-test.skipIf(process.platform !== 'linux')('a write in which an allocation fails is finished', async () => {
-  const limited = 'ulimit -d 600000 && exec "$0" -e "$1"';
-  const wire = await inProcess('sh', ['-c', limited, process.execPath, SERVE]);
-  for (let i = 0; i < 100; i++) await wire.call('SETRANGE', i, MIB, 'x');
+test('input that there is no memory for costs only its own connection', async () => {
+  const { connect } = await startMayfly();
+  const [greedy, other] = [await connect(), await connect()];
+  failAllocations(MIB);
+  await expect(greedy.call('SET', 'k', Buffer.alloc(4 * MIB))).rejects.toThrow('closed');
+  expect(await other.run('EXISTS k')).toBe(0);
+});
+
+test('a write in which an allocation fails is finished', async () => {
+  const wire = await withSomeData();
+  // The second is the one that the reserve makes room for.
+  failAllocations(32 * MIB, (count) => count === 2);
   const elements = Array(7).fill(Buffer.alloc(100_000));
   let length = 0;
   let reply = 0;
