@@ -83,7 +83,7 @@ describe('on Mayfly', () => {
       `SREM s ${popped}`,
       'DEL s',
       'RPOP l',
-      'LMOVE l m LEFT RIGHT',
+      'LMOVE l m left right',
       'LPOP l 2',
       'RPUSH l e',
       'RPOPLPUSH l m',

@@ -213,7 +213,7 @@ describe('At the start', () => {
     let elapsedMs = 0;
     Object.assign(clock, {
       elapsedMs: () => (elapsedMs += 1000),
-      soon: (work) => held.push(work) && { cancel() {} },
+      soon: (work) => (held.length > 0 ? soon.call(clock, work) : held.push(work) && { cancel() {} }),
     });
     const starting = startMayfly({ dir, port }, { log, clock });
     await until(() => held.length > 0);
