@@ -10,7 +10,7 @@ const VALUE_BYTES = 144;
 const BASE_KEYS = 1_000_000;
 const TIMED_REQUESTS = 2_000_000;
 /** The keys' common deadline must fall after the slowest server has saved and loaded them. */
-const LEAD_MS_PER_KEY = 0.0045;
+const LEAD_MS_PER_KEY = 0.0075;
 const VALUE = 'v'.repeat(VALUE_BYTES);
 
 async function costOfGet(server: RunningServer, keys: number): Promise<number> {
@@ -46,6 +46,9 @@ async function measure(bench: Bench, first: RunningServer): Promise<Record<strin
   const server = await bench.start(first.name, { dir: first.dir });
   await waitFor(async () => (await server.call('DBSIZE')) === keys || Date.now() > deadline);
   const loadSeconds = (performance.now() - loadingAt) / 1000;
+  console.error(
+    `  ${first.name}: ${JSON.stringify({ baseCost, fullCost, growthWait, saveSeconds, loadSeconds })}`,
+  );
   if (Date.now() > deadline) throw new Error('The keys expired before they were loaded again');
 
   await sleep(deadline - Date.now() - PROBE_LEAD_MS);

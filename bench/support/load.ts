@@ -9,7 +9,7 @@ import type { RunningServer } from './servers';
 export type Words = readonly (string | number)[];
 
 const FILL_BATCH = 500;
-const PROBE_WARM_UP = 10_000;
+const PROBE_WARM_UP_MS = 400;
 /** Start `longestWaitDuring` this long before a deadline that it is to watch. */
 export const PROBE_LEAD_MS = 1000;
 const END_OF_BATCH = '+PONG\r\n';
@@ -91,7 +91,8 @@ export async function longestWaitDuring(
 ): Promise<number> {
   const wire = await server.connect();
   // Unmeasured, so that compiling this loop is not taken for the server's doing.
-  for (let i = 0; i < PROBE_WARM_UP; i++) await wire.call('PING');
+  for (const stopAt = performance.now() + PROBE_WARM_UP_MS; performance.now() < stopAt; )
+    await wire.call('PING');
   let longest = 0;
   let isDone = false;
   const probing = (async (): Promise<void> => {

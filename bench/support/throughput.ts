@@ -10,7 +10,7 @@ const DEFAULT_PIPELINE = 64;
 const DEFAULT_CONNECTIONS = 50;
 const DEFAULT_KEYSPACE = 1_000_000;
 const PIPELINED_REQUESTS = 640_000;
-const UNPIPELINED_REQUESTS = 60_000;
+const UNPIPELINED_REQUESTS = 150_000;
 
 /** Neighbouring rows with the same dataset share its servers, so order them with that in mind. */
 export interface Dataset {
