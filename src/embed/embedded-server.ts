@@ -6,7 +6,7 @@ import type { Client } from '../engine/client';
 import type { Engine } from '../engine/engine';
 import { settle } from '../engine/settle';
 import { Connection, type Peer } from '../net/connection';
-import { formatAddress } from '../net/listeners';
+import { formatAddress } from '../net/peer';
 import { Persistence } from '../persistence/persistence';
 import type { Args } from '../resp/args';
 import { Server } from '../server';

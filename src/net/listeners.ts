@@ -13,8 +13,6 @@ import { formatAddress, peerOf } from './peer';
 import { TlsAcceptor } from './tls';
 import { listenOnPath } from './unix-socket';
 
-export { formatAddress };
-
 const WILDCARDS: Readonly<Record<string, string>> = { '*': '0.0.0.0', '::*': '::' };
 /** What an optional address may fail with: this machine does not have it. */
 const UNAVAILABLE = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EPROTONOSUPPORT'];

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { splitWords } from '../../base/quoting';
-import { formatAddress } from '../../net/listeners';
+import { formatAddress } from '../../net/peer';
 import { toBytes } from './format';
 import { ClientError, Remote } from './remote';
 import { print, Session } from './session';
