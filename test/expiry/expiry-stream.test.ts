@@ -177,7 +177,7 @@ test('the deletion and the entry are propagated as one unit, and a read that cau
   const { engine, run, jumpTo } = await start({ 'expiry-stream-maxlen': 1 });
   await run('SET a 1 PX 5', 'HSETEX h PX 5 FIELDS 1 f 2');
   let sent = '';
-  engine.effects.toggleSink((block, from, length) => {
+  engine.effects.log.toggleSink((block, from, length) => {
     sent += block.bytes.toString('latin1', from, from + length);
   }, true);
   jumpTo(5);

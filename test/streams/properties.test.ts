@@ -114,7 +114,7 @@ for (const [name, start, isThere] of [
       const clock = new ManualClock(1_600_000_000_000);
       const { connect, engine } = await startMayfly({ 'stream-node-max-entries': 3 }, { clock });
       const [client, copy] = [await connect(), await (await start()).connect()];
-      engine.effects.toggleSink(
+      engine.effects.log.toggleSink(
         (block, at, length) => copy.socket.write(Buffer.from(block.bytes.subarray(at, at + length))),
         true,
       );

@@ -63,7 +63,7 @@ export class Appender {
     this.pending.consume(this.pending.length);
     this.writeError = this.syncError = undefined;
     this.listen();
-    this.engine.effects.reselect();
+    this.engine.effects.log.reselect();
     this.releaseReplies();
     this.onChange();
   }
@@ -100,7 +100,7 @@ export class Appender {
   private listen(): void {
     const { effects, outbox, dispatcher } = this.engine;
     const isOpen = this.fd !== undefined;
-    effects.toggleSink(this.append, isOpen);
+    effects.log.toggleSink(this.append, isOpen);
     outbox.beforeSend.toggle(this.beforeSend, isOpen);
     dispatcher.finished.toggle(this.noteWriter, isOpen && this.syncsAlways);
   }
