@@ -36,8 +36,8 @@ export class Effects {
   readonly unitEnding: Hook = new Hook();
   /** Emitted after a unit has gone to the sinks. */
   readonly unitEnded: Hook = new Hook();
+  readonly log: EffectStream;
   readonly replicas: EffectStream;
-  private readonly log: EffectStream;
   /** Those that the running command may reach, and those of them that listen. */
   private allowed = Target.All;
   private targets = 0;
@@ -49,16 +49,6 @@ export class Effects {
   ) {
     this.log = new EffectStream(blocks, () => this.sinksChanged());
     this.replicas = new EffectStream(blocks, () => this.sinksChanged());
-  }
-
-  /** For the log's stream. */
-  toggleSink(sink: EffectSink, present: boolean): void {
-    this.log.toggleSink(sink, present);
-  }
-
-  /** For the log's stream. */
-  reselect(): void {
-    this.log.reselect();
   }
 
   /** Propagates this in place of the running command. Several calls make several commands. */

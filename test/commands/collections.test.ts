@@ -60,7 +60,7 @@ describe('on Mayfly', () => {
     const [wire, waiter] = [await connect(), await connect()];
     await play(wire, [['SADD s a b c'], ['RPUSH l a b c d']]);
     let stream = '';
-    engine.effects.toggleSink((block, start, length) => {
+    engine.effects.log.toggleSink((block, start, length) => {
       stream += block.bytes.toString('latin1', start, start + length);
     }, true);
     const popped = await wire.run('SPOP s');

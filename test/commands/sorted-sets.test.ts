@@ -153,7 +153,7 @@ test('pops and places are propagated as plain commands', async () => {
   const wire = await connect();
   await wire.run('ZADD z 1 a 2 b 3 c');
   let stream = '';
-  engine.effects.toggleSink((block, start, length) => {
+  engine.effects.log.toggleSink((block, start, length) => {
     stream += block.bytes.toString('latin1', start, start + length);
   }, true);
   for (const line of [

@@ -154,7 +154,7 @@ describe('eviction', () => {
       ['WATCH', 'a'],
     ]);
     let stream = '';
-    engine.effects.toggleSink((block, at, length) => {
+    engine.effects.log.toggleSink((block, at, length) => {
       stream += block.bytes.toString('latin1', at, at + length);
     }, true);
     await wire.run('CONFIG SET maxmemory 1');

@@ -97,7 +97,7 @@ describe('a busy script, on Mayfly', () => {
     const { connect, engine } = await startMayfly(SETTINGS);
     const [runner, other] = [await connect(), await connect()];
     let units = 0;
-    engine.effects.toggleSink(() => {}, true);
+    engine.effects.log.toggleSink(() => {}, true);
     engine.effects.unitEnded.add(() => units++);
     runner.socket.write('MULTI\r\nSET a 1\r\nEVAL "while true do end" 0\r\nSET b 2\r\nEXEC\r\n');
     await untilBusy(other);

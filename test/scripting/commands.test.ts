@@ -193,7 +193,7 @@ describe('on Mayfly', () => {
   test("a script's writes are propagated as one unit, without those that it keeps back", async () => {
     const { connect, engine } = await startMayfly();
     let stream = '';
-    engine.effects.toggleSink(
+    engine.effects.log.toggleSink(
       (block, start, length) => (stream += block.bytes.toString('latin1', start, start + length)),
       true,
     );
