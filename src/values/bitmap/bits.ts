@@ -1,11 +1,14 @@
 // A string as a row of bits. Bit 0 is the highest bit of the first byte, and bits past the end read as 0.
 // Bit offsets go beyond 2^31, so they are divided, never shifted.
 
+import { type Block, equalBytes } from '../../base/block';
 import type { Slice } from '../../base/slice';
-import { bytesBeforeWord, wordsOf } from './words';
+import { bytesBeforeWord, loopEnd, wordsOf } from './words';
 
 const WORD_BYTES = 4;
 const GROUP_WORDS = 8;
+/** The lengths in which a search passes over equal bytes natively, before it goes on by the word. */
+const STRIDES = [8192, 1024];
 // The places of the counters in `countInGroups`: each is worth 2 to the power of its place.
 enum Place {
   Ones,
@@ -43,28 +46,38 @@ function carries(a: bigint, b: bigint, c: bigint): bigint {
 
 /** Harley and Seal's method: counters for each bit position, of which only the overflow has to be counted. */
 function countInGroups(words: BigInt64Array): number {
-  const counters = new BigInt64Array(Place.Eights + 1);
-  const halves = new Int32Array(counters.buffer);
+  // From Node's pool, as a buffer of their own would cost as much as counting a few kilobytes.
+  const { buffer, byteOffset, length } = Buffer.allocUnsafe((Place.Eights + 1) * words.BYTES_PER_ELEMENT);
+  const halves = new Int32Array(buffer, byteOffset, length / WORD_BYTES).fill(0);
+  const counters = new BigInt64Array(buffer, byteOffset, Place.Eights + 1);
   let count = 0;
-  for (let i = 0; i < words.length; i += GROUP_WORDS) {
+  for (let i = 0, end = loopEnd(words.length); i < end; i += GROUP_WORDS) {
+    const w0 = words[i];
+    const w1 = words[i + 1];
+    const w2 = words[i + 2];
+    const w3 = words[i + 3];
+    const w4 = words[i + 4];
+    const w5 = words[i + 5];
+    const w6 = words[i + 6];
+    const w7 = words[i + 7];
     let ones = counters[Place.Ones];
     const twos = counters[Place.Twos];
     const fours = counters[Place.Fours];
-    const a = carries(words[i], words[i + 1], ones);
-    ones ^= words[i] ^ words[i + 1];
-    const b = carries(words[i + 2], words[i + 3], ones);
-    ones ^= words[i + 2] ^ words[i + 3];
-    const c = carries(words[i + 4], words[i + 5], ones);
-    ones ^= words[i + 4] ^ words[i + 5];
-    const d = carries(words[i + 6], words[i + 7], ones);
-    ones ^= words[i + 6] ^ words[i + 7];
+    const a = carries(w0, w1, ones);
+    ones ^= w0 ^ w1;
+    const b = carries(w2, w3, ones);
+    ones ^= w2 ^ w3;
+    const c = carries(w4, w5, ones);
+    ones ^= w4 ^ w5;
+    const d = carries(w6, w7, ones);
+    ones ^= w6 ^ w7;
     const first = carries(a, b, twos);
-    const second = carries(c, d, twos ^ a ^ b);
+    const second = carries(c, d, twos ^ (a ^ b));
     counters[Place.Ones] = ones;
-    counters[Place.Twos] = twos ^ a ^ b ^ c ^ d;
-    counters[Place.Fours] = fours ^ first ^ second;
+    counters[Place.Twos] = twos ^ (a ^ b) ^ (c ^ d);
+    counters[Place.Fours] = fours ^ (first ^ second);
     counters[Place.Eights] = carries(first, second, fours);
-    count += countAt(halves, Place.Eights);
+    count = (count + countAt(halves, Place.Eights)) | 0;
   }
   for (let place = Place.Fours; place >= Place.Ones; place--) count = 2 * count + countAt(halves, place);
   return count;
@@ -99,6 +112,19 @@ export function countBits(bytes: Slice, first: number, last: number): number {
   return whole - countInWord(before) - countInWord(after);
 }
 
+/** The first place from `start` that holds another byte than `filler`, which is 0 or -1; or else `end`. */
+function skipFiller(block: Block, start: number, end: number, filler: number): number {
+  let at = start;
+  for (const stride of STRIDES) {
+    // Bytes are all alike if they equal themselves moved along by one.
+    while (at + stride < end && block.getInt8(at) === filler && equalBytes(block, at, block, at + 1, stride))
+      at += stride;
+  }
+  while (at + WORD_BYTES <= end && block.getInt32(at, true) === filler) at += WORD_BYTES;
+  while (at < end && block.getInt8(at) === filler) at++;
+  return at;
+}
+
 /** The offset of the first bit with this value from `first` through `last`, or -1. Both must be in the string. */
 export function findBit(bytes: Slice, value: boolean, first: number, last: number): number {
   const { block, start } = bytes;
@@ -107,9 +133,7 @@ export function findBit(bytes: Slice, value: boolean, first: number, last: numbe
   let at = start + byteOf(first);
   let candidates = (block.getUint8(at) ^ skipped) & (0xff >>> (first & 7));
   if (candidates === 0) {
-    at++;
-    while (at + WORD_BYTES <= end && block.getInt32(at, true) === skipped) at += WORD_BYTES;
-    while (at < end && block.getInt8(at) === skipped) at++;
+    at = skipFiller(block, at + 1, end, skipped);
     if (at === end) return -1;
     candidates = (block.getUint8(at) ^ skipped) & 0xff;
   }

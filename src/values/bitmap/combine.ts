@@ -1,4 +1,5 @@
 import type { Slice } from '../../base/slice';
+import { GROUP_WORDS, WORD_LOOPS } from './word-loops';
 import { wordsOf } from './words';
 
 export enum BitOperation {
@@ -8,56 +9,19 @@ export enum BitOperation {
   Not,
 }
 
-/** A loop's own checks cost as much as a word's work, so each round does this many. */
-const GROUP_WORDS = 4;
-
-type WordLoop = (result: BigInt64Array, a: BigInt64Array, b: BigInt64Array, words: number) => void;
-
-/** By `BitOperation`. */
-const WORD_LOOPS: readonly WordLoop[] = [
-  (result, a, b, words) => {
-    for (let i = 0; i < words; i += GROUP_WORDS) {
-      result[i] = a[i] & b[i];
-      result[i + 1] = a[i + 1] & b[i + 1];
-      result[i + 2] = a[i + 2] & b[i + 2];
-      result[i + 3] = a[i + 3] & b[i + 3];
-    }
-  },
-  (result, a, b, words) => {
-    for (let i = 0; i < words; i += GROUP_WORDS) {
-      result[i] = a[i] | b[i];
-      result[i + 1] = a[i + 1] | b[i + 1];
-      result[i + 2] = a[i + 2] | b[i + 2];
-      result[i + 3] = a[i + 3] | b[i + 3];
-    }
-  },
-  (result, a, b, words) => {
-    for (let i = 0; i < words; i += GROUP_WORDS) {
-      result[i] = a[i] ^ b[i];
-      result[i + 1] = a[i + 1] ^ b[i + 1];
-      result[i + 2] = a[i + 2] ^ b[i + 2];
-      result[i + 3] = a[i + 3] ^ b[i + 3];
-    }
-  },
-  (result, a, _b, words) => {
-    for (let i = 0; i < words; i += GROUP_WORDS) {
-      result[i] = a[i] ^ -1n;
-      result[i + 1] = a[i + 1] ^ -1n;
-      result[i + 2] = a[i + 2] ^ -1n;
-      result[i + 3] = a[i + 3] ^ -1n;
-    }
-  },
-];
+const SHORT_WORD_BYTES = 4;
 
 /** Returns how many bytes that covered. */
-function applyToWords(operation: BitOperation, ...slices: [result: Slice, a: Slice, b: Slice]): number {
-  const [result, a, b] = slices.map((bytes) => wordsOf(bytes, GROUP_WORDS));
-  const words = Math.min(result.length, a.length, b.length) | 0;
-  WORD_LOOPS[operation](result, a, b, words);
-  return words * result.BYTES_PER_ELEMENT;
+function applyToWords(operation: BitOperation, result: Slice, a: Slice, b: Slice): number {
+  const aWords = wordsOf(a, GROUP_WORDS);
+  const bWords = wordsOf(b, GROUP_WORDS);
+  const resultWords = wordsOf(result, GROUP_WORDS);
+  const words = Math.min(resultWords.length, aWords.length, bWords.length);
+  if (words > 0) WORD_LOOPS[operation](resultWords, aWords, bWords, words);
+  return words * resultWords.BYTES_PER_ELEMENT;
 }
 
-function applyToByte(operation: BitOperation, a: number, b: number): number {
+function applyToBits(operation: BitOperation, a: number, b: number): number {
   if (operation === BitOperation.And) return a & b;
   if (operation === BitOperation.Or) return a | b;
   return operation === BitOperation.Xor ? a ^ b : ~a;
@@ -67,17 +31,26 @@ function applyToByte(operation: BitOperation, a: number, b: number): number {
 function apply(operation: BitOperation, result: Slice, a: Slice, b: Slice): void {
   const { block, start, length } = result;
   const shared = Math.min(a.length, b.length);
-  for (let i = applyToWords(operation, result, a, b); i < shared; i++) {
-    block.setUint8(start + i, applyToByte(operation, a.byteAt(i), b.byteAt(i)));
+  let i = applyToWords(operation, result, a, b);
+  for (; i + SHORT_WORD_BYTES <= shared; i += SHORT_WORD_BYTES) {
+    const bits = applyToBits(
+      operation,
+      a.block.getInt32(a.start + i, true),
+      b.block.getInt32(b.start + i, true),
+    );
+    block.setInt32(start + i, bits, true);
   }
+  for (; i < shared; i++) block.setUint8(start + i, applyToBits(operation, a.byteAt(i), b.byteAt(i)));
+  if (shared === length) return;
   const longer = a.length >= b.length ? a : b;
   if (operation === BitOperation.And) block.bytes.fill(0, start + shared, start + length);
   else if (longer !== result) longer.part(shared).copyTo(block, start + shared);
 }
 
 /** `result` is zeroed and as long as the longest operand. Shorter operands count as padded with zeros. */
-export function combine(operation: BitOperation, result: Slice, [first, ...others]: readonly Slice[]): void {
+export function combine(operation: BitOperation, result: Slice, operands: readonly Slice[]): void {
+  const first = operands[0];
   if (operation === BitOperation.Not) apply(operation, result, first, first);
-  else if (others.length === 0) first.copyTo(result.block, result.start);
-  for (let i = 0; i < others.length; i++) apply(operation, result, i === 0 ? first : result, others[i]);
+  else if (operands.length === 1) first.copyTo(result.block, result.start);
+  for (let i = 1; i < operands.length; i++) apply(operation, result, i === 1 ? first : result, operands[i]);
 }

@@ -7,6 +7,8 @@ import type { Slice } from '../../base/slice';
 const WORD_BYTES = 8;
 /** Shorter strings are not worth a view of their words. */
 const MIN_WORDWISE_BYTES = 1024;
+/** More than the longest string has. */
+const MAX_WORDS = 0xfffffff;
 const NO_WORDS = new BigInt64Array(0);
 
 /** How many bytes come before the first that starts a word. */
@@ -20,4 +22,9 @@ export function wordsOf(bytes: Slice, groupWords: number): BigInt64Array {
   if (length < MIN_WORDWISE_BYTES || bytesBeforeWord(bytes) !== 0) return NO_WORDS;
   const groups = Math.floor(length / (WORD_BYTES * groupWords));
   return new BigInt64Array(block.buffer, block.byteOffset + start, groups * groupWords);
+}
+
+/** The same count, in a form from which V8 can tell that a loop's indexes do not overflow. */
+export function loopEnd(words: number): number {
+  return words & MAX_WORDS;
 }

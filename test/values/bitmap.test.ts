@@ -1,0 +1,28 @@
+// Long strings take other paths than short ones, so these go around the lengths at which the paths change.
+
+import { expect, test } from 'vitest';
+import { Slice } from '../../src/base/slice';
+import { countBits, findBit } from '../../src/values/bitmap/bits';
+import { Generator } from '../differential/generator';
+
+test.each([
+  [0x00, true],
+  [0xff, false],
+])('one odd bit is found and counted anywhere among bytes of %i', (filler, value) => {
+  const g = new Generator(1);
+  const buffer = Buffer.alloc(20_000, filler);
+  const bytes = Slice.of(buffer);
+  const last = buffer.length * 8 - 1;
+  expect(findBit(bytes, value, 0, last)).toBe(-1);
+  for (const edge of [4, 1024, 2048, 8192, 9216, 16_384, buffer.length - 4]) {
+    for (let byte = edge - 3; byte <= edge + 3; byte++) {
+      const bit = byte * 8 + g.int(0, 7);
+      const first = g.int(0, 7);
+      buffer[byte] ^= 0x80 >> (bit % 8);
+      expect(findBit(bytes, value, first, last)).toBe(bit);
+      expect(findBit(bytes, value, first, bit - 1)).toBe(-1);
+      expect(countBits(bytes, first, last)).toBe(value ? 1 : last - first);
+      buffer[byte] = filler;
+    }
+  }
+});
