@@ -1,5 +1,6 @@
 // MurmurHash64A, with Redis's seed. A 64-bit number is a pair of 32-bit halves here, as bigints are slow.
 
+import type { Block } from '../../base/block';
 import type { Slice } from '../../base/slice';
 import { INDEX_BITS, RANK_BITS, REGISTER_BITS, REGISTERS } from './format';
 
@@ -9,6 +10,7 @@ const MULTIPLIER_LOW = 0x5bd1e995;
 /** The hash shifts right by 47 bits, which leaves only this shift of the high half. */
 const MIX_SHIFT = 47 - 32;
 const WORD_BYTES = 8;
+const HALF_BYTES = 4;
 
 function productLow(low: number): number {
   return Math.imul(low, MULTIPLIER_LOW);
@@ -24,6 +26,14 @@ function productHigh(high: number, low: number): number {
   return (carried + Math.imul(high, MULTIPLIER_LOW) + Math.imul(low, MULTIPLIER_HIGH)) | 0;
 }
 
+/** A little-endian half word, with zeros for its bytes from `end` on. */
+function readUpTo(block: Block, at: number, end: number): number {
+  if (at + HALF_BYTES <= end) return block.getInt32(at, true);
+  let half = 0;
+  for (let i = end - 1; i >= at; i--) half = (half << 8) | block.getUint8(i);
+  return half;
+}
+
 function trailingZeros(word: number): number {
   return 31 - Math.clz32(word & -word);
 }
@@ -36,18 +46,15 @@ export function observe({ block, start, length }: Slice): number {
   let at = start;
   for (; at + WORD_BYTES <= end; at += WORD_BYTES) {
     const wordLow = block.getInt32(at, true);
-    const mixedHigh = productHigh(block.getInt32(at + 4, true), wordLow);
+    const mixedHigh = productHigh(block.getInt32(at + HALF_BYTES, true), wordLow);
     const mixedLow = productLow(wordLow) ^ (mixedHigh >>> MIX_SHIFT);
     low ^= productLow(mixedLow);
     high = productHigh(high ^ productHigh(mixedHigh, mixedLow), low);
     low = productLow(low);
   }
   if (at < end) {
-    for (let i = 0; at + i < end; i++) {
-      const byte = block.getUint8(at + i) << ((i & 3) << 3);
-      if (i < 4) low ^= byte;
-      else high ^= byte;
-    }
+    low ^= readUpTo(block, at, end);
+    high ^= readUpTo(block, at + HALF_BYTES, end);
     high = productHigh(high, low);
     low = productLow(low);
   }

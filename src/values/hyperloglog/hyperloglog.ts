@@ -94,9 +94,9 @@ export class HyperLogLog {
   /** Takes on the registers of a union that this value has been merged into. */
   adopt(union: Union, maxSparseBytes: number): void {
     if (union.hasDense) this.makeDense();
-    for (let i = 0; i < REGISTERS && !this.isDense; i++) {
-      if (union.at(i) > 0) this.raise(i, union.at(i), maxSparseBytes);
-    }
+    else
+      for (const register of union.sparseRegisters())
+        this.raise(register, union.at(register), maxSparseBytes);
     if (this.isDense) union.copyTo(this.bytes);
     this.forgetCount();
   }
@@ -124,8 +124,9 @@ export class HyperLogLog {
   private raise(register: number, rank: number, maxSparseBytes: number): boolean {
     if (!this.isDense) {
       const outcome = raiseSparse(this.string, register, rank, maxSparseBytes);
+      if (outcome === Outcome.Unchanged) return false;
       this.bytes = this.string.bytes;
-      if (outcome !== Outcome.NeedsDense) return outcome === Outcome.Raised;
+      if (outcome === Outcome.Raised) return true;
       this.makeDense();
     }
     return raiseDense(this.bytes, register, rank);

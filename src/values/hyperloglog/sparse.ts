@@ -20,6 +20,13 @@ const MAX_VALUE_RUN = 4;
 /** How many codes are looked at for joining, from the one before an update. */
 const JOIN_REACH = 5;
 
+// How a big-endian word looks that starts with a code for zeros, long or short, and then one for a value.
+const WORD_BYTES = 4;
+const LONG_PAIR_MASK = 0xc0_00_80_00 | 0;
+const LONG_PAIR = 0x40_00_80_00;
+const SHORT_PAIR_MASK = 0xc0_80_00_00 | 0;
+const SHORT_PAIR = 0x00_80_00_00;
+
 export enum Outcome {
   Unchanged,
   Raised,
@@ -35,7 +42,8 @@ function valueIn(code: number): number {
 }
 
 /** How many registers the code at `at` covers. The value ends at `end`. */
-function runLength(block: Block, at: number, end: number, code: number = block.getUint8(at)): number {
+function runLength(block: Block, at: number, end: number): number {
+  const code = block.getUint8(at);
   if (code >= VALUE_CODE) return (code & (MAX_VALUE_RUN - 1)) + 1;
   if (code < LONG_ZEROS_CODE) return code + 1;
   if (at + 1 === end) throw CORRUPTED;
@@ -75,33 +83,62 @@ export function forEachRun(
   if (first !== REGISTERS) throw CORRUPTED;
 }
 
+/** A code, by its offset in the value. */
+interface Place {
+  readonly at: number;
+  /** The code before it, or itself if it is the first. */
+  readonly previous: number;
+  /** How many of its registers come before the one that was looked for. */
+  readonly skipped: number;
+}
+
+/** Finds the code that covers a register. */
+function locate({ block, start, length }: Slice, register: number): Place {
+  const end = (start + length) | 0;
+  let at = (start + HEADER_BYTES) | 0;
+  let previous = at;
+  let skipped = register | 0;
+  while (at < end) {
+    // Codes mostly come as zeros and then a value, and one read takes in both.
+    const word = at + WORD_BYTES <= end ? block.getInt32(at) : 0;
+    let step = 0;
+    let registers = 0;
+    if ((word & LONG_PAIR_MASK) === LONG_PAIR) {
+      step = 3;
+      registers = ((word >>> 16) & (REGISTERS - 1)) + ((word >>> 8) & (MAX_VALUE_RUN - 1)) + 2;
+    } else if ((word & SHORT_PAIR_MASK) === SHORT_PAIR) {
+      step = 2;
+      registers = (word >>> 24) + ((word >>> 16) & (MAX_VALUE_RUN - 1)) + 2;
+    }
+    if (step > 0 && registers <= skipped) {
+      at = (at + step) | 0;
+      previous = (at - 1) | 0;
+    } else {
+      registers = runLength(block, at, end);
+      if (registers > skipped) return { at: at - start, previous: previous - start, skipped };
+      previous = at;
+      at = (at + codeBytes(block.getUint8(at))) | 0;
+    }
+    skipped = (skipped - registers) | 0;
+  }
+  throw CORRUPTED;
+}
+
 export function raiseSparse(string: StringValue, register: number, rank: number, maxBytes: number): Outcome {
   if (rank > MAX_VALUE) return Outcome.NeedsDense;
-  const { block, start, length: size } = string.bytes;
-  const end = start + size;
-  let at = start + HEADER_BYTES;
-  let previous = at;
-  let first = 0;
-  let length = 0;
-  let code = 0;
-  for (; ; first = (first + length) | 0) {
-    if (at >= end) throw CORRUPTED;
-    code = block.getUint8(at);
-    length = runLength(block, at, end, code);
-    if (register - first < length) break;
-    previous = at;
-    at = (at + codeBytes(code)) | 0;
-  }
+  const { bytes } = string;
+  const { at, previous, skipped } = locate(bytes, register);
+  const code = bytes.byteAt(at);
   if (valueIn(code) >= rank) return Outcome.Unchanged;
 
   const codes: number[] = [];
-  encodeRun(codes, valueIn(code), register - first);
+  encodeRun(codes, valueIn(code), skipped);
   encodeRun(codes, rank, 1);
-  encodeRun(codes, valueIn(code), first + length - 1 - register);
+  encodeRun(codes, valueIn(code), runLengthAt(bytes, at) - 1 - skipped);
   const growth = codes.length - codeBytes(code);
-  if (growth > 0 && size + growth > maxBytes) return Outcome.NeedsDense;
-  replaceCodes(string, at - start, codeBytes(code), codes);
-  joinRuns(string, previous - start);
+  if (growth > 0 && bytes.length + growth > maxBytes) return Outcome.NeedsDense;
+  replaceCodes(string, at, codeBytes(code), codes);
+  joinRuns(string, previous);
   return Outcome.Raised;
 }
 
