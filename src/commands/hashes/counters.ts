@@ -24,7 +24,7 @@ export const hincrby = command({
     const current = text ? parseInt64(text) : 0;
     if (current === undefined) throw FIELD_NOT_AN_INTEGER;
     const sum = addIntegers(current, amount);
-    hash.update(args.bytes(2), db.keyspace.storage.digits(sum));
+    hash.update(args.bytes(2), db.keyspace.storage.digits(sum), text);
     reportPairs(db, args, Event.Hincrby);
     reply.integer(sum);
   },
@@ -44,8 +44,8 @@ export const hincrbyfloat = command({
     const text = hash?.get(field);
     const current = text ? parseLongDouble(text) : ZERO;
     if (!current) throw FIELD_NOT_A_FLOAT;
-    const sum = addFloats(current, amount);
-    (hash ?? db.create(key, HASH)).update(field, sum);
+    const sum = addFloats(db.keyspace.storage, current, amount);
+    (hash ?? db.create(key, HASH)).update(field, sum, text);
     reportPairs(db, args, Event.Hincrbyfloat);
     effects.rewrite(db, 'HSETEX', key, 'KEEPTTL', 'FIELDS', 1, field, sum);
     reply.bulk(sum);

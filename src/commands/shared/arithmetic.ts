@@ -1,7 +1,8 @@
 import { ReplyError } from '../../base/errors';
 import { addInt64, type Int64 } from '../../base/int64';
 import { formatSum, type LongDouble } from '../../base/long-double';
-import { Slice } from '../../base/slice';
+import type { Slice } from '../../base/slice';
+import type { Storage } from '../../values/storage';
 
 const OVERFLOW = new ReplyError('ERR increment or decrement would overflow');
 const NOT_FINITE = new ReplyError('ERR increment would produce NaN or Infinity');
@@ -12,8 +13,9 @@ export function addIntegers(a: Int64, b: Int64): Int64 {
   return sum;
 }
 
-export function addFloats(a: LongDouble, b: LongDouble): Slice {
-  const sum = formatSum(a, b);
+/** The text is good for as long as that of `storage.digits`. */
+export function addFloats(storage: Storage, a: LongDouble, b: LongDouble): Slice {
+  const sum = formatSum(a, b, storage.digitBlock);
   if (sum === undefined) throw NOT_FINITE;
-  return Slice.of(sum);
+  return sum;
 }

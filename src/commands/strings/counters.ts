@@ -65,7 +65,7 @@ export const incrbyfloat = command({
     const current = string ? parseLongDouble(string.bytes) : ZERO;
     const amount = parseLongDouble(args.bytes(2));
     if (!current || !amount) throw NOT_A_FLOAT;
-    const sum = addFloats(current, amount);
+    const sum = addFloats(db.keyspace.storage, current, amount);
     (string ?? db.create(key, STRING)).assign(sum);
     db.changed(key, Event.Incrbyfloat);
     effects.rewrite(db, 'SET', key, sum, 'KEEPTTL');
