@@ -1,7 +1,8 @@
 // Changes to a list's elements, whichever store holds them. No element may be a slice of the same store.
 
 import type { Slice } from '../../base/slice';
-import { type Cursor, LINK_BYTES, type RunStore, storedBytes, tagOf, writeElement } from './run';
+import { type Cursor, LINK_BYTES, storedBytes, tagOf, writeElement } from './run';
+import type { RunStore } from './run-store';
 
 export function insertElement(store: RunStore, index: number, element: Slice): void {
   if (index === 0 || index === store.size) return store.push(index === 0, element);

@@ -1,7 +1,8 @@
 import type { Block } from '../../base/block';
 import { Slice } from '../../base/slice';
 import type { Entry } from '../entry';
-import { Cursor, extendRun, LINK_BYTES, type RunStore, readEnd, shortenRun, storedBytes, tagOf } from './run';
+import { Cursor, extendRun, LINK_BYTES, readEnd, shortenRun, storedBytes, tagOf } from './run';
+import type { RunStore } from './run-store';
 
 export const COUNT_BYTES = 2;
 

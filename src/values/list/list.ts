@@ -5,7 +5,7 @@ import { TypeCode, type Value, type ValueType } from '../value-type';
 import { ChunkedRuns } from './chunked-runs';
 import { insertElement, removeElements, replaceElement } from './edits';
 import { COUNT_BYTES, InlineRun } from './inline-run';
-import { type Cursor, LINK_BYTES, tagOf } from './run';
+import { LINK_BYTES, toStored } from './run';
 
 export enum End {
   Head,
@@ -51,32 +51,27 @@ export class List implements Value {
 
   /** Visits `count` elements from an index toward the tail. */
   forEach(visit: ElementVisitor, from = 0, count: number = this.size - from): void {
-    for (let done = 0; done < count; ) {
-      const cursor = this.store.seek(from + done);
-      const inRun = Math.min(count - done, cursor.count - cursor.index);
-      cursor.visitAhead(inRun, this.entry.storage.digitBlock, visit);
-      done += inRun;
-    }
+    this.walk(from, count, false, visit);
   }
 
   /** Visits the first `count` elements as seen from an end. */
   forEachFrom(end: End, count: number, visit: ElementVisitor): void {
-    if (end === End.Head) return this.forEach(visit, 0, count);
-    this.walk(end, count, (cursor) => {
-      visit(cursor.read(this.entry.storage.digitBlock));
-      return true;
-    });
+    this.walk(end === End.Head ? 0 : this.size - 1, count, end === End.Tail, visit);
   }
 
   /** Reports the index of each equal element among the first `reach` from an end, while `found` returns true. */
   search(wanted: Slice, end: End, reach: number, found: (index: number) => boolean): void {
-    const { digitBlock } = this.entry.storage;
-    const tag = tagOf(wanted);
-    this.walk(
-      end,
-      Math.min(reach, this.size),
-      (cursor, index) => cursor.ahead !== tag || !cursor.read(digitBlock).equals(wanted) || found(index),
-    );
+    const stored = toStored(wanted);
+    const backward = end === End.Tail;
+    let index = backward ? this.size - 1 : 0;
+    const report = (distance: number): boolean => found(backward ? index - distance : index + distance);
+    for (let left = Math.min(reach, this.size) | 0; left > 0; ) {
+      const cursor = this.store.seek(index);
+      const inRun = Math.min(left, cursor.reach(backward));
+      if (!cursor.search(inRun, backward, stored, report)) return;
+      index += backward ? -inRun : inRun;
+      left -= inRun;
+    }
   }
 
   /** The first index of an element, or -1. */
@@ -154,17 +149,12 @@ export class List implements Value {
     return count;
   }
 
-  /** Stops before each of the first `count` elements from an end, while `proceed` returns true. */
-  private walk(end: End, count: number, proceed: (cursor: Cursor, index: number) => boolean): void {
-    const step = end === End.Head ? 1 : -1;
-    const first = end === End.Head ? 0 : this.size - 1;
-    let cursor = this.store.seek(first);
-    for (let done = 0; done < count; done++) {
-      const index = first + done * step;
-      const next = done === 0 ? cursor.index : cursor.index + step;
-      if (next >= 0 && next < cursor.count) cursor.moveTo(next);
-      else cursor = this.store.seek(index);
-      if (!proceed(cursor, index)) return;
+  private walk(from: number, count: number, backward: boolean, visit: ElementVisitor): void {
+    for (let done = 0; done < count; ) {
+      const cursor = this.store.seek(backward ? from - done : from + done);
+      const inRun = Math.min(count - done, cursor.reach(backward));
+      cursor.visit(inRun, backward, this.entry.storage.digitBlock, visit);
+      done += inRun;
     }
   }
 

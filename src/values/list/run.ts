@@ -65,17 +65,31 @@ function writeEncoded(block: Block, at: number, tag: number, element: Slice): vo
   }
 }
 
+/** An element as a run would hold it. */
+export interface Stored {
+  readonly tag: number;
+  readonly bytes: Slice;
+}
+
+export function toStored(element: Slice): Stored {
+  const tag = tagOf(element);
+  if (tag < DIGITS) return { tag, bytes: element };
+  const bytes = Slice.of(Buffer.allocUnsafe(storedBytes(tag, element.length)));
+  writeEncoded(bytes.block, 0, tag, element);
+  return { tag, bytes };
+}
+
 /** The distance from the link at `at` to the next, over an element with this tag. */
-export function stepAhead(block: Block, at: number, tag: number): number {
+function stepAhead(block: Block, at: number, tag: number): number {
   return LINK_BYTES + storedBytes(tag, tag < MEDIUM ? 0 : readLength(block, at + LINK_BYTES, tag));
 }
 
-export function stepBehind(block: Block, at: number, tag: number): number {
+function stepBehind(block: Block, at: number, tag: number): number {
   return LINK_BYTES + storedBytes(tag, tag < MEDIUM ? 0 : readLength(block, at - lengthBytes(tag), tag));
 }
 
 /** The element after the link at `at`. Digits are spelled out in `digitBlock`. */
-export function readElement(block: Block, at: number, tag: number, digitBlock: Block): Slice {
+function readElement(block: Block, at: number, tag: number, digitBlock: Block): Slice {
   if (tag < DIGITS) return new Slice(block, at + LINK_BYTES, tag);
   return readEncoded(block, at + LINK_BYTES, tag, digitBlock);
 }
@@ -141,13 +155,38 @@ export class Cursor {
     return readElement(this.block, this.at, this.ahead, digitBlock);
   }
 
-  /** Visits the elements ahead, without moving. */
-  visitAhead(count: number, digitBlock: Block, visit: (element: Slice) => void): void {
+  /** How many elements there are from the one ahead to the end of the run, or with `backward` to its start. */
+  reach(backward: boolean): number {
+    return backward ? this.index + 1 : this.count - this.index;
+  }
+
+  /** Visits `count` elements, at least one, from the one ahead on. The cursor stays where it is. */
+  visit(count: number, backward: boolean, digitBlock: Block, visit: (element: Slice) => void): void {
     const { block } = this;
-    for (let left = count, { at, behind: tag } = this; left > 0; left--) {
-      tag ^= block.getUint8(at);
+    for (let left = count, { at, ahead: tag } = this; ; ) {
       visit(readElement(block, at, tag, digitBlock));
-      at += stepAhead(block, at, tag);
+      if (--left === 0) return;
+      const link = backward ? at : at + stepAhead(block, at, tag);
+      tag ^= block.getUint8(link);
+      at = backward ? link - stepBehind(block, link, tag) : link;
+    }
+  }
+
+  /**
+   * Goes over the same elements as `visit`, and tells `found` how far away each equal one is. Returns false as soon
+   * as that does.
+   */
+  search(count: number, backward: boolean, wanted: Stored, found: (distance: number) => boolean): boolean {
+    const { block } = this;
+    const { tag: wantedTag, bytes } = wanted;
+    for (let distance = 0, { at, ahead: tag } = this; ; ) {
+      const step = stepAhead(block, at, tag);
+      if (tag === wantedTag && bytes.equalsAt(block, at + LINK_BYTES, step - LINK_BYTES) && !found(distance))
+        return false;
+      if (++distance === count) return true;
+      const link = backward ? at : at + step;
+      tag ^= block.getUint8(link);
+      at = backward ? link - stepBehind(block, link, tag) : link;
     }
   }
 }
@@ -182,28 +221,4 @@ export function shortenRun(block: Block, link: number, atHead: boolean): number 
   const inner = atHead ? link + step : link - step;
   block.setUint8(inner, block.getUint8(inner) ^ tag);
   return step;
-}
-
-/** The two ways to hold a list's runs. */
-export interface RunStore {
-  /** Tells the two apart sooner than `instanceof`. */
-  readonly isInline: boolean;
-  readonly size: number;
-  /** What the elements would take as a single run. */
-  readonly runBytes: number;
-  /** The place before an element, in that element's run; or for `size`, the end of the last run. */
-  seek(index: number): Cursor;
-  /** Like `seek` between two elements, in a run that is fit to grow by this many bytes. */
-  seekRoom(index: number, bytes: number): Cursor;
-  /**
-   * At `at` in a run, turns `removed` bytes into `inserted` arbitrary ones, which make `change` more elements.
-   * Returns where those start in the run's block, which may be a new one.
-   */
-  splice(run: number, at: number, removed: number, inserted: number, change: number): number;
-  blockOf(run: number): Block;
-  push(atHead: boolean, element: Slice): void;
-  peek(atHead: boolean, digitBlock: Block): Slice;
-  pop(atHead: boolean): void;
-  /** Drops the whole runs among `count` elements that start at a run's start, and returns their element count. */
-  dropRuns(run: number, count: number): number;
 }
