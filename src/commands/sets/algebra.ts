@@ -5,16 +5,14 @@ import { command, type Declared, Flag } from '../../engine/command';
 import type { Database } from '../../keyspace/database';
 import { Event, type KeyEvent } from '../../keyspace/events';
 import {
-  fillWithDifference,
-  fillWithIntersection,
-  fillWithUnion,
-  intersect,
+  countCommon,
+  DIFFERENCE,
+  INTERSECTION,
   type Operands,
   type Operation,
-  subtract,
-  unite,
+  UNION,
 } from '../../values/set/algebra';
-import { SET, type SetValue } from '../../values/set/set';
+import { SET } from '../../values/set/set';
 import { NUMKEYS_NOT_POSITIVE } from '../shared/multi-pop';
 
 const TOO_MANY_KEYS = new ReplyError("ERR Number of keys can't be greater than number of args");
@@ -34,7 +32,7 @@ function returning(name: string, summary: string, operation: Operation): Declare
       const operands = readSets(db, args.range(1));
       const header = reply.open();
       let count = 0;
-      operation(operands, (member) => {
+      operation.visit(operands, (member) => {
         reply.bulk(member);
         count++;
       });
@@ -43,15 +41,11 @@ function returning(name: string, summary: string, operation: Operation): Declare
   });
 }
 
-export const sinter = returning('SINTER', 'Returns the members that all the sets have.', intersect);
-export const sunion = returning('SUNION', 'Returns the members that any of the sets has.', unite);
-export const sdiff = returning('SDIFF', 'Returns the members that only the first set has.', subtract);
+export const sinter = returning('SINTER', 'Returns the members that all the sets have.', INTERSECTION);
+export const sunion = returning('SUNION', 'Returns the members that any of the sets has.', UNION);
+export const sdiff = returning('SDIFF', 'Returns the members that only the first set has.', DIFFERENCE);
 
-function storing(
-  name: string,
-  event: KeyEvent,
-  fill: (result: SetValue, operands: Operands) => void,
-): Declared {
+function storing(name: string, event: KeyEvent, operation: Operation): Declared {
   return command({
     syntax: `${name}STORE destination key [key ...]`,
     summary: `Stores the result of ${name} in a key.`,
@@ -59,14 +53,16 @@ function storing(
     keys: ['OW update', 'RO access'],
     run({ db, reply }, args) {
       const operands = readSets(db, args.range(2));
-      reply.integer(db.replace(args.key(1), SET, event, (result) => fill(result, operands))?.size ?? 0);
+      reply.integer(
+        db.replace(args.key(1), SET, event, (result) => operation.fill(result, operands))?.size ?? 0,
+      );
     },
   });
 }
 
-export const sinterstore = storing('SINTER', Event.Sinterstore, fillWithIntersection);
-export const sunionstore = storing('SUNION', Event.Sunionstore, fillWithUnion);
-export const sdiffstore = storing('SDIFF', Event.Sdiffstore, fillWithDifference);
+export const sinterstore = storing('SINTER', Event.Sinterstore, INTERSECTION);
+export const sunionstore = storing('SUNION', Event.Sunionstore, UNION);
+export const sdiffstore = storing('SDIFF', Event.Sdiffstore, DIFFERENCE);
 
 export const sintercard = command({
   syntax: 'SINTERCARD numkeys key [key ...] [LIMIT limit]',
@@ -80,8 +76,6 @@ export const sintercard = command({
       if (!args.is(i, 'LIMIT')) throw SYNTAX_ERROR;
       limit = args.nonNegative(i + 1, NEGATIVE_LIMIT) || Infinity;
     }
-    let count = 0;
-    intersect(readSets(db, args.range(2, keysEnd)), () => count++, limit);
-    reply.integer(Math.min(count, limit));
+    reply.integer(countCommon(readSets(db, args.range(2, keysEnd)), limit));
   },
 });

@@ -4,12 +4,19 @@
 import { type Int64, parseInt64 } from '../../base/int64';
 import type { Slice } from '../../base/slice';
 import type { Storage } from '../storage';
+import { Keep, merge, mergeAll } from './integer-algebra';
 import { type MemberVisitor, NO_MEMBER } from './member-store';
+import { spelling } from './packed-integers';
 import type { SetValue } from './set';
 import { SetTable } from './set-table';
 
 export type Operands = readonly (SetValue | undefined)[];
-export type Operation = (operands: Operands, visit: MemberVisitor) => void;
+
+export interface Operation {
+  visit(operands: Operands, visit: MemberVisitor): void;
+  /** Puts the result in a new set, whose form and order depend on how it is filled. */
+  fill(result: SetValue, operands: Operands): void;
+}
 
 /** A search for common members looks at its limit after about this many. */
 const SCAN_STEP = 256;
@@ -32,7 +39,7 @@ function addIfNew(table: SetTable, member: Slice): boolean {
 }
 
 /** Stops soon after `limit` members. */
-export function intersect(operands: Operands, visit: MemberVisitor, limit: number = Infinity): void {
+function intersect(operands: Operands, visit: MemberVisitor, limit: number = Infinity): void {
   const sets = present(operands);
   if (sets.length < operands.length) return;
   let smallest = sets[0];
@@ -48,10 +55,8 @@ export function intersect(operands: Operands, visit: MemberVisitor, limit: numbe
   while (cursor !== 0 && found < limit);
 }
 
-export function unite(operands: Operands, visit: MemberVisitor): void {
+function unite(operands: Operands, visit: MemberVisitor): void {
   const sets = present(operands);
-  if (sets.length === 0) return;
-  if (sets.every((set) => set.isSortedIntegers)) return uniteIntegers(sets, visit);
   // The largest needs no record of what it has shown: it can be asked.
   const [largest, ...others] = sets.sort((a, b) => b.size - a.size);
   largest.forEach(visit);
@@ -65,22 +70,12 @@ export function unite(operands: Operands, visit: MemberVisitor): void {
   });
 }
 
-function uniteIntegers(sets: readonly SetValue[], visit: MemberVisitor): void {
-  const members = new Map<Int64, Slice>();
-  for (const set of sets) {
-    set.forEach((member) => {
-      members.set(parseInt64(member) as Int64, member);
-    });
-  }
-  for (const [, member] of [...members].sort(([a], [b]) => (a < b ? -1 : 1))) visit(member);
-}
-
 /** Whether going through every set once beats asking each about each member of the first. */
 function prefersOnePass(sets: readonly SetValue[]): boolean {
   return Math.floor((sets[0].size * sets.length) / 2) > sets.reduce((sum, set) => sum + set.size, 0);
 }
 
-export function subtract(operands: Operands, visit: MemberVisitor): void {
+function subtract(operands: Operands, visit: MemberVisitor): void {
   if (!operands[0]) return;
   const sets = present(operands);
   const [first, ...others] = sets;
@@ -99,9 +94,7 @@ export function subtract(operands: Operands, visit: MemberVisitor): void {
   });
 }
 
-// The same three into a new set, whose form and order depend on how it is filled.
-
-export function fillWithIntersection(result: SetValue, operands: Operands): void {
+function fillWithIntersection(result: SetValue, operands: Operands): void {
   // Integers wait until it is known whether they are alone, and so get sorted.
   const integers: Slice[] = [];
   const addIntegers = (): void => {
@@ -117,15 +110,64 @@ export function fillWithIntersection(result: SetValue, operands: Operands): void
   addIntegers();
 }
 
-export function fillWithUnion(result: SetValue, operands: Operands): void {
+function fillWithUnion(result: SetValue, operands: Operands): void {
+  const { setIntegers, setMembers } = result.entry.storage.limits;
+  // With an operand this large, the result is a table, which has no order to keep.
+  const large = operands.findIndex((set) => set && set.size > Math.max(setIntegers, setMembers));
+  if (large >= 0) result.fillWithLarge(operands[large] as SetValue);
   const add: MemberVisitor = (member) => result.add(member);
-  for (const set of operands) set?.forEach(add);
+  for (const [index, set] of operands.entries()) if (index !== large) set?.forEach(add);
 }
 
-export function fillWithDifference(result: SetValue, operands: Operands): void {
+function fillWithDifference(result: SetValue, operands: Operands): void {
   if (!operands[0]) return;
   if (!prefersOnePass(present(operands))) return subtract(operands, (member) => result.add(member));
   fillWithUnion(result, [operands[0]]);
   const remove: MemberVisitor = (member) => result.delete(member);
   for (const set of operands.slice(1)) set?.forEach(remove);
+}
+
+/** The members of each operand, if all are held as sorted integers. */
+function asIntegers(operands: Operands): Int64[][] | undefined {
+  return operands.every((set) => !set || set.isSortedIntegers)
+    ? operands.map((set) => set?.integers ?? [])
+    : undefined;
+}
+
+/** Sets of integers need no digits until the result is known. */
+function withIntegerPath(general: Operation, combine: (operands: Int64[][]) => Int64[]): Operation {
+  return {
+    visit(operands, visit) {
+      const integers = asIntegers(operands);
+      if (!integers) return general.visit(operands, visit);
+      const result = combine(integers);
+      result.forEach(spelling(result.length, visit));
+    },
+    fill(result, operands) {
+      const integers = asIntegers(operands);
+      if (integers) result.fillWithIntegers(combine(integers));
+      else general.fill(result, operands);
+    },
+  };
+}
+
+export const INTERSECTION: Operation = withIntegerPath(
+  { visit: intersect, fill: fillWithIntersection },
+  (operands) => mergeAll(operands, Keep.Common),
+);
+export const UNION: Operation = withIntegerPath({ visit: unite, fill: fillWithUnion }, (operands) =>
+  mergeAll(operands, Keep.All),
+);
+export const DIFFERENCE: Operation = withIntegerPath(
+  { visit: subtract, fill: fillWithDifference },
+  ([first, ...others]) => merge(first, mergeAll(others, Keep.All), Keep.OnlyFirst),
+);
+
+/** The size of the intersection, or `limit` if that is less. */
+export function countCommon(operands: Operands, limit: number): number {
+  const integers = asIntegers(operands);
+  let count = 0;
+  if (integers) count = mergeAll(integers, Keep.Common).length;
+  else intersect(operands, () => count++, limit);
+  return Math.min(count, limit);
 }

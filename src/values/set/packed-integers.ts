@@ -28,6 +28,17 @@ function write(block: Block, at: number, width: number, value: Int64): void {
   else block.setBigInt64(at, BigInt(value), true);
 }
 
+/** A visitor for up to `count` integers, which passes each on as digits that stay good. */
+export function spelling(count: number, visit: MemberVisitor): (integer: Int64) => void {
+  const digits = new Block(Buffer.allocUnsafe(count * MAX_INT64_CHARS));
+  let end = 0;
+  return (integer) => {
+    const start = end;
+    end = writeInt64(digits, start, integer);
+    visit(new Slice(digits, start, end - start));
+  };
+}
+
 /**
  * A small set of integers, inside its entry: a 2-byte count, then the members in ascending order, all in 2, 4
  * or 8 bytes. A `MemberRef` here is a rank that counts from 1.
@@ -66,9 +77,9 @@ export class PackedIntegers implements MemberStore {
   tryAdd(member: Slice): boolean {
     const { entry, size } = this;
     const value = parseInt64(member);
-    if (value === undefined || size >= entry.storage.limits.setIntegers) return false;
+    if (value === undefined) return false;
     const width = Math.max(this.width, widthOf(value));
-    if (COUNT_BYTES + (size + 1) * width > MAX_INLINE_BYTES) return false;
+    if (!this.canHold(size + 1, width)) return false;
     if (width > this.width) this.widen(width);
     const at = entry.splice(COUNT_BYTES + this.countBelow(value) * width, 0, width);
     write(entry.block, at, width, value);
@@ -97,21 +108,42 @@ export class PackedIntegers implements MemberStore {
       visit(read(block, at, width));
   }
 
+  integers(): Int64[] {
+    const { size, width } = this;
+    const integers: Int64[] = new Array(size);
+    for (let index = 0; index < size; index++) integers[index] = this.valueAt(index, width);
+    return integers;
+  }
+
+  /** Makes an empty set hold these, which must be in ascending order. Returns false if they are too many. */
+  tryFill(integers: readonly Int64[]): boolean {
+    const { entry } = this;
+    const { length } = integers;
+    if (length === 0) return true;
+    const width = Math.max(widthOf(integers[0]), widthOf(integers[length - 1]));
+    if (!this.canHold(length, width)) return false;
+    const start = entry.splice(COUNT_BYTES, 0, length * width);
+    for (let index = 0; index < length; index++)
+      write(entry.block, start + index * width, width, integers[index]);
+    entry.block.setUint16(entry.valueStart, length, true);
+    return true;
+  }
+
   scan(_cursor: number, _count: number, visit: MemberVisitor): number {
-    const digits = new Block(Buffer.allocUnsafe(this.size * MAX_INT64_CHARS));
-    let end = 0;
-    this.forEachInteger((integer) => {
-      const start = end;
-      end = writeInt64(digits, start, integer);
-      visit(new Slice(digits, start, end - start));
-    });
+    this.forEachInteger(spelling(this.size, visit));
     return 0;
   }
 
+  private canHold(count: number, width: number): boolean {
+    return count <= this.entry.storage.limits.setIntegers && COUNT_BYTES + count * width <= MAX_INLINE_BYTES;
+  }
+
   private countBelow(value: Int64): number {
-    const { width } = this;
+    const { width, size } = this;
+    // Results of set operations, and most IDs, arrive in order.
+    if (size === 0 || this.valueAt(size - 1, width) < value) return size;
     let low = 0;
-    for (let high = this.size; low < high; ) {
+    for (let high = size - 1; low < high; ) {
       const middle = (low + high) >>> 1;
       if (this.valueAt(middle, width) < value) low = middle + 1;
       else high = middle;

@@ -4,9 +4,6 @@ import { MemberTable } from '../member-table';
 import type { Storage } from '../storage';
 import type { MemberRef, MemberStore, MemberVisitor } from './member-store';
 
-/** Records are scattered in memory. Reading this many in one tight loop lets their cache misses overlap. */
-const SCAN_BATCH = 64;
-
 /** A large set. A member is a record of its name alone, and a `MemberRef` is its handle. */
 export class SetTable implements MemberStore, LargeValue {
   readonly members: MemberTable;
@@ -55,25 +52,12 @@ export class SetTable implements MemberStore, LargeValue {
   }
 
   list(): MemberRef[] {
-    const records: MemberRef[] = [];
-    this.members.index.forEach((record) => {
-      records.push(record);
-    });
-    return records;
+    return this.members.list();
   }
 
   scan(cursor: number, count: number, visit: MemberVisitor): number {
     const { members } = this;
-    const records: MemberRef[] = [];
-    const visitBatch = (): void => {
-      for (const member of records.map((record) => members.name(record))) visit(member);
-      records.length = 0;
-    };
-    const next = members.index.scan(cursor, count, (record) => {
-      if (records.push(record) === SCAN_BATCH) visitBatch();
-    });
-    visitBatch();
-    return next;
+    return members.index.scan(cursor, count, (record, hash) => visit(members.hashedName(record, hash)));
   }
 
   clone(): SetTable {

@@ -38,6 +38,11 @@ export class SetValue implements Value {
     return this.store instanceof PackedIntegers;
   }
 
+  /** The members of a set that `isSortedIntegers`. */
+  get integers(): Int64[] {
+    return (this.store as PackedIntegers).integers();
+  }
+
   has(member: Slice): boolean {
     return this.store.find(member) !== NO_MEMBER;
   }
@@ -50,6 +55,17 @@ export class SetValue implements Value {
       else this.unpack();
     }
     return true;
+  }
+
+  /** Fills a new set with integers that are in ascending order. */
+  fillWithIntegers(integers: readonly Int64[]): void {
+    if ((this.store as PackedIntegers).tryFill(integers)) return;
+    for (const integer of integers) this.add(this.entry.storage.digits(integer).copy());
+  }
+
+  /** Fills a new set with the members of one that is too large to pack. */
+  fillWithLarge({ store }: SetValue): void {
+    this.adopt(SetTable.copyOf(store, this.entry.storage));
   }
 
   /** Chooses the form for the `count` members that are about to be added, given the first of them. */
@@ -109,8 +125,10 @@ export class SetValue implements Value {
   }
 
   private unpack(): void {
-    if (this.store instanceof SetTable) return;
-    const table = SetTable.copyOf(this.store, this.entry.storage);
+    if (!(this.store instanceof SetTable)) this.adopt(SetTable.copyOf(this.store, this.entry.storage));
+  }
+
+  private adopt(table: SetTable): void {
     this.entry.becomeLarge(table);
     this.store = table;
   }
