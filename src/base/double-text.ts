@@ -12,6 +12,15 @@ const MAX_TRAILING_ZEROS = 7;
 const MAX_DECIMALS = 6;
 const MAX_PLAIN_MAGNITUDE = 3;
 
+const FULL_DIGITS = 17;
+/** Outside these, C's "%.17g" uses an exponent. */
+const MIN_PLAIN_IN_FULL = 1e-4;
+const MAX_PLAIN_IN_FULL = 1e17;
+/** A finer fraction has more than 18 digits, and one this fine has no more than `EXACT_DIGITS`. */
+const MAX_HALFWAY_DENOMINATOR = 2 ** 25;
+const EXACT_DIGITS = 42;
+const HALFWAY = /\.\d{16}50*e/;
+
 const MINUS = 0x2d;
 const POINT = 0x2e;
 const ZERO = 0x30;
@@ -28,6 +37,34 @@ export function writeDouble(block: Block, offset: number, value: number): number
     return writeInt64(block, start, magnitude);
   // One byte is left free for the point, so that only the digits before it have to move.
   return punctuate(block, start, writeShortDigits(block, start + 1, magnitude));
+}
+
+/** The same with C's "%.17g". */
+export function writeDoubleInFull(block: Block, offset: number, value: number): number {
+  if (!Number.isFinite(value) || Number.isSafeInteger(value)) return writeDouble(block, offset, value);
+  if (Math.abs(value) >= MIN_PLAIN_IN_FULL && Math.abs(value) < MAX_PLAIN_IN_FULL)
+    return writeTrimmed(block, offset, value.toPrecision(FULL_DIGITS), value);
+  const [mantissa, power] = value.toExponential(FULL_DIGITS - 1).split('e');
+  return writeWord(
+    block,
+    writeTrimmed(block, offset, mantissa, value),
+    `e${power[0]}${power.slice(1).padStart(2, '0')}`,
+  );
+}
+
+/** Whether the number has exactly one digit more than is shown in full, and that a 5. */
+function isHalfway(value: number): boolean {
+  return Number.isInteger(value * MAX_HALFWAY_DENOMINATOR) && HALFWAY.test(value.toExponential(EXACT_DIGITS));
+}
+
+/** Writes JavaScript's digits of a value as C has them: a tie rounded to even, and no zeros ending a fraction. */
+function writeTrimmed(block: Block, start: number, text: string, value: number): number {
+  let end = writeWord(block, start, text);
+  const last = block.getUint8(end - 1);
+  if (last % 2 === 1 && isHalfway(value)) block.setUint8(end - 1, last - 1);
+  if (!text.includes('.')) return end;
+  while (block.getUint8(end - 1) === ZERO) end--;
+  return block.getUint8(end - 1) === POINT ? end - 1 : end;
 }
 
 /** Writes `scaled / scale`, both whole and not negative, with all the decimals of that power of ten. */

@@ -5,6 +5,8 @@ import type { Slice } from './slice';
 const DECIMAL = /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i;
 const HEXADECIMAL = /^([+-]?)0x(?=\.?[\da-f])([\da-f]*)(?:\.([\da-f]*))?(?:p([+-]?\d+))?$/i;
 const INFINITE = /^([+-]?)inf(?:inity)?$/i;
+/** Redis's parser for scores skips a plus after the minus of an infinity, which C's does not. */
+const MINUS_PLUS_INFINITE = /^-\+inf(?:inity)?$/i;
 const NONZERO_MANTISSA = /^[^e]*[1-9]/i;
 
 /** Whole numbers below 2^53 and powers of ten up to this are exact doubles, so one division rounds correctly. */
@@ -13,10 +15,10 @@ const MINUS = 0x2d;
 const POINT = 0x2e;
 const ZERO = 0x30;
 
-/** Reads what C's strtod reads, whole. NaN stands for anything else, and for overflow and underflow. */
+/** Reads a score or another argument that is a double. NaN stands for anything else. */
 export function parseDouble(text: Slice): number {
   const value = parsePlainDecimal(text);
-  return Number.isNaN(value) ? parseDoubleText(text.toString()) : value;
+  return Number.isNaN(value) ? parseScoreText(text.toString()) : value;
 }
 
 /** The quick way, for a few digits with perhaps a minus and a point. NaN for everything else. */
@@ -41,6 +43,11 @@ export function parsePlainDecimal(text: Slice): number {
   return negative ? -magnitude : magnitude;
 }
 
+export function parseScoreText(text: string): number {
+  return MINUS_PLUS_INFINITE.test(text) ? -Infinity : parseDoubleText(text);
+}
+
+/** Reads what C's strtod reads, whole. NaN stands for anything else, and for overflow and underflow. */
 export function parseDoubleText(text: string): number {
   if (DECIMAL.test(text)) {
     const value = Number(text);

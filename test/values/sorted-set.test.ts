@@ -6,9 +6,9 @@ import { ManualClock } from '../../src/base/manual-clock';
 import { Random } from '../../src/base/random';
 import { Slice } from '../../src/base/slice';
 import { Config } from '../../src/config/config';
+import * as nodes from '../../src/values/sorted-set/node-layout';
 import { NO_MEMBER } from '../../src/values/sorted-set/score-store';
 import { ScoreTable } from '../../src/values/sorted-set/score-table';
-import * as nodes from '../../src/values/sorted-set/tree-node';
 import { Storage } from '../../src/values/storage';
 import { Generator } from '../differential/generator';
 
@@ -76,8 +76,7 @@ class Pair {
   /** The page of each record, then of each node. */
   pages() {
     const { memory } = this.storage;
-    const handles = [];
-    this.table.scan(0, Infinity, (record) => handles.push(record));
+    const handles = this.table.list();
     this.inspect(this.table.tree.root, (node) => handles.push(node));
     return handles.map((handle) => memory.block(handle));
   }

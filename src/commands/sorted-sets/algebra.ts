@@ -22,6 +22,7 @@ import { beginMembers } from './replies';
 
 const BAD_WEIGHT = new ReplyError('ERR weight value is not a float');
 const BAD_LIMIT = new ReplyError("ERR LIMIT can't be negative");
+/** ZINTERCARD looks at its limit after about this many members. */
 const MIN_COUNTING_STEP = 128;
 
 interface Operation {

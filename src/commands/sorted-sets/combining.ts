@@ -30,9 +30,10 @@ export function smallestFirst(operands: readonly Operand[]): Operand[] {
 
 export const unite: Combine = (result, operands, aggregate) => {
   for (const { scores, weight } of smallestFirst(operands)) {
+    const isFirst = result.size === 0;
     scores.forEach((name, score) => {
       const weighted = orZero(score * weight);
-      const found = result.find(name);
+      const found = isFirst ? NO_MEMBER : result.find(name);
       if (found === NO_MEMBER) result.addUnordered(name, weighted);
       else result.setScore(found, aggregate(result.scoreAt(found), weighted));
     });

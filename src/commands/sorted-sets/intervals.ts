@@ -1,6 +1,6 @@
 // The three ways to name a stretch of a sorted set. Each comes down to a range of ranks.
 
-import { parseDoubleText, parsePlainDecimal } from '../../base/double';
+import { parsePlainDecimal, parseScoreText } from '../../base/double';
 import { ReplyError } from '../../base/errors';
 import type { Slice } from '../../base/slice';
 import type { Args } from '../../resp/args';
@@ -58,7 +58,7 @@ function readScoreBound(bound: Slice): number {
 function parseBoundText(whole: string): number {
   const [text] = whole.split('\0', 1);
   if (/^[-+.\de]*$/i.test(text)) return Number(text);
-  return /x/i.test(text) ? NaN : parseDoubleText(text);
+  return /x/i.test(text) ? NaN : parseScoreText(text);
 }
 
 class ScoreInterval implements Interval {

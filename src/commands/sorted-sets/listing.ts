@@ -1,4 +1,5 @@
-import { formatDouble } from '../../base/double';
+import { Block } from '../../base/block';
+import { DOUBLE_ROOM_BYTES, writeDouble, writeDoubleInFull } from '../../base/double-text';
 import { matchesFilter } from '../../base/glob';
 import type { Slice } from '../../base/slice';
 import { command, Flag } from '../../engine/command';
@@ -6,20 +7,6 @@ import { SORTED_SET } from '../../values/sorted-set/sorted-set';
 import { readSampleCount, sampleSize } from '../shared/sampling';
 import { readCursor, readScanOptions, replyWithPage } from '../shared/scan';
 import { beginMembers } from './replies';
-
-const FULL_DIGITS = 17;
-const MIN_PLAIN_EXPONENT = -4;
-
-/** C's "%.17g", which is how Redis's ZSCAN shows the scores of a large set. */
-function formatInFull(score: number): string {
-  if (!Number.isFinite(score) || Number.isSafeInteger(score)) return formatDouble(score);
-  const [mantissa, power] = score.toExponential(FULL_DIGITS - 1).split('e');
-  const exponent = Number(power);
-  const trimmed = (text: string): string => (text.includes('.') ? text.replace(/\.?0*$/, '') : text);
-  if (exponent >= MIN_PLAIN_EXPONENT && exponent < FULL_DIGITS)
-    return trimmed(score.toPrecision(FULL_DIGITS));
-  return `${trimmed(mantissa)}e${power[0]}${power.slice(1).padStart(2, '0')}`;
-}
 
 export const zscan = command({
   syntax: 'ZSCAN key cursor [MATCH pattern] [COUNT count]',
@@ -31,7 +18,6 @@ export const zscan = command({
     const set = db.read(args.key(1), SORTED_SET);
     if (!set) return replyWithPage(reply, 0, []);
     const { pattern, count } = readScanOptions(args, 3);
-    const format = set.isPacked ? formatDouble : formatInFull;
     const found: [Slice, number][] = [];
     const next = set.scan(cursor, count, (name, score) => {
       if (matchesFilter(pattern, name)) found.push([name, score]);
@@ -39,9 +25,12 @@ export const zscan = command({
     reply.array(2);
     reply.bulkInteger(next);
     reply.array(found.length * 2);
+    // Scores are strings in both protocols, and Redis gives those of a large set more digits.
+    const write = set.isPacked ? writeDouble : writeDoubleInFull;
+    const draft = new Block(Buffer.allocUnsafe(DOUBLE_ROOM_BYTES));
     for (const [name, score] of found) {
       reply.bulk(name);
-      reply.text(format(score));
+      reply.bulkAt(draft, 0, write(draft, 0, score));
     }
   },
 });

@@ -51,10 +51,12 @@ export class RangeQuery {
   select(set: SortedSet): number {
     const from = this.interval.from(set);
     const to = this.interval.to(set);
-    const available = to - from - this.offset;
-    if (this.offset < 0 || available <= 0) return 0;
+    // In Redis, a negative offset counts from the end of the range in a large set, and selects nothing in a small one.
+    const offset = this.offset < 0 && !set.isPacked ? to - from + this.offset : this.offset;
+    const available = to - from - offset;
+    if (offset < 0 || available <= 0) return 0;
     const count = (this.limit < 0 ? available : Math.min(available, this.limit)) | 0;
-    this.from = (this.reverse ? to - this.offset - count : from + this.offset) | 0;
+    this.from = (this.reverse ? to - offset - count : from + offset) | 0;
     this.to = this.from + count;
     return count;
   }

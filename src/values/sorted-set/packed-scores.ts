@@ -170,17 +170,30 @@ export class PackedScores implements ScoreStore {
     this.walk(from, to, false, (name, score) => test(score) && visit(name, score));
   }
 
-  scan(_cursor: number, _count: number, visit: (member: MemberRef) => void): number {
-    const end = this.entry.valueLength;
-    for (let member = COUNT_BYTES; member < end; member = this.after(member)) visit(member);
+  scan(_cursor: number, _count: number, visit: ScoreVisitor): number {
+    this.walk(0, this.size, false, visit);
     return 0;
+  }
+
+  list(): MemberRef[] {
+    return this.listFrom(COUNT_BYTES, this.size);
+  }
+
+  draw(): MemberRef {
+    const { block, valueStart, storage } = this.entry;
+    return skipMembers(block, valueStart + COUNT_BYTES, storage.random.below(this.size)) - valueStart;
   }
 
   /** Members can only be stepped through forwards, so their places are noted first. */
   private walkBack(first: MemberRef, count: number, visit: ScoreVisitor): void {
+    const members = this.listFrom(first, count);
+    for (let i = count - 1; i >= 0; i--) visit(this.nameAt(members[i]), this.scoreAt(members[i]));
+  }
+
+  private listFrom(first: MemberRef, count: number): MemberRef[] {
     const members: MemberRef[] = new Array(count);
-    for (let i = count - 1, member = first; i >= 0; i--, member = this.after(member)) members[i] = member;
-    for (const member of members) visit(this.nameAt(member), this.scoreAt(member));
+    for (let i = 0, member = first; i < count; i++, member = this.after(member)) members[i] = member;
+    return members;
   }
 
   private after(member: MemberRef): MemberRef {

@@ -8,94 +8,76 @@
 
 import type { Block } from '../../base/block';
 import type { Slice } from '../../base/slice';
-import { type Handle, type Memory, NULL, offsetOf } from '../../memory/memory';
+import { type Handle, type Memory, offsetOf } from '../../memory/memory';
 import type { MemberTable } from '../member-table';
-import type { ScoreTest, ScoreVisitor } from './score-store';
 import {
   BRANCH_ITEM_BYTES,
-  capacityOf,
   childOf,
   countOf,
-  heightOf,
-  initNode,
   itemAt,
-  itemBytes,
   LEAF_ITEM_BYTES,
-  moveTail,
-  nodeBytes,
   recordOf,
   scoreOf,
   setChild,
   setMember,
   setWeight,
   spliceItems,
-  touch,
   weightBefore,
   weightOf,
-} from './tree-node';
-
-const MAX_MERGED_FILL = 0.75;
-
-/** What a search compares members with. */
-enum Probe {
-  Member,
-  Score,
-  Name,
-}
+} from './node-layout';
+import { Probe } from './probe';
+import type { ScoreTest, ScoreVisitor } from './score-store';
+import { TreeNodes } from './tree-nodes';
 
 export class RankTree {
-  bytes = 0;
   root: Handle;
-  /** What was read only to warm the CPU's cache, kept so that the compiler cannot drop the reads. */
-  residue = 0;
   private height = 0;
   /** The second result of `seek` and `childHolding`. */
   private index = 0;
-  private doomed: Handle[] | undefined = undefined;
-
-  // What is being searched for. Fields rather than arguments, which would box the score at each call.
-  private probe = Probe.Member;
-  private score = NaN;
-  private record = NULL;
-  private name: Slice | undefined = undefined;
-  private orEqual = true;
+  private readonly nodes: TreeNodes;
+  private readonly probe: Probe;
 
   constructor(
     private readonly memory: Memory,
     private readonly members: MemberTable,
   ) {
-    this.root = this.newNode(0);
+    this.nodes = new TreeNodes(memory);
+    this.probe = new Probe(memory, members);
+    this.root = this.nodes.allocate(0);
+  }
+
+  get bytes(): number {
+    return this.nodes.bytes;
   }
 
   countBelowScore(score: number, orEqual: boolean): number {
-    this.probe = Probe.Score;
-    this.score = score;
-    this.orEqual = orEqual;
+    this.probe.aimAtScore(score, orEqual);
     return this.countPreceding();
   }
 
   countBelowName(name: Slice, orEqual: boolean): number {
-    this.probe = Probe.Name;
-    this.name = name;
-    this.orEqual = orEqual;
+    this.probe.aimAtName(name, orEqual);
     const count = this.countPreceding();
-    this.name = undefined;
+    this.probe.forgetName();
     return count;
   }
 
   rankOf(score: number, record: Handle): number {
-    this.aimAt(score, record);
+    this.probe.aimAtMember(score, record);
     return this.countPreceding() - 1;
   }
 
   insert(score: number, record: Handle): void {
-    this.aimAt(score, record);
-    if (this.isFull(this.root, this.height)) this.addLevel();
+    this.probe.aimAtMember(score, record);
+    if (this.nodes.isFull(this.root, this.height)) {
+      this.root = this.nodes.allocateAbove(this.root, this.height);
+      this.height++;
+    }
     this.insertBelow(this.root, this.height);
   }
 
   remove(score: number, record: Handle): void {
-    this.aimAt(score, record);
+    this.probe.aimAtMember(score, record);
     this.removeBelow(this.root, this.height);
     this.dropLevels();
   }
@@ -128,15 +110,14 @@ export class RankTree {
 
   /** Follows a record that has moved, whose old slot can no longer be read. */
   replaceRecord(score: number, old: Handle, moved: Handle): void {
-    this.aimAt(score, old);
-    this.name = this.members.name(moved);
+    this.probe.aimAtMember(score, old, this.members.name(moved));
     for (let node = this.root, height = this.height; height >= 0; height--) {
       const block = this.memory.block(node);
-      const item = itemAt(node, height, this.search(block, node, height) - 1);
+      const item = itemAt(node, height, this.probe.search(block, node, height) - 1);
       if (recordOf(block, item) === old) setMember(block, item, score, moved);
       if (height > 0) node = childOf(block, item);
     }
-    this.name = undefined;
+    this.probe.forgetName();
   }
 
   /** Relocates the nodes that lead to a rank, and returns the first rank of the next leaf. */
@@ -155,58 +136,14 @@ export class RankTree {
 
   /** See `Reclaimable`. */
   dismantle(count: number): boolean {
-    this.doomed ??= [this.root];
-    const { doomed } = this;
-    for (let freed = 0; freed < count && doomed.length > 0; freed++) {
-      const node = doomed.pop() as Handle;
-      const block = this.memory.block(node);
-      const height = heightOf(block, node);
-      const children = height > 0 ? countOf(block, node) : 0;
-      for (let i = 0; i < children; i++) doomed.push(childOf(block, itemAt(node, height, i)));
-      this.freeNode(node, height);
-    }
-    return doomed.length === 0;
-  }
-
-  private aimAt(score: number, record: Handle): void {
-    this.probe = Probe.Member;
-    this.score = score;
-    this.record = record;
-  }
-
-  /** Whether an item comes before the probe. A member precedes itself. */
-  private precedes(block: Block, item: number): boolean {
-    const score = scoreOf(block, item);
-    if (score !== this.score && this.probe !== Probe.Name) return score < this.score;
-    return this.probe === Probe.Score ? this.orEqual : this.precedesByName(recordOf(block, item));
-  }
-
-  private precedesByName(record: Handle): boolean {
-    if (this.probe === Probe.Member && record === this.record) return true;
-    const order = this.members.name(record).compare(this.name ?? this.members.name(this.record));
-    return order < 0 || (order === 0 && this.orEqual);
-  }
-
-  /** How many of the node's items precede the probe. */
-  private search(block: Block, node: Handle, height: number): number {
-    const first = itemAt(node, height, 0);
-    const bytes = itemBytes(height);
-    let low = 0;
-    let high = countOf(block, node);
-    if (height === 0) this.residue = touch(block, first, high * bytes);
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      if (this.precedes(block, first + middle * bytes)) low = middle + 1;
-      else high = middle;
-    }
-    return low;
+    return this.nodes.dismantle(this.root, count);
   }
 
   private countPreceding(): number {
     let count = 0;
     for (let node = this.root, height = this.height; ; height--) {
       const block = this.memory.block(node);
-      const found = this.search(block, node, height);
+      const found = this.probe.search(block, node, height);
       if (height === 0 || found === 0) return count + found;
       count += weightBefore(block, node, height, found - 1);
       node = childOf(block, itemAt(node, height, found - 1));
@@ -216,18 +153,19 @@ export class RankTree {
   /** The node must not be full. */
   private insertBelow(node: Handle, height: number): void {
     const block = this.memory.block(node);
-    const found = this.search(block, node, height);
-    if (height === 0) return setMember(block, spliceItems(block, node, found, 0, 1), this.score, this.record);
+    const found = this.probe.search(block, node, height);
+    if (height === 0)
+      return setMember(block, spliceItems(block, node, found, 0, 1), this.probe.score, this.probe.record);
 
     const index = Math.max(0, found - 1);
     const item = itemAt(node, height, index);
-    if (this.isFull(childOf(block, item), height - 1)) {
-      this.splitChild(block, node, height, index);
-      if (this.precedes(block, item + BRANCH_ITEM_BYTES))
+    if (this.nodes.isFull(childOf(block, item), height - 1)) {
+      this.splitForProbe(block, node, height, index);
+      if (this.probe.precedes(block, item + BRANCH_ITEM_BYTES))
         return this.insertInto(block, item + BRANCH_ITEM_BYTES, height);
     }
     this.insertInto(block, item, height);
-    if (found === 0) setMember(block, item, this.score, this.record);
+    if (found === 0) setMember(block, item, this.probe.score, this.probe.record);
   }
 
   private insertInto(block: Block, item: number, height: number): void {
@@ -235,29 +173,25 @@ export class RankTree {
     setWeight(block, item, weightOf(block, item) + 1);
   }
 
-  private splitChild(block: Block, node: Handle, height: number, index: number): void {
-    const sibling = this.newNode(height - 1);
-    const item = itemAt(node, height, index);
-    const child = childOf(block, item);
+  private splitForProbe(block: Block, node: Handle, height: number, index: number): void {
+    const child = childOf(block, itemAt(node, height, index));
     const childBlock = this.memory.block(child);
     const count = countOf(childBlock, child);
-    const found = this.search(childBlock, child, height - 1);
+    const found = this.probe.search(childBlock, child, height - 1);
     let kept = count >>> 1;
     if (found === 0) kept = 1;
     else if (found === count && index === countOf(block, node) - 1) kept = count - 1;
-    moveTail(childBlock, child, kept, this.memory.block(sibling), sibling);
-    this.describe(block, spliceItems(block, node, index + 1, 0, 1), sibling);
-    this.describe(block, item, child);
+    this.nodes.splitChild(block, node, height, index, kept);
   }
 
   private removeBelow(node: Handle, height: number): void {
     const block = this.memory.block(node);
-    const index = this.search(block, node, height) - 1;
+    const index = this.probe.search(block, node, height) - 1;
     if (height === 0) {
       spliceItems(block, node, index, 1, 0);
     } else {
       this.removeBelow(childOf(block, itemAt(node, height, index)), height - 1);
-      this.mend(block, node, height, index, 1);
+      this.nodes.mend(block, node, height, index, 1);
     }
   }
 
@@ -279,41 +213,8 @@ export class RankTree {
     const index = this.childHolding(block, node, rank);
     const child = childOf(block, itemAt(node, height, index));
     const removed = this.removeRun(child, height - 1, this.index, limit, onRemoved);
-    this.mend(block, node, height, index, removed);
+    this.nodes.mend(block, node, height, index, removed);
     return removed;
-  }
-
-  /** Restores the invariants after members have left a child. */
-  private mend(block: Block, node: Handle, height: number, index: number, removed: number): void {
-    const item = itemAt(node, height, index);
-    const child = childOf(block, item);
-    const count = countOf(this.memory.block(child), child);
-    if (count === 0) return this.dropChild(block, node, height, index);
-    setWeight(block, item, weightOf(block, item) - removed);
-    this.copyFirstMember(block, item, child);
-    if (count * 2 >= capacityOf(height - 1)) return;
-    if (index > 0 && this.mergeChildren(block, node, height, index - 1)) return;
-    if (index + 1 < countOf(block, node)) this.mergeChildren(block, node, height, index);
-  }
-
-  /** Joins the child at `index` and the next, if they are small enough. */
-  private mergeChildren(block: Block, node: Handle, height: number, index: number): boolean {
-    const item = itemAt(node, height, index);
-    const left = childOf(block, item);
-    const right = childOf(block, item + BRANCH_ITEM_BYTES);
-    const leftBlock = this.memory.block(left);
-    const rightBlock = this.memory.block(right);
-    const count = countOf(leftBlock, left) + countOf(rightBlock, right);
-    if (count > capacityOf(height - 1) * MAX_MERGED_FILL) return false;
-    moveTail(rightBlock, right, 0, leftBlock, left);
-    this.describe(block, item, left);
-    this.dropChild(block, node, height, index + 1);
-    return true;
-  }
-
-  private dropChild(block: Block, node: Handle, height: number, index: number): void {
-    this.freeNode(childOf(block, itemAt(node, height, index)), height - 1);
-    spliceItems(block, node, index, 1, 0);
   }
 
   /** Returns the leaf that holds a rank, and leaves the member's place in it in `index`. */
@@ -346,15 +247,7 @@ export class RankTree {
       const record = recordOf(block, first + i * step);
       residue ^= this.memory.block(record).getUint8(offsetOf(record));
     }
-    this.residue = residue;
-  }
-
-  private addLevel(): void {
-    const root = this.newNode(this.height + 1);
-    const block = this.memory.block(root);
-    this.describe(block, spliceItems(block, root, 0, 0, 1), this.root);
-    this.root = root;
-    this.height++;
+    this.memory.residue = residue;
   }
 
   private dropLevels(): void {
@@ -364,41 +257,7 @@ export class RankTree {
       if (countOf(block, root) > 1) return;
       this.root = childOf(block, itemAt(root, height, 0));
       this.height--;
-      this.freeNode(root, height);
+      this.nodes.free(root, height);
     }
-  }
-
-  /** Makes a branch's item stand for this child. */
-  private describe(block: Block, item: number, child: Handle): void {
-    const childBlock = this.memory.block(child);
-    setChild(block, item, child);
-    setWeight(
-      block,
-      item,
-      weightBefore(childBlock, child, heightOf(childBlock, child), countOf(childBlock, child)),
-    );
-    this.copyFirstMember(block, item, child);
-  }
-
-  private copyFirstMember(block: Block, item: number, child: Handle): void {
-    const childBlock = this.memory.block(child);
-    const first = itemAt(child, 0, 0);
-    setMember(block, item, scoreOf(childBlock, first), recordOf(childBlock, first));
-  }
-
-  private isFull(node: Handle, height: number): boolean {
-    return countOf(this.memory.block(node), node) === capacityOf(height);
-  }
-
-  private newNode(height: number): Handle {
-    const node = this.memory.allocate(nodeBytes(height));
-    initNode(this.memory.block(node), node, height);
-    this.bytes += nodeBytes(height);
-    return node;
-  }
-
-  private freeNode(node: Handle, height: number): void {
-    this.bytes -= nodeBytes(height);
-    this.memory.free(node);
   }
 }

@@ -31,7 +31,10 @@ export interface ScoreStore {
   /** A forward walk that reads a member's name only if its score passes the test. */
   walkWhere(from: number, to: number, test: ScoreTest, visit: ScoreVisitor): void;
   /** Visits about `count` members, and returns the next cursor or 0. */
-  scan(cursor: number, count: number, visit: (member: MemberRef) => void): number;
+  scan(cursor: number, count: number, visit: ScoreVisitor): number;
+  list(): MemberRef[];
+  /** A member at random. */
+  draw(): MemberRef;
 }
 
 /** What a copy is made from. */

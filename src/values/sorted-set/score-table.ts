@@ -116,7 +116,7 @@ export class ScoreTable implements ScoreStore, LargeValue {
   }
 
   orderAll(): void {
-    this.scan(0, Infinity, (member) => this.tree.insert(this.scoreAt(member), member));
+    this.members.index.forEach((member) => void this.tree.insert(this.scoreAt(member), member));
   }
 
   remove(member: MemberRef, name: Slice): void {
@@ -138,8 +138,19 @@ export class ScoreTable implements ScoreStore, LargeValue {
     this.tree.walk(from, to, false, test, visit);
   }
 
-  scan(cursor: number, count: number, visit: (member: MemberRef) => void): number {
-    return this.members.index.scan(cursor, count, visit);
+  scan(cursor: number, count: number, visit: ScoreVisitor): number {
+    const { members } = this;
+    return members.index.scan(cursor, count, (member, hash) =>
+      visit(members.hashedName(member, hash), this.scoreAt(member)),
+    );
+  }
+
+  list(): MemberRef[] {
+    return this.members.list();
+  }
+
+  draw(): MemberRef {
+    return this.members.index.random(this.storage.random);
   }
 
   clone(): ScoreTable {

@@ -49,6 +49,8 @@ export class SortedSet implements Value {
 
   /** How many members have a lower score, or with `orEqual` no higher one. */
   countBelowScore(score: number, orEqual: boolean): number {
+    // An open end of a range needs no search.
+    if (score === (orEqual ? Infinity : -Infinity)) return orEqual ? this.size : 0;
     return this.store.countBelowScore(score, orEqual);
   }
 
@@ -129,8 +131,7 @@ export class SortedSet implements Value {
 
   /** Visits about `count` members, or all of a small set, and returns the next cursor or 0. */
   scan(cursor: number, count: number, visit: ScoreVisitor): number {
-    const { store } = this;
-    return store.scan(cursor, count, (member) => visit(store.nameAt(member), store.scoreAt(member)));
+    return this.store.scan(cursor, count, visit);
   }
 
   /** See `sample`. */
@@ -138,17 +139,10 @@ export class SortedSet implements Value {
     const { store, size } = this;
     // Redis lists a whole set from its highest member down.
     if (count >= size) return this.walk(0, size, true, visit);
-    const { random } = this.entry.storage;
-    const list = (): MemberRef[] => {
-      const members: MemberRef[] = [];
-      store.scan(0, Infinity, (member) => members.push(member));
-      return members;
-    };
-    const draw =
-      store instanceof ScoreTable ? (): MemberRef => store.members.index.random(random) : undefined;
-    sample({ size, list, draw }, count, random, (member) =>
-      visit(store.nameAt(member), store.scoreAt(member)),
-    );
+    const show = (member: MemberRef): void => visit(store.nameAt(member), store.scoreAt(member));
+    if (Math.abs(count) === 1) return show(store.draw());
+    const draw = this.isPacked ? undefined : (): MemberRef => store.draw();
+    sample({ size, list: () => store.list(), draw }, count, this.entry.storage.random, show);
   }
 
   /** Leaves a large set to be freed in the background. */

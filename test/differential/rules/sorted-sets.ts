@@ -14,8 +14,7 @@ const pairs = (g, make) => g.some(1, Math.max(3, g.spread / 4), () => [make(g), 
 const rank = (g) => g.int(-g.spread / 2, g.spread / 2);
 const scoreBound = (g) => g.pick('', '(') + score(g);
 const nameBound = (g) => g.pick('-', '+', `[${g.member()}`, `(${g.member()}`, `[${g.member()}`, '[', '(m');
-// No negative offset: it selects nothing, but Redis 8.0 counts it from the end in a large set.
-const limit = (g) => g.maybe('LIMIT', g.int(0, 3), g.int(-1, g.spread));
+const limit = (g) => g.maybe('LIMIT', g.pick(g.int(0, 3), g.int(-g.spread, 3)), g.int(-1, g.spread));
 const end = (g) => g.pick('MIN', 'MAX');
 const counted = (keys) => [keys.length, keys];
 
