@@ -30,7 +30,7 @@ const HASH_RANGE = 2 ** 32;
 /** One scan step looks at no more segments than it takes to expect this many times its count. */
 const MAX_SCAN_EFFORT = 10;
 
-export type HandleVisitor = (handle: Handle) => void;
+export type HandleVisitor = (handle: Handle, hash: number) => void;
 
 function homeOf(hash: number, slots: number): number {
   return Math.imul(hash & HOME_MASK, slots) >>> HOME_BITS;
@@ -209,12 +209,14 @@ export class HashIndex {
     const first = from | 0;
     const width = (to - from - 1) >>> 0;
     const handles: Handle[] = [];
+    const hashes: number[] = [];
     for (let at = slotAt(segment, 0); at < end; at += SLOT_WORDS) {
-      if ((words[at] - first) >>> 0 <= width && words[at + HANDLE_AT] !== NULL)
-        handles.push(words[at + HANDLE_AT]);
+      if ((words[at] - first) >>> 0 > width || words[at + HANDLE_AT] === NULL) continue;
+      handles.push(words[at + HANDLE_AT]);
+      hashes.push(words[at]);
     }
     this.memory.touch(handles);
-    for (let i = 0; i < handles.length; i++) visit(handles[i]);
+    for (let i = 0; i < handles.length; i++) visit(handles[i], hashes[i]);
     return handles.length;
   }
 

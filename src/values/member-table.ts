@@ -72,6 +72,19 @@ export class MemberTable {
     return readSized(this.block(record), this.nameStart(record));
   }
 
+  /** The name, with the hash that a scan gave for it, so that looking it up elsewhere does not hash it again. */
+  hashedName(record: Handle, hash: number): Slice {
+    const name = this.name(record);
+    name.hash = hash;
+    return name;
+  }
+
+  list(): Handle[] {
+    const records: Handle[] = [];
+    this.index.forEach((record) => void records.push(record));
+    return records;
+  }
+
   tailStart(record: Handle): number {
     return skipSized(this.block(record), this.nameStart(record));
   }

@@ -79,9 +79,11 @@ export class Hash implements TimedCollection {
     return found === NO_FIELD;
   }
 
-  /** Like `set`, but an existing field keeps its deadline. */
-  update(name: Slice, value: Slice): boolean {
-    return this.set(name, value, this.entry.variant ? this.deadlineOf(name) : NO_DEADLINE);
+  /** Like `set`, but an existing field keeps its deadline. Passing what `get` has just given can save a search. */
+  update(name: Slice, value: Slice, old?: Slice): void {
+    if (old?.length === value.length && !this.outgrows(name, value, false))
+      value.copyTo(old.block, old.start);
+    else this.set(name, value, this.entry.variant ? this.deadlineOf(name) : NO_DEADLINE);
   }
 
   /** The field must exist. */
