@@ -3,6 +3,7 @@
 import { expect, test } from 'vitest';
 import { Slice } from '../../src/base/slice';
 import { countBits, findBit } from '../../src/values/bitmap/bits';
+import { BitOperation, combine } from '../../src/values/bitmap/combine';
 import { Generator } from '../differential/generator';
 
 test.each([
@@ -25,4 +26,19 @@ test.each([
       buffer[byte] = filler;
     }
   }
+});
+
+test.each([
+  ['And', (a, b) => a & b],
+  ['Or', (a, b) => a | b],
+  ['Xor', (a, b) => a ^ b],
+  ['Not', (a) => ~a],
+])('%s gives the same for long strings as byte by byte', (name, apply) => {
+  const g = new Generator(1);
+  const [a, b] = [20_003, 17_001].map((length) => Buffer.alloc(length).map(() => g.int(0, 255)));
+  const result = Buffer.alloc(a.length);
+  combine(BitOperation[name], Slice.of(result), (name === 'Not' ? [a] : [a, b]).map(Slice.of));
+  expect(result.equals(a.map((byte, i) => apply(byte, b[i] ?? 0)))).toBe(true);
+  const ones = [...result].map((byte) => byte.toString(2).replaceAll('0', '')).join('').length;
+  expect(countBits(Slice.of(result), 0, result.length * 8 - 1)).toBe(ones);
 });

@@ -3,7 +3,7 @@
 
 import { type Block, equalBytes } from '../../base/block';
 import type { Slice } from '../../base/slice';
-import { bytesBeforeWord, loopEnd, wordsOf } from './words';
+import { bounded, bytesBeforeWord, WORDS_PER_CALL, wordsOf } from './words';
 
 const WORD_BYTES = 4;
 const GROUP_WORDS = 8;
@@ -51,7 +51,23 @@ function countInGroups(words: BigInt64Array): number {
   const halves = new Int32Array(buffer, byteOffset, length / WORD_BYTES).fill(0);
   const counters = new BigInt64Array(buffer, byteOffset, Place.Eights + 1);
   let count = 0;
-  for (let i = 0, end = loopEnd(words.length); i < end; i += GROUP_WORDS) {
+  for (let from = 0; from < words.length; from += WORDS_PER_CALL) {
+    count += addGroups(words, from, Math.min(words.length, from + WORDS_PER_CALL), counters, halves);
+  }
+  for (let place = Place.Fours; place >= Place.Ones; place--) count = 2 * count + countAt(halves, place);
+  return count;
+}
+
+/** Adds words to the counters, of which `halves` is another view. Returns how many eights overflowed. */
+function addGroups(
+  words: BigInt64Array,
+  from: number,
+  to: number,
+  counters: BigInt64Array,
+  halves: Int32Array,
+): number {
+  let count = 0;
+  for (let i = bounded(from), end = bounded(to); i < end; i += GROUP_WORDS) {
     const w0 = words[i];
     const w1 = words[i + 1];
     const w2 = words[i + 2];
@@ -79,7 +95,6 @@ function countInGroups(words: BigInt64Array): number {
     counters[Place.Eights] = carries(first, second, fours);
     count = (count + countAt(halves, Place.Eights)) | 0;
   }
-  for (let place = Place.Fours; place >= Place.Ones; place--) count = 2 * count + countAt(halves, place);
   return count;
 }
 

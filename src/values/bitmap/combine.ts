@@ -1,6 +1,6 @@
 import type { Slice } from '../../base/slice';
 import { GROUP_WORDS, WORD_LOOPS } from './word-loops';
-import { wordsOf } from './words';
+import { WORDS_PER_CALL, wordsOf } from './words';
 
 export enum BitOperation {
   And,
@@ -17,7 +17,9 @@ function applyToWords(operation: BitOperation, result: Slice, a: Slice, b: Slice
   const bWords = wordsOf(b, GROUP_WORDS);
   const resultWords = wordsOf(result, GROUP_WORDS);
   const words = Math.min(resultWords.length, aWords.length, bWords.length);
-  if (words > 0) WORD_LOOPS[operation](resultWords, aWords, bWords, words);
+  for (let from = 0; from < words; from += WORDS_PER_CALL) {
+    WORD_LOOPS[operation](resultWords, aWords, bWords, from, Math.min(words, from + WORDS_PER_CALL));
+  }
   return words * resultWords.BYTES_PER_ELEMENT;
 }
 

@@ -1,16 +1,16 @@
 // BITOP's inner loops. They are spelled out because V8 neither unrolls a loop nor keeps a bigint in a register
 // across a call to an unknown function, and because a round's own checks cost as much as two words' work.
 
-import { loopEnd } from './words';
+import { bounded } from './words';
 
 export const GROUP_WORDS = 16;
 
-type WordLoop = (result: BigInt64Array, a: BigInt64Array, b: BigInt64Array, words: number) => void;
+type WordLoop = (result: BigInt64Array, a: BigInt64Array, b: BigInt64Array, from: number, to: number) => void;
 
 /** By `BitOperation`. */
 export const WORD_LOOPS: readonly WordLoop[] = [
-  (result, a, b, words) => {
-    for (let i = 0, end = loopEnd(words); i < end; i += GROUP_WORDS) {
+  (result, a, b, from, to) => {
+    for (let i = bounded(from), end = bounded(to); i < end; i += GROUP_WORDS) {
       result[i] = a[i] & b[i];
       result[i + 1] = a[i + 1] & b[i + 1];
       result[i + 2] = a[i + 2] & b[i + 2];
@@ -29,8 +29,8 @@ export const WORD_LOOPS: readonly WordLoop[] = [
       result[i + 15] = a[i + 15] & b[i + 15];
     }
   },
-  (result, a, b, words) => {
-    for (let i = 0, end = loopEnd(words); i < end; i += GROUP_WORDS) {
+  (result, a, b, from, to) => {
+    for (let i = bounded(from), end = bounded(to); i < end; i += GROUP_WORDS) {
       result[i] = a[i] | b[i];
       result[i + 1] = a[i + 1] | b[i + 1];
       result[i + 2] = a[i + 2] | b[i + 2];
@@ -49,8 +49,8 @@ export const WORD_LOOPS: readonly WordLoop[] = [
       result[i + 15] = a[i + 15] | b[i + 15];
     }
   },
-  (result, a, b, words) => {
-    for (let i = 0, end = loopEnd(words); i < end; i += GROUP_WORDS) {
+  (result, a, b, from, to) => {
+    for (let i = bounded(from), end = bounded(to); i < end; i += GROUP_WORDS) {
       result[i] = a[i] ^ b[i];
       result[i + 1] = a[i + 1] ^ b[i + 1];
       result[i + 2] = a[i + 2] ^ b[i + 2];
@@ -69,8 +69,8 @@ export const WORD_LOOPS: readonly WordLoop[] = [
       result[i + 15] = a[i + 15] ^ b[i + 15];
     }
   },
-  (result, a, _b, words) => {
-    for (let i = 0, end = loopEnd(words); i < end; i += GROUP_WORDS) {
+  (result, a, _b, from, to) => {
+    for (let i = bounded(from), end = bounded(to); i < end; i += GROUP_WORDS) {
       result[i] = a[i] ^ -1n;
       result[i + 1] = a[i + 1] ^ -1n;
       result[i + 2] = a[i + 2] ^ -1n;

@@ -4,6 +4,12 @@
 
 import type { Slice } from '../../base/slice';
 
+/**
+ * A loop over words is called for this many at a time. V8 compiles a function whose first call runs long while
+ * that call is still in its loop, and the code that it then keeps is a quarter slower.
+ */
+export const WORDS_PER_CALL = 1024;
+
 const WORD_BYTES = 8;
 /** Shorter strings are not worth a view of their words. */
 const MIN_WORDWISE_BYTES = 1024;
@@ -24,7 +30,7 @@ export function wordsOf(bytes: Slice, groupWords: number): BigInt64Array {
   return new BigInt64Array(block.buffer, block.byteOffset + start, groups * groupWords);
 }
 
-/** The same count, in a form from which V8 can tell that a loop's indexes do not overflow. */
-export function loopEnd(words: number): number {
-  return words & MAX_WORDS;
+/** The same index, in a form from which V8 can tell that counting on from it does not overflow. */
+export function bounded(index: number): number {
+  return index & MAX_WORDS;
 }
