@@ -20,8 +20,10 @@ const MAX_VALUE_RUN = 4;
 /** How many codes are looked at for joining, from the one before an update. */
 const JOIN_REACH = 5;
 
-// How a big-endian word looks that starts with a code for zeros, long or short, and then one for a value.
 const WORD_BYTES = 4;
+const EACH_BYTE = 0x01_01_01_01;
+const LONG_CODES = LONG_ZEROS_CODE * EACH_BYTE;
+// How a big-endian word looks that starts with a code for zeros, long or short, and then one for a value.
 const LONG_PAIR_MASK = 0xc0_00_80_00 | 0;
 const LONG_PAIR = 0x40_00_80_00;
 const SHORT_PAIR_MASK = 0xc0_80_00_00 | 0;
@@ -71,10 +73,12 @@ export function forEachRun(
   bytes: Slice,
   visit: (first: number, length: number, value: number, codeBytes: number) => void,
 ): void {
+  const { block, start } = bytes;
+  const end = start + bytes.length;
   let first = 0;
-  for (let at = HEADER_BYTES; at < bytes.length; ) {
-    const code = bytes.byteAt(at);
-    const length = runLengthAt(bytes, at);
+  for (let at = start + HEADER_BYTES; at < end; ) {
+    const code = block.getUint8(at);
+    const length = runLength(block, at, end);
     if (first + length > REGISTERS) throw CORRUPTED;
     visit(first, length, valueIn(code), codeBytes(code));
     first += length;
@@ -92,36 +96,44 @@ interface Place {
   readonly skipped: number;
 }
 
-/** Finds the code that covers a register. */
+/** How many registers the four one-byte codes in a word cover. */
+function coverOfFour(word: number): number {
+  const valueBits = Math.imul((word >>> 7) & EACH_BYTE, 0x100 - MAX_VALUE_RUN);
+  return (Math.imul(word & ~valueBits, EACH_BYTE) >>> 24) + WORD_BYTES;
+}
+
+/** Finds the code that covers a register. It passes the usual sequences of codes a word at a time. */
 function locate({ block, start, length }: Slice, register: number): Place {
   const end = (start + length) | 0;
   let at = (start + HEADER_BYTES) | 0;
   let previous = at;
   let skipped = register | 0;
-  while (at < end) {
-    // Codes mostly come as zeros and then a value, and one read takes in both.
-    const word = at + WORD_BYTES <= end ? block.getInt32(at) : 0;
-    let step = 0;
-    let registers = 0;
-    if ((word & LONG_PAIR_MASK) === LONG_PAIR) {
-      step = 3;
-      registers = ((word >>> 16) & (REGISTERS - 1)) + ((word >>> 8) & (MAX_VALUE_RUN - 1)) + 2;
-    } else if ((word & SHORT_PAIR_MASK) === SHORT_PAIR) {
-      step = 2;
-      registers = (word >>> 24) + ((word >>> 16) & (MAX_VALUE_RUN - 1)) + 2;
-    }
-    if (step > 0 && registers <= skipped) {
+  for (;;) {
+    while (at < end - WORD_BYTES) {
+      const word = block.getInt32(at);
+      let step = WORD_BYTES;
+      let registers = 0;
+      if ((word & LONG_PAIR_MASK) === LONG_PAIR) {
+        step = 3;
+        registers = ((word >>> 16) & (REGISTERS - 1)) + ((word >>> 8) & (MAX_VALUE_RUN - 1)) + 2;
+      } else if ((word & ~(word >>> 1) & LONG_CODES) === 0) {
+        registers = coverOfFour(word);
+      } else if ((word & SHORT_PAIR_MASK) === SHORT_PAIR) {
+        step = 2;
+        registers = (word >>> 24) + ((word >>> 16) & (MAX_VALUE_RUN - 1)) + 2;
+      } else break;
+      if (registers > skipped) break;
+      skipped = (skipped - registers) | 0;
       at = (at + step) | 0;
       previous = (at - 1) | 0;
-    } else {
-      registers = runLength(block, at, end);
-      if (registers > skipped) return { at: at - start, previous: previous - start, skipped };
-      previous = at;
-      at = (at + codeBytes(block.getUint8(at))) | 0;
     }
+    if (at >= end) throw CORRUPTED;
+    const registers = runLength(block, at, end);
+    if (registers > skipped) return { at: at - start, previous: previous - start, skipped };
     skipped = (skipped - registers) | 0;
+    previous = at;
+    at = (at + codeBytes(block.getUint8(at))) | 0;
   }
-  throw CORRUPTED;
 }
 
 export function raiseSparse(string: StringValue, register: number, rank: number, maxBytes: number): Outcome {
