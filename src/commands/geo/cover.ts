@@ -91,7 +91,7 @@ function extentsOf({ longitude, latitude }: Position, shape: Shape, level: numbe
   ];
 }
 
-export interface Cover {
+interface Cover {
   /** The first score of each cell. */
   readonly starts: readonly number[];
   /** How many scores a cell has. */

@@ -10,11 +10,29 @@ import { Box, Circle, type Shape } from './shapes';
 const UNKNOWN_MEMBER = new ReplyError('ERR could not decode requested zset member');
 const COUNT_NOT_POSITIVE = new ReplyError('ERR COUNT must be > 0');
 const ANY_WITHOUT_COUNT = new ReplyError('ERR the ANY argument requires COUNT argument');
+const MIN_SORTED_BATCH = 16;
 
 enum Order {
   None = 0,
   Ascending = 1,
   Descending = -1,
+}
+
+/** Once `count` are in hand, those that come after all of them are passed over, and never sorted. */
+function firstInOrder(matches: readonly Match[], order: Order, count: number): Match[] {
+  const kept: Match[] = [];
+  const sortAndCut = (): void => {
+    kept.sort((a, b) => (a.distance === b.distance ? 0 : a.distance > b.distance ? order : -order));
+    if (kept.length > count) kept.length = count;
+  };
+  let cutoff = Infinity;
+  for (const match of matches) {
+    if (match.distance * order >= cutoff || kept.push(match) < 2 * count + MIN_SORTED_BATCH) continue;
+    sortAndCut();
+    cutoff = kept[count - 1].distance * order;
+  }
+  sortAndCut();
+  return kept;
 }
 
 /** The arguments of GEOSEARCH, GEORADIUS and their kin. Each `read…Option` returns how many words it took. */
@@ -104,9 +122,7 @@ export class SearchQuery {
     if (!set || !centre || !shape) return [];
     const matches = placesWithin(set, centre, shape, takesAny ? count : Infinity);
     const order = this.order === Order.None && count !== Infinity && !takesAny ? Order.Ascending : this.order;
-    if (order !== Order.None) matches.sort((a, b) => (a.distance - b.distance) * order);
-    if (matches.length > count) matches.length = count;
-    return matches;
+    return order === Order.None ? matches : firstInOrder(matches, order, count);
   }
 
   private readCommonOption(index: number): number {
