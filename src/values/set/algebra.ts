@@ -98,14 +98,14 @@ function fillWithIntersection(result: SetValue, operands: Operands): void {
   // Integers wait until it is known whether they are alone, and so get sorted.
   const integers: Slice[] = [];
   const addIntegers = (): void => {
-    for (const integer of integers.splice(0)) result.add(integer);
+    if (integers.length > 0) for (const integer of integers.splice(0)) result.addNew(integer);
   };
   intersect(operands, (member) => {
     const maySort = result.isSortedIntegers && integers.length < result.entry.storage.limits.setIntegers;
     if (maySort && parseInt64(member) !== undefined) return void integers.push(member);
     result.keepOrder();
     addIntegers();
-    result.add(member);
+    result.addNew(member);
   });
   addIntegers();
 }
@@ -115,13 +115,16 @@ function fillWithUnion(result: SetValue, operands: Operands): void {
   // With an operand this large, the result is a table, which has no order to keep.
   const large = operands.findIndex((set) => set && set.size > Math.max(setIntegers, setMembers));
   if (large >= 0) result.fillWithLarge(operands[large] as SetValue);
-  const add: MemberVisitor = (member) => result.add(member);
-  for (const [index, set] of operands.entries()) if (index !== large) set?.forEach(add);
+  for (const [index, set] of operands.entries()) {
+    if (index === large) continue;
+    const isFirst = result.size === 0;
+    set?.forEach((member) => void (isFirst ? result.addNew(member) : result.add(member)));
+  }
 }
 
 function fillWithDifference(result: SetValue, operands: Operands): void {
   if (!operands[0]) return;
-  if (!prefersOnePass(present(operands))) return subtract(operands, (member) => result.add(member));
+  if (!prefersOnePass(present(operands))) return subtract(operands, (member) => result.addNew(member));
   fillWithUnion(result, [operands[0]]);
   const remove: MemberVisitor = (member) => result.delete(member);
   for (const set of operands.slice(1)) set?.forEach(remove);

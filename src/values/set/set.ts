@@ -50,17 +50,23 @@ export class SetValue implements Value {
   /** Returns whether the member is new. The slice must not be of this set. */
   add(member: Slice): boolean {
     if (this.has(member)) return false;
+    this.addNew(member);
+    return true;
+  }
+
+  /** The same for a member that is known not to be there. */
+  addNew(member: Slice): void {
     while (!this.store.tryAdd(member)) {
       if (this.isSortedIntegers && parseInt64(member) === undefined) this.keepOrder();
       else this.unpack();
     }
-    return true;
   }
 
   /** Fills a new set with integers that are in ascending order. */
   fillWithIntegers(integers: readonly Int64[]): void {
     if ((this.store as PackedIntegers).tryFill(integers)) return;
-    for (const integer of integers) this.add(this.entry.storage.digits(integer).copy());
+    this.unpack();
+    for (const integer of integers) this.addNew(this.entry.storage.digits(integer));
   }
 
   /** Fills a new set with the members of one that is too large to pack. */
@@ -85,7 +91,7 @@ export class SetValue implements Value {
     entry.block.setUint16(at, 0, true);
     entry.variant = true;
     this.store = new PackedMembers(entry);
-    for (const member of members) this.add(member);
+    for (const member of members) this.addNew(member);
   }
 
   delete(member: Slice): boolean {
