@@ -3,7 +3,7 @@ import { INT64_MAX } from '../../base/int64';
 import { command, Flag } from '../../engine/command';
 import { Event } from '../../keyspace/events';
 import { End, LIST } from '../../values/list/list';
-import { resolveIndex, resolveRange } from './indexes';
+import { resolveIndex, resolveRange } from '../shared/indexes';
 
 const NO_SUCH_INDEX = new ReplyError('ERR index out of range');
 

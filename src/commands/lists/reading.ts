@@ -3,7 +3,7 @@ import { INT64_MAX } from '../../base/int64';
 import { command, Flag } from '../../engine/command';
 import type { Args } from '../../resp/args';
 import { End, LIST } from '../../values/list/list';
-import { resolveIndex, resolveRange } from './indexes';
+import { resolveIndex, resolveRange } from '../shared/indexes';
 
 const ZERO_RANK = new ReplyError(
   "ERR RANK can't be zero: use 1 to start from the first match, 2 from the second ... or use negative to start from the end of the list",

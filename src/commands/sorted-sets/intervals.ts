@@ -5,6 +5,7 @@ import { ReplyError } from '../../base/errors';
 import type { Slice } from '../../base/slice';
 import type { Args } from '../../resp/args';
 import type { SortedSet } from '../../values/sorted-set/sorted-set';
+import { endOfRange, startOfRange } from '../shared/indexes';
 
 const BAD_SCORE_BOUND = new ReplyError('ERR min or max is not a float');
 const BAD_NAME_BOUND = new ReplyError('ERR min or max not valid string range item');
@@ -25,18 +26,17 @@ export interface Interval {
 export type IntervalReader = (args: Args, index: number, reverse: boolean) => Interval;
 
 class RankInterval implements Interval {
-  /** Both are included, and count from the end if negative. */
   constructor(
     private readonly first: number,
     private readonly last: number,
   ) {}
 
   from({ size }: SortedSet): number {
-    return Math.min(size, this.first < 0 ? Math.max(0, size + this.first) : this.first) | 0;
+    return startOfRange(this.first, size);
   }
 
   to({ size }: SortedSet): number {
-    return Math.min(size, this.last < 0 ? Math.max(0, size + this.last + 1) : this.last + 1) | 0;
+    return endOfRange(this.last, size);
   }
 }
 
