@@ -131,7 +131,7 @@ export class DumpFile {
     const { clock, keyspace } = this.engine;
     if (this.task.isRunning) return false;
     if (this.isScheduled) return true;
-    if (clock.elapsedMs() - this.task.failedAt < RETRY_MS) return false;
+    if (this.task.msSinceFailure < RETRY_MS) return false;
     const isReached = ({ seconds, changes }: SavePoint): boolean =>
       keyspace.changes - this.savedChanges >= changes && clock.now() - this.savedAt >= seconds * 1000;
     return this.stopsWrites || this.savePoints.some(isReached);

@@ -4,9 +4,8 @@ export class Task {
   count = 0;
   /** Since the last success. */
   failures = 0;
-  /** In elapsed milliseconds. */
-  failedAt = -Infinity;
   lastSeconds = -1;
+  private failedAt = -Infinity;
   private running: { control: AbortController; startedAt: number; ended: Promise<void> } | undefined;
 
   constructor(private readonly elapsedMs: () => number) {}
@@ -17,6 +16,11 @@ export class Task {
 
   get currentSeconds(): number {
     return this.running ? Math.floor((this.elapsedMs() - this.running.startedAt) / 1000) : -1;
+  }
+
+  /** Infinity after a success. */
+  get msSinceFailure(): number {
+    return this.elapsedMs() - this.failedAt;
   }
 
   get status(): string {

@@ -4,20 +4,19 @@
 // snapshot is on disk, a new manifest makes it the base. At every point the manifest names a whole history.
 // While the log is `starting`, there is no history for the increment to follow, so it is listed only at the end.
 
-import { closeSync, openSync } from 'node:fs';
+import { openSync } from 'node:fs';
 import { Hook } from '../../base/hook';
 import { SettingError } from '../../config/setting';
 import type { Engine } from '../../engine/engine';
-import { Stage } from '../../engine/guards';
 import type { InfoFields } from '../../engine/service';
-import { RETRY_MS, refusingWrites, replyErrorOf } from '../disk';
-import { InUseError } from '../file-lock';
+import { RETRY_MS } from '../disk';
 import { reasonOf, replaceFile, replaceFileNow } from '../files';
 import { Loading } from '../loading';
 import { nextTurn } from '../pacing';
 import { Snapshots } from '../snapshots';
 import { Task } from '../task';
 import { Appender } from './appender';
+import { LogHealth } from './health';
 import { LogFolder } from './log-folder';
 import type { Part } from './manifest';
 
@@ -34,11 +33,7 @@ export class AppendLog {
   private state: 'off' | 'starting' | 'on' = 'off';
   private readonly appender: Appender;
   private folder: LogFolder | undefined;
-  /** Set while another server has taken the folder. */
-  private lockError: unknown;
-  /** Set from a failed sync until a rewrite has replaced the file. */
-  private lostSync: unknown;
-  private isFailing = false;
+  private readonly health: LogHealth;
   private syncedAt = 0;
   /** The size after the last start or rewrite, and how much had been appended by then. */
   private baseBytes = 0;
@@ -47,6 +42,7 @@ export class AppendLog {
 
   constructor(private readonly engine: Engine) {
     this.task = new Task(() => engine.clock.elapsedMs());
+    this.health = new LogHealth(engine);
     this.appender = new Appender(engine, () => this.review());
     engine.service(Loading).installed.add(() => this.isOn && this.startOver());
   }
@@ -112,7 +108,7 @@ export class AppendLog {
   suspend(): void {
     this.state = 'off';
     this.isScheduled = false;
-    this.lockError = this.lostSync = undefined;
+    this.health.reset();
     this.task.cancel();
     this.appender.switchTo(undefined);
   }
@@ -132,14 +128,15 @@ export class AppendLog {
     if (!this.isOn) return;
     if (appender.writeError) appender.commit();
     if (appender.syncError) {
-      this.lostSync = appender.syncError;
+      this.health.lostSync = appender.syncError;
       this.startOver();
       this.isScheduled = this.mayRetry;
     }
     if (engine.clock.elapsedMs() - this.syncedAt < SYNC_INTERVAL_MS) return;
     this.syncedAt = engine.clock.elapsedMs();
     this.hurry();
-    this.checkLock();
+    this.health.checkLock(this.folder as LogFolder);
+    this.review();
   }
 
   /** Whether a rewrite should start now. */
@@ -189,7 +186,7 @@ export class AppendLog {
       aof_last_bgrewrite_status: task.status,
       aof_rewrites: task.count,
       aof_rewrites_consecutive_failures: task.failures,
-      aof_last_write_status: this.isFailing ? 'err' : 'ok',
+      aof_last_write_status: this.health.isFailing ? 'err' : 'ok',
       ...(this.isOn && {
         aof_current_size: this.currentBytes,
         aof_base_size: this.baseBytes,
@@ -198,21 +195,13 @@ export class AppendLog {
     };
   }
 
-  private get writtenBytes(): number {
-    return this.appender.appendedBytes - this.appender.pendingBytes;
-  }
-
   private get currentBytes(): number {
-    return this.baseBytes + this.writtenBytes - this.appendedAtBase;
-  }
-
-  private get error(): unknown {
-    return this.lockError ?? this.appender.error ?? this.lostSync;
+    return this.baseBytes + this.appender.writtenBytes - this.appendedAtBase;
   }
 
   private get mayRetry(): boolean {
-    const { failedAt, failures } = this.task;
-    return this.engine.clock.elapsedMs() - failedAt >= Math.min(MAX_RETRY_MS, RETRY_MS * 2 ** (failures - 1));
+    const { task } = this;
+    return task.msSinceFailure >= Math.min(MAX_RETRY_MS, RETRY_MS * 2 ** (task.failures - 1));
   }
 
   /** The files no longer lead to the data. They stay as they are until a rewrite has replaced them. */
@@ -258,49 +247,21 @@ export class AppendLog {
 
   private startIncrement(folder: LogFolder, isListed: boolean): Part {
     this.appender.flush();
-    const { base, increments = [] } = folder.manifest ?? {};
-    const part = folder.nextPart('increment');
-    const fd = openSync(folder.pathOf(part.name), 'ax');
-    try {
-      if (isListed) folder.publish({ base, increments: [...increments, part] });
-    } catch (error) {
-      closeSync(fd);
-      throw error;
-    }
+    const { part, fd } = folder.createIncrement(isListed);
     this.appender.switchTo(fd);
     return part;
   }
 
   private becomeWhole(folder: LogFolder): void {
     this.state = 'on';
-    this.lostSync = undefined;
+    this.health.lostSync = undefined;
     this.baseBytes = folder.bytes;
-    this.appendedAtBase = this.writtenBytes;
-    this.review();
-  }
-
-  private checkLock(): void {
-    try {
-      this.folder?.confirmLock();
-      this.lockError = undefined;
-    } catch (error) {
-      if (error instanceof InUseError) this.lockError = error;
-    }
+    this.appendedAtBase = this.appender.writtenBytes;
     this.review();
   }
 
   private review(): void {
-    const { error, engine } = this;
-    if (this.isFailing !== Boolean(error)) {
-      this.isFailing = Boolean(error);
-      engine.dispatcher.guards.toggle(Stage.Disk, this.refuseWrites, this.isFailing);
-      if (error) engine.log.warn(`Refusing writes until the append-only log works again: ${reasonOf(error)}`);
-      else if (this.isOn) engine.log.warn('The append-only log works again');
-    }
+    this.health.review(this.appender.error, this.isOn);
     this.advanced.emit();
   }
-
-  private readonly refuseWrites = refusingWrites(() =>
-    replyErrorOf(`MISCONF Errors writing to the AOF file: ${reasonOf(this.error)}`),
-  );
 }

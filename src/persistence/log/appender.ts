@@ -50,6 +50,10 @@ export class Appender {
     return this.pending.length;
   }
 
+  get writtenBytes(): number {
+    return this.appendedBytes - this.pending.length;
+  }
+
   get error(): unknown {
     return this.writeError ?? this.syncError;
   }
@@ -85,8 +89,7 @@ export class Appender {
 
   /** Syncs what has been written, on another thread. It never rejects. */
   sync(): Promise<void> {
-    const { fd } = this;
-    const writtenBytes = this.appendedBytes - this.pending.length;
+    const { fd, writtenBytes } = this;
     if (fd === undefined || this.isSyncing || writtenBytes <= this.syncedBytes) return this.background;
     this.isSyncing = true;
     this.background = this.background.then(async () => {

@@ -1,4 +1,13 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Engine } from '../../engine/engine';
@@ -82,7 +91,21 @@ export class LogFolder {
     return { name: `${this.prefix}.${sequence}.${SUFFIXES[kind]}`, sequence };
   }
 
-  publish(manifest: Manifest): void {
+  /** Opens a new, empty increment. The descriptor is the caller's. */
+  createIncrement(isListed: boolean): { part: Part; fd: number } {
+    const { base, increments = [] } = this.manifest ?? {};
+    const part = this.nextPart('increment');
+    const fd = openSync(this.pathOf(part.name), 'ax');
+    try {
+      if (isListed) this.publish({ base, increments: [...increments, part] });
+    } catch (error) {
+      closeSync(fd);
+      throw error;
+    }
+    return { part, fd };
+  }
+
+  private publish(manifest: Manifest): void {
     this.confirmLock();
     replaceFileNow(this.manifestPath, (write) => write(formatManifest(manifest)));
     this.manifest = manifest;
