@@ -9,10 +9,12 @@ import { type AuxFields, type SnapshotOptions, writeSnapshot } from '../rdb/reco
 import type { Args } from '../resp/args';
 import { FunctionLibraries } from '../scripting/libraries';
 import type { Entry } from '../values/entry';
-import { nextTurn, runSlice } from './pacing';
+import { nextTurn, runSlice, SLICE_MS } from './pacing';
 
 /** How many chunks the scan may get ahead of its target. */
 const MAX_CHUNKS_AHEAD = 8;
+/** Deadlines come first: while expiry has work left, the scan gets this much time for each slice of that. */
+const YIELDING_SLICE_MS = 0.1;
 
 export interface SnapshotTarget {
   readonly aux?: AuxFields;
@@ -174,9 +176,15 @@ export class Snapshots implements Service {
       if (mustWait() && !signal.aborted) await this.woken();
       await nextTurn(clock);
       signal.throwIfAborted();
-      runSlice(clock, step);
+      runSlice(clock, step, this.isExpiryBehind ? YIELDING_SLICE_MS : SLICE_MS);
       if (!snapshot.isExpediting) this.releasePostponed();
     }
+  }
+
+  private get isExpiryBehind(): boolean {
+    const { expiry, nextDeadline, storage } = this.engine.keyspace;
+    const canRun = expiry.isActive && !expiry.isHeld && !expiry.isWaiting;
+    return canRun && nextDeadline <= storage.dueThrough && !this.current?.isExpediting;
   }
 
   private woken(): Promise<void> {

@@ -2,20 +2,35 @@ import type { KeyTable } from '../keyspace/key-table';
 import type { Handle } from '../memory/memory';
 import { Prefetcher } from '../memory/prefetcher';
 
-const BATCH_KEYS = 512;
+const BATCH_KEYS = 256;
+/** The most addresses that the heap asks for, for one key. */
+const NODES_PER_KEY = 2;
 
-export interface Batch {
-  readonly handles: readonly Handle[];
-  /** The next cursor, or 0 at the end. */
-  readonly next: number;
-}
+/** Scans tables a batch at a time. Hash order is random order in memory, so entries and deadlines are prefetched. */
+export class BatchScanner {
+  /** The cursor after the last batch, or 0 at the end. */
+  next = 0;
+  private prefetcher: Prefetcher | undefined;
+  private room = 0;
 
-/** Hash order is random order in memory, so the entries are prefetched. */
-export function scanBatch({ index, storage }: KeyTable, cursor: number): Batch {
-  const handles: Handle[] = [];
-  const next = index.scan(cursor, BATCH_KEYS, (handle) => handles.push(handle));
-  const prefetcher = new Prefetcher(storage.memory, handles.length);
-  for (const handle of handles) prefetcher.add(handle);
-  prefetcher.run();
-  return { handles, next };
+  scan(table: KeyTable, cursor: number): readonly Handle[] {
+    const handles: Handle[] = [];
+    this.next = table.index.scan(cursor, BATCH_KEYS, (handle) => handles.push(handle));
+    this.prefetch(table, handles);
+    return handles;
+  }
+
+  private prefetch(table: KeyTable, handles: readonly Handle[]): void {
+    if (!this.prefetcher || this.room < handles.length) {
+      this.room = handles.length * 2;
+      this.prefetcher = new Prefetcher(table.storage.memory, this.room * NODES_PER_KEY);
+    }
+    const { prefetcher } = this;
+    for (const handle of handles) prefetcher.add(handle);
+    prefetcher.run();
+    if (table.timedKeys === 0) return;
+    for (const handle of handles)
+      if (table.open(handle).isTimed) table.deadlines.prefetch(handle, prefetcher);
+    prefetcher.run();
+  }
 }

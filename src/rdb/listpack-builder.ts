@@ -1,35 +1,31 @@
-import { Block } from '../base/block';
 import { ByteBuffer } from '../base/byte-buffer';
 import { type Int64, parseInt64 } from '../base/int64';
 import { Slice } from '../base/slice';
 import { backLengthBytes, END_MARK, ListpackTag, UNKNOWN_COUNT } from './packings';
+import { putInt64 } from './writer';
 
 const HEADER_BYTES = 6;
 const COUNT_AT = 4;
 const MAX_TINY_INTEGER = 127;
 const MAX_SHORT_STRING_BYTES = 63;
 const MAX_MEDIUM_STRING_BYTES = 4095;
-/** A tag and a 64-bit integer. */
-const MAX_HEAD_BYTES = 9;
+/** The most that an element takes besides a string's content: a tag, a 64-bit integer and the length behind. */
+const MAX_FRAME_BYTES = 14;
 const CONTINUES = 0x80;
 
+/** Whether a signed integer of this many bits holds the value. */
 function fits(value: number, bits: number): boolean {
-  return value >= -(2 ** (bits - 1)) && value < 2 ** (bits - 1);
+  return (value << (32 - bits)) >> (32 - bits) === value;
 }
 
 /** Builds listpacks, one after another. Only streams have no other form. */
-export class ListpackBuilder {
-  private readonly buffer = new ByteBuffer();
-  private readonly head = new Block(Buffer.allocUnsafe(MAX_HEAD_BYTES));
+export class ListpackBuilder extends ByteBuffer {
   private count = 0;
 
-  get size(): number {
-    return this.buffer.length;
-  }
-
   begin(): void {
-    this.buffer.consume(this.buffer.length);
-    this.buffer.append(this.head, 0, HEADER_BYTES);
+    this.consume(this.length);
+    this.reserve(HEADER_BYTES);
+    this.end = HEADER_BYTES;
     this.count = 0;
   }
 
@@ -37,55 +33,76 @@ export class ListpackBuilder {
   string(content: Slice): void {
     const value = parseInt64(content);
     if (value !== undefined) return this.integer(value);
+    this.reserve(MAX_FRAME_BYTES + content.length);
     const headBytes = this.writeStringHead(content.length);
-    this.buffer.append(this.head, 0, headBytes);
-    this.buffer.append(content.block, content.start, content.length);
+    content.copyTo(this.block, this.end + headBytes);
     this.endElement(headBytes + content.length);
   }
 
   integer(value: Int64): void {
-    const bytes = this.writeInteger(value);
-    this.buffer.append(this.head, 0, bytes);
-    this.endElement(bytes);
+    this.reserve(MAX_FRAME_BYTES);
+    const isNarrow = typeof value === 'number' && fits(value, 32);
+    this.endElement(isNarrow ? this.writeNarrow(value | 0) : this.writeWide(value));
   }
 
   /** Good until the next `begin`. */
-  end(): Slice {
-    const { buffer, head } = this;
-    head.setUint8(0, END_MARK);
-    buffer.append(head, 0, 1);
-    buffer.block.setUint32(0, buffer.length, true);
-    buffer.block.setUint16(COUNT_AT, Math.min(this.count, UNKNOWN_COUNT), true);
-    return new Slice(buffer.block, 0, buffer.length);
+  finish(): Slice {
+    this.reserve(1);
+    const { block } = this;
+    block.setUint8(this.end++, END_MARK);
+    block.setUint32(0, this.end, true);
+    block.setUint16(COUNT_AT, Math.min(this.count, UNKNOWN_COUNT), true);
+    return new Slice(block, 0, this.end);
   }
+
+  // These three write after `end`, and return how many bytes that took.
 
   private writeStringHead(length: number): number {
-    const { head } = this;
-    if (length <= MAX_SHORT_STRING_BYTES) return head.bytes.writeUint8(ListpackTag.ShortString | length);
-    if (length <= MAX_MEDIUM_STRING_BYTES)
-      return head.bytes.writeUint16BE((ListpackTag.MediumString << 8) | length);
-    return head.bytes.writeUint32LE(length, head.bytes.writeUint8(ListpackTag.LongString));
+    const { block, end } = this;
+    if (length <= MAX_SHORT_STRING_BYTES) {
+      block.setUint8(end, ListpackTag.ShortString | length);
+      return 1;
+    }
+    if (length <= MAX_MEDIUM_STRING_BYTES) {
+      block.setUint16(end, (ListpackTag.MediumString << 8) | length);
+      return 2;
+    }
+    block.setUint8(end, ListpackTag.LongString);
+    block.setUint32(end + 1, length, true);
+    return 5;
   }
 
-  private writeInteger(value: Int64): number {
-    const { bytes } = this.head;
-    if (typeof value === 'bigint' || !fits(value, 32)) {
-      return bytes.writeBigInt64LE(BigInt(value), bytes.writeUint8(ListpackTag.Int64));
+  private writeNarrow(value: number): number {
+    const { block, end } = this;
+    if (value >= 0 && value <= MAX_TINY_INTEGER) {
+      block.setUint8(end, value);
+      return 1;
     }
-    if (value >= 0 && value <= MAX_TINY_INTEGER) return bytes.writeUint8(value);
-    if (fits(value, 13)) return bytes.writeUint16BE((ListpackTag.Int13 << 8) | (value & 0x1fff));
-    if (fits(value, 16)) return bytes.writeInt16LE(value, bytes.writeUint8(ListpackTag.Int16));
-    if (fits(value, 24)) return bytes.writeIntLE(value, bytes.writeUint8(ListpackTag.Int24), 3);
-    return bytes.writeInt32LE(value, bytes.writeUint8(ListpackTag.Int32));
+    if (fits(value, 13)) {
+      block.setUint16(end, (ListpackTag.Int13 << 8) | (value & 0x1fff));
+      return 2;
+    }
+    // The low bytes come first, so what follows overwrites just those that are not needed.
+    const bytes = fits(value, 16) ? 2 : fits(value, 24) ? 3 : 4;
+    block.setUint8(end, ListpackTag.Int16 + bytes - 2);
+    block.setInt32(end + 1, value, true);
+    return 1 + bytes;
+  }
+
+  private writeWide(value: Int64): number {
+    this.block.setUint8(this.end, ListpackTag.Int64);
+    putInt64(this.block, this.end + 1, value);
+    return 9;
   }
 
   /** The length goes behind the element, seven bits a byte, to be read backward. */
   private endElement(length: number): void {
-    const bytes = backLengthBytes(length);
-    for (let i = 0; i < bytes; i++) {
-      this.head.setUint8(i, ((length >>> (7 * (bytes - 1 - i))) & 0x7f) | (i === 0 ? 0 : CONTINUES));
-    }
-    this.buffer.append(this.head, 0, bytes);
+    const { block } = this;
+    let at = this.end + length;
+    let shift = 7 * (backLengthBytes(length) - 1);
+    block.setUint8(at++, length >>> shift);
+    for (shift -= 7; shift >= 0; shift -= 7) block.setUint8(at++, (length >>> shift) | CONTINUES);
+    this.end = at;
     this.count++;
   }
 }

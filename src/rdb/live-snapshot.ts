@@ -6,16 +6,18 @@
 //
 // - Tables are retained and known by the number that they had at the start, so flushes and swaps do not matter.
 // - A huge value is written in steps. Entries that cannot wait meanwhile go to a side buffer.
+// - A huge stream is forked instead, which is quick, and may change while its fork is written.
 // - An abandoned snapshot must still finish its scan, to put the marks back. Only one can exist at a time.
 //
-// The weakness: a huge value that changes before it is written has to be finished on the spot. `expedite` lets
-// commands, expiry and eviction, which see such a change coming, wait for it instead.
+// The weakness: any other huge value that changes before it is written has to be finished on the spot. `expedite`
+// lets commands, expiry and eviction, which see such a change coming, wait for it instead.
 
 import type { Slice } from '../base/slice';
 import type { KeyTable } from '../keyspace/key-table';
 import type { Keyspace } from '../keyspace/keyspace';
 import type { Entry } from '../values/entry';
-import { scanBatch } from './batch';
+import { BatchScanner } from './batch';
+import { Fork } from './fork';
 import { finish, type Steps } from './format';
 import { RecordWriter, type SnapshotOptions, SnapshotWriter } from './records';
 import { CHUNK_BYTES } from './writer';
@@ -28,11 +30,10 @@ interface Place {
   readonly key: Slice;
 }
 
-interface Unfinished extends Place {
-  /** The view that the steps read through. */
-  readonly entry: Entry;
-  readonly steps: Steps;
-}
+/** A value that is half written: a fork, or one that is still in its place and is read through `entry`. */
+type Unfinished =
+  | { readonly steps: Steps; readonly fork: Fork; readonly place?: undefined }
+  | { readonly steps: Steps; readonly fork?: undefined; readonly place: Place; readonly entry: Entry };
 
 export class LiveSnapshot {
   readonly totalKeys: number;
@@ -42,9 +43,12 @@ export class LiveSnapshot {
   private readonly aside: RecordWriter;
   /** The tables that the scan has not finished, with their database numbers. */
   private readonly tables = new Map<KeyTable, number>();
+  private readonly scanner = new BatchScanner();
   private cursor = 0;
   private unfinished: Unfinished | undefined;
   private expedited: Place[] = [];
+  /** Those that wait for their turn. */
+  private readonly forks: Fork[] = [];
 
   constructor(
     private readonly keyspace: Keyspace,
@@ -87,6 +91,8 @@ export class LiveSnapshot {
       const entry = expedited[0].table.find(expedited[0].key);
       if (entry && this.isOwed(entry)) this.beginValue(entry);
       else expedited.shift();
+    } else if (this.forks.length > 0) {
+      this.beginFork(this.forks.shift() as Fork);
     } else if (!this.isScanned) {
       this.scan();
     }
@@ -95,7 +101,7 @@ export class LiveSnapshot {
   /** Returns whether changing this entry now would take long. If so, it is written next. */
   expedite(entry: Entry): boolean {
     if (!this.writer || entry.bytes < HUGE_VALUE_BYTES) return false;
-    if (!this.isOwed(entry) && !isAt(this.unfinished, entry)) return false;
+    if (this.isOwed(entry) ? Fork.isPossibleFor(entry) : !isAt(this.unfinished?.place, entry)) return false;
     if (!this.expedited.some((place) => isAt(place, entry))) this.expedited.push(placeOf(entry));
     return true;
   }
@@ -103,24 +109,24 @@ export class LiveSnapshot {
   /** Writes nothing more. `step` must still be called until `isScanned`. */
   abandon(): void {
     this.writer = undefined;
-    this.unfinished = undefined;
+    for (const fork of this.forks.splice(0)) fork.discard();
+    this.endValue();
     this.expedited = [];
     this.aside.out.take();
   }
 
   private scan(): void {
     const [table] = this.tables.keys();
-    const { handles, next } = scanBatch(table, this.cursor);
     const limit = (this.writer?.out.size ?? 0) + CHUNK_BYTES;
-    for (const handle of handles) {
+    for (const handle of this.scanner.scan(table, this.cursor)) {
       const entry = table.open(handle);
       if (entry.mark === table.mark) continue;
       this.beginValue(entry);
       // The cursor stays, and the marks tell the next step where to go on.
-      if (this.unfinished || (this.writer?.out.size ?? 0) > limit) return;
+      if (this.unfinished || this.forks.length > 0 || (this.writer?.out.size ?? 0) > limit) return;
     }
-    this.cursor = next;
-    if (next !== 0) return;
+    this.cursor = this.scanner.next;
+    if (this.cursor !== 0) return;
     this.tables.delete(table);
     table.release();
     if (this.isScanned) this.endScan();
@@ -135,19 +141,28 @@ export class LiveSnapshot {
     return entry.mark !== (entry.owner as KeyTable).mark;
   }
 
-  private write(writer: RecordWriter | undefined, entry: Entry): Steps | undefined {
+  /** Writes a value, or sets a fork of it aside. */
+  private take(entry: Entry, writer: RecordWriter | undefined): Steps | undefined {
     const table = entry.owner as KeyTable;
+    const databaseId = this.tables.get(table) as number;
+    const forks = writer && Fork.isPossibleFor(entry) && entry.bytes >= HUGE_VALUE_BYTES;
+    if (forks) this.forks.push(new Fork(databaseId, entry));
     entry.mark = table.mark;
     this.writtenKeys++;
-    return writer?.key(this.tables.get(table) as number, entry);
+    return forks ? undefined : writer?.key(databaseId, entry);
   }
 
   private beginValue(entry: Entry): void {
-    const steps = this.write(this.writer, entry);
-    if (steps && !steps.next().done) this.unfinished = { ...placeOf(entry), entry, steps };
+    const steps = this.take(entry, this.writer);
+    if (steps && !steps.next().done) this.unfinished = { steps, place: placeOf(entry), entry };
+  }
+
+  private beginFork(fork: Fork): void {
+    this.unfinished = { steps: this.writer?.key(fork.databaseId, fork.entry, fork.deadline) as Steps, fork };
   }
 
   private endValue(): void {
+    this.unfinished?.fork?.discard();
     this.unfinished = undefined;
     this.writer?.append(this.aside);
   }
@@ -155,8 +170,8 @@ export class LiveSnapshot {
   private readonly rescue = (entry: Entry): void => {
     const { unfinished } = this;
     if (this.isOwed(entry)) {
-      finish(this.write(unfinished ? this.aside : this.writer, entry));
-    } else if (unfinished && isAt(unfinished, entry)) {
+      finish(this.take(entry, unfinished ? this.aside : this.writer));
+    } else if (unfinished && isAt(unfinished.place, entry)) {
       finish(resume(unfinished));
       this.endValue();
     }
@@ -172,8 +187,10 @@ function isAt(place: Place | undefined, entry: Entry): boolean {
 }
 
 /** The value has not changed since the last step, but compaction may have moved its entry. */
-function resume({ table, key, entry, steps }: Unfinished): Steps {
-  const { handle, block, valueStart } = table.find(key) as Entry;
-  Object.assign(entry, { handle, block, valueStart });
-  return steps;
+function resume(unfinished: Unfinished): Steps {
+  if (unfinished.place) {
+    const { handle, block, valueStart } = unfinished.place.table.find(unfinished.place.key) as Entry;
+    Object.assign(unfinished.entry, { handle, block, valueStart });
+  }
+  return unfinished.steps;
 }

@@ -68,9 +68,7 @@ export class Compressor {
         continue;
       }
       if (to + literalBytes(at - literalsFrom) + MAX_MATCH_CODE_BYTES > limit) return 0;
-      const longest = Math.min(MAX_MATCH, end - at);
-      let matched = WORD_BYTES;
-      while (matched < longest && block.getUint8(from + matched) === block.getUint8(at + matched)) matched++;
+      const matched = matchLength(block, from, at, Math.min(MAX_MATCH, end - at));
       to = writeMatch(target, writeLiterals(block, literalsFrom, at, target, to), at - from, matched);
       at += matched;
       literalsFrom = at;
@@ -78,6 +76,18 @@ export class Compressor {
     if (to + literalBytes(end - literalsFrom) > limit) return 0;
     return writeLiterals(block, literalsFrom, end, target, to);
   }
+}
+
+/** The first word is known to be the same. */
+function matchLength(block: Block, from: number, at: number, longest: number): number {
+  let length = WORD_BYTES;
+  while (
+    length + WORD_BYTES <= longest &&
+    block.getInt32(from + length, true) === block.getInt32(at + length, true)
+  )
+    length += WORD_BYTES;
+  while (length < longest && block.getUint8(from + length) === block.getUint8(at + length)) length++;
+  return length;
 }
 
 function literalBytes(count: number): number {

@@ -1,9 +1,10 @@
+import type { Int64 } from '../base/int64';
 import { MAYFLY_VERSION, REDIS_VERSION } from '../base/version';
 import type { KeyTable } from '../keyspace/key-table';
 import type { Keyspace } from '../keyspace/keyspace';
 import { NO_DEADLINE } from '../memory/deadline-heap';
 import type { Entry } from '../values/entry';
-import { scanBatch } from './batch';
+import { BatchScanner } from './batch';
 import { Crc64 } from './crc64';
 import { CHECKSUM_BYTES, Opcode, SIGNATURE, type Steps } from './format';
 import { writeLibraries } from './payload';
@@ -38,10 +39,13 @@ export class RecordWriter {
   }
 
   /** What is left to do comes back as steps, and nothing else may be written until they are done. */
-  key(databaseId: number, entry: Entry): Steps | undefined {
+  key(
+    databaseId: number,
+    entry: Entry,
+    deadline: Int64 = (entry.owner as KeyTable).exactDeadlineOf(entry),
+  ): Steps | undefined {
     const { out } = this;
     this.select(databaseId);
-    const deadline = (entry.owner as KeyTable).exactDeadlineOf(entry);
     if (deadline !== NO_DEADLINE) {
       out.byte(Opcode.DeadlineMs);
       out.int64(deadline);
@@ -129,19 +133,18 @@ export function writeSnapshot(
   emit: (chunk: Buffer) => void,
 ): void {
   const writer = new SnapshotWriter(keyspace, options);
+  const scanner = new BatchScanner();
   const drain = (): void => {
     for (let chunk = writer.nextChunk(); chunk; chunk = writer.nextChunk()) emit(chunk);
   };
   for (const { id, table } of keyspace.databases) {
-    for (let cursor = 0, isLast = false; !isLast; isLast = cursor === 0) {
-      const batch = scanBatch(table, cursor);
-      for (const handle of batch.handles) {
+    do {
+      for (const handle of scanner.scan(table, scanner.next)) {
         const steps = writer.key(id, table.open(handle));
         do drain();
         while (steps && !steps.next().done);
       }
-      cursor = batch.next;
-    }
+    } while (scanner.next !== 0);
   }
   writer.end();
   drain();

@@ -16,6 +16,13 @@ export const MAX_COMPRESSED_BYTES: number = 256 * 1024;
 /** A compressed string must win at least this much, to pay for its longer header. */
 const MIN_SAVED_BYTES = 4;
 
+/** Eight bytes, the lowest first. */
+export function putInt64(block: Block, at: number, value: Int64): void {
+  if (typeof value === 'bigint') return block.setBigInt64(at, value, true);
+  block.setUint32(at, value >>> 0, true);
+  block.setInt32(at + 4, Math.floor(value / WORD_RANGE), true);
+}
+
 /** Writes the format's primitives into a series of chunks, which belong to whoever takes them. */
 export class RdbWriter {
   private chunks: Buffer[] = [];
@@ -56,9 +63,7 @@ export class RdbWriter {
 
   int64(value: Int64): void {
     const at = this.claim(8);
-    if (typeof value === 'bigint') return this.block.setBigInt64(at, value, true);
-    this.block.setUint32(at, value >>> 0, true);
-    this.block.setInt32(at + 4, Math.floor(value / WORD_RANGE), true);
+    putInt64(this.block, at, value);
   }
 
   double(value: number): void {
@@ -125,7 +130,7 @@ export class RdbWriter {
   /** Returns whether that was worth it; if not, nothing is written. */
   private compressedString(content: Slice): boolean {
     this.compressor ??= new Compressor();
-    if (this.compressed.bytes.length < content.length) this.compressed = Block.allocate(content.length * 2);
+    if (this.compressed.size < content.length) this.compressed = Block.allocate(content.length * 2);
     const length = this.compressor.compress(content, this.compressed, content.length - MIN_SAVED_BYTES);
     if (length === 0) return false;
     this.byte(Prefix.Compressed);

@@ -2,9 +2,10 @@ import { describe, expect, test } from 'vitest';
 import { Loading } from '../../src/persistence/loading';
 import { Snapshots } from '../../src/persistence/snapshots';
 import { LiveSnapshot } from '../../src/rdb/live-snapshot';
+import { Generator } from '../differential/generator';
 import { JumpingClock, readRecords } from '../expiry/support';
 import { startMayfly, until } from '../support/servers';
-import { contentsOf, generatedCommands, range, runAll } from './support';
+import { contentsOf, generatedCommands, range, runAll, YEAR_2100_MS } from './support';
 
 const OPTIONS = { aux: {}, libraries: [], compresses: true, checksums: true, keepsUse: false };
 const SEEDS = Number(process.env.MAYFLY_SEEDS ?? 1) * 4;
@@ -14,6 +15,12 @@ async function startWith(file) {
   const loading = server.engine.service(Loading);
   loading.install(loading.readNow(file));
   return server;
+}
+
+function fileOf(snapshot) {
+  const chunks = [];
+  for (let chunk = snapshot.nextChunk(); chunk; chunk = snapshot.nextChunk()) chunks.push(chunk);
+  return Buffer.concat(chunks);
 }
 
 /** Values that take several steps each, under the names that generated commands use. */
@@ -58,11 +65,53 @@ test.each(range(SEEDS, (i) => i))(
       await disturb(1 + 15 * (seed % 4));
       if (++steps === 4) await runAll(wire, [[['SWAPDB', 0, 1], ['FLUSHALL'], ['PING'], ['PING']][seed % 4]]);
     }
-    const chunks = [];
-    for (let chunk = snapshot.nextChunk(); chunk; chunk = snapshot.nextChunk()) chunks.push(chunk);
-    expect(await contentsOf(await startWith(Buffer.concat(chunks)))).toEqual(expected);
+    expect(await contentsOf(await startWith(fileOf(snapshot)))).toEqual(expected);
   },
 );
+
+test.each(range(SEEDS, (i) => i))('a huge stream may change while it is saved: seed %i', async (seed) => {
+  const g = new Generator(seed);
+  const settings = { 'stream-node-max-entries': 4, 'stream-node-max-bytes': 0 };
+  // The second server gets the same commands and takes no snapshot.
+  const servers = [];
+  for (let i = 0; i < 2; i++)
+    servers.push(await startMayfly(settings, { clock: new JumpingClock(YEAR_2100_MS) }));
+  const wires = await Promise.all(servers.map((it) => it.connect()));
+  const run = (commands) => Promise.all(wires.map((wire) => wire.pipeline(commands)));
+  let last = 0;
+  const add = () => ['XADD', 's', ++last, g.pick('f', 'f', 'g'), 'v'.repeat(g.int(1, 30_000))];
+  const change = () =>
+    g.pick(
+      add,
+      add,
+      () => ['XDEL', 's', ...range(g.int(1, 6), () => g.pick(g.int(1, last), last - g.int(0, 8)))],
+      () => ['XTRIM', 's', 'MINID', g.int(1, 40)],
+      () => ['XREADGROUP', 'GROUP', 'g', 'c', 'COUNT', 2, 'STREAMS', 's', '>'],
+      () => ['XACK', 's', 'g', g.int(1, 20)],
+      () => ['PEXPIRE', 's', g.int(1, 1000)],
+    )();
+  await run([...range(150, add), ['XGROUP', 'CREATE', 's', 'g', 0], ...range(10, change)]);
+  const { keyspace } = servers[0].engine;
+  const { memory, reclaimer } = keyspace.storage;
+
+  const abandoned = new LiveSnapshot(keyspace, OPTIONS);
+  await run([add()]);
+  if (seed % 2) abandoned.step();
+  for (abandoned.abandon(); !abandoned.isScanned; ) abandoned.step();
+
+  const expected = await contentsOf(servers[0]);
+  const snapshot = new LiveSnapshot(keyspace, OPTIONS);
+  let steps = 0;
+  for (; !snapshot.isScanned; snapshot.step()) {
+    if (++steps > seed % 2) await run(range(2, change));
+    if (steps === 25) await run([[['PING'], ['PING'], ['DEL', 's'], ['XTRIM', 's', 'MAXLEN', 0]][seed % 4]]);
+  }
+  expect(steps).toBeGreaterThan(25);
+  expect(await contentsOf(await startWith(fileOf(snapshot)))).toEqual(expected);
+  expect(await contentsOf(servers[0])).toEqual(await contentsOf(servers[1]));
+  await until(() => reclaimer.pending === 0);
+  expect(memory.usedBytes).toBe(servers[1].engine.keyspace.storage.memory.usedBytes);
+});
 
 /** A target that takes nothing until it is opened. */
 function stalledTarget() {
@@ -125,7 +174,9 @@ test('snapshots take turns, and one that is cancelled or fails does not spoil th
 describe('a huge value is saved in steps, not on the spot', () => {
   const START = 1_800_000_000_000;
   const HUGE = 'x'.repeat(2 ** 21);
-  const FULL_STREAM = range(40, () => ['XADD', 'expired', '*', 'f', HUGE.slice(-50_000)]);
+  const LONG_STREAM = range(40, () => ['XADD', 'expired', '*', 'f', HUGE.slice(-50_000)]);
+  /** Its groups are too large for a fork. */
+  const FULL_STREAM = [['XGROUP', 'CREATE', 'expired', HUGE, 0, 'MKSTREAM'], ...LONG_STREAM];
   const TIMED_KEY = ['SET', 'k', 'v', 'PX', 10];
   const FIELDS = [
     ['HSET', 'k', 'f', 'v', 'large', HUGE],
@@ -147,6 +198,7 @@ describe('a huge value is saved in steps, not on the spot', () => {
     ['when one of its fields expires', FIELDS, byTimer],
     ['when a read finds one of its fields due', FIELDS, byCommand('HGET k f', null)],
     ['when it is evicted', [['SET', 'k', HUGE, 'PX', 10]], byEviction],
+    ['when it is the expiry stream, and is forked', [...LONG_STREAM, TIMED_KEY], byTimer],
     ['when it is the expiry stream', [...FULL_STREAM, TIMED_KEY], byTimer],
     ['when a read adds to the expiry stream', [...FULL_STREAM, TIMED_KEY], byCommand('GET k', null)],
     ['when a write adds to the expiry stream', [...FULL_STREAM, TIMED_KEY], byCommand('DEL k', 0)],

@@ -8,6 +8,8 @@
 import { Block } from '../../base/block';
 import { type Int64, narrow } from '../../base/int64';
 import { Slice } from '../../base/slice';
+import type { EntryCursor } from '../../values/stream/entry-cursor';
+import { totalBytes } from '../../values/stream/entry-log';
 import { ID_BYTES, StreamId } from '../../values/stream/id';
 import type { Stream } from '../../values/stream/stream';
 import { ensure, type Steps } from '../format';
@@ -52,59 +54,37 @@ function add(a: Int64, b: Int64): Int64 {
 export function* writeNodes(out: RdbWriter, stream: Stream): Steps {
   const pack = new ListpackBuilder();
   out.length(stream.nodeCount);
-  for (let from: StreamId | undefined = StreamId.MIN; from; ) {
-    from = writeNode(out, pack, stream, from);
-    if (from) yield;
+  for (let index = 0; index < stream.nodeCount; index++) {
+    if (index > 0) yield;
+    writeNode(out, pack, stream, index);
   }
 }
 
-/** Returns where the next node starts. */
-function writeNode(
-  out: RdbWriter,
-  pack: ListpackBuilder,
-  stream: Stream,
-  from: StreamId,
-): StreamId | undefined {
-  const scout = stream.entries(from);
-  if (!scout.next()) return undefined;
-  const { id: base, nodeIndex, fieldCount } = scout;
-  const fields = Array.from({ length: fieldCount }, () => {
-    const field = scout.field().copy();
-    scout.value();
-    return field;
-  });
-  // Whether each entry has the first one's fields.
-  const areAlike = [true];
-  let hasMore = scout.next();
-  for (; hasMore && scout.nodeIndex === nodeIndex; hasMore = scout.next()) {
-    areAlike.push(
-      scout.fieldCount === fieldCount && fields.every((it) => it.equals(scout.field()) && scout.value()),
-    );
-  }
-  const next = hasMore ? scout.id : undefined;
-
+function writeNode(out: RdbWriter, pack: ListpackBuilder, stream: Stream, index: number): void {
+  const { firstId: base, liveCount, fields } = stream.node(index);
   pack.begin();
-  for (const count of [areAlike.length, 0, fieldCount]) pack.integer(count);
+  for (const count of [liveCount, 0, fields.length]) pack.integer(count);
   for (const field of fields) pack.string(field);
   pack.integer(0);
   const cursor = stream.entries(base);
-  for (const isAlike of areAlike) {
-    cursor.next();
-    const { id, fieldCount: pairs } = cursor;
-    pack.integer(isAlike ? SAME_FIELDS : 0);
-    pack.integer(subtract(id.ms, base.ms));
-    pack.integer(subtract(id.sequence, base.sequence));
-    if (!isAlike) pack.integer(pairs);
-    for (let i = 0; i < pairs; i++) {
-      const field = cursor.field();
-      if (!isAlike) pack.string(field);
-      pack.string(cursor.value());
-    }
-    pack.integer(elementsOf(pairs, isAlike));
-  }
+  for (let left = liveCount; left > 0 && cursor.next(); left--) writeEntry(pack, cursor, base);
   out.string(idBytes(base));
-  out.string(pack.end());
-  return next;
+  out.string(pack.finish());
+}
+
+function writeEntry(pack: ListpackBuilder, cursor: EntryCursor, base: StreamId): void {
+  const { id, fieldCount, sharesFields } = cursor;
+  pack.integer(sharesFields ? SAME_FIELDS : 0);
+  pack.integer(subtract(id.ms, base.ms));
+  pack.integer(subtract(id.sequence, base.sequence));
+  if (!sharesFields) pack.integer(fieldCount);
+  for (let i = 0; i < fieldCount; i++) {
+    if (!sharesFields) pack.string(cursor.field());
+    const value = cursor.storedValue();
+    if (typeof value === 'number') pack.integer(value);
+    else pack.string(value);
+  }
+  pack.integer(elementsOf(fieldCount, sharesFields));
 }
 
 function elementsOf(pairs: number, isAlike: boolean): number {
@@ -123,7 +103,7 @@ function readNode(base: StreamId, pack: Listpack, stream: Stream): void {
   let live = Number(pack.integer());
   let deleted = Number(pack.integer());
   const fields = readStrings(pack, Number(pack.integer()));
-  const fieldBytes = fields.reduce((sum, field) => sum + field.length, 0);
+  const fieldBytes = totalBytes(fields);
   ensure(pack.integer() === 0, DAMAGED);
   while (!pack.isDone) {
     const flags = Number(pack.integer());

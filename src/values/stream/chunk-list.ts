@@ -37,10 +37,15 @@ const REFERENCE_BYTES = CELLS * 8;
 /**
  * Slots in the order of the ID that each starts with, found by binary search. Adding at the end and removing at
  * either end take constant time. In the middle they move the list, which has one item for dozens of elements.
+ *
+ * Two lists can be twins, which share chunks. A shared chunk is not moved, must be unshared before it is changed,
+ * and is freed by the last of the two to remove it.
  */
 export class ChunkList implements Reclaimable {
   readonly memory: Memory;
   size = 0;
+  bytes = 0;
+  twin: ChunkList | undefined = undefined;
   private cells: number[] = [];
   /** How many cells at the front are of chunks that have been removed. */
   private head = 0;
@@ -81,23 +86,25 @@ export class ChunkList implements Reclaimable {
     else if (index === this.size) this.cells.push(id.roundedMs, chunk);
     else this.cells.splice(this.head + index * CELLS, 0, id.roundedMs, chunk);
     this.size++;
-    this.account.bytes += this.memory.capacity(chunk) + REFERENCE_BYTES;
+    this.count(this.memory.capacity(chunk) + REFERENCE_BYTES);
     return chunk;
   }
 
   resize(index: number, bytes: number, keepBytes: number): Handle {
+    this.unshare(index);
     const before = this.memory.capacity(this.at(index));
     const chunk = this.memory.reallocate(this.at(index), bytes, keepBytes);
     this.put(index, chunk);
-    this.account.bytes += this.memory.capacity(chunk) - before;
+    this.count(this.memory.capacity(chunk) - before);
     return chunk;
   }
 
   remove(index: number): void {
     const { cells } = this;
-    this.account.bytes -= this.memory.capacity(this.at(index)) + REFERENCE_BYTES;
-    this.memory.free(this.at(index));
+    this.count(-this.memory.capacity(this.at(index)) - REFERENCE_BYTES);
+    if (!this.isShared(index)) this.memory.free(this.at(index));
     this.size--;
+    if (this.size === 0 && this.twin) this.twin = this.twin.twin = undefined;
     if (index === this.size) for (let i = 0; i < CELLS; i++) cells.pop();
     else if (index === 0) this.head += CELLS;
     else cells.splice(this.head + index * CELLS, CELLS);
@@ -108,22 +115,54 @@ export class ChunkList implements Reclaimable {
   }
 
   appendCopies(source: ChunkList): void {
-    const { memory } = this;
     for (let i = 0; i < source.size; i++) {
       const original = source.at(i);
-      const [block, offset, bytes] = [memory.block(original), offsetOf(original), memory.capacity(original)];
-      const copy = this.insert(this.size, StreamId.read(block, offset), bytes);
-      copyBytes(block, offset, memory.block(copy), offsetOf(copy), bytes);
+      this.copyChunk(original, this.insert(this.size, this.idOf(original), this.memory.capacity(original)));
     }
   }
 
+  /** This list must be empty, and the source neither empty nor a twin. */
+  becomeTwinOf(source: ChunkList): void {
+    this.cells = source.cells.slice(source.head);
+    this.size = source.size;
+    this.count(source.bytes);
+    this.twin = source;
+    source.twin = this;
+  }
+
+  unshare(index: number): void {
+    if (!this.isShared(index)) return;
+    const copy = this.memory.allocate(this.memory.capacity(this.at(index)));
+    this.copyChunk(this.at(index), copy);
+    this.put(index, copy);
+  }
+
   relocate(index: number): void {
-    this.put(index, this.memory.relocate(this.at(index)));
+    if (!this.isShared(index)) this.put(index, this.memory.relocate(this.at(index)));
   }
 
   dismantle(count: number): boolean {
     for (let left = count; left > 0 && this.size > 0; left--) this.remove(this.size - 1);
     return this.size === 0;
+  }
+
+  private isShared(index: number): boolean {
+    const { twin } = this;
+    return twin !== undefined && twin.at(twin.indexFor(this.idOf(this.at(index)))) === this.at(index);
+  }
+
+  private idOf(chunk: Handle): StreamId {
+    return StreamId.read(this.memory.block(chunk), offsetOf(chunk));
+  }
+
+  private copyChunk(from: Handle, to: Handle): void {
+    const { memory } = this;
+    copyBytes(memory.block(from), offsetOf(from), memory.block(to), offsetOf(to), memory.capacity(from));
+  }
+
+  private count(bytes: number): void {
+    this.bytes += bytes;
+    this.account.bytes += bytes;
   }
 
   private put(index: number, chunk: Handle): void {

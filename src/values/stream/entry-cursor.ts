@@ -54,6 +54,11 @@ export class EntryCursor {
     return false;
   }
 
+  /** Whether the entry has its node's fields. If so, its values can be read without them. */
+  get sharesFields(): boolean {
+    return this.sharedField !== NONE;
+  }
+
   /** The entry's next field. Call this and `value` in turn. */
   field(): Slice {
     const { at, sharedField } = this;
@@ -70,6 +75,12 @@ export class EntryCursor {
   value(): Slice {
     const tag = this.readNatural();
     return tag & 1 ? this.storage.digits((tag - 1) / 2) : this.take(tag >> 1);
+  }
+
+  /** In place of `value`: a stored integer comes as a number. */
+  storedValue(): Slice | number {
+    const tag = this.readNatural();
+    return tag & 1 ? (tag - 1) / 2 : this.take(tag >> 1);
   }
 
   private take(length: number): Slice {

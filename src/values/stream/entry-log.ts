@@ -54,21 +54,11 @@ export class EntryLog {
 
   /** The ID must be above every entry's, and the words none of this stream's. */
   append(id: StreamId, words: readonly Slice[]): void {
-    const { nodes } = this;
-    const last = nodes.size - 1;
-    let node = last < 0 ? undefined : this.node(last);
-    if (node && this.accepts(node, id, words)) {
-      const entry = new NewEntry(id, words, node.firstId, !node.sharesFields(words));
-      const capacity = nodes.memory.capacity(nodes.at(last));
-      if (node.usedBytes + entry.bytes > capacity) node.dropDeletedStart();
-      const needed = node.usedBytes + entry.bytes;
-      if (needed > capacity) {
-        node = new StreamNode(nodes.memory, nodes.resize(last, Math.ceil(needed * GROWTH), node.usedBytes));
-      }
-      node.append(entry);
-    } else {
-      this.startNode(id, words, node?.usedBytes ?? 0);
-    }
+    const last = this.nodes.size - 1;
+    const node = last < 0 ? undefined : this.node(last);
+    if (node && this.accepts(node, id, words))
+      this.extendNode(last, new NewEntry(id, words, node.firstId, !node.sharesFields(words)));
+    else this.startNode(id, words, node?.usedBytes ?? 0);
     this.size++;
   }
 
@@ -108,8 +98,13 @@ export class EntryLog {
       prefetcher.add(handle, start + ((((end - start) * i) / PREFETCHED_POINTS) | 0));
   }
 
-  private node(index: number): StreamNode {
+  node(index: number): StreamNode {
     return new StreamNode(this.nodes.memory, this.nodes.at(index));
+  }
+
+  private nodeToChange(index: number): StreamNode {
+    this.nodes.unshare(index);
+    return this.node(index);
   }
 
   private accepts(node: StreamNode, id: StreamId, words: readonly Slice[]): boolean {
@@ -120,6 +115,17 @@ export class EntryLog {
       // XSETID can take the stream back behind a deleted entry.
       node.isBelow(id)
     );
+  }
+
+  private extendNode(index: number, entry: NewEntry): void {
+    const { nodes } = this;
+    let node = this.nodeToChange(index);
+    const capacity = nodes.memory.capacity(nodes.at(index));
+    if (node.usedBytes + entry.bytes > capacity) node.dropDeletedStart();
+    const needed = node.usedBytes + entry.bytes;
+    if (needed > capacity)
+      node = new StreamNode(nodes.memory, nodes.resize(index, Math.ceil(needed * GROWTH), node.usedBytes));
+    node.append(entry);
   }
 
   /** Also gives back what the previous node, of `previousBytes`, has to spare. */
@@ -138,8 +144,12 @@ export class EntryLog {
 
   private deleteAt(nodeIndex: number, entry: number): void {
     const node = this.node(nodeIndex);
-    if (node.liveCount === 1) this.nodes.remove(nodeIndex);
-    else node.delete(entry);
+    if (node.liveCount === 1) {
+      this.nodes.remove(nodeIndex);
+    } else {
+      const own = this.nodeToChange(nodeIndex);
+      own.delete(own.start + (entry - node.start));
+    }
     this.size--;
   }
 }

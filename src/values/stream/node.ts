@@ -15,7 +15,7 @@ import { parseInt64 } from '../../base/int64';
 import type { Slice } from '../../base/slice';
 import { readVarint, varintBytes, writeVarint } from '../../base/varint';
 import { type Handle, type Memory, offsetOf } from '../../memory/memory';
-import { sizedBytes, sizedEquals, skipSized, writeSized } from '../sized-bytes';
+import { readSized, sizedBytes, sizedEquals, skipSized, writeSized } from '../sized-bytes';
 import { ID_BYTES, StreamId } from './id';
 import { integerBytes, listpackEntryBytes, listpackHeadBytes } from './listpack-size';
 
@@ -166,6 +166,16 @@ export class StreamNode {
   /** Where the number of shared fields is, followed by their names. */
   get fieldsStart(): number {
     return this.base + HEADER_BYTES;
+  }
+
+  /** The shared fields' names. */
+  get fields(): Slice[] {
+    const { block, fieldsStart } = this;
+    const count = readVarint(block, fieldsStart);
+    const names: Slice[] = [];
+    for (let at = fieldsStart + varintBytes(count); names.length < count; at = skipSized(block, at))
+      names.push(readSized(block, at));
+    return names;
   }
 
   /** Prepares a new slot, which has its first ID and at least `emptyNodeBytes`, for its first entry. */

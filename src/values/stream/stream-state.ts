@@ -10,6 +10,8 @@ import { Group } from './group';
 import { StreamId } from './id';
 
 const CHUNKS_PER_COMPACTION_STEP = 256;
+/** A fork copies the groups, which takes about a millisecond at this size. */
+const MAX_FORKED_GROUP_BYTES = 2 * 1024 * 1024;
 
 /** All that a stream holds between commands. */
 export class StreamState implements LargeValue {
@@ -66,20 +68,17 @@ export class StreamState implements LargeValue {
   }
 
   clone(): StreamState {
-    const copy = new StreamState(this.storage);
-    copy.lastId = this.lastId;
-    copy.maxDeletedId = this.maxDeletedId;
-    copy.entriesAdded = this.entriesAdded;
-    copy.log.size = this.log.size;
-    try {
-      copy.log.nodes.appendCopies(this.log.nodes);
-      for (const group of this.groups)
-        copy.addGroup(group.name, group.lastId, group.entriesRead).copyFrom(group);
-    } catch (error) {
-      this.storage.reclaimer.discard(copy);
-      throw error;
-    }
-    return copy;
+    return this.copy((nodes) => nodes.appendCopies(this.log.nodes));
+  }
+
+  get canFork(): boolean {
+    const { nodes } = this.log;
+    return nodes.size > 0 && !nodes.twin && this.bytes - nodes.bytes <= MAX_FORKED_GROUP_BYTES;
+  }
+
+  /** A quick `clone`, which shares each node of entries until one of the two streams changes it. */
+  fork(): StreamState {
+    return this.copy((nodes) => nodes.becomeTwinOf(this.log.nodes));
   }
 
   /** The cursor counts through the chunks of all the lists. */
@@ -100,6 +99,23 @@ export class StreamState implements LargeValue {
     this.account.releaseObjects();
     this.debris ??= new Debris(this.chunkLists());
     return this.debris.dismantle(count);
+  }
+
+  private copy(fillNodes: (nodes: ChunkList) => void): StreamState {
+    const copy = new StreamState(this.storage);
+    copy.lastId = this.lastId;
+    copy.maxDeletedId = this.maxDeletedId;
+    copy.entriesAdded = this.entriesAdded;
+    copy.log.size = this.log.size;
+    try {
+      fillNodes(copy.log.nodes);
+      for (const group of this.groups)
+        copy.addGroup(group.name, group.lastId, group.entriesRead).copyFrom(group);
+    } catch (error) {
+      this.storage.reclaimer.discard(copy);
+      throw error;
+    }
+    return copy;
   }
 
   private chunkLists(): ChunkList[] {

@@ -7,6 +7,7 @@ import type { EntryCursor } from './entry-cursor';
 import type { Trim } from './entry-log';
 import { type Group, sortedByName } from './group';
 import { addWrapping, StreamId } from './id';
+import type { StreamNode } from './node';
 import { StreamState } from './stream-state';
 
 /**
@@ -95,6 +96,10 @@ export class Stream implements Value {
 
   entries(low: StreamId = StreamId.MIN, high: StreamId = StreamId.MAX, isReversed = false): EntryCursor {
     return this.state.log.cursor(low, high, isReversed);
+  }
+
+  node(index: number): StreamNode {
+    return this.state.log.node(index);
   }
 
   /** A cursor that stands at the entry. */

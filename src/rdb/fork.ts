@@ -1,0 +1,31 @@
+import type { Int64 } from '../base/int64';
+import type { KeyTable } from '../keyspace/key-table';
+import type { Entry } from '../values/entry';
+import { Form } from '../values/entry-layout';
+import { STREAM } from '../values/stream/stream';
+import { StreamState } from '../values/stream/stream-state';
+
+/** A stream's key as it is at one moment, for a snapshot to write at leisure. It is in no index, so nothing moves it. */
+export class Fork {
+  readonly entry: Entry;
+  readonly deadline: Int64;
+
+  constructor(
+    readonly databaseId: number,
+    original: Entry,
+  ) {
+    const table = original.owner as KeyTable;
+    const state = (original.large as StreamState).fork();
+    this.deadline = table.exactDeadlineOf(original);
+    this.entry = table.allocateEmpty(original.key.copy(), original.access << 8, STREAM);
+    this.entry.becomeLarge(state);
+  }
+
+  static isPossibleFor(entry: Entry): boolean {
+    return entry.form === Form.Large && entry.large instanceof StreamState && entry.large.canFork;
+  }
+
+  discard(): void {
+    (this.entry.owner as KeyTable).remove(this.entry);
+  }
+}
