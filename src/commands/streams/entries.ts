@@ -64,15 +64,8 @@ export const xadd = command({
     const hasTrimmed = trim !== undefined && stream.trim(trim) > 0;
     if (hasTrimmed) db.notify(key, Event.Xtrim);
     replyWithId(reply, id);
-    if (!effects.active) return;
-    effects.rewrite(
-      db,
-      'XADD',
-      key,
-      ...(hasTrimmed ? ['MAXLEN', '=', stream.size] : []),
-      id.toString(),
-      words,
-    );
+    if (hasTrimmed) effects.rewrite(db, 'XADD', key, 'MAXLEN', '=', stream.size, id, words);
+    else effects.rewrite(db, 'XADD', key, id, words);
   },
 });
 

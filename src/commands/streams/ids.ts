@@ -10,9 +10,7 @@ const MAX_ID_CHARS = 127;
 const DASH = 0x2d;
 const OPEN_PARENTHESIS = 0x28;
 
-export const INVALID_ID: ReplyError = new ReplyError(
-  'ERR Invalid stream ID specified as stream command argument',
-);
+const INVALID_ID = new ReplyError('ERR Invalid stream ID specified as stream command argument');
 const INVALID_START = new ReplyError('ERR invalid start ID for the interval');
 const INVALID_END = new ReplyError('ERR invalid end ID for the interval');
 

@@ -56,20 +56,20 @@ export class Membership {
   drop(id: StreamId): void {
     const { db, effects } = this.client;
     this.group.acknowledge(id);
-    effects.rewrite(db, 'XACK', this.key, this.group.name, id.toString());
+    effects.rewrite(db, 'XACK', this.key, this.group.name, id);
   }
 
   private propagateClaim(id: StreamId, deliveredAt: number, deliveries: Int64): void {
     const { db, effects } = this.client;
     const target = [this.key, this.group.name, this.consumer.name];
     const outcome = ['TIME', deliveredAt, 'RETRYCOUNT', deliveries, 'FORCE', 'JUSTID'];
-    effects.rewrite(db, 'XCLAIM', target, 0, id.toString(), ...outcome);
+    effects.rewrite(db, 'XCLAIM', target, 0, id, ...outcome);
   }
 
   propagatePosition(): void {
     const { db, effects } = this.client;
     const { name, lastId, entriesRead } = this.group;
-    effects.rewrite(db, 'XGROUP', 'SETID', this.key, name, lastId.toString(), 'ENTRIESREAD', entriesRead);
+    effects.rewrite(db, 'XGROUP', 'SETID', this.key, name, lastId, 'ENTRIESREAD', entriesRead);
   }
 
   private join(name: Slice, willClaim: boolean): Consumer {

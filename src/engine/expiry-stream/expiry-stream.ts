@@ -16,7 +16,7 @@ import { STREAM, type Stream } from '../../values/stream/stream';
 import { type TimedMember, TypeCode } from '../../values/value-type';
 import type { Engine } from '../engine';
 import type { InfoFields, Service } from '../service';
-import { type ExpiryRecord, fieldRecord, hashRecord, keyRecord } from './records';
+import { type ExpiryRecord, RecordMaker } from './records';
 
 /** Follows the stream's name, with a number, where the name itself cannot take entries. */
 const DIVERTED = ':diverted:';
@@ -45,8 +45,8 @@ export class ExpiryStream implements Service {
   private name = Slice.empty();
   private patterns: readonly Slice[] = [];
   private maxLength = 0;
-  private maxContentBytes = 0;
-  private readonly waiting: { db: Database; name: Slice; record: ExpiryRecord }[] = [];
+  private readonly records = new RecordMaker();
+  private waiting: { db: Database; name: Slice; record: ExpiryRecord }[] = [];
   private counts = new Counts();
   private warnedAt = -Infinity;
 
@@ -70,7 +70,7 @@ export class ExpiryStream implements Service {
       this.maxLength = length || Infinity;
     });
     config.watch('expiry-stream-max-content', (bytes) => {
-      this.maxContentBytes = bytes;
+      this.records.maxContentBytes = bytes;
     });
   }
 
@@ -107,19 +107,19 @@ export class ExpiryStream implements Service {
   };
 
   private readonly fieldExpiring = (db: Database, entry: Entry, field: TimedMember): void => {
-    if (this.covers(entry)) this.hold(db, fieldRecord(entry, field, this.maxContentBytes));
+    if (this.covers(entry)) this.hold(db, this.records.ofField(entry, field));
   };
 
   private readonly keyExpiring = (db: Database, entry: Entry, deadline: number): void => {
     if (!this.covers(entry)) return;
-    if (entry.type !== TypeCode.Hash) return this.hold(db, keyRecord(entry, deadline, this.maxContentBytes));
+    if (entry.type !== TypeCode.Hash) return this.hold(db, this.records.ofKey(entry, deadline));
     // Fields that were due no later than the key get their own entries, as if they had been removed on time.
     const hash = HASH.open(entry);
     for (let field = hash.dueMember(); field && field.deadline <= deadline; field = hash.dueMember()) {
-      this.hold(db, fieldRecord(entry, field, this.maxContentBytes));
+      this.hold(db, this.records.ofField(entry, field));
       hash.removeDue(field);
     }
-    if (!hash.isSpent) this.hold(db, hashRecord(hash, deadline, this.maxContentBytes));
+    if (!hash.isSpent) this.hold(db, this.records.ofHash(hash, deadline));
   };
 
   private hold(db: Database, record: ExpiryRecord): void {
@@ -140,7 +140,8 @@ export class ExpiryStream implements Service {
         );
       }
     }
-    this.waiting.length = 0;
+    this.waiting = [];
+    this.records.clear();
   };
 
   /** The stream of this name. What else is there is never overwritten: entries go to a stream beside it. */
@@ -162,18 +163,10 @@ export class ExpiryStream implements Service {
     stream.append(id, record);
     this.counts.added++;
     db.announce(key, Event.Xadd);
-    const trimmed = stream.trim({ threshold: this.maxLength, isApproximate: false, limit: Infinity });
-    this.counts.trimmed += trimmed;
-    if (trimmed > 0) db.notify(key, Event.Xtrim);
-    if (!effects.active) return;
-    effects.emit(
-      db,
-      'XADD',
-      key,
-      trimmed > 0 ? ['MAXLEN', '=', String(stream.size)] : [],
-      id.toString(),
-      record,
-    );
+    if (stream.size <= this.maxLength) return effects.emit(db, 'XADD', key, id, record);
+    this.counts.trimmed += stream.trim({ threshold: this.maxLength, isApproximate: false, limit: Infinity });
+    db.notify(key, Event.Xtrim);
+    effects.emit(db, 'XADD', key, 'MAXLEN', '=', stream.size, id, record);
   }
 
   private reportDiversion(db: Database, key: Slice): void {

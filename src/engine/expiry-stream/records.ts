@@ -1,9 +1,9 @@
-// What the expiry stream says about a key or field. Each record is an entry's fields and values in turn, copied,
-// since the data that it describes is freed next.
+// What the expiry stream says about a key or field. Each record is an entry's fields and values in turn. The data
+// that it describes is freed next, so that is copied, to one buffer that all records share.
 
+import { ByteBuffer } from '../../base/byte-buffer';
 import { Slice } from '../../base/slice';
 import { dumpValue } from '../../rdb/payload';
-import { Args } from '../../resp/args';
 import type { Entry } from '../../values/entry';
 import type { Hash } from '../../values/hash/hash';
 import { type TimedMember, TYPE_NAMES, TypeCode } from '../../values/value-type';
@@ -20,42 +20,78 @@ const OMITTED = Slice.of('omitted');
 const FIELDS = Slice.of('fields');
 const TYPES = TYPE_NAMES.map((name) => Slice.of(name));
 /** Goes before each name in a whole hash. None of the names above starts with it. */
-const FIELD_PREFIX = 'field:';
+const FIELD_PREFIX = Slice.of('field:');
 /** A value whose memory is this many times the limit is left out without being serialised first. */
 const MAX_MEMORY_RATIO = 32;
 const MIN_SERIALISED_MEMORY = 4096;
+const MAX_IDLE_BYTES = 256 * 1024;
 
-function record(entry: Entry, deadline: number, rest: readonly Slice[]): ExpiryRecord {
-  const head = [KEY, entry.key, TYPE, TYPES[entry.type], DEADLINE, entry.storage.digits(deadline)];
-  return new Args(head.concat(rest)).copy().items;
-}
+export class RecordMaker {
+  maxContentBytes = 0;
+  /** It has no pool, so a block that it outgrows stays good for the slices of it. */
+  private readonly copies = new ByteBuffer();
 
-function ifItFits(name: Slice, content: Slice, maxBytes: number): Slice[] {
-  return content.length <= maxBytes ? [name, content] : [OMITTED, name];
-}
+  ofField(entry: Entry, { name, value, deadline }: TimedMember): ExpiryRecord {
+    const record = this.start(entry, deadline);
+    record.push(FIELD, this.copy(name));
+    return this.withContent(record, VALUE, value);
+  }
 
-export function fieldRecord(entry: Entry, field: TimedMember, maxBytes: number): ExpiryRecord {
-  return record(entry, field.deadline, [FIELD, field.name, ...ifItFits(VALUE, field.value, maxBytes)]);
-}
+  ofHash(hash: Hash, deadline: number): ExpiryRecord {
+    const pairs: Slice[] = [];
+    let room = this.maxContentBytes;
+    let cursor = 0;
+    do {
+      cursor = hash.scanStored(cursor, 1, (name, value) => {
+        room -= name.length + value.length;
+        if (room >= 0) pairs.push(this.prefixed(name), this.copy(value));
+      });
+    } while (cursor !== 0 && room >= 0);
+    return this.start(hash.entry, deadline).concat(room >= 0 ? pairs : [OMITTED, FIELDS]);
+  }
 
-export function hashRecord(hash: Hash, deadline: number, maxBytes: number): ExpiryRecord {
-  const pairs: Slice[] = [];
-  let bytes = 0;
-  let cursor = 0;
-  do {
-    cursor = hash.scanStored(cursor, 1, (name, value) => {
-      bytes += name.length + value.length;
-      if (bytes <= maxBytes) pairs.push(Slice.of(FIELD_PREFIX + name.toString()), value);
-    });
-  } while (cursor !== 0 && bytes <= maxBytes);
-  return record(hash.entry, deadline, bytes <= maxBytes ? pairs : [OMITTED, FIELDS]);
-}
+  /** For any type but a hash. */
+  ofKey(entry: Entry, deadline: number): ExpiryRecord {
+    const record = this.start(entry, deadline);
+    return entry.type === TypeCode.String
+      ? this.withContent(record, VALUE, entry.content)
+      : this.withContent(record, DUMP, this.dump(entry));
+  }
 
-/** For any type but a hash. */
-export function keyRecord(entry: Entry, deadline: number, maxBytes: number): ExpiryRecord {
-  if (entry.type === TypeCode.String)
-    return record(entry, deadline, ifItFits(VALUE, entry.content, maxBytes));
-  const mayFit = entry.bytes <= Math.max(MIN_SERIALISED_MEMORY, maxBytes * MAX_MEMORY_RATIO);
-  const content = mayFit ? ifItFits(DUMP, Slice.of(dumpValue(entry, false)), maxBytes) : [OMITTED, DUMP];
-  return record(entry, deadline, content);
+  /** Ends the life of all records so far. */
+  clear(): void {
+    this.copies.consume(this.copies.length);
+    this.copies.trim(MAX_IDLE_BYTES);
+  }
+
+  private start(entry: Entry, deadline: number): Slice[] {
+    const digits = this.copy(entry.storage.digits(deadline));
+    return [KEY, this.copy(entry.key), TYPE, TYPES[entry.type], DEADLINE, digits];
+  }
+
+  private withContent(record: Slice[], name: Slice, content: Slice | undefined): ExpiryRecord {
+    if (content && content.length <= this.maxContentBytes) record.push(name, this.copy(content));
+    else record.push(OMITTED, name);
+    return record;
+  }
+
+  private dump(entry: Entry): Slice | undefined {
+    const mayFit = entry.bytes <= Math.max(MIN_SERIALISED_MEMORY, this.maxContentBytes * MAX_MEMORY_RATIO);
+    return mayFit ? Slice.of(dumpValue(entry, false)) : undefined;
+  }
+
+  private prefixed(name: Slice): Slice {
+    this.copy(FIELD_PREFIX);
+    this.copy(name);
+    return this.last(FIELD_PREFIX.length + name.length);
+  }
+
+  private copy({ block, start, length }: Slice): Slice {
+    this.copies.append(block, start, length);
+    return this.last(length);
+  }
+
+  private last(length: number): Slice {
+    return new Slice(this.copies.block, this.copies.end - length, length);
+  }
 }
