@@ -6,9 +6,10 @@ import { Slice } from '../base/slice';
 import type { Database } from '../keyspace/database';
 import type { Args } from '../resp/args';
 import { ReplyWriter } from '../resp/writer';
+import { StreamId } from '../values/stream/id';
 
-/** A byte string, bytes, an integer, or several of the first two. */
-export type Word = string | Slice | Int64 | readonly (string | Slice)[];
+/** A byte string, bytes, an integer, a stream's ID, or several of the first two. */
+export type Word = string | Slice | Int64 | StreamId | readonly (string | Slice)[];
 
 /** Gets encoded commands, which it must copy. */
 export type EffectSink = (block: Block, start: number, length: number) => void;
@@ -65,24 +66,29 @@ export class EffectStream {
 
   sendUnit(): void {
     if (this.commandCount === 0) return;
-    const isAtomic = this.commandCount > 1;
+    const start = this.commandCount > 1 ? 0 : MULTI.length;
+    if (this.commandCount > 1) this.unit.raw(EXEC.block, 0, EXEC.length);
     this.commandCount = 0;
-    if (isAtomic) this.sinks.emit(MULTI.block, 0, MULTI.length);
-    this.sinks.emit(this.unit.block, 0, this.unit.length);
-    if (isAtomic) this.sinks.emit(EXEC.block, 0, EXEC.length);
+    this.sinks.emit(this.unit.block, start, this.unit.length - start);
     if (this.unit.block.size > MAX_KEPT_UNIT_BYTES) this.unit.release();
     else this.unit.truncate(0);
   }
 
   private write(word: Word): void {
+    if (typeof word === 'string' || word instanceof Slice) this.writeBytes(word);
+    else if (typeof word !== 'object') this.unit.bulkInteger(word);
+    else if (word instanceof StreamId) this.unit.bulkIntegerPair(word.ms, word.sequence);
+    else for (let i = 0; i < word.length; i++) this.writeBytes(word[i]);
+  }
+
+  private writeBytes(word: string | Slice): void {
     if (typeof word === 'string') this.unit.text(word);
-    else if (word instanceof Slice) this.unit.bulk(word);
-    else if (typeof word === 'object') for (const part of word) this.write(part);
-    else this.unit.bulkInteger(word);
+    else this.unit.bulk(word);
   }
 
   private begin(db: Database | undefined): void {
-    this.commandCount++;
+    // MULTI is left out again if the unit turns out to be one command.
+    if (this.commandCount++ === 0) this.unit.raw(MULTI.block, 0, MULTI.length);
     if (!db || (db.id === this.databaseId && !this.mustSelect)) return;
     this.databaseId = db.id;
     this.mustSelect = false;
