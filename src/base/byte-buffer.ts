@@ -36,6 +36,11 @@ export class ByteBuffer {
     if (this.end + length > this.block.size) this.makeRoom(length);
   }
 
+  /** How large to grow, when this much more does not fit. */
+  protected capacityFor(extra: number): number {
+    return Math.max(MIN_CAPACITY, this.length * 2 + extra);
+  }
+
   protected release(isReusable: boolean): void {
     if (isReusable && this.block !== EMPTY_BLOCK) this.pool?.give(this.block);
     this.block = EMPTY_BLOCK;
@@ -46,7 +51,7 @@ export class ByteBuffer {
     if (length + extra <= this.block.size && length <= this.start) {
       moveBytes(this.block, this.start, 0, length);
     } else {
-      const capacity = Math.max(MIN_CAPACITY, length * 2 + extra);
+      const capacity = this.capacityFor(extra);
       const grown = this.pool?.take(capacity) ?? Block.allocate(capacity);
       copyBytes(this.block, this.start, grown, 0, length);
       this.release(true);

@@ -2,6 +2,9 @@ import type { Clock, Timer } from '../base/clock';
 import { Hook } from '../base/hook';
 import { type Client, Hold } from './client';
 
+/** Longer replies leave at once, while they are still in the CPU's cache. */
+const MAX_DEFERRED_BYTES = 8 * 1024;
+
 /**
  * Decides when replies leave: once per round of the event loop, after all reads. Messages then share a write, and
  * a peer with many connections is woken once for all of them, which saves a fifth of a pipelined GET.
@@ -29,7 +32,8 @@ export class Outbox {
 
   /** Ends a client's turn. One that has the server to itself has nobody to wait for. */
   answer(client: Client): void {
-    if (client.id === this.lastAnswered && this.waiting.length === 0) this.flush(client);
+    const isAlone = client.id === this.lastAnswered && this.waiting.length === 0;
+    if (isAlone || client.reply.length > MAX_DEFERRED_BYTES) this.flush(client);
     else this.add(client);
     this.lastAnswered = client.id;
   }

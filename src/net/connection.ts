@@ -11,9 +11,9 @@ import type { Timer } from '../base/clock';
 import { type Client, Hold, type Link } from '../engine/client';
 import type { Engine } from '../engine/engine';
 import { HttpRequestError, ProtocolError, RequestDecoder } from '../resp/decoder';
+import { DirectSocket } from './direct-socket';
 import { Inbox } from './inbox';
 import { Limits } from './limits';
-import { readInto } from './shared-read';
 
 /** With this much unsent, a client's commands wait. */
 const MAX_BACKLOG_BYTES = 4 * 1024 * 1024;
@@ -23,7 +23,6 @@ const MAX_STALLED_INPUT_BYTES = 256 * 1024 * 1024;
 const MAX_QUEUED_INPUT_BYTES = 512 * 1024;
 /** Other clients get their turn after this many batches. */
 const TURN_BATCHES = 16;
-const NOTHING = Buffer.alloc(0);
 
 export interface Peer {
   readonly address: string;
@@ -49,12 +48,12 @@ export class Connection implements Link {
     private readonly engine: Engine,
     private readonly stream: Duplex,
     peer: Peer,
-    private readonly writesAtOnce: boolean,
+    private readonly direct?: DirectSocket,
   ) {
     this.address = peer.address;
     this.localAddress = peer.localAddress;
     this.isLocal = peer.isLocal;
-    this.pending = new Inbox(engine.blocks);
+    this.pending = new Inbox(engine.blocks, this.decoder);
     this.limits = engine.service(Limits);
     stream.on('error', () => this.destroy());
     stream.on('close', () => this.destroy());
@@ -65,7 +64,7 @@ export class Connection implements Link {
   }
 
   static fromStream(engine: Engine, stream: Duplex, peer: Peer): Connection {
-    const connection = new Connection(engine, stream, peer, false);
+    const connection = new Connection(engine, stream, peer);
     stream.on('data', (chunk: Buffer) => connection.receive(new Block(chunk), chunk.length));
     return connection;
   }
@@ -74,8 +73,8 @@ export class Connection implements Link {
   static fromSocket(engine: Engine, accepted: Socket, peer: Peer, shared: Block): void {
     let connection: Connection | undefined;
     const target = (): Buffer => connection?.pending.lend() ?? shared.bytes;
-    const socket = readInto(accepted, target, (length) => connection?.receive(shared, length));
-    connection = new Connection(engine, socket, peer, true);
+    const socket = new DirectSocket(accepted, target, (length) => connection?.receive(shared, length));
+    connection = new Connection(engine, socket.stream, peer, socket);
   }
 
   get inputBytes(): number {
@@ -157,19 +156,21 @@ export class Connection implements Link {
   }
 
   private write(): void {
-    const { stream, engine } = this;
+    const { engine } = this;
     const { reply } = this.client;
     const { block, length } = reply;
     this.client.lastActiveAt = engine.keyspace.now;
     engine.stats.writes++;
     engine.stats.outputBytes += length;
-    // A callback costs a tick, so a plain socket, which nearly always takes a write at once, gets one only if not.
-    const onWritten = this.writesAtOnce ? undefined : (): void => this.written(block);
-    stream.write(block.bytes.subarray(0, length), onWritten);
+    const sent = this.direct?.writeAtOnce(block.bytes, length) ?? 0;
     // A write that was not taken whole still owns its bytes.
-    this.isWriting = !this.writesAtOnce || stream.writableLength > 0;
+    this.isWriting = sent < length;
     reply.release(!this.isWriting);
-    if (this.isWriting && !onWritten) stream.write(NOTHING, () => this.written(block));
+    if (this.isWriting) this.writeLater(block, sent, length);
+  }
+
+  private writeLater(block: Block, start: number, end: number): void {
+    this.stream.write(block.bytes.subarray(start, end), () => this.written(block));
   }
 
   private written(block: Block): void {

@@ -34,6 +34,8 @@ export class RequestDecoder {
   maxBulkBytes: number = INT32_MAX;
   /** Until then, only small frames are accepted. */
   authenticated = true;
+  /** The incomplete frame declares at least this many bytes. */
+  declaredBytes = 0;
   /** Of the incomplete frame: the bytes known to be sound, and the words still to come after them. */
   private checkedBytes = 0;
   private wordsMissing = 0;
@@ -56,7 +58,7 @@ export class RequestDecoder {
     const { items } = args;
     let at = this.lineEnd;
     for (let i = 0; i < count; i++) {
-      const length = this.readBulkLength(block, at, end);
+      const length = this.readBulkLength(block, start, at, end);
       if (length === INCOMPLETE) return this.stopAt(at - start, count - i);
       if (i < items.length) items[i].point(block, this.lineEnd, length);
       else items.push(new Slice(block, this.lineEnd, length));
@@ -69,6 +71,7 @@ export class RequestDecoder {
   /** For when the next call will start at an earlier frame than the incomplete one. */
   rewind(): void {
     this.checkedBytes = 0;
+    this.declaredBytes = 0;
   }
 
   private stopAt(checkedBytes: number, wordsMissing: number): number {
@@ -79,7 +82,7 @@ export class RequestDecoder {
 
   private isComplete(block: Block, start: number, end: number): boolean {
     while (this.wordsMissing > 0) {
-      const length = this.readBulkLength(block, start + this.checkedBytes, end);
+      const length = this.readBulkLength(block, start, start + this.checkedBytes, end);
       if (length === INCOMPLETE) return false;
       this.stopAt(this.lineEnd + length + CRLF_BYTES - start, this.wordsMissing - 1);
     }
@@ -88,13 +91,15 @@ export class RequestDecoder {
   }
 
   /** The length of the word at `at`, once all of it has arrived; its bytes start at `lineEnd`. */
-  private readBulkLength(block: Block, at: number, end: number): number {
+  private readBulkLength(block: Block, frameStart: number, at: number, end: number): number {
     if (at >= end) return INCOMPLETE;
     const length =
       block.getUint8(at) === DOLLAR ? this.readLength(block, at, end) : this.refuse(block, at, end);
     if (this.lineEnd === INCOMPLETE) return INCOMPLETE;
     if (length > MAX_BULK_BYTES_BEFORE_AUTH) this.checkLongBulk(length);
-    return end - this.lineEnd - CRLF_BYTES >= length ? length : INCOMPLETE;
+    if (end - this.lineEnd - CRLF_BYTES >= length) return length;
+    this.declaredBytes = this.lineEnd - frameStart + length + CRLF_BYTES;
+    return INCOMPLETE;
   }
 
   private checkLongBulk(length: number): void {
