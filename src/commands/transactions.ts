@@ -2,7 +2,7 @@ import { ReplyError } from '../base/errors';
 import type { Client } from '../engine/client';
 import { command, DATALESS, Flag } from '../engine/command';
 import { Stage } from '../engine/guards';
-import { Transaction } from '../engine/transaction';
+import type { Transaction } from '../engine/transaction';
 
 const CONTROL = Flag.NoScript | DATALESS | Flag.Fast | Flag.AllowBusy;
 const NESTED = new ReplyError('ERR MULTI calls can not be nested');
@@ -17,7 +17,7 @@ export const multi = command({
   flags: CONTROL | Flag.Unqueued,
   run(client) {
     if (client.transaction) throw NESTED;
-    client.transaction = new Transaction(client);
+    client.engine.transactions.begin(client);
     client.reply.ok();
   },
 });
@@ -58,7 +58,7 @@ function runFrom(client: Client, transaction: Transaction, start: number): void 
     }
     if (suspension.client) return suspension.andThen(runFrom.bind(undefined, client, transaction, i + 1));
   }
-  transactions.discard(client);
+  transactions.complete(client, transaction);
 }
 
 export const discard = command({

@@ -1,4 +1,4 @@
-import { Block, EMPTY_BLOCK } from '../base/block';
+import { Block } from '../base/block';
 import type { Slice } from '../base/slice';
 import type { Database } from '../keyspace/database';
 import type { KeyTable } from '../keyspace/key-table';
@@ -9,7 +9,7 @@ import type { Command } from './command';
 import { type KeyGroup, KeyGroups } from './key-groups';
 
 /** Queued commands share blocks of at least this size. */
-const BLOCK_BYTES = 512;
+const BLOCK_BYTES = 2048;
 
 /** The commands between MULTI and EXEC. */
 export class Transaction {
@@ -21,10 +21,15 @@ export class Transaction {
   hasFailed = false;
   /** EXEC is running the commands. */
   isRunning = false;
-  private block: Block = EMPTY_BLOCK;
+  private block: Block;
   private blockUsed = 0;
 
-  constructor(private readonly client: Client) {}
+  constructor(
+    private readonly client: Client,
+    readonly firstBlock: Block,
+  ) {
+    this.block = firstBlock;
+  }
 
   queue(command: Command, args: Args): void {
     this.client.reply.simple('QUEUED');
@@ -55,9 +60,22 @@ class Watch {
 export class Transactions {
   readonly watches = new Map<Client, Watch>();
   readonly keys = new KeyGroups<Watch>();
+  /** Making a block would cost as much as running a short transaction. */
+  private spareBlock: Block | undefined = undefined;
 
   constructor(private readonly keyspace: Keyspace) {
     keyspace.hooks.replaced.add((db, previous) => this.replaced(db, previous));
+  }
+
+  begin(client: Client): void {
+    client.transaction = new Transaction(client, this.spareBlock ?? Block.allocate(BLOCK_BYTES));
+    this.spareBlock = undefined;
+  }
+
+  /** Once the last queued command has run, so that nothing refers to their words any more. */
+  complete(client: Client, transaction: Transaction): void {
+    this.discard(client);
+    this.spareBlock = transaction.firstBlock;
   }
 
   watch(client: Client, key: Slice): void {
@@ -71,7 +89,7 @@ export class Transactions {
   }
 
   unwatch(client: Client): void {
-    const watch = this.watches.get(client);
+    const watch = this.watches.size > 0 && this.watches.get(client);
     if (!watch) return;
     this.watches.delete(client);
     for (const group of watch.keys.keys()) this.keys.leave(group, watch);
@@ -85,7 +103,7 @@ export class Transactions {
 
   /** Looks at each watched key, so that one that has come due since is noticed. */
   isWatchBroken(client: Client): boolean {
-    const watch = this.watches.get(client);
+    const watch = this.watches.size > 0 && this.watches.get(client);
     if (!watch) return false;
     for (const [{ db, key }, existed] of watch.keys) if (existed && !db.peek(key)) return true;
     return watch.isBroken;
