@@ -1,6 +1,6 @@
 import type { Slice } from '../base/slice';
 import { NULL, offsetOf } from '../memory/memory';
-import { Prefetcher } from '../memory/prefetcher';
+import { MAX_RUN_ADDRESSES, Prefetcher } from '../memory/prefetcher';
 import { Form, TIMED } from '../values/entry-layout';
 import type { LargeValue } from '../values/large-values';
 import type { Storage } from '../values/storage';
@@ -10,7 +10,7 @@ import type { KeyTable } from './key-table';
 export const MIN_KEYS_TO_WARM = 16_384;
 const MIN_VALUES_TO_WARM = 1024;
 /** For each of an entry's two deadlines, its heap node and that node's children. */
-const ADDRESSES_PER_KEY = 4;
+const HEAP_ADDRESSES = 4;
 
 /** Gets a batch's keys into the CPU's cache, a level at a time: index slots, entries, then heap nodes. */
 export class Warmer {
@@ -24,7 +24,7 @@ export class Warmer {
     private readonly storage: Storage,
     capacity: number,
   ) {
-    this.prefetcher = new Prefetcher(storage.memory, capacity * ADDRESSES_PER_KEY);
+    this.prefetcher = new Prefetcher(storage.memory, capacity * Math.max(HEAP_ADDRESSES, MAX_RUN_ADDRESSES));
     this.hashes = new Int32Array(capacity);
     this.handles = new Int32Array(capacity);
   }
@@ -39,8 +39,9 @@ export class Warmer {
     for (let i = 0; i < count; i++) table.index.prefetch(hashes[i], prefetcher);
     prefetcher.run();
     for (let i = 0; i < count; i++) {
-      handles[i] = table.index.find(hashes[i]);
-      prefetcher.add(handles[i]);
+      const handle = table.index.find(hashes[i]);
+      handles[i] = handle;
+      prefetcher.addRun(handle, offsetOf(handle), this.storage.memory.capacity(handle));
     }
     prefetcher.run();
     if (this.storage.largeValues.count >= MIN_VALUES_TO_WARM) this.warmLargeValues(table);

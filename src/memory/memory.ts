@@ -101,9 +101,11 @@ export class Memory {
   readonly source: PageSource = new PageSource();
   private chargedBytes = 0;
 
+  // By page number; the first three repeat what `pages` has, to save the hot path a load.
   // Page 0 is never used, which keeps NULL apart from every handle.
   private readonly blocks: Block[] = [EMPTY_BLOCK];
   private readonly wordViews: Int32Array[] = [NO_WORDS];
+  private readonly slotSizes: number[] = [0];
   private readonly pages: Page[] = [new Page(0, EMPTY_BLOCK, 0, 0, undefined)];
   private readonly freePageIds: number[] = [];
   private readonly classes: SizeClass[] = Array.from(
@@ -145,7 +147,7 @@ export class Memory {
 
   /** The slot's real size: at least what was asked for, and all usable. */
   capacity(handle: Handle): number {
-    return this.pages[handle >>> OFFSET_BITS].slotBytes;
+    return this.slotSizes[handle >>> OFFSET_BITS];
   }
 
   /** Whether the slot holds this many bytes without wasting much. */
@@ -269,6 +271,7 @@ export class Memory {
     const page = new Page(id, block, slotBytes, slots, sizeClass);
     this.pages[id] = page;
     this.blocks[id] = block;
+    this.slotSizes[id] = slotBytes;
     this.wordViews[id] = new Int32Array(block.buffer, block.byteOffset, block.size >>> 2);
     return page;
   }

@@ -2,6 +2,10 @@ import { type Handle, type Memory, NULL, offsetOf } from './memory';
 
 /** What is wanted at an address usually runs this far, often into a second cache line. */
 const REACH_BYTES = 48;
+/** Addresses this far apart leave no cache line out between them. */
+const STRIDE_BYTES = 2 * REACH_BYTES;
+/** The most addresses that `addRun` takes; the CPU sees by itself that a longer run is being read. */
+export const MAX_RUN_ADDRESSES = 4;
 
 /**
  * Pulls memory into the CPU's cache ahead of its use. JavaScript has no prefetch instruction, but reads in a
@@ -25,6 +29,11 @@ export class Prefetcher {
     if (handle === NULL) return;
     this.handles[this.count] = handle;
     this.offsets[this.count++] = offset;
+  }
+
+  addRun(handle: Handle, offset: number, bytes: number): void {
+    const end = offset + Math.min(bytes, MAX_RUN_ADDRESSES * STRIDE_BYTES);
+    for (let at = offset; at < end; at += STRIDE_BYTES) this.add(handle, at);
   }
 
   run(): void {
