@@ -24,6 +24,16 @@ export function toInt64(value: bigint): Int64 | undefined {
   return value < INT64_MIN || value > INT64_MAX ? undefined : narrow(value);
 }
 
+/** Spares V8 the comparison of a number with a bigint, for which it calls into its runtime. */
+export function isBetween(value: Int64, min: Int64, max: Int64): boolean {
+  return isAtMost(min, value) && isAtMost(value, max);
+}
+
+function isAtMost(a: Int64, b: Int64): boolean {
+  if (typeof a === 'bigint') return typeof b === 'bigint' ? a <= b : a < 0n;
+  return typeof b === 'bigint' ? b > 0n : a <= b;
+}
+
 /** Undefined on overflow. */
 export function addInt64(a: Int64, b: Int64): Int64 | undefined {
   if (typeof a === 'number' && typeof b === 'number' && Number.isSafeInteger(a + b)) return a + b;

@@ -1,7 +1,7 @@
 import { Block } from '../base/block';
 import { parseDouble } from '../base/double';
 import { NOT_A_FLOAT, NOT_AN_INTEGER, NOT_POSITIVE, ReplyError, SYNTAX_ERROR } from '../base/errors';
-import { INT64_MAX, type Int64, parseInt64 } from '../base/int64';
+import { INT64_MAX, type Int64, isBetween, parseInt64 } from '../base/int64';
 import { Slice } from '../base/slice';
 
 /**
@@ -63,7 +63,7 @@ export class Args {
 
   integerBetween(index: number, min: Int64, max: Int64, error?: ReplyError): number {
     const value = this.int64(index, error);
-    if (value >= min && value <= max) return Number(value);
+    if (isBetween(value, min, max)) return Number(value);
     throw error ?? new ReplyError(`ERR value is out of range, value must between ${min} and ${max}`);
   }
 
