@@ -18,8 +18,8 @@ export function accessFor(use: KeyUse): Access | undefined {
 }
 
 export interface Needs {
-  /** Set if the command has just one key, at `firstKey`: the most that it can ask of that key. */
-  readonly soleKey: Access | undefined;
+  /** Set if the command has just one key, in a fixed place: with the most that it can ask of that key. */
+  readonly soleKey: { readonly index: number; readonly access: Access } | undefined;
   readonly hasKeys: boolean;
   /** How many arguments, from the first, are channels. */
   readonly channels: number;
@@ -27,17 +27,20 @@ export interface Needs {
   readonly takesPatterns: boolean;
 }
 
-export function needsOf({ name, keySpecs, declaration }: Command): Needs {
-  const [first] = keySpecs;
-  const isSole =
-    keySpecs.length === 1 &&
-    typeof first.begin === 'number' &&
-    first.find !== 'unknown' &&
-    first.find.last === 0 &&
-    (!declaration.findKeys || first.use.includes('variable_flags'));
+function soleKeyOf({ keySpecs, declaration }: Command): Needs['soleKey'] {
+  if (keySpecs.length !== 1) return undefined;
+  const [{ begin, find, use }] = keySpecs;
+  const access = accessFor(use);
+  const isFixed = typeof begin === 'number' && find !== 'unknown' && find.last === 0;
+  const mayHaveOthers = declaration.findKeys !== undefined && !use.includes('variable_flags');
+  return isFixed && !mayHaveOthers && access !== undefined ? { index: begin, access } : undefined;
+}
+
+export function needsOf(command: Command): Needs {
+  const { name, keySpecs, declaration } = command;
   const subscribes = /^[ps]?subscribe$/.test(name);
   return {
-    soleKey: isSole ? accessFor(first.use) : undefined,
+    soleKey: soleKeyOf(command),
     hasKeys: keySpecs.length > 0 || declaration.findKeys !== undefined,
     channels: subscribes ? Infinity : Number(/^s?publish$/.test(name)),
     takesPatterns: name === 'psubscribe',

@@ -59,8 +59,8 @@ export class Selector {
   check(command: Command, args: Args, needs: Needs): Denial | undefined {
     if (!this.commands.allows(command, args) && !(command.flags & Flag.NoAuth)) return COMMAND_DENIED;
     if (!this.hasAllKeys && needs.hasKeys) {
-      const isSettled =
-        needs.soleKey !== undefined && this.allowsKey(args.items[command.firstKey], needs.soleKey);
+      const { soleKey } = needs;
+      const isSettled = soleKey !== undefined && this.allowsKey(args.items[soleKey.index], soleKey.access);
       const denial = isSettled ? undefined : this.checkKeys(command, args);
       if (denial) return denial;
     }
