@@ -6,7 +6,7 @@ import { ReplyWriter } from '../resp/writer';
 import { type Client, Hold } from './client';
 import { type Command, Flag } from './command';
 import type { Engine } from './engine';
-import { Guards } from './guards';
+import { Guards, RoutingError } from './guards';
 import { assertWellFormed } from './registry';
 
 /** Reading the clock twice costs a third of a GET, so only one quick command in this many is timed. */
@@ -20,6 +20,13 @@ const WORD_OVERHEAD_BYTES = 64;
 
 const NOT_IN_MULTI = new ReplyError('ERR Command not allowed inside a transaction');
 const INTERNAL_ERROR = new ReplyError('ERR internal error; the server log has the details');
+
+enum Timing {
+  None,
+  /** The call stands for others that were not timed. */
+  Sample,
+  Always,
+}
 
 /** Takes a request from its checks, through its handler, to its propagation. */
 export class Dispatcher {
@@ -89,39 +96,17 @@ export class Dispatcher {
 
   /** Runs a command that has passed its checks, and writes its reply or error. EXEC and scripts call this too. */
   call(client: Client, command: Command, args: Args): void {
-    const { keyspace, effects, stats, clock } = this.engine;
+    const { keyspace, effects, clock } = this.engine;
     const { db } = client;
-    const replyStart = client.reply.length;
     const changesBefore = keyspace.changes;
-    const isSampled = (stats.calls[command.id] & (SAMPLE_INTERVAL - 1)) === 0;
-    const mustTime =
-      !(command.flags & (Flag.Fast | Flag.Quick)) || args.count > MAX_QUICK_WORDS || this.timesEverything;
-    const isTimed = isSampled || mustTime;
+    const timing = this.timingOf(command, args);
     if (this.calling.active) this.calling.emit(client, command, args);
-    const startedAt = isTimed ? clock.elapsedMs() : 0;
+    const startedAt = timing === Timing.None ? 0 : clock.elapsedMs();
     effects.handled = false;
-    this.depth++;
-    try {
-      if (command.flags & Flag.DenyOom) this.reserveMemory(client, args);
-      command.run(client, args);
-    } catch (error) {
-      stats.failedCalls[command.id]++;
-      client.reply.truncate(replyStart);
-      this.replyWithError(client, error);
-      effects.suppress();
-    }
-    this.depth--;
-    // The command may have replaced the counters.
-    this.engine.stats.calls[command.id]++;
-    if (
-      effects.active &&
-      keyspace.changes !== changesBefore &&
-      !effects.handled &&
-      !(command.flags & Flag.Wrapper)
-    ) {
-      effects.record(db, args);
-    }
-    if (isTimed) this.recordTime(client, command, args, startedAt, !mustTime);
+    this.runHandler(client, command, args);
+    const mustPropagate = effects.active && keyspace.changes !== changesBefore && !effects.handled;
+    if (mustPropagate && !(command.flags & Flag.Wrapper)) effects.record(db, args);
+    if (timing !== Timing.None) this.recordTime(client, command, args, startedAt, timing);
     if (this.called.active) this.called.emit(client, command, args);
   }
 
@@ -131,8 +116,7 @@ export class Dispatcher {
     client.transaction?.fail();
     if (command?.name !== 'exec' || !(error instanceof ReplyError)) return this.replyWithError(client, error);
     this.engine.transactions.discard(client);
-    // A cluster client must see this one as it is.
-    if (error.message.startsWith('CROSSSLOT')) return this.replyWithError(client, error);
+    if (error instanceof RoutingError) return this.replyWithError(client, error);
     const reason = error.message.replace(/^ERR /, '');
     this.replyWithError(client, new ReplyError(`EXECABORT Transaction discarded because of: ${reason}`));
   }
@@ -165,6 +149,28 @@ export class Dispatcher {
       throw notWhileSubscribed(command);
     }
     return true;
+  }
+
+  private timingOf({ id, flags }: Command, args: Args): Timing {
+    const isQuick = flags & (Flag.Fast | Flag.Quick) && args.count <= MAX_QUICK_WORDS;
+    if (!isQuick || this.timesEverything) return Timing.Always;
+    return this.engine.stats.calls[id] & (SAMPLE_INTERVAL - 1) ? Timing.None : Timing.Sample;
+  }
+
+  private runHandler(client: Client, command: Command, args: Args): void {
+    const replyStart = client.reply.length;
+    this.depth++;
+    try {
+      if (command.flags & Flag.DenyOom) this.reserveMemory(client, args);
+      command.run(client, args);
+    } catch (error) {
+      this.engine.stats.failedCalls[command.id]++;
+      client.reply.truncate(replyStart);
+      this.replyWithError(client, error);
+      this.engine.effects.suppress();
+    }
+    this.depth--;
+    this.engine.stats.calls[command.id]++;
   }
 
   /** A write that ran out of memory half way could be neither undone nor propagated, so it must not start. */
@@ -203,21 +209,13 @@ export class Dispatcher {
     }
   }
 
-  private recordTime(
-    client: Client,
-    command: Command,
-    args: Args,
-    startedAt: number,
-    isSample: boolean,
-  ): void {
+  private recordTime(client: Client, command: Command, args: Args, startedAt: number, timing: Timing): void {
     const { clock, suspension } = this.engine;
     if (client === suspension.client) {
-      return suspension.andThen(
-        this.recordTime.bind(this, client, command, args.copy(), startedAt, isSample),
-      );
+      return suspension.andThen(this.recordTime.bind(this, client, command, args.copy(), startedAt, timing));
     }
     const elapsedMs = clock.elapsedMs() - startedAt;
-    this.engine.stats.recordTime(command.id, elapsedMs, isSample);
+    this.engine.stats.recordTime(command.id, elapsedMs, timing === Timing.Sample);
     if (elapsedMs >= SLOW_WORK_MS) this.isClockStale = true;
     if (elapsedMs >= this.slowMs) this.slow.emit(client, command, args, elapsedMs);
   }

@@ -1,3 +1,4 @@
+import { ReplyError } from '../base/errors';
 import type { Args } from '../resp/args';
 import type { Client } from './client';
 import type { Command } from './command';
@@ -14,6 +15,9 @@ export enum Stage {
   Busy,
   Pause,
 }
+
+/** A refusal that a cluster client acts on, so that not even EXEC wraps it in another. */
+export class RoutingError extends ReplyError {}
 
 /**
  * Refuses a command by throwing a `ReplyError`, or puts it off by returning "postpone": the client then waits

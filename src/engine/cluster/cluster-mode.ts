@@ -6,11 +6,11 @@ import type { Slice } from '../../base/slice';
 import type { Args } from '../../resp/args';
 import type { Command } from '../command';
 import type { Engine } from '../engine';
-import { type Guard, Stage } from '../guards';
+import { type Guard, RoutingError, Stage } from '../guards';
 import type { InfoFields, Service } from '../service';
 import { slotOf } from './slots';
 
-const CROSS_SLOT = new ReplyError("CROSSSLOT Keys in request don't hash to the same slot");
+const CROSS_SLOT = new RoutingError("CROSSSLOT Keys in request don't hash to the same slot");
 const SCRIPT_CROSSES = new ReplyError(
   'ERR Script attempted to access keys that do not hash to the same slot',
 );
