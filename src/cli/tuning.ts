@@ -7,4 +7,6 @@ import { setFlagsFromString } from 'node:v8';
 export function tuneV8(): void {
   setFlagsFromString('--max-inlined-bytecode-size-cumulative=4000');
   setFlagsFromString('--max-inlined-bytecode-size-absolute=40000');
+  // Counts of calls stop once a function is compiled: after a bulk load, finding a key would pass for rare.
+  setFlagsFromString('--min-inlining-frequency=0.02');
 }
