@@ -41,7 +41,7 @@ export const rows: readonly Row[] = [
   ...byValueSize('300-byte values', 300, 300_000, 320_000),
   ...byValueSize('4 KB values', 4 * KB, 30_000, 64_000),
   ...byValueSize('100 KB values, pipeline 16', 100 * KB, 1000, 4800, 16),
-  ...byValueSize('1 MB values, no pipeline', 1024 * KB, 100, 500, 1),
+  ...byValueSize('1 MB values, no pipeline', 1024 * KB, 100, 4000, 1),
   { name: 'GET, pipeline 16', data: STRINGS, command: ['GET', KEY], pipeline: 16 },
   { name: 'SET, pipeline 16', data: STRINGS, command: ['SET', KEY, VALUE], pipeline: 16 },
   { name: 'GET, one connection', data: STRINGS, command: ['GET', KEY], connections: 1 },
