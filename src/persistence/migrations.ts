@@ -5,6 +5,7 @@ import { connect, type Socket } from 'node:net';
 import { ReplyError } from '../base/errors';
 import { INT32_MAX, type Int64 } from '../base/int64';
 import { Slice } from '../base/slice';
+import { MAX_PORT } from '../config/settings/replication';
 import type { Client } from '../engine/client';
 import { Flag } from '../engine/command';
 import type { Engine } from '../engine/engine';
@@ -15,7 +16,6 @@ import { replyErrorOf } from './disk';
 
 /** A connection is kept this long for the next MIGRATE to the same server. */
 const IDLE_MS = 10_000;
-const MAX_PORT = 65535;
 /** The replies are OK or an error, so a peer that sends more than this for each is something else. */
 const MAX_REPLY_BYTES = 64 * 1024;
 

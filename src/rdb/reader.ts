@@ -154,7 +154,7 @@ export class RdbReader {
   }
 
   private allocate(length: number): Slice {
-    const capacity = this.scratch.bytes.length;
+    const capacity = this.scratch.size;
     if (this.scratchUsed + length > capacity) {
       const next = Math.max(length, MIN_SCRATCH_BYTES, Math.min(MAX_SCRATCH_BYTES, capacity * 2));
       this.scratch = new Block(Buffer.allocUnsafe(next));

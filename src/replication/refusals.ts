@@ -1,8 +1,8 @@
 import { ReplyError } from '../base/errors';
 import type { Client } from '../engine/client';
-import { type Command, Flag } from '../engine/command';
+import { Flag } from '../engine/command';
 import type { Guard } from '../engine/guards';
-import type { Args } from '../resp/args';
+import { writes } from '../persistence/disk';
 
 const READ_ONLY = new ReplyError("READONLY You can't write against a read only replica.");
 const TOO_FEW_REPLICAS = new ReplyError('NOREPLICAS Not enough good replicas to write.');
@@ -12,11 +12,6 @@ const STALE = new ReplyError(
 
 function isExempt({ caller }: Client): boolean {
   return caller.kind === 'primary' || caller.kind === 'log';
-}
-
-function writes(client: Client, command: Command, args: Args): boolean {
-  const queued = command.name === 'exec' ? (client.transaction?.flags ?? 0) : 0;
-  return ((command.flagsFor(client, args) | queued) & Flag.Write) !== 0;
 }
 
 function refusingWrites(refusal: ReplyError): Guard {
