@@ -166,6 +166,7 @@ export class Snapshots implements Service {
     let isDone = false;
     const step = (): boolean => {
       const hasRoom = delivery.ahead < MAX_CHUNKS_AHEAD;
+      if (hasRoom && snapshot.prepareChunk()) return true;
       const chunk = hasRoom ? snapshot.nextChunk() : undefined;
       if (chunk) delivery.send(chunk);
       else if (hasRoom && snapshot.isScanned) isDone = true;

@@ -2,7 +2,7 @@ import type { KeyTable } from '../keyspace/key-table';
 import type { Handle } from '../memory/memory';
 import { Prefetcher } from '../memory/prefetcher';
 
-const BATCH_KEYS = 256;
+const BATCH_KEYS = 128;
 /** The most addresses that the heap asks for, for one key. */
 const NODES_PER_KEY = 2;
 

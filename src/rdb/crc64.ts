@@ -40,13 +40,24 @@ export class Crc64 {
   private high = 0;
 
   update(bytes: Buffer): this {
+    const roundedLength = bytes.length - (bytes.length % ROUND_BYTES);
+    this.addRounds(new Block(bytes), roundedLength);
+    for (let at = roundedLength; at < bytes.length; at++) this.addByte(bytes[at]);
+    return this;
+  }
+
+  digest(): Buffer {
+    const bytes = Buffer.alloc(CHECKSUM_BYTES);
+    bytes.writeInt32LE(this.low, 0);
+    bytes.writeInt32LE(this.high, 4);
+    return bytes;
+  }
+
+  private addRounds(block: Block, length: number): void {
     const t = TABLES;
-    const block = new Block(bytes);
-    const { length } = bytes;
     let low = this.low | 0;
     let high = this.high | 0;
-    let at = 0;
-    for (; at + ROUND_BYTES <= length; at += ROUND_BYTES) {
+    for (let at = 0; at < length; at += ROUND_BYTES) {
       const first = low ^ block.getInt32(at, true);
       const second = high ^ block.getInt32(at + 4, true);
       const a = rowOf(7, first);
@@ -60,20 +71,13 @@ export class Crc64 {
       low = t[a] ^ t[b] ^ t[c] ^ t[d] ^ t[e] ^ t[f] ^ t[g] ^ t[h];
       high = t[a + 1] ^ t[b + 1] ^ t[c + 1] ^ t[d + 1] ^ t[e + 1] ^ t[f + 1] ^ t[g + 1] ^ t[h + 1];
     }
-    for (; at < length; at++) {
-      const row = rowOf(0, low ^ bytes[at]);
-      low = ((low >>> 8) | (high << 24)) ^ t[row];
-      high = (high >>> 8) ^ t[row + 1];
-    }
     this.low = low;
     this.high = high;
-    return this;
   }
 
-  digest(): Buffer {
-    const bytes = Buffer.alloc(CHECKSUM_BYTES);
-    bytes.writeInt32LE(this.low, 0);
-    bytes.writeInt32LE(this.high, 4);
-    return bytes;
+  private addByte(byte: number): void {
+    const row = rowOf(0, this.low ^ byte);
+    this.low = ((this.low >>> 8) | (this.high << 24)) ^ TABLES[row];
+    this.high = (this.high >>> 8) ^ TABLES[row + 1];
   }
 }

@@ -1,4 +1,4 @@
-// A snapshot of one moment, written while the data goes on changing: no fork, and no second copy.
+// A snapshot of one moment, written while the data goes on changing: no child process, and no second copy.
 //
 // Outside a snapshot, every entry has its table's mark. Starting one flips the tables' marks, so "differs from
 // its table" comes to mean "was there at the start, and is not written yet". A scan in hash order writes and
@@ -76,6 +76,10 @@ export class LiveSnapshot {
   /** Whether a value that `expedite` was given is still not written. */
   get isExpediting(): boolean {
     return this.expedited.length > 0;
+  }
+
+  prepareChunk(): boolean {
+    return this.writer?.prepareChunk() ?? false;
   }
 
   nextChunk(): Buffer | undefined {

@@ -12,6 +12,8 @@ import { writeValue } from './values';
 import { CHUNK_BYTES, RdbWriter } from './writer';
 
 const NO_DATABASE = -1;
+/** Until V8 has compiled the checksum, this much takes it most of a millisecond. */
+const CHECKSUM_STEP_BYTES = 32 * 1024;
 
 /** Named facts about a snapshot, as byte strings. A reader ignores those that it does not know. */
 export type AuxFields = Readonly<Record<string, string | number>>;
@@ -79,7 +81,9 @@ export class RecordWriter {
 /** A whole snapshot: the header from the moment that it is made, the keys that it is given, and a checksum. */
 export class SnapshotWriter extends RecordWriter {
   private readonly crc = new Crc64();
+  /** The chunks that are ready, the next one last, and how much of that one is in the checksum. */
   private taken: Buffer[] = [];
+  private checkedBytes = 0;
   private isEnded = false;
   private isSealed = false;
 
@@ -113,13 +117,23 @@ export class SnapshotWriter extends RecordWriter {
     this.isEnded = true;
   }
 
-  /** The next piece of the file, once enough is written. After `end`, undefined means that there is no more. */
-  nextChunk(): Buffer | undefined {
+  /** Does a little of the work of `nextChunk` ahead of it, and returns whether there was any. */
+  prepareChunk(): boolean {
     if (this.taken.length === 0 && (this.isEnded || this.out.size >= CHUNK_BYTES)) {
       this.taken = this.out.take().reverse();
     }
+    const chunk = this.taken.at(-1);
+    if (!chunk || !this.options.checksums || this.checkedBytes >= chunk.length) return false;
+    this.crc.update(chunk.subarray(this.checkedBytes, this.checkedBytes + CHECKSUM_STEP_BYTES));
+    this.checkedBytes += CHECKSUM_STEP_BYTES;
+    return true;
+  }
+
+  /** The next piece of the file, once enough is written. After `end`, undefined means that there is no more. */
+  nextChunk(): Buffer | undefined {
+    while (this.prepareChunk());
     const chunk = this.taken.pop();
-    if (chunk && this.options.checksums) this.crc.update(chunk);
+    this.checkedBytes = 0;
     if (chunk || !this.isEnded || this.isSealed) return chunk;
     this.isSealed = true;
     return this.options.checksums ? this.crc.digest() : Buffer.alloc(CHECKSUM_BYTES);

@@ -216,7 +216,7 @@ export class AppendLog {
   private async writeBase(signal: AbortSignal): Promise<void> {
     const { engine, appender } = this;
     // This leaves the running command, and little for the blocking sync at the change of files to do.
-    await Promise.all([nextTurn(engine.clock), appender.sync()]);
+    await Promise.all([nextTurn(engine.clock), appender.syncMost()]);
     signal.throwIfAborted();
     const folder = this.isOn ? (this.folder as LogFolder) : this.openFolder();
     const base = folder.nextPart('base');

@@ -16,6 +16,8 @@ import type { EffectSink } from '../../engine/effects';
 import type { Engine } from '../../engine/engine';
 
 const MAX_IDLE_BUFFER_BYTES = 4 * 1024 * 1024;
+const QUICK_SYNC_BYTES = 256 * 1024;
+const MAX_SYNC_ROUNDS = 4;
 
 export class Appender {
   /** Bytes of the stream that have come, and that are known to be on disk. Both run on across files. */
@@ -98,6 +100,14 @@ export class Appender {
       if (fd === this.fd) this.synced(writtenBytes, error);
     });
     return this.background;
+  }
+
+  /** Writes go on during a sync, so this repeats it, a few times at most, until little is left. */
+  async syncMost(): Promise<void> {
+    for (let round = 0; round < MAX_SYNC_ROUNDS; round++) {
+      await this.sync();
+      if (this.writtenBytes - this.syncedBytes <= QUICK_SYNC_BYTES) return;
+    }
   }
 
   private listen(): void {
