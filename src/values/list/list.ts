@@ -13,7 +13,7 @@ export enum End {
 }
 
 /** The slice is good only during the call. */
-export type ElementVisitor = (element: Slice) => void;
+type ElementVisitor = (element: Slice) => void;
 
 /** Redis's listpack has this much more header than a run, and about one more byte for each element. */
 const LISTPACK_EXTRA_BYTES = 6;
