@@ -18,7 +18,9 @@ const HOUR_MS = 3_600_000;
 const POLL_MS = 10;
 const WARM_UP_READS = 20_000;
 const COST_KEYS = 200_000;
-const COST_ROUNDS = 7;
+const COST_ROUNDS = 14;
+/** The first rounds, in which V8 is still compiling. */
+const UNCOUNTED_ROUNDS = 4;
 
 type Figures = Record<string, Cell>;
 
@@ -125,7 +127,7 @@ async function tableOfIdleCost(bench: Bench, title: string): Promise<Table> {
   for (let round = 0; round < COST_ROUNDS; round++)
     for (const [i, server] of servers.entries()) rounds[i].push(await timeRound(server));
   for (const server of servers) await server.stop();
-  const median = (figures: number[]): number => Math.round(percentile(figures, 0.5));
+  const median = (figures: number[]): number => Math.round(percentile(figures.slice(UNCOUNTED_ROUNDS), 0.5));
   return {
     title,
     columns: ['', 'Never on', 'On, and off again', 'On, and no key matches'],
