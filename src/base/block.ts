@@ -3,6 +3,7 @@ const SHORT_RUN_BYTES = 128;
 /** The same for comparing, whose native call is dearer. */
 const SHORT_COMPARISON_BYTES = 256;
 const WORD_BYTES = 4;
+const CHUNK_BYTES = 4 * WORD_BYTES;
 
 /** A run of memory that can be read by the word (it is a DataView) or handed to native calls (`bytes`). */
 export class Block extends DataView<ArrayBufferLike> {
@@ -27,13 +28,28 @@ export const EMPTY_BLOCK: Block = Block.allocate(0);
 /** Copies between ranges that do not overlap; see `moveBytes` for those that may. */
 export function copyBytes(source: Block, from: number, target: Block, to: number, length: number): void {
   if (length > SHORT_RUN_BYTES) {
-    source.bytes.copy(target.bytes, to, from, from + length);
+    // Node 20's `Buffer.copy` does the same after checks that double the cost.
+    target.bytes.set(new Uint8Array(source.buffer, source.byteOffset + from, length), to);
+  } else if (length >= CHUNK_BYTES) {
+    copyChunks(source, from, target, to, length);
   } else if (length >= WORD_BYTES) {
     const last = length - WORD_BYTES;
     for (let i = 0; i < last; i += WORD_BYTES) target.setInt32(to + i, source.getInt32(from + i, true), true);
     target.setInt32(to + last, source.getInt32(from + last, true), true);
   } else {
     for (let i = 0; i < length; i++) target.setUint8(to + i, source.getUint8(from + i));
+  }
+}
+
+/** Four words a turn share the loop's checks. The last chunk may overlap the one before it. */
+function copyChunks(source: Block, from: number, target: Block, to: number, length: number): void {
+  const last = length - CHUNK_BYTES;
+  for (let i = 0; ; i = Math.min(i + CHUNK_BYTES, last)) {
+    target.setInt32(to + i, source.getInt32(from + i, true), true);
+    target.setInt32(to + i + 4, source.getInt32(from + i + 4, true), true);
+    target.setInt32(to + i + 8, source.getInt32(from + i + 8, true), true);
+    target.setInt32(to + i + 12, source.getInt32(from + i + 12, true), true);
+    if (i === last) return;
   }
 }
 
@@ -49,10 +65,26 @@ export function equalBytes(a: Block, aStart: number, b: Block, bStart: number, l
   // Names tend to share a prefix, so the last word tells them apart soonest.
   const last = length - WORD_BYTES;
   if (a.getInt32(aStart + last, true) !== b.getInt32(bStart + last, true)) return false;
-  for (let i = 0; i < last; i += WORD_BYTES) {
-    if (a.getInt32(aStart + i, true) !== b.getInt32(bStart + i, true)) return false;
+  return equalPrefix(a, aStart, b, bStart, length) >= last;
+}
+
+/** How many bytes are the same at the start of both ranges, in whole words. */
+function equalPrefix(a: Block, aStart: number, b: Block, bStart: number, length: number): number {
+  let i = 0;
+  while (i + CHUNK_BYTES <= length && equalChunks(a, aStart + i, b, bStart + i)) i += CHUNK_BYTES;
+  while (i + WORD_BYTES <= length && a.getInt32(aStart + i, true) === b.getInt32(bStart + i, true)) {
+    i += WORD_BYTES;
   }
-  return true;
+  return i;
+}
+
+function equalChunks(a: Block, aAt: number, b: Block, bAt: number): boolean {
+  return (
+    a.getInt32(aAt, true) === b.getInt32(bAt, true) &&
+    a.getInt32(aAt + 4, true) === b.getInt32(bAt + 4, true) &&
+    a.getInt32(aAt + 8, true) === b.getInt32(bAt + 8, true) &&
+    a.getInt32(aAt + 12, true) === b.getInt32(bAt + 12, true)
+  );
 }
 
 /** Orders as memcmp does, the shorter first on a tie: negative, zero or positive. */
@@ -68,11 +100,7 @@ export function compareBytes(
   if (shared > SHORT_COMPARISON_BYTES) {
     return a.bytes.compare(b.bytes, bStart, bStart + bLength, aStart, aStart + aLength);
   }
-  let i = 0;
-  while (i + WORD_BYTES <= shared && a.getInt32(aStart + i, true) === b.getInt32(bStart + i, true)) {
-    i += WORD_BYTES;
-  }
-  for (; i < shared; i++) {
+  for (let i = equalPrefix(a, aStart, b, bStart, shared); i < shared; i++) {
     const difference = a.getUint8(aStart + i) - b.getUint8(bStart + i);
     if (difference !== 0) return difference;
   }
