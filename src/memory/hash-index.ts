@@ -1,48 +1,42 @@
 // Maps 32-bit hashes to handles, for the keys of a database and the members of large collections.
 //
-// The top bits of a hash pick a segment from a directory; the low bits pick a slot in it, with linear probing
-// and no tombstones. A segment is at most 8 KiB and is resized, split or merged by itself, so the index never
-// pauses. A scan cursor is a position in hash order, which no such change disturbs: a name that is present
-// for a whole scan is visited exactly once.
+// The top bits of a hash pick a segment from a directory. A segment is at most 8 KiB and is resized, split or merged
+// by itself, so the index never pauses. A scan cursor is a position in hash order, which no such change disturbs:
+// a name that is present for a whole scan is visited exactly once.
 
 import type { Random } from '../base/random';
-import { type Handle, type Memory, NULL, offsetOf } from './memory';
+import {
+  DEPTH_AT,
+  HANDLE_AT,
+  HEADER_WORDS,
+  homeOf,
+  MAX_SLOTS,
+  place,
+  SLOT_WORDS,
+  slotAt,
+  slotHolding,
+  startOf,
+  vacate,
+  WORD_BYTES,
+} from './index-segment';
+import { type Handle, type Memory, NULL } from './memory';
 import type { Prefetcher } from './prefetcher';
 
-// A segment is a header (its count, then how many top bits its hashes share) and slots (hash, then handle).
-// Positions count 32-bit words.
-const WORD_BYTES = Int32Array.BYTES_PER_ELEMENT;
-const HEADER_WORDS = 2;
-const DEPTH_AT = 1;
-const SLOT_WORDS = 2;
-const HANDLE_AT = 1;
 const MIN_SLOTS = 7;
-const MAX_SLOTS = 1023;
-const HOME_BITS = 15;
-const HOME_MASK = (1 << HOME_BITS) - 1;
+/** A scan step reads a whole segment, which shows when an index is small enough to stay in the CPU's cache. */
+const SMALL_INDEX_SIZE = 16_384;
+const MAX_SLOTS_WHILE_SMALL = 255;
 
 const MAX_LOAD = 0.8;
 const FRESH_LOAD = 0.62;
 const MIN_LOAD = 0.2;
-const MAX_MERGED_COUNT = MAX_SLOTS * 0.4;
+const MAX_MERGED_LOAD = 0.4;
 
 const HASH_RANGE = 2 ** 32;
 /** One scan step looks at no more segments than it takes to expect this many times its count. */
 const MAX_SCAN_EFFORT = 10;
 
 export type HandleVisitor = (handle: Handle, hash: number) => void;
-
-function homeOf(hash: number, slots: number): number {
-  return Math.imul(hash & HOME_MASK, slots) >>> HOME_BITS;
-}
-
-function startOf(segment: Handle): number {
-  return offsetOf(segment) >>> 2;
-}
-
-function slotAt(segment: Handle, slot: number): number {
-  return startOf(segment) + HEADER_WORDS + (slot << 1);
-}
 
 export class HashIndex {
   size = 0;
@@ -176,6 +170,10 @@ export class HashIndex {
     return this.directory.length === 0;
   }
 
+  private get slotsToSplitAt(): number {
+    return this.size < SMALL_INDEX_SIZE ? MAX_SLOTS_WHILE_SMALL : MAX_SLOTS;
+  }
+
   private rowOf(hash: number): number {
     // Two shifts, because one of 32 bits would shift nothing.
     return ((hash >>> 1) >>> (31 - this.depth)) << 1;
@@ -204,20 +202,25 @@ export class HashIndex {
   }
 
   private visitRange(segment: Handle, from: number, to: number, visit: HandleVisitor): number {
-    const words = this.memory.words(segment);
+    const { memory } = this;
+    const words = memory.words(segment);
     const end = slotAt(segment, this.slotsOf(segment));
     const first = from | 0;
     const width = (to - from - 1) >>> 0;
-    const handles: Handle[] = [];
-    const hashes: number[] = [];
+    // Handles, then their hashes. A visitor may scan another index, so each visit borrows a list of its own.
+    const found = memory.spareLists.pop() ?? new Int32Array(2 * MAX_SLOTS);
+    let count = 0;
     for (let at = slotAt(segment, 0); at < end; at += SLOT_WORDS) {
-      if ((words[at] - first) >>> 0 > width || words[at + HANDLE_AT] === NULL) continue;
-      handles.push(words[at + HANDLE_AT]);
-      hashes.push(words[at]);
+      if ((words[at] - first) >>> 0 > width) continue;
+      found[count] = words[at + HANDLE_AT];
+      found[MAX_SLOTS + count] = words[at];
+      // With no branch, since the CPU cannot guess which slots are taken.
+      count += +(words[at + HANDLE_AT] !== NULL);
     }
-    this.memory.touch(handles);
-    for (let i = 0; i < handles.length; i++) visit(handles[i], hashes[i]);
-    return handles.length;
+    memory.touch(found, count);
+    for (let i = 0; i < count; i++) visit(found[i], found[MAX_SLOTS + i]);
+    memory.spareLists.push(found);
+    return count;
   }
 
   private countWithBit(segment: Handle, bit: number): number {
@@ -232,7 +235,7 @@ export class HashIndex {
 
   private grow(hash: number): void {
     const segment = this.directory[this.rowOf(hash)];
-    if (this.slotsOf(segment) < MAX_SLOTS) return this.resize(hash, segment);
+    if (this.slotsOf(segment) < this.slotsToSplitAt) return this.resize(hash, segment);
 
     const depth = this.depthOf(segment) + 1;
     const bit = 1 << (32 - depth);
@@ -252,7 +255,7 @@ export class HashIndex {
     const depth = this.depthOf(segment);
     const buddy = this.directory[this.rowOf(hash ^ (1 << (32 - depth)))];
     const total = this.countOf(segment) + this.countOf(buddy);
-    if (depth === 0 || this.depthOf(buddy) !== depth || total > MAX_MERGED_COUNT) {
+    if (depth === 0 || this.depthOf(buddy) !== depth || total > this.slotsToSplitAt * MAX_MERGED_LOAD) {
       if (this.slotsOf(segment) > MIN_SLOTS) this.resize(hash, segment);
       return;
     }
@@ -333,48 +336,4 @@ export class HashIndex {
       if (!grows && (depth === 0 || old[source] !== old[source ^ 4])) this.deepest++;
     }
   }
-}
-
-function addToCount(words: Int32Array, segment: Handle, change: number): void {
-  words[startOf(segment)] += change;
-}
-
-function place(words: Int32Array, segment: Handle, slots: number, hash: number, handle: Handle): void {
-  const at = slotAt(segment, slotHolding(words, segment, slots, hash, NULL));
-  words[at] = hash;
-  words[at + HANDLE_AT] = handle;
-  addToCount(words, segment, 1);
-}
-
-function slotHolding(
-  words: Int32Array,
-  segment: Handle,
-  slots: number,
-  hash: number,
-  handle: Handle,
-): number {
-  let slot = homeOf(hash, slots);
-  while (words[slotAt(segment, slot) + HANDLE_AT] !== handle) {
-    slot = slot + 1 === slots ? 0 : slot + 1;
-  }
-  return slot;
-}
-
-/** Empties a slot, pulling back later ones that a probe would otherwise no longer reach. */
-function vacate(words: Int32Array, segment: Handle, slots: number, emptied: number): void {
-  let gap = emptied;
-  for (let slot = gap + 1 === slots ? 0 : gap + 1; ; slot = slot + 1 === slots ? 0 : slot + 1) {
-    const at = slotAt(segment, slot);
-    const handle = words[at + HANDLE_AT];
-    if (handle === NULL) break;
-    const hash = words[at];
-    const home = homeOf(hash, slots);
-    const staysReachable = gap < slot ? gap < home && home <= slot : gap < home || home <= slot;
-    if (staysReachable) continue;
-    words[slotAt(segment, gap)] = hash;
-    words[slotAt(segment, gap) + HANDLE_AT] = handle;
-    gap = slot;
-  }
-  words[slotAt(segment, gap) + HANDLE_AT] = NULL;
-  addToCount(words, segment, -1);
 }

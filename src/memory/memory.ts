@@ -99,6 +99,8 @@ export class Memory {
   usedBytes = 0;
   control: GrowthControl | undefined = undefined;
   readonly source: PageSource = new PageSource();
+  /** Lists that scans of an index borrow. */
+  readonly spareLists: Int32Array[] = [];
   private chargedBytes = 0;
 
   // By page number; the first three repeat what `pages` has, to save the hot path a load.
@@ -139,9 +141,9 @@ export class Memory {
   }
 
   /** Gets the start of each slot into the CPU's cache, with the misses overlapping; see `Prefetcher`. */
-  touch(handles: readonly Handle[]): void {
+  touch(handles: ArrayLike<Handle>, count: number): void {
     let residue = 0;
-    for (let i = 0; i < handles.length; i++) residue ^= this.block(handles[i]).getUint8(offsetOf(handles[i]));
+    for (let i = 0; i < count; i++) residue ^= this.block(handles[i]).getUint8(offsetOf(handles[i]));
     this.residue = residue;
   }
 
