@@ -35,7 +35,7 @@ export class FaultControl implements Faults {
     return this.#change(async () => {
       if (this.#state !== 'up') return;
       this.#state = 'down';
-      await this.#server.listeners.stop();
+      this.#server.listeners.stop();
       await this.dropConnections();
     });
   }
@@ -66,7 +66,7 @@ export class FaultControl implements Faults {
   retire(): Promise<void> {
     return this.#change(async () => {
       this.#state = 'closed';
-      await this.#server.listeners.stop();
+      this.#server.listeners.stop();
     });
   }
 
