@@ -25,6 +25,9 @@ export interface List {
   readonly rest?: string;
 }
 
+/** Calls of plain functions use JavaScript's stack and spend no fuel, so a tree of them has to be small. */
+const MAX_PLAIN_CALLS = 32;
+
 const EVENTS: Readonly<Record<string, string>> = {
   '+': '__add',
   '-': '__sub',
@@ -53,6 +56,12 @@ function text(value: string): Code {
 function literalValue(node: Expression): string | number | undefined {
   if (node.type === 'StringLiteral') return stringValue(node);
   return node.type === 'NumericLiteral' ? Number(node.value) : undefined;
+}
+
+/** A field that no script can change: a library, or a function of one. */
+function constantField(table: Value, name: string): Value {
+  const value = table instanceof LuaTable && table.isReadOnly ? table.get(name) : undefined;
+  return typeof value === 'function' || (value instanceof LuaTable && value.isReadOnly) ? value : undefined;
 }
 
 /** Lua's bytecode holds a constructor's sizes as four leading bits and an exponent, rounded up. */
@@ -102,6 +111,15 @@ export class Expressions {
       default:
         return { js: `first(${this.results(node)})` };
     }
+  }
+
+  /** The library or library function that an expression always gives, if there is one. */
+  knownValue(node: Expression): Value {
+    const { scopes, globals, lateGlobals } = this.body.unit;
+    if (node.type === 'MemberExpression') return constantField(this.knownValue(node.base), node.identifier.name);
+    if (node.type !== 'Identifier' || lateGlobals) return undefined;
+    const variable = scopes.variables.get(node);
+    return variable ? variable.known : constantField(globals, node.name);
   }
 
   /** A JavaScript boolean. */
@@ -162,6 +180,11 @@ export class Expressions {
       });
     }
     const { js, known, early } = this.value(base);
+    const plainCalls = this.plainCallsOf(node);
+    if (plainCalls <= MAX_PLAIN_CALLS) {
+      body.plainCalls += plainCalls;
+      return { js: this.invoke(js, args(), site), isLeaf: true };
+    }
     const callee =
       typeof known === 'function'
         ? this.orEarly(this.specialized(known, node, ignoresResults), early)
@@ -179,6 +202,14 @@ export class Expressions {
     return `${callee}(${singles.with(-1, noted(singles[singles.length - 1])).join(', ')})`;
   }
 
+  /** Infinity unless the callee is sure to be a plain function, and its arguments to take little of the stack. */
+  private plainCallsOf(node: Call): number {
+    const { scopes, isDynamic } = this.body.unit;
+    const last = argumentsOf(node).at(-1);
+    if (node.base.type !== 'Identifier' || isDynamic || (last && this.isMultiple(last))) return Infinity;
+    return scopes.variables.get(node.base)?.closure?.plainCalls ?? Infinity;
+  }
+
   private specialized(callee: LuaFunction, node: Call, ignoresResults: boolean): string {
     const { unit } = this.body;
     const specialize = unit.machine.specializers.get(callee);
@@ -191,7 +222,7 @@ export class Expressions {
     const { body } = this;
     const { scopes, globals, lateGlobals } = body.unit;
     const variable = scopes.variables.get(node);
-    if (variable) return { js: reference(variable), isSimple: !variable.isBoxed };
+    if (variable) return { js: reference(variable), isSimple: !variable.isBoxed, known: variable.known };
     const lookUp = (): string =>
       body.operator('index', this.globals, literal(node.name), body.site(lastLine(node)));
     return this.fixedField(lateGlobals?.table ?? globals, node.name, lookUp) ?? { js: lookUp() };
@@ -211,11 +242,10 @@ export class Expressions {
   private fixedField(table: Value, name: string, lookUp: () => string): Code | undefined {
     const { unit } = this.body;
     if (!(table instanceof LuaTable) || !table.isReadOnly) return undefined;
-    const known = table.get(name);
-    if (known === undefined) return undefined;
+    if (table.get(name) === undefined) return undefined;
     const early = unit.lateGlobals && lookUp();
-    const isFixed = typeof known === 'function' || (known instanceof LuaTable && known.isReadOnly);
-    if (isFixed) return { js: this.orEarly(unit.constant(known), early), isSimple: !early, known, early };
+    const known = constantField(table, name);
+    if (known) return { js: this.orEarly(unit.constant(known), early), isSimple: !early, known, early };
     return { js: this.orEarly(`${unit.constant(table)}.valueAt(${table.positionOf(name)})`, early) };
   }
 

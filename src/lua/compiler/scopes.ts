@@ -1,6 +1,7 @@
 // The first pass over a chunk: finds what each name refers to, and holds the chunk to Lua's limits.
 
 import type { Chunk, Expression, FunctionDeclaration, Identifier, Node, Statement } from 'luaparse';
+import type { Value } from '../values';
 import { firstLine, SourceError, TOO_DEEP } from './parse';
 
 const MAX_LEVELS = 200;
@@ -12,6 +13,10 @@ export class Variable {
   isAssigned = false;
   isCaptured = false;
   isUsed = false;
+  /** The library or library function that it holds for good, as after `local call = redis.call`. */
+  known: Value = undefined;
+  /** The function that it holds for good, as after `local function`. */
+  closure: FunctionScope | undefined = undefined;
 
   constructor(
     readonly name: string,
@@ -35,6 +40,8 @@ export class FunctionScope {
   usesVarargs = false;
   /** Lua 5.1 still gives a variadic function its extra arguments in `arg`. */
   arg: Variable | undefined = undefined;
+  /** Once it has been compiled to a plain function: at most how many calls of such functions one call of it is. */
+  plainCalls = Infinity;
 
   constructor(
     readonly parent: FunctionScope | undefined,

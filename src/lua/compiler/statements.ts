@@ -40,7 +40,7 @@ export function compileClosure(unit: Unit, scope: FunctionScope, statements: rea
     const call = `${unit.newName('g')}(${[...upvalues, ...named, ...(takesRest ? ['varargs'] : [])].join(', ')})`;
     unit.hoisted.push(`function* ${call} {\n${lines}\n}`);
     closure = `${signature} => ${call}`;
-  }
+  } else scope.plainCalls = body.plainCalls;
   return `(${closure})`;
 }
 
@@ -99,6 +99,10 @@ class Statements {
   }
 
   private locals({ variables, init }: LocalStatement): string {
+    for (const [i, name] of variables.slice(0, init.length).entries()) {
+      const variable = this.variable(name);
+      if (!variable.isAssigned) variable.known = this.expressions.knownValue(init[i]);
+    }
     return this.distribute(init, variables.length, (i, js) => define(this.variable(variables[i]), js));
   }
 
@@ -152,8 +156,10 @@ class Statements {
 
   private function(node: FunctionDeclaration): string {
     const closure = compileFunction(this.body.unit, node);
-    if (node.isLocal) return define(this.variable(node.identifier as Identifier), closure);
-    return this.store(node.identifier as Target, closure, firstLine(node));
+    if (!node.isLocal) return this.store(node.identifier as Target, closure, firstLine(node));
+    const variable = this.variable(node.identifier as Identifier);
+    if (!variable.isAssigned) variable.closure = this.body.unit.scopes.functions.get(node);
+    return define(variable, closure);
   }
 
   private returned(nodes: readonly Expression[]): string {

@@ -75,6 +75,8 @@ export class Unit {
 export class Body {
   /** Whether it has to be a generator. */
   yields = false;
+  /** See `FunctionScope.plainCalls`. */
+  plainCalls = 1;
   temporaryCount = 0;
   private temporariesInUse = 0;
 

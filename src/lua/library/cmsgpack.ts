@@ -4,9 +4,10 @@ import { ArgumentError, LibraryError } from '../errors';
 import type { Machine } from '../machine';
 import { LuaTable } from '../table';
 import type { Value } from '../values';
-import { type Arguments, checkInteger, checkString, type Functions, MAX_VALUES } from './arguments';
+import { type Arguments, checkInteger, checkString, MAX_VALUES } from './arguments';
 import { rawSet } from './base';
 import { Output } from './output';
+import { Records, tableOfFields } from './records';
 
 const MAX_NESTING = 16;
 const VALUES_PER_CHECK = 1 << 14;
@@ -120,6 +121,7 @@ class Unpacker {
 
   constructor(
     private readonly machine: Machine,
+    private readonly records: Records,
     private readonly data: string,
     public at: number,
   ) {}
@@ -177,13 +179,23 @@ class Unpacker {
   }
 
   private map(count: number): LuaTable {
-    const table = new LuaTable();
-    for (let i = 0; i < count; i++) rawSet(table, this.value(), this.value());
-    return table;
+    const fields: Value[] = [];
+    let isRecord = count > 0;
+    while (fields.length < count * 2) {
+      const key = this.value();
+      const value = this.value();
+      // Reading on could raise another error than the one that this key deserves.
+      if (key === undefined || Number.isNaN(key)) rawSet(new LuaTable(), key, value);
+      isRecord &&= typeof key === 'string' && value !== undefined;
+      fields.push(key, value);
+    }
+    return isRecord ? this.records.make(fields, 0, fields.length) : tableOfFields(fields, 0, fields.length);
   }
 }
 
-export function cmsgpackFunctions(machine: Machine): Functions {
+export function cmsgpackFields(machine: Machine): Readonly<Record<string, Value>> {
+  const records = new Records();
+
   /** With a limit or an offset, the first result is where to go on, or -1 at the end. */
   function unpack(args: Arguments, limit: number, offset: number): Value[] {
     const data = checkString(args, 0);
@@ -196,7 +208,7 @@ export function cmsgpackFunctions(machine: Machine): Functions {
       throw new LibraryError(`Start offset ${offset} greater than input length ${data.length}.`);
     machine.reserve(limit === 0 ? data.length : 0);
     const takesAll = limit === 0 && offset === 0;
-    const unpacker = new Unpacker(machine, data, offset);
+    const unpacker = new Unpacker(machine, records, data, offset);
     const values: Value[] = [];
     while (unpacker.at < data.length && (takesAll || values.length < limit)) {
       if (values.push(unpacker.value()) >= MAX_VALUES) {
@@ -218,5 +230,7 @@ export function cmsgpackFunctions(machine: Machine): Functions {
     unpack: (...args) => unpack(args, 0, 0),
     unpack_one: (...args) => unpack(args, 1, checkInteger(args, 1, 0)),
     unpack_limit: (...args) => unpack(args, checkInteger(args, 1), checkInteger(args, 2, 0)),
+    _NAME: 'cmsgpack',
+    _VERSION: 'lua-cmsgpack 0.4.0',
   };
 }

@@ -5,7 +5,7 @@ import type { Value } from '../values';
 import { baseFunctions, errorFunctions } from './base';
 import { bitFunctions } from './bit';
 import { cjsonFields } from './cjson';
-import { cmsgpackFunctions } from './cmsgpack';
+import { cmsgpackFields } from './cmsgpack';
 import { coroutineFunctions } from './coroutine';
 import { loadingFunctions } from './loading';
 import { mathFunctions } from './math';
@@ -52,7 +52,7 @@ export function standardLibraries(machine: Machine): Fields {
     bit: library(bitFunctions()),
     struct: library(structFunctions(machine)),
     cjson: library(cjsonFields(machine)),
-    cmsgpack: library(cmsgpackFunctions(machine)),
+    cmsgpack: library(cmsgpackFields(machine)),
   };
 }
 

@@ -11,6 +11,13 @@ const MAX_KEY_BYTES = 64;
 /** Only one miss in this many is remembered, so lists that never repeat cost little more. */
 const MISSES_PER_LAYOUT = 17;
 
+/** The slow way, from a range of any keys and their values in turn. */
+export function tableOfFields(fields: readonly Value[], from: number, to: number): LuaTable {
+  const table = new LuaTable();
+  for (let at = from; at < to; at += 2) table.set(fields[at], fields[at + 1]);
+  return table;
+}
+
 class Layout {
   private readonly keys: string[];
   private readonly positions: number[];
@@ -51,9 +58,7 @@ export class Records {
     if (layout?.fits(fields, from, to)) return layout.fill(fields, from);
     this.misses = (this.misses + 1) % MISSES_PER_LAYOUT;
     if (this.misses === 0 && to - from <= MAX_KEYS * 2) this.remember(slot, fields.slice(from, to));
-    const table = new LuaTable();
-    for (let at = from; at < to; at += 2) table.set(fields[at], fields[at + 1]);
-    return table;
+    return tableOfFields(fields, from, to);
   }
 
   private remember(slot: number, fields: readonly Value[]): void {
