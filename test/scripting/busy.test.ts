@@ -10,6 +10,7 @@ const ENDLESS = {
   'pcall in a loop': 'while true do pcall(function() repeat redis.call("ping") until false end) end',
   'tail calls': 'local function f() return f() end f()',
   'calls without a loop': 'local function f(n) if n > 0 then f(n - 1) f(n - 1) end end f(100)',
+  'calls without recursion': `local function f() end ${'local function h() f() f() end local function f() h() h() end '.repeat(40)} f()`,
   'a metamethod': 'return setmetatable({}, {__index = function() for i = 1, math.huge do end end}).x',
   'a comparison in sort': 'table.sort({1, 2}, function() while true do end end)',
   'a replacement in gsub': 'string.gsub("a", "a", function() while true do end end)',

@@ -126,6 +126,8 @@ export class Programs extends Generator {
           ))(this.table(1)),
       () => `do local i = 0 while i < 3 do i = i + 1; ${inner()}; if ${this.test(1)} then break end end end`,
       () => `do local i = 0 repeat local done = i > 0; i = i + 1; ${inner()} until done end`,
+      () =>
+        `do local function f(a) return a, ${this.pick('m', 'a .. s', '-a', 'math.abs(a)', 't[a]')} end local function g(a) ${this.pick('return f(a)', 'm = #{f(a)}', 'return (f(a))')} end note(g(${this.any(1)})) end`,
       () => `note((function(...) ${inner()}; return ${this.list(1)} end)(${this.list(1)}))`,
       () =>
         `do local co = coroutine.wrap(function(...) ${inner()}; note(coroutine.yield(${this.list(1)})) end) note(co(1, 2)) co(${this.list(1)}) end`,

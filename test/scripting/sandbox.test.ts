@@ -5,7 +5,7 @@ import { Machine } from '../../src/lua/machine';
 import { LuaTable } from '../../src/lua/table';
 import { Generator } from '../differential/generator';
 import { error } from '../support/cases';
-import { startMayfly, startMayflyProcess } from '../support/servers';
+import { hasRedis, startMayfly, startMayflyProcess, startRedis } from '../support/servers';
 import { Programs } from './programs';
 
 const MUTANTS = Number(process.env.LUA_MUTANTS ?? 300);
@@ -219,6 +219,18 @@ describe('the compiler, given damaged programs', () => {
       }
     }
     expect(translated).toBeGreaterThan(MUTANTS / 4);
+  });
+
+  test.skipIf(!hasRedis)('accepts the same ones as Redis', async () => {
+    // Lua's lexer takes a NUL for whichever optional character it hopes for, such as the second dot of `..`.
+    const texts = mutants.filter((text) => !text.includes('\0'));
+    const loads = texts.map((text) => ['SCRIPT', 'LOAD', text]);
+    const load = async (start) => (await (await start()).connect()).pipeline(loads);
+    const [ours, theirs] = await Promise.all([startMayfly, startRedis].map(load));
+    const disputed = texts.flatMap((text, i) =>
+      !ours[i].error === !theirs[i].error ? [] : `${ours[i].error ?? theirs[i].error} in ${text}`,
+    );
+    expect(disputed).toEqual([]);
   });
 
   test('never fails in a way of its own', async () => {

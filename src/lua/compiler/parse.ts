@@ -1,4 +1,4 @@
-import type { Chunk, Node, StringLiteral } from 'luaparse';
+import type { CallExpression, Chunk, Node, ReturnStatement, StringLiteral } from 'luaparse';
 import { CompileError } from '../errors';
 
 const MAX_NAME_CHARS = 59;
@@ -39,16 +39,48 @@ export function normalizeLineBreaks(text: string): string {
   return text.replace(/\r\n?|\n\r/g, '\n');
 }
 
+function rangeOf(node: Node): [start: number, end: number] {
+  return (node as Node & { range: [number, number] }).range;
+}
+
 export function endOf(node: Node): number {
-  return (node as Node & { range: [number, number] }).range[1];
+  return rangeOf(node)[1];
+}
+
+/** Where the next token starts, past blanks and comments. */
+function tokenFrom(text: string, position: number): number {
+  const blanks = /(?:[ \t-\r]+|--\[(=*)\[.*?\]\1\]|--[^\n]*)*/sy;
+  blanks.lastIndex = position;
+  blanks.test(text);
+  return blanks.lastIndex;
 }
 
 /** Whether a closing parenthesis comes next, before `limit`. The tree has none, yet `(f())` differs from `f()`. */
 export function isParenthesized(node: Node, text: string, limit: number): boolean {
-  const blanks = /(?:[ \t-\r]+|--\[(=*)\[.*?\]\1\]|--[^\n]*)*/sy;
-  blanks.lastIndex = endOf(node);
-  blanks.test(text);
-  return blanks.lastIndex < limit && text[blanks.lastIndex] === ')';
+  const next = tokenFrom(text, endOf(node));
+  return next < limit && text[next] === ')';
+}
+
+/** The parser lets `1..x`, `1then`, `f(, x)` and `return , x` pass, which Lua does not. */
+function refuseLeniencies(node: Node, text: string): void {
+  if (node.type === 'NumericLiteral') {
+    // In Lua a numeral takes all digits and dots, and then all letters and digits.
+    const rest = /[a-z]/i.test(node.raw) ? /\w*/y : /[\d.]*\w*/y;
+    rest.lastIndex = endOf(node);
+    const stuck = rest.exec(text)?.[0];
+    if (stuck) throw new SourceError(lastLine(node), `malformed number near '${node.raw}${stuck}'`);
+  } else if (node.type === 'CallExpression' || node.type === 'ReturnStatement') {
+    if (node.arguments.length > 0 && text[tokenFrom(text, startOfList(node, text))] === ',')
+      throw new SourceError(firstLine(node), "unexpected symbol near ','");
+  }
+}
+
+/** Just after the `(` or the `return`. */
+function startOfList(node: CallExpression | ReturnStatement, text: string): number {
+  if (node.type === 'ReturnStatement') return rangeOf(node)[0] + 'return'.length;
+  let at = tokenFrom(text, endOf(node.base));
+  while (text[at] === ')') at = tokenFrom(text, at + 1);
+  return at + 1;
 }
 
 export function stringValue({ raw }: StringLiteral): string {
@@ -77,9 +109,10 @@ export function parse(text: string): Chunk {
       comments: false,
       locations: true,
       ranges: true,
+      onCreateNode: (node) => refuseLeniencies(node, text),
     });
   } catch (error) {
-    if (error instanceof RangeError) throw error;
+    if (error instanceof RangeError || error instanceof SourceError) throw error;
     const { line = 1, message } = error as { line?: number; message: string };
     throw new SourceError(line, inLuasWords(message.replace(/^\[\d+:\d+\] /, '')));
   }
@@ -88,6 +121,8 @@ export function parse(text: string): Chunk {
 function inLuasWords(message: string): string {
   return message
     .replace(/^unexpected \w+ ('.*?') near '.*'$/s, 'unexpected symbol near $1')
+    .replace(/ \(starting at line \d+\)/, '')
+    .replace(/(?<= near ')[^ -~\x80-\xff](?='$)/, (control) => `char(${control.charCodeAt(0)})`)
     .replace(/^<expression> expected/, 'unexpected symbol')
     .replace(/^<name> expected/, "'<name>' expected");
 }

@@ -2,6 +2,7 @@ import { ArgumentError, LibraryError } from '../errors';
 import { LARGE_BYTES, type Machine } from '../machine';
 import {
   type Arguments,
+  checkFunction,
   checkInteger,
   checkPosition,
   checkString,
@@ -69,7 +70,9 @@ export function stringFunctions(machine: Machine): Functions {
       });
       return String.fromCharCode(...bytes);
     },
-    dump() {
+    // In Redis the result is the bytecode of its own Lua, which it refuses to load.
+    dump(...args) {
+      checkFunction(args, 0);
       throw new LibraryError('unable to dump given function');
     },
   };
