@@ -25,7 +25,9 @@ cases('CONFIG', {
       ['client-output-buffer-limit', 'normal 0 0 0 slave 1024 1000 5 pubsub 33554432 8388608 60'],
     ],
     ['CONFIG GET MaxMemory-Clients', ['MaxMemory-Clients', '10%']],
-    ['CONFIG GET hz', ['hz', '20']],
+    ['CONFIG GET hz HZ h?', ['hz', '20']],
+    ['CONFIG GET h\\z', []],
+    ['CONFIG SET sanitize-dump-payload sometimes', error('must be one of the following: no, yes, clients')],
   ],
 });
 

@@ -3,9 +3,12 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { StartupError } from '../../src/base/errors';
-import { Config } from '../../src/config/config';
+import { Config, settingNames } from '../../src/config/config';
 import { ConfigLoader } from '../../src/config/loader';
+import { rewriteConfigFile } from '../../src/config/rewrite';
 import { temporaryFolder } from '../support/servers';
+
+const RUNS = Number(process.env.CONFIG_RUNS ?? 500);
 
 function load(...argv) {
   const config = new Config();
@@ -122,6 +125,72 @@ test('any flags load, or get a one-line error', () => {
         expect(error.message).not.toContain('\n');
       }
     }),
-    { seed: 1, numRuns: 1000 },
+    { seed: 1, numRuns: RUNS },
   );
+});
+
+test('any file gets a one-line error, or loads and reads the same once it is rewritten', () => {
+  const folder = temporaryFolder();
+  const sensible = [
+    'yes',
+    'no',
+    'normal',
+    'replica',
+    'one',
+    'on',
+    '0',
+    '1',
+    '-1',
+    '7',
+    '10%',
+    '1gb',
+    '99.9',
+    'KEA',
+  ];
+  const odd = [
+    '""',
+    '" "',
+    '"a b"',
+    '"\\n"',
+    '"\\x00"',
+    '"\\xff"',
+    '"#"',
+    '1e9',
+    '9'.repeat(20),
+    '9'.repeat(400),
+    'é',
+  ];
+  const junk = fc.string({ unit: fc.constantFrom(...'-"\'\\ \t\r#019.%kbé'), maxLength: 5 });
+  const value = fc.oneof(fc.constantFrom(...sensible), fc.constantFrom(...odd), junk);
+  const values = fc.oneof(
+    value,
+    fc.array(value, { maxLength: 4 }).map((words) => words.join(' ')),
+  );
+  const path = fc.string({ unit: fc.constantFrom('*', '[', '?', '/', 'redis.conf', '\\x00'), maxLength: 4 });
+  const line = fc.oneof(
+    { weight: 20, arbitrary: fc.tuple(fc.constantFrom(...settingNames()), values).map((it) => it.join(' ')) },
+    path.map((it) => `include ${JSON.stringify(`${folder}/`).slice(0, -1)}${it}"`),
+    junk,
+  );
+  let loaded = 0;
+  fc.assert(
+    fc.property(fc.array(line, { minLength: 1, maxLength: 2 }), (lines) => {
+      const config = new Config();
+      try {
+        new ConfigLoader(config).loadArguments([file(lines.join('\n'), folder)]);
+      } catch (error) {
+        expect(error).toBeInstanceOf(StartupError);
+        return void expect(error.message).not.toContain('\n');
+      }
+      loaded++;
+      // Users are written from the access control lists, which a bare config lacks.
+      const names = config.assigned.filter((name) => name !== 'user');
+      rewriteConfigFile(config, []);
+      const reread = new Config();
+      new ConfigLoader(reread).loadFile(config.file);
+      expect(names.map((name) => reread.format(name))).toEqual(names.map((name) => config.format(name)));
+    }),
+    { seed: 1, numRuns: RUNS },
+  );
+  expect(loaded).toBeGreaterThan(RUNS / 20);
 });

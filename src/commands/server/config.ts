@@ -24,26 +24,36 @@ const REBINDING_FAILURES: ReadonlyMap<SettingName, string> = new Map([
   ['bind', 'Failed to bind to specified addresses.'],
 ]);
 
+/** By each name and alias that a word asks for, the setting. A plain name keeps the spelling that it was asked in. */
+function* settingsAskedBy(word: string): Generator<[shown: string, name: SettingName]> {
+  if (!/[*?[]/.test(word)) {
+    const name = findSetting(word);
+    if (name) yield [word, name];
+    return;
+  }
+  const pattern = Slice.of(word.toLowerCase());
+  for (const name of settingNames()) {
+    for (const alias of [name, ...(settingOf(name).aliases ?? [])]) {
+      if (matchesGlob(pattern, Slice.of(alias))) yield [alias, name];
+    }
+  }
+}
+
 export const configGet = subcommand({
   syntax: 'CONFIG GET parameter [parameter ...]',
   summary: 'Returns the settings whose names match globs.',
   flags: ADMIN,
   run({ engine: { config }, reply }, args) {
-    const found = new Map<string, SettingName>();
-    const names = settingNames().filter((name) => !settingOf(name).isDirective);
+    const found = new Map<string, [shown: string, name: SettingName]>();
     for (const word of args.range(2)) {
-      const pattern = Slice.of(word.toString().toLowerCase());
-      for (const name of names) {
-        for (const alias of [name, ...(settingOf(name).aliases ?? [])]) {
-          // Redis answers a plain name in the spelling that it was asked in.
-          if (matchesGlob(pattern, Slice.of(alias)))
-            found.set(word.is(alias.toUpperCase()) ? word.toString() : alias, name);
-        }
+      for (const [shown, name] of settingsAskedBy(word.toString())) {
+        const key = shown.toLowerCase();
+        if (!found.has(key) && !settingOf(name).isDirective) found.set(key, [shown, name]);
       }
     }
     reply.map(found.size);
-    for (const [alias, name] of found) {
-      reply.text(alias);
+    for (const [shown, name] of found.values()) {
+      reply.text(shown);
       reply.utf8(config.format(name));
     }
   },

@@ -1,4 +1,3 @@
-import { INT32_MAX } from '../../base/int64';
 import { custom, directive, integer, oneOf, type Setting, SettingError, text, yesNo } from '../setting';
 
 const WHO = ['no', 'yes', 'local'] as const;
@@ -28,7 +27,7 @@ export const settings = {
     if (line.length === 0) throw new SettingError('a name is missing');
   }),
   aclfile: text({ summary: 'The file of users, for ACL LOAD and ACL SAVE.', default: '', access: 'fixed' }),
-  'acllog-max-len': integer({ summary: 'Entries that ACL LOG keeps.', default: 128, max: INT32_MAX }),
+  'acllog-max-len': integer({ summary: 'Entries that ACL LOG keeps.', default: 128 }),
   'acl-pubsub-default': oneOf(['allchannels', 'resetchannels'], {
     summary: 'The channels that a new user may use.',
     default: 'resetchannels',
