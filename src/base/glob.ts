@@ -8,6 +8,8 @@ const CLOSE = 0x5d;
 const CARET = 0x5e;
 const DASH = 0x2d;
 const NO_MATCH = -1;
+/** As in Redis, a pattern with more runs of stars than this before its last token matches nothing. */
+const MAX_STAR_RUNS = 1000;
 
 /**
  * Redis's glob dialect: `*`, `?`, `[a-z]`, `[^a]` and `\`. Every token but `*` takes one byte, so only the
@@ -18,10 +20,12 @@ export function matchesGlob(pattern: Slice, text: Slice): boolean {
   let at = 0;
   let afterStar = NO_MATCH;
   let retryFrom = 0;
+  let starRuns = 0;
   for (let i = 0; i < text.length; ) {
     if (at < pattern.length && pattern.byteAt(at) === STAR) {
       afterStar = ++at;
       if (at === pattern.length) return true;
+      if (pattern.byteAt(at) !== STAR && ++starRuns > MAX_STAR_RUNS) return false;
       retryFrom = i;
       continue;
     }

@@ -8,14 +8,52 @@ import { freePort, onBoth, startMayfly, until } from '../support/servers';
 const CROSS_SLOT = error("CROSSSLOT Keys in request don't hash to the same slot");
 const twoGets = 'redis.call(\\"GET\\", \\"a\\") return redis.call(\\"GET\\", \\"b\\")';
 
+const untilUp = (wire) => until(async () => (await wire.run('CLUSTER INFO')).includes('cluster_state:ok'));
+
 onBoth('a cluster of one', (start) => {
+  const connect = async () =>
+    (await start({ 'cluster-enabled': 'yes', 'cluster-port': await freePort() })).connect();
+
+  test('serves no keys from a reset until it has all slots again', async () => {
+    const wire = await connect();
+    const id = await wire.run('CLUSTER MYID');
+    const getA = `EVAL "return redis.call('GET', 'a')" 0`;
+    await play(wire, [
+      ['CLUSTER RESET SOON', error('syntax error')],
+      ['CLUSTER RESET', 'OK'],
+      ['CLUSTER MYID', id],
+      ['CLUSTER RESET HARD', 'OK'],
+      ['CLUSTER MYID', expect.not.stringContaining(id)],
+      ['CLUSTER SLOTS', []],
+      ['MGET a b', { error: 'CLUSTERDOWN Hash slot not served' }],
+      [getA, error('Script attempted to access a slot not served')],
+      ['CLUSTER ADDSLOTS 16384', error('Invalid or out of range slot')],
+      ['CLUSTER ADDSLOTS 1 1', error('Slot 1 specified multiple times')],
+      ['CLUSTER ADDSLOTSRANGE 2 1', error('start slot number 2 is greater than end slot number 1')],
+      ['CLUSTER ADDSLOTSRANGE 1 2 3', error("arguments for 'cluster|addslotsrange'")],
+      ['CLUSTER ADDSLOTS 15495 0 1', 'OK'],
+      ['CLUSTER ADDSLOTS 2 1', error('Slot 1 is already busy')],
+      ['CLUSTER NODES', expect.stringMatching(/ connected 0-1 15495\n$/)],
+      ['CLUSTER INFO', expect.stringMatching(/state:fail\s+cluster_slots_assigned:3\b/)],
+      ['GET a', { error: 'CLUSTERDOWN The cluster is down' }],
+      [getA, error('while the cluster is down')],
+      ['SPUBLISH a hello', 0],
+      ['CLUSTER ADDSLOTSRANGE 2 15494 15496 16383', 'OK'],
+    ]);
+    await untilUp(wire);
+    await play(wire, [
+      ['SET a 1', 'OK'],
+      ['CLUSTER RESET', error('master nodes containing keys')],
+      [`EVAL "return redis.call('CLUSTER', 'RESET')" 0`, error('not allowed from script')],
+      ['CONFIG GET databases', ['databases', '1']],
+    ]);
+  });
+
   test('refuses what a real cluster refuses', async () => {
-    const wire = await (
-      await start({ 'cluster-enabled': 'yes', 'cluster-port': await freePort() })
-    ).connect();
+    const wire = await connect();
     // Redis starts with no slots, and Mayfly with all.
     await wire.run('CLUSTER ADDSLOTSRANGE 0 16383');
-    await until(async () => (await wire.run('CLUSTER INFO')).includes('cluster_state:ok'));
+    await untilUp(wire);
     await play(wire, [
       ['CLUSTER KEYSLOT 123456789', 12739],
       ['CLUSTER KEYSLOT x{a}{b}', 15495],

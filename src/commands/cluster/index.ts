@@ -1,2 +1,3 @@
+export * from './assignment';
 export * from './keys';
 export * from './topology';
