@@ -17,6 +17,9 @@ const SCARCE_FUEL = 32;
 const BYTES_PER_FUEL = 64;
 /** From this size on, a string is not made before the host has agreed. */
 export const LARGE_BYTES = 64 * 1024;
+const VALUES_PER_CHECK = 1 << 14;
+/** About what an empty table takes. */
+const BYTES_PER_VALUE = 100;
 const MAX_FRAMES = 20_000;
 const MAX_BOUNDARIES = 200;
 
@@ -217,6 +220,11 @@ export class Machine {
       this.ration = SCARCE_FUEL;
     }
     this.spend(bytes / BYTES_PER_FUEL);
+  }
+
+  /** For a decoder to call with its running count of values, which can take far more memory than their text. */
+  reserveValues(count: number): void {
+    if (count % VALUES_PER_CHECK === 0) this.reserve(VALUES_PER_CHECK * BYTES_PER_VALUE);
   }
 
   spend(steps: number): void {

@@ -106,28 +106,25 @@ export class Calls {
     client.lastCommand = command;
     reply.truncate(0);
     if (this.targets === Target.All) engine.dispatcher.call(client, command, args);
-    else
-      engine.effects.only(
-        this.targets,
-        engine.dispatcher.call.bind(engine.dispatcher, client, command, args),
-      );
+    else this.callForTargets(command, args);
     this.machine.spend(command.flags & (Flag.Fast | Flag.Quick) ? QUICK_CALL_FUEL : SLOW_CALL_FUEL);
     return reply.length === 0 ? undefined : this.takeReply(site);
+  }
+
+  /** Apart from `call`, where a closure would cost every call an allocation. */
+  private callForTargets(command: Command, args: Args): void {
+    const { effects, dispatcher } = this.engine;
+    effects.only(this.targets, () => dispatcher.call(this.client, command, args));
   }
 
   /** The request that some values spell, and its command if there is one. */
   parse(values: Arguments): { args: Args; command: Command | undefined } {
     const args = this.builder.build(values, []);
-    return { args, command: this.resolve(args) };
-  }
-
-  private resolve(args: Args): Command | undefined {
-    const command = this.engine.registry.resolve(args);
-    return command && command.subcommands.length > 0 && args.count > 1 ? undefined : command;
+    return { args, command: this.engine.registry.resolveExactly(args) };
   }
 
   private resolveAt(site: CallSite, args: Args): Command | undefined {
-    const command = this.resolve(args);
+    const command = this.engine.registry.resolveExactly(args);
     if (site.words?.[0] && !command?.parent && command?.subcommands.length === 0) site.command = command;
     return command;
   }

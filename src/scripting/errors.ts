@@ -20,3 +20,8 @@ export function failedCall(message: string): LuaTable {
 export function apiError(reason: string): LuaError {
   return new LuaError(errorTable(`ERR ${reason}`));
 }
+
+/** Redis drops the line breaks around an error's text. */
+export function trimLineBreaks(text: string): string {
+  return text.replace(/^[\r\n]+|(?<![\r\n])[\r\n]+$/g, '');
+}

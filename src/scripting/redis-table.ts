@@ -11,7 +11,7 @@ import { toNumber, toText } from '../lua/numbers';
 import { LuaTable } from '../lua/table';
 import { NO_VALUES, type Results, type Value } from '../lua/values';
 import type { Calls } from './calls';
-import { apiError, errorTable } from './errors';
+import { apiError, errorTable, trimLineBreaks } from './errors';
 import { sha1Hex } from './script';
 
 /** The method of the log for each of Redis's four levels. */
@@ -34,7 +34,7 @@ function errorReply(...args: Arguments): Value {
   if (given === undefined) return errorTable(WRONG_ARGUMENTS);
   const text = untilNul(given).replace(/^-/, '');
   const space = text.indexOf(' ');
-  const reason = text.slice(space + 1).replace(/^[\r\n]+|(?<![\r\n])[\r\n]+$/g, '');
+  const reason = trimLineBreaks(text.slice(space + 1));
   return errorTable(`${space < 0 ? 'ERR' : text.slice(0, space)} ${reason}`);
 }
 
@@ -52,12 +52,9 @@ export function basicFields(engine: Engine): Fields {
     const method = LOG_METHODS[level | 0];
     if (!method) throw apiError('Invalid log level.');
     const words = args.slice(1).flatMap((value) => toText(value) ?? []);
+    const text = Buffer.from(words.join(' '), 'latin1').toString();
     // A script cannot forge a line of the log, nor send a terminal its controls.
-    engine.log[method](
-      Buffer.from(words.join(' '), 'latin1')
-        .toString()
-        .replace(/\p{Cc}/gu, ' '),
-    );
+    engine.log[method](text.replace(/\p{Cc}/gu, ' '));
     return NO_VALUES;
   }
 

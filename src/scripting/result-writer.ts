@@ -5,7 +5,7 @@ import { truncateToInt64 } from '../lua/numbers';
 import { LuaTable } from '../lua/table';
 import { isTruthy, type Value } from '../lua/values';
 import type { Protocol, ReplyWriter } from '../resp/writer';
-import { ALREADY_COUNTED } from './errors';
+import { ALREADY_COUNTED, trimLineBreaks } from './errors';
 
 const MAX_DEPTH = 2000;
 /** Tables can hold each other, so a small script can ask for a reply of any size. */
@@ -64,8 +64,7 @@ export class ResultWriter {
   private typed(table: LuaTable, depth: number): boolean {
     const { reply } = this;
     const [error, status, double] = [table.get('err'), table.get('ok'), table.get('double')];
-    if (typeof error === 'string')
-      this.error(untilNul(error).replace(/^[\r\n]+|(?<![\r\n])[\r\n]+$/g, ''), table);
+    if (typeof error === 'string') this.error(trimLineBreaks(untilNul(error)), table);
     else if (typeof status === 'string') reply.simple(oneLine(untilNul(status)));
     else if (typeof double === 'number') reply.double(double);
     else

@@ -7,8 +7,8 @@ import { Reason } from '../../engine/acl/selector';
 import { DATALESS, Flag, subcommand } from '../../engine/command';
 import { echo, subcommandSyntaxError } from '../../engine/registry';
 import { Args } from '../../resp/args';
-import type { ReplyWriter } from '../../resp/writer';
 import { ADMIN } from '../shared/administration';
+import { Double, type Structure, writeStructure } from '../shared/structured-reply';
 import { indexesFrom } from './redaction';
 
 const DEFAULT_LOG_ENTRIES = 10;
@@ -55,10 +55,8 @@ export const aclDryrun = subcommand({
     const user = access.users.get(args.text(2));
     if (!user) throw new ReplyError(`ERR User '${args.text(2)}' not found`);
     const request = new Args(args.range(3));
-    const command = engine.registry.resolve(request);
-    if (!command || (command.subcommands.length > 0 && request.count > 1)) {
-      throw new ReplyError(`ERR Command '${args.text(3)}' not found`);
-    }
+    const command = engine.registry.resolveExactly(request);
+    if (!command) throw new ReplyError(`ERR Command '${args.text(3)}' not found`);
     if (!command.accepts(request.count)) throw wrongArity(command.name);
     const denial = access.check(user, command, request);
     if (denial) reply.text(explain(denial.reason, user.name, objectOf(denial, command, request)));
@@ -66,26 +64,19 @@ export const aclDryrun = subcommand({
   },
 });
 
-function writeEntry(reply: ReplyWriter, entry: LoggedDenial, now: number): void {
-  const fields = Object.entries({
+function describeDenial(entry: LoggedDenial, now: number): Structure {
+  return {
     count: entry.count,
     reason: Reason[entry.reason].toLowerCase(),
     context: entry.context,
     object: entry.object,
     username: entry.userName,
-    'age-seconds': (now - entry.updatedAt) / 1000,
+    'age-seconds': new Double((now - entry.updatedAt) / 1000),
     'client-info': entry.clientInfo,
     'entry-id': entry.id,
     'timestamp-created': entry.createdAt,
     'timestamp-last-updated': entry.updatedAt,
-  });
-  reply.map(fields.length);
-  for (const [label, value] of fields) {
-    reply.text(label);
-    if (typeof value === 'string') reply.text(value);
-    else if (label === 'age-seconds') reply.double(value);
-    else reply.integer(value);
-  }
+  };
 }
 
 export const aclLog = subcommand({
@@ -99,11 +90,10 @@ export const aclLog = subcommand({
       denials.entries = [];
       return reply.ok();
     }
-    const shown = denials.entries.slice(
-      0,
-      args.count === 3 ? Math.max(0, args.integer(2)) : DEFAULT_LOG_ENTRIES,
+    const count = args.count === 3 ? Math.max(0, args.integer(2)) : DEFAULT_LOG_ENTRIES;
+    writeStructure(
+      reply,
+      denials.entries.slice(0, count).map((entry) => describeDenial(entry, engine.keyspace.now)),
     );
-    reply.array(shown.length);
-    for (const entry of shown) writeEntry(reply, entry, engine.keyspace.now);
   },
 });

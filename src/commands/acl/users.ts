@@ -7,8 +7,8 @@ import type { Selector } from '../../engine/acl/selector';
 import { isUserName, User } from '../../engine/acl/user';
 import { subcommand } from '../../engine/command';
 import type { Engine } from '../../engine/engine';
-import type { ReplyWriter } from '../../resp/writer';
 import { ADMIN, ON_ALL_NODES } from '../shared/administration';
+import { writeStructure } from '../shared/structured-reply';
 import { indexesFrom } from './redaction';
 
 const BAD_NAME = new ReplyError("ERR Usernames can't contain spaces or null characters");
@@ -55,13 +55,12 @@ export const aclDeluser = subcommand({
   },
 });
 
-function writeSelector(reply: ReplyWriter, selector: Selector): void {
-  reply.text('commands');
-  reply.text(selector.commands.describe());
-  reply.text('keys');
-  reply.text(selector.describeKeys());
-  reply.text('channels');
-  reply.text(selector.describeChannels());
+function describeSelector(selector: Selector): Record<string, string> {
+  return {
+    commands: selector.commands.describe(),
+    keys: selector.describeKeys(),
+    channels: selector.describeChannels(),
+  };
 }
 
 export const aclGetuser = subcommand({
@@ -72,20 +71,8 @@ export const aclGetuser = subcommand({
   run({ engine, reply }, args) {
     const user = engine.service(AccessControl).users.get(args.text(2));
     if (!user) return reply.nil();
-    const [root, ...others] = user.selectors;
-    reply.map(6);
-    reply.text('flags');
-    reply.set(user.flags.length);
-    for (const flag of user.flags) reply.text(flag);
-    reply.text('passwords');
-    reply.texts(user.hashes);
-    writeSelector(reply, root);
-    reply.text('selectors');
-    reply.array(others.length);
-    for (const selector of others) {
-      reply.map(3);
-      writeSelector(reply, selector);
-    }
+    const [root, ...selectors] = user.selectors.map(describeSelector);
+    writeStructure(reply, { flags: new Set(user.flags), passwords: user.hashes, ...root, selectors });
   },
 });
 

@@ -3,7 +3,7 @@ import { REDIS_VERSION } from '../../base/version';
 import { AccessControl } from '../../engine/acl/access-control';
 import { command, DATALESS, Flag } from '../../engine/command';
 import { Replication } from '../../replication/replication';
-import { replyWithFacts } from '../shared/facts';
+import { writeStructure } from '../shared/structured-reply';
 import { readClientName } from './names';
 
 const BAD_VERSION = new ReplyError('ERR Protocol version is not an integer or out of range');
@@ -41,7 +41,7 @@ export const hello = command({
     client.name = name;
     reply.protocol = protocol;
 
-    replyWithFacts(reply, {
+    writeStructure(reply, {
       server: 'redis',
       version: REDIS_VERSION,
       proto: protocol,

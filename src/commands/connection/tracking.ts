@@ -5,6 +5,7 @@ import type { Tracker, TrackingMode } from '../../engine/tracking/tracker';
 import { Tracking } from '../../engine/tracking/tracking';
 import type { Args } from '../../resp/args';
 import { OWN_STATE, readSwitch } from '../shared/administration';
+import { writeStructure } from '../shared/structured-reply';
 
 const SWITCHES = ['BCAST', 'OPTIN', 'OPTOUT', 'NOLOOP'] as const;
 const SWITCH_HINT =
@@ -138,16 +139,11 @@ export const clientTrackinginfo = subcommand({
   summary: "Describes the connection's tracking.",
   flags: OWN_STATE,
   run(client) {
-    const { reply } = client;
     const tracker = trackerOf(client);
-    const flags = tracker ? flagsOf(tracker) : ['off'];
-    reply.map(3);
-    reply.text('flags');
-    reply.set(flags.length);
-    for (const flag of flags) reply.text(flag);
-    reply.text('redirect');
-    reply.integer(tracker?.options.redirect ?? -1);
-    reply.text('prefixes');
-    reply.texts([...(tracker?.prefixes ?? [])].sort());
+    writeStructure(client.reply, {
+      flags: new Set(tracker ? flagsOf(tracker) : ['off']),
+      redirect: tracker?.options.redirect ?? -1,
+      prefixes: [...(tracker?.prefixes ?? [])].sort(),
+    });
   },
 });

@@ -10,8 +10,6 @@ import { dumpValue, restoreValue } from '../../rdb/payload';
 import type { Args } from '../../resp/args';
 import type { Entry } from '../../values/entry';
 
-export { migrate } from './migrate';
-
 const BUSY_KEY = new ReplyError('BUSYKEY Target key name already exists.');
 const BAD_TTL = new ReplyError('ERR Invalid TTL value, must be >= 0');
 const BAD_IDLE_TIME = new ReplyError('ERR Invalid IDLETIME value, must be >= 0');

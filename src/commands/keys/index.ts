@@ -2,6 +2,7 @@ export * from './basics';
 export * from './dump';
 export * from './expiry';
 export * from './listing';
+export * from './migrate';
 export * from './moving';
 export * from './object';
 export * from './sort';

@@ -2,7 +2,7 @@ import { formatBytes } from '../../base/format-bytes';
 import { subcommand } from '../../engine/command';
 import type { Engine } from '../../engine/engine';
 import { heapHeadroom, systemHeadroom } from '../../engine/memory/headroom';
-import { REPORT_TIPS } from './tips';
+import { REPORT_BY_SHARD } from '../shared/administration';
 
 /** Less than this is not worth a remark, as waste; as headroom, it is too little. */
 const NOTABLE_BYTES = 32 * 1024 * 1024;
@@ -11,7 +11,7 @@ const NEAR_LIMIT_SHARE = 0.9;
 export const memoryDoctor = subcommand({
   syntax: 'MEMORY DOCTOR',
   summary: 'Looks for memory problems, and says what to do about them.',
-  tips: REPORT_TIPS,
+  tips: REPORT_BY_SHARD,
   run({ engine, reply }) {
     reply.verbatim(`${[...findProblems(engine)].join('\n') || 'No memory problems found.'}\n`);
   },
@@ -20,7 +20,7 @@ export const memoryDoctor = subcommand({
 export const memoryMallocStats = subcommand({
   syntax: 'MEMORY MALLOC-STATS',
   summary: "Describes the allocator's state.",
-  tips: REPORT_TIPS,
+  tips: REPORT_BY_SHARD,
   run({ db, reply }) {
     const { usedBytes, reservedBytes, source } = db.keyspace.storage.memory;
     reply.verbatim(`Used: ${usedBytes}\nReserved: ${reservedBytes}\nArenas: ${source.arenas.size}\n`);

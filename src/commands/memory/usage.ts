@@ -2,7 +2,8 @@ import { SYNTAX_ERROR } from '../../base/errors';
 import { Flag, subcommand } from '../../engine/command';
 import { Compaction } from '../../engine/memory/compaction';
 import { Metrics } from '../../engine/monitoring/metrics';
-import { REPORT_TIPS } from './tips';
+import { ON_ALL_SHARDS, REPORT_BY_SHARD } from '../shared/administration';
+import { Double, writeStructure } from '../shared/structured-reply';
 
 export const memoryUsage = subcommand({
   syntax: 'MEMORY USAGE key [SAMPLES count]',
@@ -23,7 +24,7 @@ export const memoryUsage = subcommand({
 export const memoryStats = subcommand({
   syntax: 'MEMORY STATS',
   summary: 'Breaks down the memory in use.',
-  tips: REPORT_TIPS,
+  tips: REPORT_BY_SHARD,
   run({ engine, reply }) {
     const { keyspace } = engine;
     const peakBytes = engine.service(Metrics).peakMemory();
@@ -35,7 +36,11 @@ export const memoryStats = subcommand({
       0,
     );
     const residentBytes = process.memoryUsage.rss();
-    const counts = Object.entries({
+    const tables = databases.map(({ id, table }) => [
+      `db.${id}`,
+      { 'overhead.hashtable.main': table.index.bytes, 'overhead.hashtable.expires': table.deadlines.bytes },
+    ]);
+    writeStructure(reply, {
       'peak.allocated': peakBytes,
       'total.allocated': usedBytes,
       'overhead.total': overhead,
@@ -47,39 +52,20 @@ export const memoryStats = subcommand({
       'allocator-fragmentation.bytes': reservedBytes - usedBytes,
       'rss-overhead.bytes': residentBytes - reservedBytes,
       'fragmentation.bytes': residentBytes - usedBytes,
+      ...Object.fromEntries(tables),
+      'dataset.percentage': new Double((100 * (usedBytes - overhead)) / usedBytes),
+      'peak.percentage': new Double((100 * usedBytes) / peakBytes),
+      'allocator-fragmentation.ratio': new Double(reservedBytes / usedBytes),
+      'rss-overhead.ratio': new Double(residentBytes / reservedBytes),
+      fragmentation: new Double(residentBytes / usedBytes),
     });
-    const ratios = Object.entries({
-      'dataset.percentage': (100 * (usedBytes - overhead)) / usedBytes,
-      'peak.percentage': (100 * usedBytes) / peakBytes,
-      'allocator-fragmentation.ratio': reservedBytes / usedBytes,
-      'rss-overhead.ratio': residentBytes / reservedBytes,
-      fragmentation: residentBytes / usedBytes,
-    });
-
-    reply.map(counts.length + databases.length + ratios.length);
-    for (const [name, count] of counts) {
-      reply.text(name);
-      reply.integer(count);
-    }
-    for (const { id, table } of databases) {
-      reply.text(`db.${id}`);
-      reply.map(2);
-      reply.text('overhead.hashtable.main');
-      reply.integer(table.index.bytes);
-      reply.text('overhead.hashtable.expires');
-      reply.integer(table.deadlines.bytes);
-    }
-    for (const [name, ratio] of ratios) {
-      reply.text(name);
-      reply.double(ratio);
-    }
   },
 });
 
 export const memoryPurge = subcommand({
   syntax: 'MEMORY PURGE',
   summary: 'Starts compacting sparse pages in the background, to give their memory back.',
-  tips: ['request_policy:all_shards', 'response_policy:all_succeeded'],
+  tips: ON_ALL_SHARDS,
   run({ engine, reply }) {
     engine.service(Compaction).purge();
     reply.ok();

@@ -6,14 +6,14 @@ import { Flag, subcommand } from '../../engine/command';
 import { subcommandSyntaxError } from '../../engine/registry';
 import { dumpLibraries, restoreLibraries } from '../../rdb/payload';
 import type { Args } from '../../resp/args';
-import type { ReplyWriter } from '../../resp/writer';
 import { FunctionLibraries, type Library, type LoadPolicy } from '../../scripting/libraries';
 import { busyError, ScriptRunner } from '../../scripting/runner';
 import { flagNames } from '../../scripting/script';
+import { ON_ALL_SHARDS, REPORT_BY_SHARD, UNORDERED } from '../shared/administration';
+import { Status, type Structure, writeStructure } from '../shared/structured-reply';
 import { hasValidFlushMode, killCommand } from './shared';
 
 const WRITES = Flag.Write | Flag.NoScript;
-const EVERY_SHARD = ['request_policy:all_shards', 'response_policy:all_succeeded'];
 const POLICIES: readonly LoadPolicy[] = ['append', 'replace', 'flush'];
 const ENGINE = 'LUA';
 
@@ -30,7 +30,7 @@ export const functionLoad = subcommand({
   syntax: 'FUNCTION LOAD [REPLACE] function-code',
   summary: 'Loads a library of functions, and returns its name.',
   flags: WRITES | Flag.DenyOom,
-  tips: EVERY_SHARD,
+  tips: ON_ALL_SHARDS,
   run(client, args) {
     const last = args.count - 1;
     const unknown = args.range(2, last).find((word) => !word.is('REPLACE'));
@@ -44,7 +44,7 @@ export const functionDelete = subcommand({
   syntax: 'FUNCTION DELETE library-name',
   summary: 'Removes a library and its functions.',
   flags: WRITES,
-  tips: EVERY_SHARD,
+  tips: ON_ALL_SHARDS,
   run(client, args) {
     if (!librariesOf(client).delete(args.text(2))) throw new ReplyError('ERR Library not found');
     changed(client);
@@ -56,7 +56,7 @@ export const functionFlush = subcommand({
   syntax: 'FUNCTION FLUSH [ASYNC | SYNC]',
   summary: 'Removes all libraries.',
   flags: WRITES,
-  tips: EVERY_SHARD,
+  tips: ON_ALL_SHARDS,
   run(client, args) {
     if (args.count > 3) throw subcommandSyntaxError(args);
     if (!hasValidFlushMode(args)) throw new ReplyError('ERR FUNCTION FLUSH only supports SYNC|ASYNC option');
@@ -77,7 +77,7 @@ export const functionRestore = subcommand({
   syntax: 'FUNCTION RESTORE serialized-value [FLUSH | APPEND | REPLACE]',
   summary: 'Loads the libraries of a FUNCTION DUMP: all of them, or none.',
   flags: WRITES | Flag.DenyOom,
-  tips: EVERY_SHARD,
+  tips: ON_ALL_SHARDS,
   run(client, args) {
     if (args.count > 4) throw subcommandSyntaxError(args);
     const policy = args.count === 3 ? 'append' : POLICIES.find((it) => args.is(3, it.toUpperCase()));
@@ -104,72 +104,59 @@ function readListOptions(args: Args): { pattern: Slice | undefined; withCode: bo
   return { pattern, withCode };
 }
 
-function writeTexts(reply: ReplyWriter, ...texts: string[]): void {
-  for (const text of texts) reply.text(text);
-}
-
-function describeLibrary(reply: ReplyWriter, { name, source, functions }: Library, withCode: boolean): void {
-  reply.map(withCode ? 4 : 3);
-  writeTexts(reply, 'library_name', name, 'engine', ENGINE, 'functions');
-  reply.array(functions.length);
-  for (const { name, description, flags } of functions) {
-    reply.map(3);
-    writeTexts(reply, 'name', name, 'description');
-    if (description === undefined) reply.nil();
-    else reply.text(description);
-    reply.text('flags');
-    reply.set(flagNames(flags).length);
-    for (const flag of flagNames(flags)) reply.simple(flag);
-  }
-  if (withCode) writeTexts(reply, 'library_code', source);
+function describeLibrary(library: Library, withCode: boolean): Structure {
+  return {
+    library_name: library.name,
+    engine: ENGINE,
+    functions: library.functions.map(({ name, description = null, flags }) => ({
+      name,
+      description,
+      flags: new Set(flagNames(flags).map((flag) => new Status(flag))),
+    })),
+    library_code: withCode ? library.source : undefined,
+  };
 }
 
 export const functionList = subcommand({
   syntax: 'FUNCTION LIST [LIBRARYNAME library-name-pattern] [WITHCODE]',
   summary: 'Describes the libraries and their functions.',
   flags: Flag.NoScript,
-  tips: ['nondeterministic_output_order'],
+  tips: [UNORDERED],
   run(client, args) {
     const { pattern, withCode } = readListOptions(args);
     const found = [...librariesOf(client).libraries.values()].filter(
       ({ name }) => !pattern || matchesGlob(pattern, Slice.of(name.toLowerCase())),
     );
-    client.reply.array(found.length);
-    for (const library of found) describeLibrary(client.reply, library, withCode);
+    writeStructure(
+      client.reply,
+      found.map((library) => describeLibrary(library, withCode)),
+    );
   },
 });
 
-function describeRunning({ engine, reply }: Client): void {
-  const runner = engine.service(ScriptRunner);
-  if (!runner.running) return reply.nil();
-  const { script, args } = runner.running;
+function describeRunning({ engine }: Client): Structure {
+  const { running, interpreter } = engine.service(ScriptRunner);
+  if (!running) return null;
+  const { script, args } = running;
   if (script.kind === 'eval') throw busyError(script);
-  reply.map(3);
-  writeTexts(reply, 'name', script.name, 'command');
-  reply.texts(args.range(0).map(String));
-  reply.text('duration_ms');
-  reply.integer(Math.floor(runner.interpreter.watchdog.runningMs));
+  return {
+    name: script.name,
+    command: args.range(0).map(String),
+    duration_ms: Math.floor(interpreter.watchdog.runningMs),
+  };
 }
 
 export const functionStats = subcommand({
   syntax: 'FUNCTION STATS',
   summary: 'Describes the running function, and counts the loaded ones.',
   flags: Flag.NoScript | Flag.AllowBusy,
-  tips: ['nondeterministic_output', 'request_policy:all_shards', 'response_policy:special'],
+  tips: REPORT_BY_SHARD,
   run(client) {
-    const { reply } = client;
     const { libraries, functionCount } = librariesOf(client);
-    reply.map(2);
-    reply.text('running_script');
-    describeRunning(client);
-    reply.text('engines');
-    reply.map(1);
-    reply.text(ENGINE);
-    reply.map(2);
-    reply.text('libraries_count');
-    reply.integer(libraries.size);
-    reply.text('functions_count');
-    reply.integer(functionCount);
+    writeStructure(client.reply, {
+      running_script: describeRunning(client),
+      engines: { [ENGINE]: { libraries_count: libraries.size, functions_count: functionCount } },
+    });
   },
 });
 

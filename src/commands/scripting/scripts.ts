@@ -1,15 +1,14 @@
 import { ReplyError } from '../../base/errors';
 import { Flag, subcommand } from '../../engine/command';
 import { ScriptCache } from '../../scripting/cache';
+import { ALL_SHARDS, ON_ALL_NODES } from '../shared/administration';
 import { hasValidFlushMode, killCommand } from './shared';
-
-const EVERY_NODE = ['request_policy:all_nodes', 'response_policy:all_succeeded'];
 
 export const scriptLoad = subcommand({
   syntax: 'SCRIPT LOAD script',
   summary: 'Compiles a script, keeps it for EVALSHA, and returns its digest.',
   flags: Flag.NoScript | Flag.Stale,
-  tips: EVERY_NODE,
+  tips: ON_ALL_NODES,
   run: ({ engine, reply }, args) => reply.text(engine.service(ScriptCache).load(args.text(2)).name),
 });
 
@@ -17,7 +16,7 @@ export const scriptExists = subcommand({
   syntax: 'SCRIPT EXISTS sha1 [sha1 ...]',
   summary: 'Says which of the digests name a cached script.',
   flags: Flag.NoScript,
-  tips: ['request_policy:all_shards', 'response_policy:agg_logical_and'],
+  tips: [ALL_SHARDS, 'response_policy:agg_logical_and'],
   run({ engine, reply }, args) {
     reply.array(args.count - 2);
     for (const digest of args.range(2)) reply.flag(engine.service(ScriptCache).find(digest) !== undefined);
@@ -28,7 +27,7 @@ export const scriptFlush = subcommand({
   syntax: 'SCRIPT FLUSH [ASYNC | SYNC]',
   summary: 'Forgets all cached scripts.',
   flags: Flag.NoScript,
-  tips: EVERY_NODE,
+  tips: ON_ALL_NODES,
   run({ engine, reply }, args) {
     if (!hasValidFlushMode(args)) throw new ReplyError('ERR SCRIPT FLUSH only support SYNC|ASYNC option');
     engine.service(ScriptCache).clear();

@@ -100,8 +100,8 @@ export const commandList = query({
 /** The keys of the request that starts at the third word. */
 function findKeys(registry: Registry, args: Args): { name: string; use: KeyUse }[] {
   const request = new Args(args.range(2));
-  const found = registry.resolve(request);
-  if (!found || (found.subcommands.length > 0 && request.count > 1)) throw NO_SUCH_COMMAND;
+  const found = registry.resolveExactly(request);
+  if (!found) throw NO_SUCH_COMMAND;
   const hasKeys = found.declaration.findKeys || found.keySpecs.some(({ use }) => !use.startsWith('not_key'));
   if (!hasKeys) throw KEYLESS;
   if (!found.accepts(request.count)) throw BAD_ARITY;

@@ -3,10 +3,10 @@ import { ClusterMode } from '../../engine/cluster/cluster-mode';
 import { Category, command, Flag } from '../../engine/command';
 import { countKeys } from '../../keyspace/traversal';
 import type { Args } from '../../resp/args';
+import { ALL_SHARDS, ON_ALL_SHARDS } from '../shared/administration';
 import { readDatabaseId } from '../shared/databases';
 
 const DESTRUCTIVE = Category.Keyspace | Category.Dangerous;
-const ON_ALL_SHARDS = ['request_policy:all_shards', 'response_policy:all_succeeded'];
 const BAD_FIRST = new ReplyError('ERR invalid first DB index');
 const BAD_SECOND = new ReplyError('ERR invalid second DB index');
 
@@ -15,7 +15,7 @@ export const dbsize = command({
   summary: 'Returns the number of keys in the database.',
   flags: Flag.ReadOnly | Flag.Fast,
   categories: Category.Keyspace,
-  tips: ['request_policy:all_shards', 'response_policy:agg_sum'],
+  tips: [ALL_SHARDS, 'response_policy:agg_sum'],
   run: ({ db, reply }) => reply.integer(countKeys(db)),
 });
 

@@ -100,11 +100,11 @@ const ACTIONS: Readonly<Record<string, Handler>> = {
     reply.ok();
   }),
 
-  HELP({ reply }) {
+  HELP: taking(0, 0, ({ reply }) => {
     const lines = ['DEBUG <subcommand> [<arg> [value] [opt] ...]. Subcommands are:', ...Object.keys(ACTIONS)];
     reply.array(lines.length);
     for (const line of lines) reply.simple(line);
-  },
+  }),
 };
 
 export const debug = command({

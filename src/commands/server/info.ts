@@ -1,6 +1,6 @@
 import { Category, command, DATALESS } from '../../engine/command';
 import type { Engine } from '../../engine/engine';
-import { VARYING } from '../shared/administration';
+import { REPORT_BY_SHARD } from '../shared/administration';
 import { SECTIONS } from './info-sections';
 
 /** These have a line for each command, so they are shown only on request. */
@@ -24,7 +24,7 @@ export const info = command({
   summary: 'Describes the server and its counters.',
   flags: DATALESS,
   categories: Category.Dangerous,
-  tips: [VARYING, 'request_policy:all_shards', 'response_policy:special'],
+  tips: REPORT_BY_SHARD,
   run({ engine, reply }, args) {
     const wanted = new Set(args.range(1).map((word) => word.toString().toLowerCase()));
     const titles = Object.keys(SECTIONS).filter((title) => isWanted(title, wanted));

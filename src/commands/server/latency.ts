@@ -5,6 +5,7 @@ import type { Engine } from '../../engine/engine';
 import { type LatencyEvent, SlowWork, type Spike } from '../../engine/monitoring/slow-work';
 import type { Args } from '../../resp/args';
 import { ADMIN, ALL_NODES, VARYING } from '../shared/administration';
+import { writeStructure } from '../shared/structured-reply';
 
 const TIPS = [VARYING, ALL_NODES, 'response_policy:special'];
 const GRAPH_COLUMNS = 60;
@@ -19,14 +20,11 @@ export const latencyLatest = subcommand({
   flags: ADMIN,
   tips: TIPS,
   run({ engine, reply }) {
-    const events = eventsOf(engine);
-    reply.array(events.size);
-    for (const [name, { spikes, worstMs }] of events) {
-      const latest = spikes.at(-1) as Spike;
-      reply.array(4);
-      reply.text(name);
-      for (const figure of [latest.timeSeconds, latest.ms, worstMs]) reply.integer(figure);
-    }
+    const rows = [...eventsOf(engine)].map(([name, { spikes, worstMs }]) => {
+      const { timeSeconds, ms } = spikes.at(-1) as Spike;
+      return [name, timeSeconds, ms, worstMs];
+    });
+    writeStructure(reply, rows);
   },
 });
 
@@ -37,12 +35,10 @@ export const latencyHistory = subcommand({
   tips: TIPS,
   run({ engine, reply }, args) {
     const spikes = eventsOf(engine).get(args.text(2))?.spikes ?? [];
-    reply.array(spikes.length);
-    for (const { timeSeconds, ms } of spikes) {
-      reply.array(2);
-      reply.integer(timeSeconds);
-      reply.integer(ms);
-    }
+    writeStructure(
+      reply,
+      spikes.map(({ timeSeconds, ms }) => [timeSeconds, ms]),
+    );
   },
 });
 

@@ -4,6 +4,7 @@ import { DATALESS, Flag, subcommand } from '../../engine/command';
 import { SlowWork } from '../../engine/monitoring/slow-work';
 import { subcommandSyntaxError } from '../../engine/registry';
 import { ALL_NODES, ON_ALL_NODES, VARYING } from '../shared/administration';
+import { writeStructure } from '../shared/structured-reply';
 
 const FLAGS = Flag.Admin | DATALESS;
 const DEFAULT_COUNT = 10;
@@ -18,16 +19,10 @@ export const slowlogGet = subcommand({
     if (args.count > 3) throw subcommandSyntaxError(args);
     const count = args.count === 3 ? args.integerBetween(2, -1, INT64_MAX, BAD_COUNT) : DEFAULT_COUNT;
     const calls = engine.service(SlowWork).log.latest(count < 0 ? Infinity : count);
-    reply.array(calls.length);
-    for (const call of calls) {
-      reply.array(6);
-      reply.integer(call.id);
-      reply.integer(call.timeSeconds);
-      reply.integer(call.micros);
-      reply.texts(call.words);
-      reply.text(call.address);
-      reply.text(call.clientName);
-    }
+    writeStructure(
+      reply,
+      calls.map((it) => [it.id, it.timeSeconds, it.micros, it.words, it.address, it.clientName]),
+    );
   },
 });
 

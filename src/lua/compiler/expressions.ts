@@ -116,7 +116,8 @@ export class Expressions {
   /** The library or library function that an expression always gives, if there is one. */
   knownValue(node: Expression): Value {
     const { scopes, globals, lateGlobals } = this.body.unit;
-    if (node.type === 'MemberExpression') return constantField(this.knownValue(node.base), node.identifier.name);
+    if (node.type === 'MemberExpression')
+      return constantField(this.knownValue(node.base), node.identifier.name);
     if (node.type !== 'Identifier' || lateGlobals) return undefined;
     const variable = scopes.variables.get(node);
     return variable ? variable.known : constantField(globals, node.name);

@@ -24,13 +24,8 @@ export function describe({ identities }: Machine, value: Value): string {
   if (value === undefined) return 'nil';
   if (value === NULL) return 'userdata: (nil)';
   if (typeof value === 'boolean') return String(value);
-  return (
-    toText(value) ??
-    `${typeName(value)}: 0x${identities
-      .of(value as object)
-      .toString(16)
-      .padStart(12, '0')}`
-  );
+  if (typeof value === 'string' || typeof value === 'number') return toText(value) as string;
+  return `${typeName(value)}: 0x${identities.of(value).toString(16).padStart(12, '0')}`;
 }
 
 /** C's `strtoul`. */

@@ -10,8 +10,6 @@ import { Output } from './output';
 import { Records, tableOfFields } from './records';
 
 const MAX_NESTING = 16;
-const VALUES_PER_CHECK = 1 << 14;
-const BYTES_PER_VALUE = 100;
 const WORD_RANGE = 2 ** 32;
 
 enum Tag {
@@ -99,13 +97,10 @@ class Packer {
       );
     }
     const isArray = greatest === count;
+    const longTag = isArray ? Tag.Array16 : Tag.Map16;
     if (count < 16) this.head((isArray ? Tag.FixArray : Tag.FixMap) + count);
-    else
-      this.head(
-        (isArray ? Tag.Array16 : Tag.Map16) + (count > 0xffff ? 1 : 0),
-        count,
-        count > 0xffff ? 4 : 2,
-      );
+    else if (count <= 0xffff) this.head(longTag, count, 2);
+    else this.head(longTag + 1, count, 4);
     if (isArray) for (let i = 1; i <= count; i++) this.value(table.get(i), depth);
     else {
       for (let at = table.advance(0); at > 0; at = table.advance(at)) {
@@ -127,7 +122,7 @@ class Unpacker {
   ) {}
 
   value(): Value {
-    if (++this.valueCount % VALUES_PER_CHECK === 0) this.machine.reserve(VALUES_PER_CHECK * BYTES_PER_VALUE);
+    this.machine.reserveValues(++this.valueCount);
     const tag = this.unsigned(1);
     if (tag < Tag.FixMap) return tag;
     if (tag < Tag.FixArray) return this.map(tag - Tag.FixMap);

@@ -14,9 +14,6 @@ const INVALID_NUMBER = /\+|-?(?:0[\dx]|inf|nan)/iy;
 const ESCAPES = '"\\/btnfr';
 const ESCAPED = '"\\/\b\t\n\f\r';
 const MAX_QUICK_DIGITS = 15;
-const VALUES_PER_CHECK = 1 << 14;
-/** About what an empty table takes. */
-const BYTES_PER_VALUE = 100;
 
 const PUNCTUATION = new Map([
   [Char.OpenBrace, 'T_OBJ_BEGIN'],
@@ -92,7 +89,7 @@ export class JsonDecoder {
   }
 
   private value(depth: number): Value {
-    if (++this.valueCount % VALUES_PER_CHECK === 0) this.machine.reserve(VALUES_PER_CHECK * BYTES_PER_VALUE);
+    this.machine.reserveValues(++this.valueCount);
     const byte = this.peek();
     if (byte === Char.OpenBrace || byte === Char.OpenBracket) {
       this.at++;
@@ -211,8 +208,7 @@ export class JsonDecoder {
       const bytes = isUnicode ? this.unicodeEscape() : this.simpleEscape();
       if (bytes === undefined)
         return this.failed(isUnicode ? 'invalid unicode escape code' : 'invalid escape code', at);
-      if (++this.valueCount % VALUES_PER_CHECK === 0)
-        this.machine.reserve(VALUES_PER_CHECK * BYTES_PER_VALUE);
+      this.machine.reserveValues(++this.valueCount);
       at = this.plainEnd(this.at);
       decoded += bytes + text.slice(this.at, at);
     }

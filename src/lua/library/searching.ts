@@ -151,11 +151,10 @@ export function searchingFunctions(machine: Machine): Functions {
         output.add(subject.slice(copied, start));
         copied = end;
         if (typeof replacement === 'string') expand(replacement, matcher, subject, start, end, output);
-        else
-          output.add(
-            (yield* lookUp(replacement, capturesFor(replacement, matcher, start, end))) ??
-              subject.slice(start, end),
-          );
+        else {
+          const found = yield* lookUp(replacement, capturesFor(replacement, matcher, start, end));
+          output.add(found ?? subject.slice(start, end));
+        }
       }
       if (isAnchored) break;
       start = Math.max(end, start + 1);
