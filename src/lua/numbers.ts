@@ -28,7 +28,7 @@ function isDigit(byte: number): boolean {
   return byte >= ZERO && byte <= ZERO + 9;
 }
 
-export function parseNumber(text: string): number | undefined {
+function parseNumber(text: string): number | undefined {
   let value = 0;
   let scale = 0;
   let at = 0;

@@ -8,7 +8,7 @@ import { TypeCode } from '../../values/value-type';
 const FIELD_ARROW = '->';
 
 /** Finds the byte string that goes with an element, if there is one. */
-export type Lookup = (db: Database, element: string) => string | undefined;
+type Lookup = (db: Database, element: string) => string | undefined;
 
 export interface SortQuery {
   /** False for a BY pattern that is the same for every element. */

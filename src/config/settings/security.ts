@@ -1,7 +1,7 @@
 import { custom, directive, integer, oneOf, type Setting, SettingError, text, yesNo } from '../setting';
 
 const WHO = ['no', 'yes', 'local'] as const;
-export const TLS_VERSIONS = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'] as const;
+const TLS_VERSIONS = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'] as const;
 type TlsVersion = (typeof TLS_VERSIONS)[number];
 
 const optional = (summary: string): Setting<string> => text({ summary, default: '' });

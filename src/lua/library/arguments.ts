@@ -11,7 +11,7 @@ export type Functions = Readonly<Record<string, LuaFunction>>;
 /** The most values that a library function takes and returns together, as on Lua's C stack. */
 export const MAX_VALUES = 8000;
 
-export function wrongType(args: Arguments, index: number, expected: string): ArgumentError {
+function wrongType(args: Arguments, index: number, expected: string): ArgumentError {
   const found = index < args.length ? typeName(args[index]) : 'no value';
   return new ArgumentError(index, `${expected} expected, got ${found}`);
 }
