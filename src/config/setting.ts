@@ -115,14 +115,14 @@ export function integer(declaration: Declaration<number> & Bounds): Setting<numb
 
 /** A size, with Redis's units: `1k` is 1000 bytes and `1kb` is 1024. */
 export function bytes(declaration: Declaration<number> & Bounds): Setting<number> {
-  return { ...declaration, parse: (value) => within(parseBytes(value), declaration), format: formatInteger };
+  return { ...declaration, parse: (value) => parseBytes(value, declaration), format: formatInteger };
 }
 
-export function parseBytes(value: string): number {
+export function parseBytes(value: string, bounds: Bounds = {}): number {
   const match = /^(\d+)([kmg]?)(b?)$/.exec(value.toLowerCase());
   if (!match) throw new SettingError('argument must be a memory value');
   const [, digits, unit, binary] = match;
-  return Number(digits) * (binary ? 1024 : 1000) ** ['', 'k', 'm', 'g'].indexOf(unit);
+  return within(Number(digits) * (binary ? 1024 : 1000) ** ['', 'k', 'm', 'g'].indexOf(unit), bounds);
 }
 
 function formatInteger(value: number): string {

@@ -8,7 +8,7 @@ import { ConfigLoader } from '../../src/config/loader';
 import { rewriteConfigFile } from '../../src/config/rewrite';
 import { temporaryFolder } from '../support/servers';
 
-const RUNS = Number(process.env.CONFIG_RUNS ?? 500);
+const RUNS = Number(process.env.CONFIG_RUNS ?? 1000);
 
 function load(...argv) {
   const config = new Config();
@@ -82,6 +82,10 @@ test.each([
   ['requirepass "hunter2', 'unbalanced quotes'],
   ['requirepass=hunter2', 'requirepass=...: unknown setting'],
   ['requirepass "\\xff"', 'requirepass: argument must be valid UTF-8'],
+  [
+    `maxmemory-clients ${'9'.repeat(22)}`,
+    'maxmemory-clients: argument must be between 0 and 9223372036854775807 inclusive',
+  ],
   ['loadmodule json.so', 'loadmodule: modules cannot be loaded'],
   ['tls-cluster yes', 'tls-cluster: there is no cluster bus to encrypt'],
   [
@@ -172,25 +176,33 @@ test('any file gets a one-line error, or loads and reads the same once it is rew
     path.map((it) => `include ${JSON.stringify(`${folder}/`).slice(0, -1)}${it}"`),
     junk,
   );
+  const loadLines = (lines) => {
+    const config = new Config();
+    new ConfigLoader(config).loadArguments([file(lines.join('\n'), folder)]);
+    return config;
+  };
+  const loads = (text) => {
+    try {
+      return Boolean(loadLines([text]));
+    } catch (error) {
+      expect(error).toBeInstanceOf(StartupError);
+      expect(error.message).not.toContain('\n');
+      return false;
+    }
+  };
   let loaded = 0;
   fc.assert(
-    fc.property(fc.array(line, { minLength: 1, maxLength: 2 }), (lines) => {
-      const config = new Config();
-      try {
-        new ConfigLoader(config).loadArguments([file(lines.join('\n'), folder)]);
-      } catch (error) {
-        expect(error).toBeInstanceOf(StartupError);
-        return void expect(error.message).not.toContain('\n');
-      }
-      loaded++;
+    fc.property(fc.array(line, { maxLength: 40, size: 'max' }), (lines) => {
+      const config = loadLines(lines.filter(loads));
       // Users are written from the access control lists, which a bare config lacks.
       const names = config.assigned.filter((name) => name !== 'user');
+      loaded += names.length;
       rewriteConfigFile(config, []);
       const reread = new Config();
       new ConfigLoader(reread).loadFile(config.file);
       expect(names.map((name) => reread.format(name))).toEqual(names.map((name) => config.format(name)));
     }),
-    { seed: 1, numRuns: RUNS },
+    { seed: 1, numRuns: RUNS / 5 },
   );
-  expect(loaded).toBeGreaterThan(RUNS / 20);
+  expect(loaded).toBeGreaterThan(RUNS / 5);
 });

@@ -25,7 +25,7 @@ function parseOutputLimits(value: string, current: OutputLimits): OutputLimits {
     if (kind !== 'normal' && kind !== 'slave' && kind !== 'pubsub') {
       throw new SettingError('Invalid client class specified in buffer limit configuration.');
     }
-    if (!/^(\d+[kmg]?b? ){2}\d+$/.test(`${hard} ${soft} ${seconds}`)) {
+    if (!/^(\d+[kmg]?b? ){2}\d{1,18}$/.test(`${hard} ${soft} ${seconds}`)) {
       throw new SettingError('Error in hard, soft or soft_seconds setting in buffer limit configuration.');
     }
     limits[kind] = { hardBytes: parseBytes(hard), softBytes: parseBytes(soft), softSeconds: Number(seconds) };
