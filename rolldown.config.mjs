@@ -6,29 +6,10 @@ const isPackage = (id) => /^(node:|@?[a-z][\w-]*($|\/))/.test(id);
 const common = { platform: 'node', external: isPackage };
 const output = { format: 'cjs', strict: true };
 
-const INTERPRETER = 'src/scripting/interpreter.ts';
-const STAND_IN = '\0lazy-interpreter';
-
-/** Leaves most of Lua on disk until the first script. Commands cannot wait for an `import()`. */
-const lazyInterpreter = {
-  name: 'lazy-interpreter',
-  resolveId(id, importer) {
-    if (importer === STAND_IN) return { id, external: true };
-    return id.endsWith('/interpreter') ? STAND_IN : null;
-  },
-  load(id) {
-    if (id !== STAND_IN) return null;
-    return `
-      export function Interpreter(engine) { return new (require('./lua.js').Interpreter)(engine); }
-      export function failureText(...words) { return require('./lua.js').failureText(...words); }`;
-  },
-};
-
 export default defineConfig([
   {
     ...common,
-    input: { index: 'src/index.ts', lua: INTERPRETER },
-    plugins: [lazyInterpreter],
+    input: 'src/index.ts',
     preserveEntrySignatures: 'strict',
     output: {
       ...output,

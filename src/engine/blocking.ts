@@ -31,8 +31,10 @@ export interface KeyWaitOptions extends WaitOptions {
 export class Wait {
   timer: Timer | undefined;
   groups: KeyGroup<Wait>[] = [];
-  /** Set by a command that ran again and still found nothing. */
-  isRenewed = false;
+  /** Whether the latest run of its command found nothing. Such a run is not counted as a call. */
+  isUnserved = false;
+  /** What those runs took. */
+  spentMs = 0;
 
   constructor(
     readonly client: Client,
@@ -57,15 +59,8 @@ export class Blocking {
 
   /** `args` is what runs again, and is copied. Only if `client.mayBlock`. */
   waitForKeys(client: Client, args: Args, options: KeyWaitOptions): void {
-    if (client.wait) {
-      client.wait.isRenewed = true;
-      return;
-    }
-    const wait = this.begin(
-      new Wait(client, options, { command: client.lastCommand as Command, args: args.copy() }),
-    );
-    wait.groups = options.keys.map((key) => this.keys.join(client.db, key, wait));
-    this.engine.keyspace.hooks.changed.toggle(this.signal, true);
+    const wait = client.wait ?? this.beginForKeys(client, args, options);
+    wait.isUnserved = true;
   }
 
   /** Blocks the client until its owner writes a reply and calls `release`, or it times out. */
@@ -90,6 +85,11 @@ export class Blocking {
 
   /** Ends the client's wait with the reply for a timeout, or with the one that `answer` writes. */
   timeOut(client: Client, answer: (() => void) | undefined = client.wait?.options.onTimeout): void {
+    const { wait } = client;
+    if (wait?.request) {
+      this.engine.stats.calls[wait.request.command.id]++;
+      this.engine.stats.recordTime(wait.request.command.id, wait.spentMs, false);
+    }
     const replyStart = client.reply.length;
     if (answer) answer();
     else client.reply.nilArray();
@@ -126,10 +126,19 @@ export class Blocking {
         if (type === undefined && this.lossWaits === 0) return;
         continue;
       }
-      wait.isRenewed = false;
+      wait.isUnserved = false;
       this.engine.dispatcher.retry(client, request.command, request.args);
-      if (!wait.isRenewed) this.release(client);
+      if (!wait.isUnserved) this.release(client);
     }
+  }
+
+  private beginForKeys(client: Client, args: Args, options: KeyWaitOptions): Wait {
+    const wait = this.begin(
+      new Wait(client, options, { command: client.lastCommand as Command, args: args.copy() }),
+    );
+    wait.groups = options.keys.map((key) => this.keys.join(client.db, key, wait));
+    this.engine.keyspace.hooks.changed.toggle(this.signal, true);
+    return wait;
   }
 
   private begin(wait: Wait): Wait {

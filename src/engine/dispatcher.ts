@@ -85,7 +85,6 @@ export class Dispatcher {
     const replyStart = client.reply.length;
     this.current = client;
     try {
-      this.engine.stats.calls[command.id]--;
       if (this.guards.active) this.guards.admit(client, command, args);
       this.call(client, command, args);
     } catch (error) {
@@ -170,7 +169,7 @@ export class Dispatcher {
       this.engine.effects.suppress();
     }
     this.depth--;
-    this.engine.stats.calls[command.id]++;
+    if (!client.wait?.isUnserved) this.engine.stats.calls[command.id]++;
   }
 
   /** A write that ran out of memory half way could be neither undone nor propagated, so it must not start. */
@@ -215,7 +214,9 @@ export class Dispatcher {
       return suspension.andThen(this.recordTime.bind(this, client, command, args.copy(), startedAt, timing));
     }
     const elapsedMs = clock.elapsedMs() - startedAt;
-    this.engine.stats.recordTime(command.id, elapsedMs, timing === Timing.Sample);
+    const { wait } = client;
+    if (wait?.isUnserved) wait.spentMs += elapsedMs;
+    else this.engine.stats.recordTime(command.id, elapsedMs + (wait?.spentMs ?? 0), timing === Timing.Sample);
     if (elapsedMs >= SLOW_WORK_MS) this.isClockStale = true;
     if (elapsedMs >= this.slowMs) this.slow.emit(client, command, args, elapsedMs);
   }

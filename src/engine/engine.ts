@@ -81,8 +81,8 @@ export class Engine implements Environment {
     this.startedAt = clock.now();
     this.runId = random.secret(20).toString('hex');
     this.stats = new Stats(registry.all.length);
-    const databaseCount = config.get('cluster-enabled') ? 1 : config.get('databases');
-    this.keyspace = new Keyspace(new Storage(config, clock, random), clock, databaseCount);
+    if (config.get('cluster-enabled')) config.set('databases', 1);
+    this.keyspace = new Keyspace(new Storage(config, clock, random), clock, config.get('databases'));
     this.expiryCycle = new ExpiryCycle(this.keyspace, clock, (work) => this.turn(work));
     this.outbox = new Outbox(clock);
     this.effects = new Effects(this.blocks, this.keyspace.hooks, config);

@@ -1,4 +1,4 @@
-// Ways to go over a database's keys. None of them shows or counts a key that is due.
+// Ways to go over a database's keys. They leave out the keys that are due, unless their comment says otherwise.
 
 import type { Slice } from '../base/slice';
 import type { Entry } from '../values/entry';
@@ -24,12 +24,13 @@ export function forEachKey(db: Database, visit: (entry: Entry) => void): void {
   scanKeys(db, 0, Infinity, visit);
 }
 
+/** Where due keys stay in place and there are no others, it gives one of them, as Redis does. */
 export function randomKey(db: Database): Slice | undefined {
   const { expiry, storage } = db.keyspace;
   for (let tries = 0; db.table.size > 0; tries++) {
     const entry = db.table.open(db.table.index.random(storage.random));
     if (!expiry.isGone(db, entry)) return entry.key;
-    if (tries === MAX_RANDOM_TRIES) return firstLiveKey(db);
+    if (tries === MAX_RANDOM_TRIES) return firstLiveKey(db) ?? (expiry.isHeld ? entry.key : undefined);
     sweep(db, entry.key.copy());
   }
   return undefined;

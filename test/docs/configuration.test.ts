@@ -1,4 +1,4 @@
-// docs/configuration.md is this file's output. `npx vitest run -u test/docs` writes it again.
+// docs/configuration.md is this file's output. `npx vitest run test/docs -u` writes it again.
 
 import { expect, test } from 'vitest';
 import { settingNames, settingOf } from '../../src/config/config';

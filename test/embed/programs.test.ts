@@ -38,12 +38,12 @@ test('a server is silent, loads no dependency, and leaves nothing that keeps the
         if (process.listenerCount('SIGTERM') + process.listenerCount('SIGINT') > 0) console.log('a handler');
         await server.close();
       }
-      for (const file in require.cache) if (file.match(/node_modules|lua.js/)) console.log(file);
+      for (const file in require.cache) if (file.includes('node_modules')) console.log(file);
     })();`;
   expect(await node('-e', program)).toEqual({ code: 0, stdout: '', stderr: '' });
 });
 
-test('Lua is loaded for the first script', async () => {
+test("Lua's parser is loaded for the first script", async () => {
   const program = `
     require('mayflydb').startServer({ listen: false }).then(async (server) => {
       const stream = server.connect().end('EVAL "return 6 * 7" 0\\r\\nEVAL "error(1)" 0\\r\\n');

@@ -5,6 +5,11 @@ export class Status {
   constructor(readonly text: string) {}
 }
 
+/** A double, where a plain number would be sent as an integer. */
+export class Double {
+  constructor(readonly value: number) {}
+}
+
 /** A reply as data, for descriptions that are too rare to need speed. An object is a map. */
 export type Structure =
   | string
@@ -12,6 +17,7 @@ export type Structure =
   | boolean
   | null
   | Status
+  | Double
   | readonly Structure[]
   | Set<Structure>
   | { readonly [field: string]: Structure | undefined };
@@ -23,6 +29,7 @@ export function writeStructure(reply: ReplyWriter, value: Structure): void {
   else if (typeof value === 'number') reply.integer(value);
   else if (typeof value === 'boolean') reply.boolean(value);
   else if (value instanceof Status) reply.simple(value.text);
+  else if (value instanceof Double) reply.double(value.value);
   else if (value instanceof Set || Array.isArray(value)) {
     if (value instanceof Set) reply.set(value.size);
     else reply.array(value.length);

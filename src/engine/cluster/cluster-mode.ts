@@ -4,16 +4,20 @@
 import { ReplyError } from '../../base/errors';
 import type { Slice } from '../../base/slice';
 import type { Args } from '../../resp/args';
-import type { Command } from '../command';
+import { type Command, Flag } from '../command';
 import type { Engine } from '../engine';
 import { type Guard, RoutingError, Stage } from '../guards';
 import type { InfoFields, Service } from '../service';
-import { slotOf } from './slots';
+import { SLOT_COUNT, slotOf } from './slots';
 
 const CROSS_SLOT = new RoutingError("CROSSSLOT Keys in request don't hash to the same slot");
 const SCRIPT_CROSSES = new ReplyError(
   'ERR Script attempted to access keys that do not hash to the same slot',
 );
+const NOT_SERVED = new RoutingError('CLUSTERDOWN Hash slot not served');
+const DOWN = new RoutingError('CLUSTERDOWN The cluster is down');
+const SCRIPT_NOT_SERVED = new ReplyError('ERR Script attempted to access a slot not served');
+const SCRIPT_DOWN = new ReplyError('ERR Script attempted to execute a command while the cluster is down');
 const ID_BYTES = 20;
 
 function keysOf(command: Command, args: Args): Slice[] {
@@ -26,17 +30,26 @@ function shareSlot(keys: readonly Slice[]): boolean {
 
 export class ClusterMode implements Service {
   readonly isEnabled: boolean;
-  readonly nodeId: string = '';
-  readonly shardId: string = '';
+  nodeId = '';
+  shardId = '';
+  /** Empty from the start. While it is not, the cluster is down. */
+  readonly unassignedSlots = new Set<number>();
   /** The slots that the running script has used, if it must keep to one. */
   private scriptSlots: Set<number> | undefined;
 
-  constructor({ config, random, dispatcher }: Engine) {
-    this.isEnabled = config.get('cluster-enabled');
+  constructor(private readonly engine: Engine) {
+    this.isEnabled = engine.config.get('cluster-enabled');
     if (!this.isEnabled) return;
-    this.nodeId = random.secret(ID_BYTES).toString('hex');
-    this.shardId = random.secret(ID_BYTES).toString('hex');
-    dispatcher.guards.toggle(Stage.Cluster, this.guard, true);
+    this.nodeId = this.newId();
+    this.shardId = this.newId();
+    engine.dispatcher.guards.toggle(Stage.Cluster, this.guard, true);
+  }
+
+  /** Gives up every slot. A hard reset also makes this another node. */
+  reset(isHard: boolean): void {
+    for (let slot = 0; slot < SLOT_COUNT; slot++) this.unassignedSlots.add(slot);
+    this.shardId = this.newId();
+    if (isHard) this.nodeId = this.newId();
   }
 
   /** For the commands that need more than one database. */
@@ -58,15 +71,33 @@ export class ClusterMode implements Service {
     if (client.kind === 'script') return this.checkScriptCall(command, keysOf(command, args));
     if (client.kind !== 'normal') return;
     const requests = command.name === 'exec' ? (client.transaction?.requests ?? []) : [{ command, args }];
-    if (!shareSlot(requests.flatMap((it) => keysOf(it.command, it.args)))) throw CROSS_SLOT;
+    const keys = requests.flatMap((it) => keysOf(it.command, it.args));
+    if (this.isUnassigned(keys)) throw NOT_SERVED;
+    if (!shareSlot(keys)) throw CROSS_SLOT;
+    if (this.isDownFor(command, keys)) throw DOWN;
   };
 
-  private checkScriptCall({ name }: Command, keys: readonly Slice[]): void {
+  private newId(): string {
+    return this.engine.random.secret(ID_BYTES).toString('hex');
+  }
+
+  private isUnassigned(keys: readonly Slice[]): boolean {
+    return this.unassignedSlots.size > 0 && keys.length > 0 && this.unassignedSlots.has(slotOf(keys[0]));
+  }
+
+  /** Shard channels work as long as their own slot is served. */
+  private isDownFor({ flags }: Command, keys: readonly Slice[]): boolean {
+    return this.unassignedSlots.size > 0 && keys.length > 0 && !(flags & Flag.PubSub);
+  }
+
+  private checkScriptCall(command: Command, keys: readonly Slice[]): void {
+    if (this.isUnassigned(keys)) throw SCRIPT_NOT_SERVED;
     if (!shareSlot(keys)) {
       throw new ReplyError(
-        `ERR Command '${name}' in script attempted to access keys that don't hash to the same slot`,
+        `ERR Command '${command.name}' in script attempted to access keys that don't hash to the same slot`,
       );
     }
+    if (this.isDownFor(command, keys)) throw SCRIPT_DOWN;
     const { scriptSlots } = this;
     if (!scriptSlots || keys.length === 0) return;
     if (scriptSlots.size > 0 && !scriptSlots.has(slotOf(keys[0]))) throw SCRIPT_CROSSES;

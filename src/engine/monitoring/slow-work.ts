@@ -70,7 +70,8 @@ export class SlowWork {
   ): void => {
     if (client.kind === 'log') return;
     this.recordLatency(command.flags & Flag.Fast ? 'fast-command' : 'command', elapsedMs);
-    if (elapsedMs < this.logMs || command.flags & Flag.SkipSlowlog || willRunAgain(client, args)) return;
+    // A command that waits for keys is logged when it is served.
+    if (elapsedMs < this.logMs || command.flags & Flag.SkipSlowlog || client.wait?.isUnserved) return;
     const call = {
       timeSeconds: this.timeSeconds,
       micros: Math.floor(elapsedMs * 1000),
@@ -80,9 +81,4 @@ export class SlowWork {
     };
     this.log.add(call, this.engine.config.get('slowlog-max-len'));
   };
-}
-
-/** A command that waits for keys is logged when it is served. */
-function willRunAgain({ wait }: Client, args: Args): boolean {
-  return wait?.request !== undefined && (wait.request.args !== args || wait.isRenewed);
 }
