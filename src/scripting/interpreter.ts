@@ -84,11 +84,12 @@ export class Interpreter {
   }
 
   /** Runs a library's code, and returns the functions that it registers. */
-  loadLibrary(code: string): LibraryFunction[] {
+  loadLibrary(code: string, isStored: boolean): LibraryFunction[] {
     const options = {
       source: '@user_function',
       globals: this.libraryGlobals,
       lateGlobals: this.functionGlobals,
+      isLenient: isStored,
     };
     const main = this.compile(code, options, 'function');
     this.registered = new Map();

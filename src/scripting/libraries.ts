@@ -14,6 +14,12 @@ export interface Library {
 /** What to do about the libraries that are loaded already: refuse a namesake, replace it, or drop them all. */
 export type LoadPolicy = 'append' | 'replace' | 'flush';
 
+interface LoadOptions {
+  readonly replace?: boolean;
+  /** It comes from a file, a payload or a primary, and so has been accepted once. */
+  readonly isStored?: boolean;
+}
+
 function parseLibrary(source: string): { name: string; code: string } {
   if (!source.startsWith('#!')) throw new ReplyError('ERR Missing library metadata');
   const { words, code } = splitShebang(source, 'ERR Invalid library metadata');
@@ -52,16 +58,19 @@ export class FunctionLibraries implements Service {
   }
 
   /** Returns the library's name, or throws a `ReplyError` and changes nothing. */
-  load(source: string, replace = false): string {
-    const library = this.build(source, (name) => !replace && this.libraries.has(name));
-    this.install([library]);
-    return library.name;
+  load(source: string, { replace = false, isStored = false }: LoadOptions): string {
+    const { name, code } = parseLibrary(source);
+    if (!replace && this.libraries.has(name)) throw new ReplyError(`ERR Library '${name}' already exists`);
+    const functions = this.engine.service(ScriptRunner).loadLibrary(code, isStored);
+    if (functions.length === 0) throw new ReplyError('ERR No functions registered');
+    this.install([{ name, source, functions }]);
+    return name;
   }
 
   /** Loads all of the libraries, or throws a `ReplyError` and changes nothing. */
   restore(sources: readonly string[], policy: LoadPolicy): void {
     const staged = new FunctionLibraries(this.engine);
-    for (const source of sources) staged.load(source);
+    for (const source of sources) staged.load(source, { isStored: true });
     const incoming = [...staged.libraries.values()];
     const namesake = incoming.find(({ name }) => this.libraries.has(name));
     if (namesake && policy === 'append') throw new ReplyError(`ERR Library ${namesake.name} already exists`);
@@ -83,14 +92,6 @@ export class FunctionLibraries implements Service {
   info(section: string): InfoFields | undefined {
     if (section !== 'memory') return undefined;
     return { number_of_functions: this.functions.size, number_of_libraries: this.libraries.size };
-  }
-
-  private build(source: string, isTaken: (name: string) => boolean): Library {
-    const { name, code } = parseLibrary(source);
-    if (isTaken(name)) throw new ReplyError(`ERR Library '${name}' already exists`);
-    const functions = this.engine.service(ScriptRunner).loadLibrary(code);
-    if (functions.length === 0) throw new ReplyError('ERR No functions registered');
-    return { name, source, functions };
   }
 
   /** Each library takes the place of its namesake. */

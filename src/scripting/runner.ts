@@ -88,9 +88,9 @@ export class ScriptRunner implements Service {
     }
   }
 
-  loadLibrary(code: string): LibraryFunction[] {
+  loadLibrary(code: string, isStored: boolean): LibraryFunction[] {
     if (this.running) throw NESTED;
-    return this.interpreter.loadLibrary(code);
+    return this.interpreter.loadLibrary(code, isStored);
   }
 
   kill(kind: Script['kind']): void {

@@ -35,7 +35,8 @@ export const functionLoad = subcommand({
     const last = args.count - 1;
     const unknown = args.range(2, last).find((word) => !word.is('REPLACE'));
     if (unknown) throw new ReplyError(`ERR Unknown option given: ${unknown}`);
-    client.reply.text(librariesOf(client).load(args.text(last), last > 2));
+    const options = { replace: last > 2, isStored: client.kind !== 'normal' };
+    client.reply.text(librariesOf(client).load(args.text(last), options));
     changed(client);
   },
 });

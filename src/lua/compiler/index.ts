@@ -26,6 +26,8 @@ export interface CompileOptions {
   readonly lateGlobals?: LateGlobals;
   /** For a chunk that can be handed another's values. */
   readonly isDynamic?: boolean;
+  /** Lets slips such as `1..x` pass. Files of Mayfly 0.1.0 may hold libraries with them, and must still load. */
+  readonly isLenient?: boolean;
 }
 
 /** Throws a `CompileError`. */
@@ -58,10 +60,10 @@ export function compile(machine: Machine, text: string, options: CompileOptions)
 export function translate(
   machine: Machine,
   rawText: string,
-  { source, globals, lateGlobals, isDynamic = false }: CompileOptions,
+  { source, globals, lateGlobals, isDynamic = false, isLenient = false }: CompileOptions,
 ): { code: string; constants: readonly unknown[] } {
   const text = normalizeLineBreaks(rawText);
-  const tree = parse(text);
+  const tree = parse(text, isLenient);
   const scopes = new Scopes(tree);
   const needsDynamic = isDynamic || DYNAMIC_NAMES.some((name) => scopes.globalNames.has(name));
   const unit = new Unit(machine, globals, lateGlobals, source, text, scopes, needsDynamic, compileFunction);

@@ -95,7 +95,7 @@ export function stringValue({ raw }: StringLiteral): string {
     );
 }
 
-export function parse(text: string): Chunk {
+export function parse(text: string, isLenient: boolean): Chunk {
   // Loaded on first use: most servers never see a script.
   const luaparse: typeof import('luaparse') = require('luaparse');
   // The parser would skip a line that starts with "#!".
@@ -109,7 +109,7 @@ export function parse(text: string): Chunk {
       comments: false,
       locations: true,
       ranges: true,
-      onCreateNode: (node) => refuseLeniencies(node, text),
+      onCreateNode: (node) => isLenient || refuseLeniencies(node, text),
     });
   } catch (error) {
     if (error instanceof RangeError || error instanceof SourceError) throw error;
