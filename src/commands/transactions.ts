@@ -5,6 +5,7 @@ import { Stage } from '../engine/guards';
 import type { Transaction } from '../engine/transaction';
 
 const CONTROL = Flag.NoScript | DATALESS | Flag.Fast | Flag.AllowBusy;
+const EXEC = Flag.NoScript | Flag.SkipSlowlog | Flag.Unqueued | Flag.Wrapper;
 const NESTED = new ReplyError('ERR MULTI calls can not be nested');
 const EXEC_ALONE = new ReplyError('ERR EXEC without MULTI');
 const DISCARD_ALONE = new ReplyError('ERR DISCARD without MULTI');
@@ -25,7 +26,8 @@ export const multi = command({
 export const exec = command({
   syntax: 'EXEC',
   summary: 'Runs the queued commands as one, unless a watched key has changed.',
-  flags: Flag.NoScript | DATALESS | Flag.SkipSlowlog | Flag.Unqueued | Flag.Wrapper,
+  flags: EXEC | DATALESS,
+  flagsFor: ({ transaction }) => EXEC | (transaction?.flags ?? DATALESS),
   run(client) {
     const { transaction, engine, reply } = client;
     if (!transaction) throw EXEC_ALONE;

@@ -60,7 +60,6 @@ export class Pause implements Service {
   private readonly guard: Guard = (client, command, args) => {
     // Replicas go on acknowledging, which is what a failover waits for.
     if (!client.link || client.kind === 'replica') return;
-    const queued = command.name === 'exec' ? (client.transaction?.flags ?? 0) : 0;
-    if (this.pausesAll || (command.flagsFor(client, args) | queued) & CHANGES_STREAM) return 'postpone';
+    if (this.pausesAll || command.flagsFor(client, args) & CHANGES_STREAM) return 'postpone';
   };
 }

@@ -5,17 +5,18 @@ import type { KeyTable } from '../keyspace/key-table';
 import type { Keyspace } from '../keyspace/keyspace';
 import type { Args } from '../resp/args';
 import type { Client } from './client';
-import type { Command } from './command';
+import { type Command, DATALESS, Flag } from './command';
 import { type KeyGroup, KeyGroups } from './key-groups';
 
 /** Queued commands share blocks of at least this size. */
 const BLOCK_BYTES = 2048;
+const CONSEQUENCES = Flag.Write | Flag.MayReplicate | Flag.DenyOom;
 
 /** The commands between MULTI and EXEC. */
 export class Transaction {
   readonly requests: { readonly command: Command; readonly args: Args }[] = [];
-  /** The flags of all queued commands together. */
-  flags = 0;
+  /** What any queued command may do, and the states in which all of them may run. */
+  flags: Flag = DATALESS;
   bytes = 0;
   /** A command was refused, so EXEC will be too. */
   hasFailed = false;
@@ -42,7 +43,8 @@ export class Transaction {
     this.requests.push({ command, args: args.copyInto(this.block, this.blockUsed) });
     this.blockUsed += byteLength;
     this.bytes += byteLength;
-    this.flags |= command.flagsFor(this.client, args);
+    const flags = command.flagsFor(this.client, args);
+    this.flags = ((this.flags | flags) & CONSEQUENCES) | (this.flags & flags & DATALESS);
   }
 
   fail(): void {

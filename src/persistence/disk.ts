@@ -2,11 +2,9 @@
 
 import { ReplyError } from '../base/errors';
 import type { Config } from '../config/config';
-import type { Client } from '../engine/client';
-import { type Command, Flag } from '../engine/command';
+import { Flag } from '../engine/command';
 import type { Guard } from '../engine/guards';
 import { RdbError, type Steps } from '../rdb/format';
-import type { Args } from '../resp/args';
 import { FileSource, reasonOf } from './files';
 
 export const MEMORY_ONLY = "this server keeps its data in memory only; set 'dir' to let it use the disk";
@@ -35,17 +33,11 @@ export function replyingWithFailure(action: () => void): void {
   }
 }
 
-/** For EXEC, whether any of its commands does. */
-export function writes(client: Client, command: Command, args: Args): boolean {
-  const queued = command.name === 'exec' ? (client.transaction?.flags ?? 0) : 0;
-  return ((command.flagsFor(client, args) | queued) & Flag.Write) !== 0;
-}
-
 /** Refuses writes, and PING too, so that health checks notice. A primary's stream must go on. */
 export function refusingWrites(refusal: () => ReplyError): Guard {
   return (client, command, args) => {
     if (client.caller.kind === 'primary') return;
-    if (writes(client, command, args) || command.name === 'ping') throw refusal();
+    if (command.flagsFor(client, args) & Flag.Write || command.name === 'ping') throw refusal();
   };
 }
 

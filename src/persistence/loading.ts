@@ -141,8 +141,6 @@ function percentOf({ offset, size }: Progress): number {
   return (100 * offset) / Math.max(1, size);
 }
 
-const refuseWhileLoading: Guard = (client, command) => {
-  const queued = command.name === 'exec' ? (client.transaction?.requests ?? []) : [];
-  const isAllowed = [command, ...queued.map((it) => it.command)].every(({ flags }) => flags & Flag.Loading);
-  if (!isAllowed) throw LOADING;
+const refuseWhileLoading: Guard = (client, command, args) => {
+  if (!(command.flagsFor(client, args) & Flag.Loading)) throw LOADING;
 };

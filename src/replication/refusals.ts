@@ -2,7 +2,6 @@ import { ReplyError } from '../base/errors';
 import type { Client } from '../engine/client';
 import { Flag } from '../engine/command';
 import type { Guard } from '../engine/guards';
-import { writes } from '../persistence/disk';
 
 const READ_ONLY = new ReplyError("READONLY You can't write against a read only replica.");
 const TOO_FEW_REPLICAS = new ReplyError('NOREPLICAS Not enough good replicas to write.');
@@ -16,7 +15,7 @@ function isExempt({ caller }: Client): boolean {
 
 function refusingWrites(refusal: ReplyError): Guard {
   return (client, command, args) => {
-    if (!isExempt(client) && writes(client, command, args)) throw refusal;
+    if (!isExempt(client) && command.flagsFor(client, args) & Flag.Write) throw refusal;
   };
 }
 
@@ -26,9 +25,6 @@ export const refuseForLackOfReplicas: Guard = refusingWrites(TOO_FEW_REPLICAS);
 /** For a replica that may not serve stale data while `isStale` holds. */
 export function refusingStaleReads(isStale: () => boolean): Guard {
   return (client, command, args) => {
-    if (isExempt(client) || !isStale()) return;
-    const queued = command.name === 'exec' ? (client.transaction?.requests ?? []) : [];
-    const requests = [{ command, args }, ...queued];
-    if (!requests.every((it) => it.command.flagsFor(client, it.args) & Flag.Stale)) throw STALE;
+    if (!isExempt(client) && isStale() && !(command.flagsFor(client, args) & Flag.Stale)) throw STALE;
   };
 }

@@ -101,3 +101,15 @@ describe.each([1, 0])('WATCH with active expiry set to %i', (active) => {
     expect(await execPing(wire)).toBeNull();
   });
 });
+
+test("transactions that overlap keep their own commands' words", async () => {
+  const { connect } = await startMayfly();
+  const wires = [await connect(), await connect(), await connect()];
+  for (const size of [10, 1500, 5000, 10]) {
+    const words = wires.map((_, i) => `${i}`.repeat(size));
+    for (const [i, wire] of wires.entries()) await wire.pipeline([['MULTI'], ['ECHO', words[i]]]);
+    for (const [i, wire] of wires.entries()) await wire.call('ECHO', `${words[i]}!`);
+    for (const [i, wire] of wires.entries())
+      expect(await wire.call('EXEC')).toEqual([words[i], `${words[i]}!`]);
+  }
+});

@@ -66,22 +66,34 @@ describe('MIGRATE', () => {
     return peer.address().port;
   }
 
-  test('serves reads meanwhile, and lets no write come between sending and deleting', async () => {
-    const asked = [];
-    const port = await startPeer((socket) =>
-      asked.push(socket) === 1 ? socket.write('+OK\r\n') : undefined,
-    );
-    const server = await startMayfly();
-    const [mover, writer, reader] = await Promise.all([server.connect(), server.connect(), server.connect()]);
-    await mover.call('SET', 'k', 'old');
-    const moved = mover.call('MIGRATE', '127.0.0.1', port, 'k', 0, 30_000);
-    await until(() => asked.length === 2);
-    const written = writer.call('SET', 'k', 'new');
-    await until(() => [...server.engine.clients.values()].some((it) => it.lastCommand?.name === 'set'));
-    expect(await reader.call('GET', 'k')).toBe('old');
-    asked[1].write('+OK\r\n');
-    expect([await moved, await written, await reader.call('GET', 'k')]).toEqual(['OK', 'OK', 'new']);
-  });
+  test.each([
+    ['write', [], 'SET k new', 'OK'],
+    ['transaction', [['MULTI'], ['SET k new']], 'EXEC', ['OK']],
+  ])(
+    'serves reads meanwhile, and lets no %s come between sending and deleting',
+    async (_, before, line, reply) => {
+      const asked = [];
+      const port = await startPeer((socket) =>
+        asked.push(socket) === 1 ? socket.write('+OK\r\n') : undefined,
+      );
+      const server = await startMayfly();
+      const [mover, writer, reader] = await Promise.all([
+        server.connect(),
+        server.connect(),
+        server.connect(),
+      ]);
+      await mover.call('SET', 'k', 'old');
+      await play(writer, before);
+      const moved = mover.call('MIGRATE', '127.0.0.1', port, 'k', 0, 30_000);
+      await until(() => asked.length === 2);
+      const { reads } = server.engine.stats;
+      const written = writer.run(line);
+      await until(() => server.engine.stats.reads > reads);
+      expect(await reader.call('GET', 'k')).toBe('old');
+      asked[1].write('+OK\r\n');
+      expect([await moved, await written, await reader.call('GET', 'k')]).toEqual(['OK', reply, 'new']);
+    },
+  );
 
   test.each([
     ['stays silent', () => {}],

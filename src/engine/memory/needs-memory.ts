@@ -5,6 +5,5 @@ import { type Command, Flag } from '../command';
 /** Whether the request is one to refuse when memory is out. A primary's stream and a log are never refused. */
 export function needsMemory(client: Client, command: Command, args: Args): boolean {
   if (client.kind === 'primary' || client.kind === 'log') return false;
-  const queuedFlags = command.name === 'exec' ? (client.transaction?.flags ?? 0) : 0;
-  return ((command.flagsFor(client, args) | queuedFlags) & Flag.DenyOom) !== 0;
+  return (command.flagsFor(client, args) & Flag.DenyOom) !== 0;
 }
