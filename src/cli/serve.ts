@@ -7,10 +7,11 @@ import { Persistence } from '../persistence/persistence';
 import { Server } from '../server';
 import { isDaemon, keepPidFile, reportToStarter, startDaemon } from './background';
 import { openLog } from './log';
-import { tuneV8 } from './tuning';
+import { fitV8ToOneCore, tuneV8 } from './tuning';
 
 /** Resolves once the server is ready. Rejects with a `StartupError` for what the operator can mend. */
 export async function serve(argv: readonly string[]): Promise<void> {
+  fitV8ToOneCore();
   tuneV8();
   const config = readConfig(argv);
   if (!config.get('daemonize')) return run(config);

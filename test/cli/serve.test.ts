@@ -1,10 +1,11 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { version } from '../../package.json';
 import { readable } from '../../src/cli/log';
-import { BIN, startMayfly, startMayflyProcess, temporaryFolder, until } from '../support/servers';
+import { BIN, isOnPath, startMayfly, startMayflyProcess, temporaryFolder, until } from '../support/servers';
 import { Wire } from '../support/wire';
 
 const run = (words, cwd = temporaryFolder()) =>
@@ -55,4 +56,30 @@ test('a daemon is ready when the command returns, and keeps a pid file and a log
   wire.send('SHUTDOWN');
   await until(() => !existsSync(pidfile));
   expect(readFileSync(logfile, 'utf8')).toBe(log);
+});
+
+describe.skipIf(!process.execve || !isOnPath('taskset'))('on one core', () => {
+  /** Returns the running server's command line. The shell becomes the server, so the process is the same. */
+  async function startWith(words, input = '') {
+    const core = /Cpus_allowed_list:\s+(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1];
+    const line = `exec taskset -c ${core} "$0" "$1" ${words} --port 0 --save ''`;
+    const child = spawn('bash', ['-c', line, process.execPath, BIN], { cwd: temporaryFolder() });
+    const closed = once(child, 'close');
+    onTestFinished(() => child.kill('SIGKILL') && closed);
+    let output = '';
+    child.stdin.end(input);
+    child.stdout.on('data', (chunk) => (output += chunk));
+    const [, port] = await until(() => /Listening on 127.0.0.1:(\d+)/.exec(output));
+    const wire = await Wire.connect(Number(port));
+    expect(await wire.run('CONFIG GET maxclients')).toEqual(['maxclients', '77']);
+    return readFileSync(`/proc/${child.pid}/cmdline`, 'utf8');
+  }
+
+  test('the process starts again with one V8 thread, and keeps its input', async () => {
+    expect(await startWith('-', 'maxclients 77')).toContain('--v8-pool-size=1');
+  });
+
+  test('a config file that is an open descriptor is still read', async () => {
+    expect(await startWith('<(echo maxclients 77)')).not.toContain('--v8-pool-size');
+  });
 });
