@@ -5,6 +5,7 @@ import { mkdirSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { Bench } from './support/bench';
+import { stolenMs } from './support/host';
 import { type Table, toMarkdown } from './support/report';
 import { keep, publish, RESULTS } from './support/results';
 import { CLIENT_CORE, isInstalled, type ServerName } from './support/servers';
@@ -17,11 +18,16 @@ const { values: flags, positionals: names } = parseArgs({
     only: { type: 'string', default: '' },
     peers: { type: 'string', default: 'Redis,Valkey' },
     node: { type: 'string', default: process.execPath },
+    'also-node': { type: 'string' },
     rounds: { type: 'string', default: '3' },
     publish: { type: 'boolean', default: false },
     profile: { type: 'boolean', default: false },
   },
 });
+
+function majorVersionOf(node: string): number {
+  return Number.parseInt(execFileSync(node, ['-p', 'process.versions.node'], { encoding: 'utf8' }), 10);
+}
 
 async function main(): Promise<void> {
   if (flags.publish) return publish();
@@ -37,6 +43,8 @@ async function main(): Promise<void> {
     flags.peers.toLowerCase().includes(it.toLowerCase()),
   );
   const servers: ServerName[] = ['Mayfly', ...peers.filter(isInstalled)];
+  const otherNode = flags['also-node']?.split(' ') ?? [];
+  if (otherNode.length > 0) servers.push(`Mayfly on Node ${majorVersionOf(otherNode[0])}`);
   const profiling = flags.profile ? ['--cpu-prof', `--cpu-prof-dir=${RESULTS}`] : [];
   const node = [...flags.node.split(' '), ...profiling];
   const bench = new Bench({
@@ -44,6 +52,7 @@ async function main(): Promise<void> {
     quick: flags.quick,
     rounds: flags.quick ? 1 : Number(flags.rounds),
     node,
+    otherNode,
     only: new RegExp(flags.only),
   });
   execFileSync('taskset', ['-acp', CLIENT_CORE, String(process.pid)]);
@@ -53,8 +62,13 @@ async function main(): Promise<void> {
     const { scenario, title, rows, isLong } = await import(byName.get(name) as string);
     // Those that take many minutes run only when they are named.
     if (isLong && names.length === 0) continue;
+    const [stolenBefore, startedAt] = [stolenMs(), performance.now()];
     const tables: Table[] = scenario ? await scenario(bench) : [await measureRows(bench, title, rows)];
     console.log(tables.map(toMarkdown).join('\n'));
+    const seconds = Math.round((performance.now() - startedAt) / 1000);
+    console.error(
+      `  ${name} took ${seconds} s, in which the host took ${stolenMs() - stolenBefore} ms of CPU`,
+    );
     if (!flags.quick && !flags.only) keep(name, tables);
   }
 }

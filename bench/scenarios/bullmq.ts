@@ -29,7 +29,8 @@ export const scenario: Scenario = async (bench) => {
   const count = bench.size(JOBS);
   const figures = await bench.onEach({}, async (server) => ({
     [`The first ${count} jobs`]: await runJobs(server, count),
-    [`The next ${count}`]: await runJobs(server, count),
+    [`The second ${count}`]: await runJobs(server, count),
+    [`The third ${count}`]: await runJobs(server, count),
   }));
   return [bench.table('BullMQ: server CPU per job, µs', figures)];
 };

@@ -6,15 +6,13 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Scenario } from '../support/bench';
-import { percentile } from '../support/report';
+import { type Figures, medianFigures } from '../support/report';
 import { ROOT } from '../support/servers';
 
 const PEERS = { 'ioredis-mock': '8.13.1', 'js-redis-server': '0.3.0', ioredis: '5.11.1', node: '22.24.0' };
 const CONTENDERS = ['Mayfly', 'Mayfly, no port', 'ioredis-mock', 'js-redis-server'];
 const FOLDER = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'mayfly-bench/embedded');
 const NODE = join(FOLDER, 'node_modules/.bin/node');
-
-type Figures = Record<string, number>;
 
 function installPeers(): void {
   if (existsSync(NODE)) return;
@@ -30,12 +28,7 @@ function measure(job: string, name: string, rounds: number): Figures {
     { length: rounds },
     (): Figures => JSON.parse(execFileSync(NODE, words, { encoding: 'utf8' })),
   );
-  const median = (row: string): number =>
-    percentile(
-      runs.map((run) => run[row]),
-      0.5,
-    );
-  return Object.fromEntries(Object.keys(runs[0]).map((row) => [row, median(row)]));
+  return medianFigures(runs);
 }
 
 export const scenario: Scenario = async ({ quick }) => {

@@ -5,8 +5,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Bench, Scenario } from '../support/bench';
 import { VALUE } from '../support/core';
 import { fill, longestWaitDuring, PROBE_LEAD_MS, padded } from '../support/load';
-import { type Cell, percentile, type Table } from '../support/report';
-import type { RunningServer, Settings } from '../support/servers';
+import { type Figures, percentile, type Table } from '../support/report';
+import { isMayfly, type RunningServer, type Settings } from '../support/servers';
 
 const STREAM = 'expired';
 const KEYS = 1_000_000;
@@ -21,8 +21,6 @@ const COST_KEYS = 200_000;
 const COST_ROUNDS = 14;
 /** The first rounds, in which V8 is still compiling. */
 const UNCOUNTED_ROUNDS = 4;
-
-type Figures = Record<string, Cell>;
 
 /** How late each of the next `count` entries reaches a worker, in ms. */
 async function receive(server: RunningServer, count: number, perRead: number): Promise<number[]> {
@@ -85,17 +83,28 @@ async function measureFlow(server: RunningServer, perMs: number): Promise<Figure
 
 type Measure = (server: RunningServer, bench: Bench) => Promise<Figures>;
 
-/** Makes a table of a measure's figures without and with the log. */
+const VARIANTS: Readonly<Record<string, Settings>> = {
+  'in memory': {},
+  'with the log': { appendonly: 'yes' },
+};
+
+/** Makes a table of a measure's figures without and with the log, on each Node. */
 const withAndWithoutLog =
   (measure: Measure) =>
   async (bench: Bench, title: string): Promise<Table> => {
-    const variants: Settings[] = [{}, { appendonly: 'yes' }];
-    const figures: Figures[] = [];
-    for (const settings of variants) {
-      const server = await bench.start('Mayfly', { 'expiry-stream': STREAM, ...settings });
-      figures.push(await measure(server, bench).finally(() => server.stop()));
-    }
-    return { ...bench.table(title, figures), columns: ['', 'In memory', 'With the append-only log'] };
+    const setups = bench.servers
+      .filter(isMayfly)
+      .flatMap((name) => Object.entries(VARIANTS).map(([label, settings]) => ({ name, label, settings })));
+    const figures = await bench.medians(async () => {
+      const round: Figures[] = [];
+      for (const { name, settings } of setups) {
+        const server = await bench.start(name, { 'expiry-stream': STREAM, ...settings });
+        round.push(await measure(server, bench).finally(() => server.stop()));
+      }
+      return round;
+    });
+    const columns = ['', ...setups.map(({ name, label }) => `${name}, ${label}`)];
+    return { ...bench.table(title, figures), columns };
   };
 
 /** Server CPU in ns for each SET with a TTL, and for each expiry. Expiry is held back to tell the two apart. */

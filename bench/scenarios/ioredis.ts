@@ -6,6 +6,8 @@ import { mixedCommand } from '../support/mix';
 
 const REQUESTS = 200_000;
 const CALLERS = 50;
+/** V8 is still compiling in the second, and nearly done by the last. */
+const ROUNDS = 6;
 
 export const scenario: Scenario = async (bench) => {
   const figures = await bench.onEach({}, async (server) => {
@@ -20,15 +22,18 @@ export const scenario: Scenario = async (bench) => {
         }
       };
       const run = (): Promise<unknown> => Promise.all(Array.from({ length: CALLERS }, call));
-      await run();
-      const [cpuBefore, startedAt] = [server.cpuNs(), performance.now()];
-      await run();
       const mode = enableAutoPipelining ? 'Auto-pipelined' : 'Plain';
-      results[`${mode}: server ns per command`] = (server.cpuNs() - cpuBefore) / bench.size(REQUESTS);
-      results[`${mode}: thousands a second`] = bench.size(REQUESTS) / (performance.now() - startedAt);
+      for (let round = 1; round <= ROUNDS; round++) {
+        const [cpuBefore, startedAt] = [server.cpuNs(), performance.now()];
+        await run();
+        if (round !== 2 && round !== ROUNDS) continue;
+        const count = bench.size(REQUESTS);
+        results[`${mode}, run ${round}: server ns per command`] = (server.cpuNs() - cpuBefore) / count;
+        results[`${mode}, run ${round}: thousands a second`] = count / (performance.now() - startedAt);
+      }
       redis.disconnect();
     }
     return results;
   });
-  return [bench.table('The mix through ioredis, 50 callers on one connection', figures)];
+  return [bench.table('The mix through ioredis, 50 callers on one connection, runs of 200,000', figures)];
 };

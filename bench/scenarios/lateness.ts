@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Scenario } from '../support/bench';
 import { fill, padded, type Words } from '../support/load';
-import { type Cell, percentile } from '../support/report';
+import { type Figures, percentile } from '../support/report';
 import type { RunningServer } from '../support/servers';
 
 const FAR_DEADLINES = 500_000;
@@ -25,7 +25,7 @@ const KINDS: Readonly<Record<string, { event: string; write: Writer }>> = {
   },
 };
 
-async function measure(server: RunningServer, event: string, write: Writer): Promise<Record<string, Cell>> {
+async function measure(server: RunningServer, event: string, write: Writer): Promise<Figures> {
   const listener = await server.connect();
   await listener.call('SUBSCRIBE', `__keyevent@0__:${event}`);
   // One deadline each millisecond; a key is named after its deadline.
@@ -65,13 +65,16 @@ async function measure(server: RunningServer, event: string, write: Writer): Pro
 export const scenario: Scenario = async (bench) => {
   const tables = [];
   for (const [kind, { event, write }] of Object.entries(KINDS)) {
-    const figures = await bench.onEach({ 'notify-keyspace-events': 'Exh' }, async (server) => {
+    const measureTwice = async (server: RunningServer): Promise<Figures> => {
       await fill(server, FAR_DEADLINES, (i) => write(`far:${padded(i)}`, Date.now() + HOUR_MS));
       const first = await measure(server, event, write);
       // Only a server that has delivered all of the first events can be timed on the next.
-      const second = typeof first[P99] === 'number' ? await measure(server, event, write) : {};
+      const second: Figures = typeof first[P99] === 'number' ? await measure(server, event, write) : {};
       return { ...first, 'The second time: p99, ms': second[P99] };
-    });
+    };
+    const figures = await bench.medians(() =>
+      bench.onEach({ 'notify-keyspace-events': 'Exh' }, measureTwice),
+    );
     tables.push(bench.table(`Lateness of 2,000 ${kind} among 500,000 far deadlines`, figures));
   }
   return tables;

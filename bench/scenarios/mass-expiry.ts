@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Scenario } from '../support/bench';
 import { VALUE } from '../support/core';
 import { fill, longestWaitDuring, PROBE_LEAD_MS, padded } from '../support/load';
+import type { Figures } from '../support/report';
 import type { RunningServer } from '../support/servers';
 
 const KEYS = 1_000_000;
@@ -23,15 +24,16 @@ async function measure(server: RunningServer): Promise<[removedMs: number, longe
   return [Date.now() - deadline, longestWait];
 }
 
-export const scenario: Scenario = async (bench) => {
-  const figures = await bench.onEach({}, async (server) => {
-    const [first, second] = [await measure(server), await measure(server)];
-    return {
-      'All removed after, ms': first[0],
-      "A client's longest wait, ms": first[1],
-      'The second time: all removed after, ms': second[0],
-      'The second time: longest wait, ms': second[1],
-    };
-  });
-  return [bench.table('1M keys with one deadline', figures)];
-};
+async function measureTwice(server: RunningServer): Promise<Figures> {
+  const [first, second] = [await measure(server), await measure(server)];
+  return {
+    'All removed after, ms': first[0],
+    "A client's longest wait, ms": first[1],
+    'The second time: all removed after, ms': second[0],
+    'The second time: longest wait, ms': second[1],
+  };
+}
+
+export const scenario: Scenario = async (bench) => [
+  bench.table('1M keys with one deadline', await bench.medians(() => bench.onEach({}, measureTwice))),
+];

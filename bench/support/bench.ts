@@ -1,4 +1,4 @@
-import type { Cell, Table } from './report';
+import { type Figures, medianFigures, type Table } from './report';
 import { launch, type RunningServer, type ServerName, type Settings } from './servers';
 
 /** A measurement of its own kind: each file in bench/scenarios exports one as `scenario`. */
@@ -8,10 +8,12 @@ export interface BenchOptions {
   readonly servers: readonly ServerName[];
   /** Smaller sizes and one round: for trying things out, not for publishing. */
   readonly quick: boolean;
-  /** How many times each row is timed. */
+  /** How many times each row, wait or lateness is timed. */
   readonly rounds: number;
   /** The Node binary that runs Mayfly, and its flags. */
   readonly node: readonly string[];
+  /** The same for the server that is named after its Node. */
+  readonly otherNode: readonly string[];
   /** Only the rows whose names match. */
   readonly only: RegExp;
 }
@@ -32,7 +34,7 @@ export class Bench {
   }
 
   start(name: ServerName, settings: Settings = {}): Promise<RunningServer> {
-    return launch(name, this.options.node, settings);
+    return launch(name, name === 'Mayfly' ? this.options.node : this.options.otherNode, settings);
   }
 
   /** Measures on a fresh server of each kind in turn, and returns the results in the order of `servers`. */
@@ -48,8 +50,15 @@ export class Bench {
     return results;
   }
 
+  /** Repeats a measurement that gives figures for some servers, and returns the median of each. */
+  async medians(measure: () => Promise<Figures[]>): Promise<Figures[]> {
+    const rounds: Figures[][] = [];
+    while (rounds.length < this.options.rounds) rounds.push(await measure());
+    return rounds[0].map((_, server) => medianFigures(rounds.map((round) => round[server])));
+  }
+
   /** A table with a column for each server, from each server's figures by row name. */
-  table(title: string, figures: readonly Readonly<Record<string, Cell>>[]): Table {
+  table(title: string, figures: readonly Figures[]): Table {
     const rows = Object.keys(figures[0]).map((name) => [name, ...figures.map((it) => it[name])]);
     return { title, columns: ['', ...this.servers], rows };
   }

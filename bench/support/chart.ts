@@ -26,7 +26,10 @@ interface Panel {
 
 function group(label: string, table: Table, rowName: string): Group {
   const row = table.rows.find(([name]) => name === rowName) ?? [];
-  return { label, values: row.slice(1, 1 + SERVERS.length) };
+  return {
+    label,
+    values: SERVERS.map((name) => row[table.columns.findIndex((it) => it.split(',')[0] === name)]),
+  };
 }
 
 function text(x: number, y: number, content: string, style = ''): string {

@@ -1,13 +1,26 @@
 export type Cell = string | number | undefined;
 
+/** By their rows' names. */
+export type Figures = Readonly<Record<string, Cell>>;
+
 export interface Table {
   readonly title: string;
   readonly columns: readonly string[];
   readonly rows: readonly (readonly Cell[])[];
+  /** The names of the rows that time a pipelined command, which the summary covers. */
+  readonly pipelined?: readonly string[];
 }
 
 export function percentile(values: readonly number[], fraction: number): number {
   return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * fraction))];
+}
+
+/** A text stands for a figure beyond any number. */
+export function medianFigures(runs: readonly Figures[]): Figures {
+  const rank = (cell: Cell): number => (typeof cell === 'number' ? cell : Number.MAX_VALUE);
+  const medianOf = (row: string): Cell =>
+    runs.map((run) => run[row]).sort((a, b) => rank(a) - rank(b))[runs.length >> 1];
+  return Object.fromEntries(Object.keys(runs[0]).map((row) => [row, medianOf(row)]));
 }
 
 export function geometricMean(values: readonly number[]): number {

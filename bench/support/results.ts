@@ -1,10 +1,11 @@
 // The latest full-size result of each benchmark is kept in build/bench, and can be published from there.
 
-import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { drawChart } from './chart';
 import { type Table, toMarkdown } from './report';
 import { ROOT } from './servers';
+import { summarize } from './summary';
 
 export const RESULTS: string = join(ROOT, 'build/bench');
 const CHART = join(RESULTS, 'chart.svg');
@@ -23,9 +24,15 @@ export function keep(name: string, tables: readonly Table[]): void {
   if (lateness && speed && memory) writeFileSync(CHART, drawChart(lateness, speed[0], memory[0]));
 }
 
+/** Undefined unless every file of rows has a result. */
+function loadSummary(): Table[] | undefined {
+  const results = readdirSync(join(ROOT, 'bench/rows')).map((file) => load(basename(file, '.ts')));
+  return results.every((tables) => tables !== undefined) ? summarize(results.flat()) : undefined;
+}
+
 export function publish(): void {
   const page = readFileSync(PAGE, 'utf8').replace(SECTION, (section, open, name, close) => {
-    const tables = load(name);
+    const tables = name === 'summary' ? loadSummary() : load(name);
     return tables ? open + tables.map(toMarkdown).join('\n') + close : section;
   });
   writeFileSync(PAGE, page);

@@ -12,7 +12,7 @@ export const ROOT: string = join(__dirname, '../..');
 export const SERVER_CORE = '0';
 export const CLIENT_CORE = '1';
 
-export type ServerName = 'Mayfly' | 'Redis' | 'Valkey';
+export type ServerName = 'Mayfly' | 'Redis' | 'Valkey' | `Mayfly on Node ${number}`;
 /** As in redis.conf. */
 export type Settings = Readonly<Record<string, string | number | readonly string[]>>;
 
@@ -79,8 +79,12 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
+export function isMayfly(name: string): boolean {
+  return name.startsWith('Mayfly');
+}
+
 export function isInstalled(name: ServerName): boolean {
-  return name === 'Mayfly' || !spawnSync(`${name.toLowerCase()}-server`, ['--version']).error;
+  return !spawnSync(`${name.toLowerCase()}-server`, ['--version']).error;
 }
 
 /** `node` is the command that runs Mayfly: a Node binary and its flags. */
@@ -93,8 +97,9 @@ export async function launch(
   const dir = String(settings.dir ?? mkdtempSync(join(tmpdir(), 'mayfly-bench-')));
   const all = { bind: '127.0.0.1', save: '', 'enable-debug-command': 'yes', ...settings, port, dir };
   const flags = Object.entries(all).flatMap(([flag, value]) => [`--${flag}`, ...[value].flat().map(String)]);
-  const command =
-    name === 'Mayfly' ? [...node, join(ROOT, 'bin/mayflydb.js')] : [`${name.toLowerCase()}-server`];
+  const command = isMayfly(name)
+    ? [...node, join(ROOT, 'bin/mayflydb.js')]
+    : [`${name.toLowerCase()}-server`];
   const child = spawn('taskset', ['-c', SERVER_CORE, ...command, ...flags], {
     stdio: ['ignore', 'pipe', 'inherit'],
   });

@@ -2,9 +2,10 @@
 
 import { Random } from '../../src/base/random';
 import type { Bench } from './bench';
+import { undisturbed } from './host';
 import { batches, redisBenchmark, replay, type Words, withoutErrors } from './load';
 import { type Cell, geometricMean, percentile, type Table } from './report';
-import type { RunningServer, Settings } from './servers';
+import { isMayfly, type RunningServer, type ServerName, type Settings } from './servers';
 
 const DEFAULT_PIPELINE = 64;
 const DEFAULT_CONNECTIONS = 50;
@@ -79,7 +80,7 @@ async function timeRow(bench: Bench, servers: readonly RunningServer[], row: Row
   for (const server of servers) await timeRound(server, row, requests, 0);
   for (let round = 1; round <= bench.options.rounds; round++) {
     for (const [i, server] of servers.entries())
-      rounds[i].push(await timeRound(server, row, requests, round));
+      rounds[i].push(await undisturbed(() => timeRound(server, row, requests, round)));
   }
   const median = (timings: Timing[], figure: keyof Timing): number =>
     percentile(
@@ -103,36 +104,55 @@ async function startWith(bench: Bench, data: Dataset): Promise<RunningServer[]> 
   return servers;
 }
 
-export async function measureRows(bench: Bench, title: string, rows: readonly Row[]): Promise<Table> {
-  const peers = bench.servers.slice(1);
+interface Comparison {
+  readonly heading: string;
+  /** Places in the list of servers. */
+  readonly ours: number;
+  readonly peer: number;
+}
+
+/** Mayfly with each peer, and on another Node with Redis. */
+function comparisonsOf(servers: readonly ServerName[]): Comparison[] {
+  return servers.flatMap((name, i) => {
+    if (!isMayfly(name)) return [{ heading: `x ${name}`, ours: 0, peer: i }];
+    const peer = servers.indexOf('Redis');
+    return i > 0 && peer >= 0 ? [{ heading: `x Redis${name.slice('Mayfly'.length)}`, ours: i, peer }] : [];
+  });
+}
+
+export async function measureRows(bench: Bench, title: string, allRows: readonly Row[]): Promise<Table> {
+  const rows = allRows.filter(({ name }) => bench.options.only.test(name));
+  const comparisons = comparisonsOf(bench.servers);
   const lines: Cell[][] = [];
   const ratios: number[][] = [];
   let servers: RunningServer[] = [];
   let loaded: Dataset | undefined;
   const stopAll = (): Promise<unknown> => Promise.all(servers.map((it) => it.stop({ signal: 'SIGTERM' })));
-  for (const row of rows.filter(({ name }) => bench.options.only.test(name))) {
+  for (const row of rows) {
     if (row.data !== loaded) {
       await stopAll();
       servers = await startWith(bench, row.data);
       loaded = row.data;
     }
     const timings = await timeRow(bench, servers, row);
-    const rowRatios = timings.slice(1).map(({ cpuNs }) => cpuNs / timings[0].cpuNs);
+    const costs = timings.map(({ cpuNs }) => Math.round(cpuNs));
+    const rowRatios = comparisons.map(({ ours, peer }) => timings[peer].cpuNs / timings[ours].cpuNs);
     const rates = timings.map(({ perSecond }) => Math.round(perSecond / 1000)).join(' / ');
     ratios.push(rowRatios);
-    lines.push([row.name, ...timings.map(({ cpuNs }) => Math.round(cpuNs)), ...rowRatios, rates]);
-    console.error(`  ${row.name}: ${timings.map(({ cpuNs }) => Math.round(cpuNs)).join(' / ')} ns`);
+    lines.push([row.name, ...costs, ...rowRatios, rates]);
+    console.error(`  ${row.name}: ${costs.join(' / ')} ns`);
   }
   await stopAll();
-  const means = peers.map((_, i) => geometricMean(ratios.map((it) => it[i])));
+  const means = comparisons.map((_, i) => geometricMean(ratios.map((it) => it[i])));
   return {
     title,
     columns: [
       '',
       ...bench.servers.map((name) => `${name}, ns`),
-      ...peers.map((name) => `x ${name}`),
+      ...comparisons.map(({ heading }) => heading),
       'Thousands a second',
     ],
     rows: [...lines, ['Geometric mean', ...bench.servers.map(() => undefined), ...means, undefined]],
+    pipelined: rows.filter(({ pipeline }) => pipeline !== 1).map(({ name }) => name),
   };
 }
