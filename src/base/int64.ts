@@ -20,7 +20,7 @@ export function narrow(value: bigint): Int64 {
 }
 
 /** Undefined where the value does not fit in 64 signed bits. */
-export function toInt64(value: bigint): Int64 | undefined {
+function toInt64(value: bigint): Int64 | undefined {
   return value < INT64_MIN || value > INT64_MAX ? undefined : narrow(value);
 }
 

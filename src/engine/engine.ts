@@ -32,7 +32,7 @@ export interface Environment {
   readonly log: Log;
 }
 
-export class EngineHooks {
+class EngineHooks {
   readonly connected = new Hook<[client: Client]>();
   /** The client is going back to how it connected: on RESET, and before it closes. */
   readonly reset = new Hook<[client: Client]>();

@@ -17,9 +17,9 @@ export const TIMED = 8;
 export const FORM_MASK = 0b11_0000;
 export const VARIANT = 1 << 6;
 export const MARK = 1 << 7;
-export const KEY_LENGTH_AT = 4;
 export const VALUE_LENGTH_AT = 6;
 
+const KEY_LENGTH_AT = 4;
 const LONG_KEY = 0xffff;
 const LONG_KEY_BYTES = 4;
 

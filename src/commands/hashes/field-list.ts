@@ -8,7 +8,7 @@ import { invalidExpireTime, type TimeForm, toDeadline } from '../shared/deadline
 
 export const FIELD_LIST = 'FIELDS numfields field [field ...]';
 
-export const NO_FIELDS_WORD: ReplyError = new ReplyError(
+const NO_FIELDS_WORD = new ReplyError(
   'ERR Mandatory argument FIELDS is missing or not at the right position',
 );
 export const COUNT_NOT_POSITIVE: ReplyError = new ReplyError(

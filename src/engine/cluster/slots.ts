@@ -14,7 +14,7 @@ function indexOf(bytes: Slice, byte: number, from: number): number {
 }
 
 /** What is between the first braces, if anything is; otherwise the whole key. */
-export function hashTagOf(key: Slice): Slice {
+function hashTagOf(key: Slice): Slice {
   const open = indexOf(key, OPEN_BRACE, 0);
   const close = open < 0 ? -1 : indexOf(key, CLOSE_BRACE, open);
   return close > open + 1 ? key.part(open + 1, close - open - 1) : key;
