@@ -77,8 +77,8 @@ function readSetOptions(args: Args, { now, replaying }: Keyspace): SetOptions {
   for (let i = 2; i < args.count; i++) {
     const form = timeFormAt(args, i);
     if (args.is(i, 'FIELDS')) {
-      if (i + 1 === args.count) throw BAD_COUNT;
       options.firstField = i + 2;
+      if (options.firstField + 2 > args.count) throw wrongArity('hsetex');
       if (args.integerBetween(i + 1, 1, INT32_MAX, BAD_COUNT) * 2 !== args.count - i - 2)
         throw wrongArity('hsetex');
       return options;
