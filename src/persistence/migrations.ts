@@ -5,7 +5,7 @@ import { connect, type Socket } from 'node:net';
 import { ReplyError } from '../base/errors';
 import { INT32_MAX, type Int64 } from '../base/int64';
 import { Slice } from '../base/slice';
-import { MAX_PORT } from '../config/settings/replication';
+import { MAX_PORT } from '../config/settings/network';
 import type { Client } from '../engine/client';
 import { Flag } from '../engine/command';
 import type { Engine } from '../engine/engine';

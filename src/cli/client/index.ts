@@ -1,12 +1,12 @@
 import { createInterface } from 'node:readline';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { splitWords } from '../../base/quoting';
+import { MAX_PORT } from '../../config/settings/network';
 import { formatAddress } from '../../net/peer';
 import { toBytes } from './format';
 import { ClientError, Remote } from './remote';
 import { print, Session } from './session';
 
-const MAX_PORT = 65535;
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
 
 interface Options {

@@ -1,5 +1,6 @@
 import { ReplyError } from '../../base/errors';
-import { HOST_PATTERN, MAX_PORT } from '../../config/settings/replication';
+import { MAX_PORT } from '../../config/settings/network';
+import { HOST_PATTERN } from '../../config/settings/replication';
 import { Category, command, DATALESS, type Declared, Flag } from '../../engine/command';
 import { Replication } from '../../replication/replication';
 import { writeStructure } from '../shared/structured-reply';

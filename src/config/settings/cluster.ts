@@ -1,4 +1,5 @@
 import { integer, text, yesNo } from '../setting';
+import { MAX_PORT } from './network';
 
 export const settings = {
   'cluster-enabled': yesNo({
@@ -13,6 +14,6 @@ export const settings = {
   'cluster-announce-port': integer({
     summary: 'The port to give cluster clients, in place of the one that they reached.',
     default: 0,
-    max: 65535,
+    max: MAX_PORT,
   }),
 };

@@ -1,3 +1,4 @@
+import { INT32_MAX } from '../../base/int64';
 import { bytes, integer } from '../setting';
 
 export const settings = {
@@ -31,13 +32,13 @@ export const settings = {
     summary: 'When a list stops being one packed run: a count, or -1 to -5 for 4 to 64 KiB.',
     default: -2,
     min: -(2 ** 31),
-    max: 2 ** 31 - 1,
+    max: INT32_MAX,
     aliases: ['list-max-ziplist-size'],
   }),
   'list-compress-depth': integer({
     summary: 'No effect: lists are not compressed.',
     default: 0,
-    max: 2 ** 31 - 1,
+    max: INT32_MAX,
   }),
   'stream-node-max-entries': integer({
     summary: 'Entries in one stream node, the unit of approximate trimming.',

@@ -1,3 +1,4 @@
+import { INT32_MAX } from '../../base/int64';
 import { integer, oneOf, text, yesNo } from '../setting';
 
 export const settings = {
@@ -5,7 +6,7 @@ export const settings = {
     summary: 'How many databases SELECT can choose from.',
     default: 16,
     min: 1,
-    max: 2 ** 31 - 1,
+    max: INT32_MAX,
     access: 'fixed',
   }),
   loglevel: oneOf(['debug', 'verbose', 'notice', 'warning', 'nothing'], {

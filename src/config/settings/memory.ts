@@ -1,6 +1,5 @@
+import { INT32_MAX } from '../../base/int64';
 import { bytes, integer, oneOf, type Setting, yesNo } from '../setting';
-
-const INT32_MAX = 2 ** 31 - 1;
 
 const POLICIES = [
   'volatile-lru',

@@ -1,6 +1,7 @@
 import { INT32_MAX } from '../../base/int64';
 import { bytes, custom, integer, parseBytes, SettingError, text, words } from '../setting';
 
+export const MAX_PORT = 65535;
 const MB = 1024 * 1024;
 const MAX_MODE = 0o777;
 
@@ -45,7 +46,7 @@ export const settings = {
   port: integer({
     summary: 'The TCP port. 0 is any free port, or none if `tls-port` or `unixsocket` is set.',
     default: 6379,
-    max: 65535,
+    max: MAX_PORT,
   }),
   bind: words({
     summary: 'The addresses to listen on. One that starts with "-" may be unavailable.',

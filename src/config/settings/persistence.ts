@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { INT32_MAX } from '../../base/int64';
 import { bytes, custom, integer, oneOf, type Setting, SettingError, text, words, yesNo } from '../setting';
 
 function fileName(name: string, declaration: Parameters<typeof text>[0]): Setting<string> {
@@ -97,7 +98,7 @@ export const settings = {
   'auto-aof-rewrite-percentage': integer({
     summary: 'Rewrites the log when it has grown this much since the last rewrite; 0 for never.',
     default: 100,
-    max: 2 ** 31 - 1,
+    max: INT32_MAX,
   }),
   'auto-aof-rewrite-min-size': bytes({
     summary: 'A smaller log is not rewritten automatically.',

@@ -1,7 +1,7 @@
 import { INT32_MAX } from '../../base/int64';
 import { bytes, custom, integer, SettingError, text, yesNo } from '../setting';
+import { MAX_PORT } from './network';
 
-export const MAX_PORT = 65535;
 /** A name or an IP address. It is shown in INFO and written to config files as it is. */
 export const HOST_PATTERN: RegExp = /^[\w.:%-]{1,255}$/;
 

@@ -1,4 +1,5 @@
 import { custom, directive, integer, oneOf, type Setting, SettingError, text, yesNo } from '../setting';
+import { MAX_PORT } from './network';
 
 const WHO = ['no', 'yes', 'local'] as const;
 const TLS_VERSIONS = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'] as const;
@@ -42,7 +43,12 @@ export const settings = {
     default: 'no',
     access: 'fixed',
   }),
-  'tls-port': integer({ summary: 'The port for TLS; 0 for none.', default: 0, max: 65535, access: 'fixed' }),
+  'tls-port': integer({
+    summary: 'The port for TLS; 0 for none.',
+    default: 0,
+    max: MAX_PORT,
+    access: 'fixed',
+  }),
   'tls-cert-file': optional("The server's certificate chain, in PEM."),
   'tls-key-file': optional("The server's private key, in PEM."),
   'tls-key-file-pass': text({ summary: "The key's passphrase.", default: '', secret: true }),
