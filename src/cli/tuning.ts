@@ -16,6 +16,8 @@ export function tuneV8(): void {
   setFlagsFromString('--max-inlined-bytecode-size-absolute=40000');
   // Counts of calls stop once a function is compiled: after a bulk load, finding a key would pass for rare.
   setFlagsFromString('--min-inlining-frequency=0.02');
+  // Node 24's middle tier can take a valid DataView access for one out of bounds, and V8 then keeps it slow for good.
+  setFlagsFromString('--no-maglev');
 }
 
 /**
