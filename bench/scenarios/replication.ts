@@ -59,7 +59,7 @@ async function measureSets(
   const cpuNs = (): number[] => [primary.cpuNs(), replica.cpuNs()];
   for (let round = 0; round <= ROUNDS; round++) {
     const before = cpuNs();
-    const options = ['-q', '-n', SET_REQUESTS, '-P', 64, '-c', 50, '-r', keys, '--seed', round];
+    const options = ['-q', '-n', SET_REQUESTS, '-P', 64, '-c', 50, '-r', keys, '--seed', 1 + round];
     await redisBenchmark(primary, [...options, 'SET', 'key:__rand_int__', VALUE]);
     while ((await replica.info('master_repl_offset')) < (await primary.info('master_repl_offset')))
       await sleep(POLL_MS);

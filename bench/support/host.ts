@@ -13,11 +13,11 @@ export function stolenMs(): number {
 }
 
 /** Measures again if the host interfered, and returns the least disturbed try, whatever its result. */
-export async function undisturbed<Result>(measure: () => Promise<Result>): Promise<Result> {
+export async function undisturbed<Result>(measure: (tries: number) => Promise<Result>): Promise<Result> {
   let best: { result: Result; share: number } | undefined;
   for (let tries = 0; tries < MAX_TRIES && !(best && best.share <= MAX_STOLEN_SHARE); tries++) {
     const [stolenBefore, startedAt] = [stolenMs(), performance.now()];
-    const result = await measure();
+    const result = await measure(tries);
     const share = (stolenMs() - stolenBefore) / (performance.now() - startedAt);
     if (!best || share < best.share) best = { result, share };
   }

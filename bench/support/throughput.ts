@@ -12,6 +12,8 @@ const DEFAULT_CONNECTIONS = 50;
 const DEFAULT_KEYSPACE = 1_000_000;
 const PIPELINED_REQUESTS = 640_000;
 const UNPIPELINED_REQUESTS = 150_000;
+/** No server may get a seed twice, or its new keys would be old ones. redis-benchmark's seed 0 is its seed 1. */
+const FIRST_SEED = 1;
 
 /** Neighbouring rows with the same dataset share its servers, so order them with that in mind. */
 export interface Dataset {
@@ -77,10 +79,12 @@ async function timeRow(bench: Bench, servers: readonly RunningServer[], row: Row
   const full = row.requests ?? (row.pipeline === 1 ? UNPIPELINED_REQUESTS : PIPELINED_REQUESTS);
   const requests = bench.quick ? Math.ceil(full / 2) : full;
   const rounds = servers.map((): Timing[] => []);
-  for (const server of servers) await timeRound(server, row, requests, 0);
+  const seedOf = (round: number, tries: number): number =>
+    FIRST_SEED + round + tries * (bench.options.rounds + 1);
+  for (const server of servers) await timeRound(server, row, requests, FIRST_SEED);
   for (let round = 1; round <= bench.options.rounds; round++) {
     for (const [i, server] of servers.entries())
-      rounds[i].push(await undisturbed(() => timeRound(server, row, requests, round)));
+      rounds[i].push(await undisturbed((tries) => timeRound(server, row, requests, seedOf(round, tries))));
   }
   const median = (timings: Timing[], figure: keyof Timing): number =>
     percentile(
