@@ -7,7 +7,6 @@
 import type { EvictionPolicy } from '../config/settings/memory';
 import { NO_DEADLINE } from '../memory/deadline-heap';
 import { type Handle, NULL } from '../memory/memory';
-import { Prefetcher } from '../memory/prefetcher';
 import type { Entry } from '../values/entry';
 import { MAX_FREQUENCY } from './access-tracker';
 import type { Database } from './database';
@@ -35,11 +34,11 @@ interface Candidate {
 }
 
 export class VictimPicker {
-  /** The best is last. */
+  /** The best is first. Those before `taken` have had their turn. */
   private readonly pool: Candidate[] = [];
+  private taken = 0;
   private readonly onlyTimed: boolean;
   private readonly isRandom: boolean;
-  private readonly prefetcher: Prefetcher;
   /** Where each database's samples go on from: going round the index looks at keys more evenly than random picks. */
   private readonly cursors = new Map<Database, number>();
   /** Evictions left until the next round of samples. */
@@ -52,7 +51,6 @@ export class VictimPicker {
   ) {
     this.onlyTimed = policy.startsWith('volatile');
     this.isRandom = policy.endsWith('random');
-    this.prefetcher = new Prefetcher(keyspace.storage.memory, samples * MAX_BATCH);
   }
 
   /** Undefined if the policy allows no key to go. */
@@ -106,22 +104,23 @@ export class VictimPicker {
   }
 
   private bestOf(db: Database): Victim | undefined {
-    if (this.paidFor === 0 || this.pool.length === 0) {
+    if (this.paidFor === 0 || this.taken === this.pool.length) {
       this.paidFor = Math.min(MAX_BATCH, Math.ceil(this.countIn(db) / KEYS_PER_BATCHED));
-      const handles = this.sample(db, this.paidFor * this.samples);
-      for (const handle of handles) this.prefetcher.add(handle);
-      this.prefetcher.run();
-      for (const handle of handles) this.offer(db, db.table.open(handle));
+      this.pool.splice(0, this.taken);
+      this.taken = 0;
+      for (const handle of this.sample(db, this.paidFor * this.samples))
+        this.offer(db, db.table.open(handle));
     }
     this.paidFor--;
     return this.takeBest();
   }
 
-  /** Up to `count` entries. */
+  /** Up to `count` entries, already in the CPU's cache. */
   private sample(db: Database, count: number): Handle[] {
     const handles: Handle[] = [];
     if (this.onlyTimed) {
       while (handles.length < count) handles.push(this.randomHandle(db));
+      this.keyspace.storage.memory.touch(handles, count);
     } else {
       const visit = (handle: Handle): void => {
         if (handles.length < count) handles.push(handle);
@@ -165,19 +164,16 @@ export class VictimPicker {
   private offer(db: Database, entry: Entry): void {
     const { pool } = this;
     const score = this.scoreOf(entry);
-    if (pool.length === POOL_SIZE) {
-      if (score <= pool[0].score) return;
-      pool.shift();
-    }
+    if (pool.length === POOL_SIZE && score <= pool[POOL_SIZE - 1].score) return;
     const candidate = { db, handle: entry.handle, hash: entry.storage.hasher.of(entry.key), score };
-    let at = pool.length;
-    for (; at > 0 && pool[at - 1].score >= score; at--) pool[at] = pool[at - 1];
+    let at = Math.min(pool.length, POOL_SIZE - 1);
+    for (; at > 0 && pool[at - 1].score < score; at--) pool[at] = pool[at - 1];
     pool[at] = candidate;
   }
 
   private takeBest(): Victim | undefined {
-    for (let best = this.pool.pop(); best; best = this.pool.pop()) {
-      const { db, hash, handle, score } = best;
+    while (this.taken < this.pool.length) {
+      const { db, hash, handle, score } = this.pool[this.taken++];
       let found = db.table.index.find(hash);
       while (found !== NULL && found !== handle) found = db.table.index.find(hash, found);
       if (found === NULL) continue;
