@@ -12,6 +12,13 @@ const MAX_TRAILING_ZEROS = 7;
 const MAX_DECIMALS = 6;
 const MAX_PLAIN_MAGNITUDE = 3;
 
+/**
+ * Prices and times in seconds need no search for their digits. With three decimals at most, and below this, a number is
+ * too far from the ends of its double's interval for Grisu2 to miss it.
+ */
+const MAX_IN_THOUSANDTHS = 1e11;
+const THOUSAND = 1000;
+
 const FULL_DIGITS = 17;
 /** Outside these, C's "%.17g" uses an exponent. */
 const MIN_PLAIN_IN_FULL = 1e-4;
@@ -35,6 +42,9 @@ export function writeDouble(block: Block, offset: number, value: number): number
   if (magnitude === Infinity) return writeWord(block, start, 'inf');
   if (Number.isInteger(magnitude) && magnitude <= MAX_EXACT_INTEGER)
     return writeInt64(block, start, magnitude);
+  const thousandths = Math.round(magnitude * THOUSAND);
+  if (magnitude < MAX_IN_THOUSANDTHS && thousandths / THOUSAND === magnitude)
+    return trimFraction(block, writeFixed(block, start, thousandths, THOUSAND));
   // One byte is left free for the point, so that only the digits before it have to move.
   return punctuate(block, start, writeShortDigits(block, start + 1, magnitude));
 }
@@ -59,10 +69,15 @@ function isHalfway(value: number): boolean {
 
 /** Writes JavaScript's digits of a value as C has them: a tie rounded to even, and no zeros ending a fraction. */
 function writeTrimmed(block: Block, start: number, text: string, value: number): number {
-  let end = writeWord(block, start, text);
+  const end = writeWord(block, start, text);
   const last = block.getUint8(end - 1);
   if (last % 2 === 1 && isHalfway(value)) block.setUint8(end - 1, last - 1);
-  if (!text.includes('.')) return end;
+  return text.includes('.') ? trimFraction(block, end) : end;
+}
+
+/** Returns where a number with a point ends without its last zeros. */
+function trimFraction(block: Block, fullEnd: number): number {
+  let end = fullEnd;
   while (block.getUint8(end - 1) === ZERO) end--;
   return block.getUint8(end - 1) === POINT ? end - 1 : end;
 }

@@ -22,6 +22,7 @@ const KINDS = {
   'halfway at 17 digits': (g) => g.int(1e14, 2e15) + g.int(0, 7) / 8,
   subnormals: (g) => fromBits(g.int(0, 2 ** g.int(0, 20) - 1), g.pick(word(g), g.int(0, 999))),
   'short decimals': (g) => `${g.pick('', '-')}${digits(g, 12)}.${digits(g, 12)}`,
+  prices: (g) => `${g.pick('', '-')}${digits(g, 13)}.${digits(g, 3)}`,
   exponents: (g) => `${digits(g, 20)}e${g.pick(g.int(-30, 30), g.int(-320, 280))}`,
 };
 
