@@ -20,7 +20,8 @@ export class Account {
   }
 
   releaseObjects(): void {
-    this.charge(-this.objectBytes);
+    // -0 would turn the allocator's counters into doubles, and make V8 recompile all that touches memory.
+    if (this.objectBytes > 0) this.charge(-this.objectBytes);
   }
 
   private charge(bytes: number): void {
