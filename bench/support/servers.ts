@@ -63,8 +63,10 @@ export class RunningServer {
     return Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${this.child.pid}/status`, 'utf8'))?.[1]) * 1024;
   }
 
-  async stop({ keepData = false, signal = 'SIGKILL' as NodeJS.Signals } = {}): Promise<void> {
+  async stop({ keepData = false } = {}): Promise<void> {
     for (const wire of this.wires) wire.close();
+    // Node writes its profile only on a clean exit.
+    const signal = this.child.spawnargs.includes('--cpu-prof') ? 'SIGTERM' : 'SIGKILL';
     if (this.child.kill(signal)) await once(this.child, 'close');
     running.delete(this);
     if (!keepData) rmSync(this.dir, { recursive: true, force: true });

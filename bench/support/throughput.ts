@@ -131,7 +131,7 @@ export async function measureRows(bench: Bench, title: string, allRows: readonly
   const ratios: number[][] = [];
   let servers: RunningServer[] = [];
   let loaded: Dataset | undefined;
-  const stopAll = (): Promise<unknown> => Promise.all(servers.map((it) => it.stop({ signal: 'SIGTERM' })));
+  const stopAll = (): Promise<unknown> => Promise.all(servers.map((it) => it.stop()));
   for (const row of rows) {
     if (row.data !== loaded) {
       await stopAll();
