@@ -121,7 +121,7 @@ async function timeRound(server: RunningServer): Promise<number[]> {
   return [whenSet - atStart, server.cpuNs() - whenSet].map((ns) => ns / COST_KEYS);
 }
 
-async function tableOfIdleCost(bench: Bench, title: string): Promise<Table> {
+async function measureIdleCost(bench: Bench): Promise<Figures[]> {
   const on = { 'expiry-stream': STREAM };
   const [never, once, unmatched] = [
     await bench.start('Mayfly'),
@@ -137,14 +137,16 @@ async function tableOfIdleCost(bench: Bench, title: string): Promise<Table> {
     for (const [i, server] of servers.entries()) rounds[i].push(await timeRound(server));
   for (const server of servers) await server.stop();
   const median = (figures: number[]): number => Math.round(percentile(figures.slice(UNCOUNTED_ROUNDS), 0.5));
-  return {
-    title,
-    columns: ['', 'Never on', 'On, and off again', 'On, and no key matches'],
-    rows: ['SET with a TTL', 'An expiry'].map((name, i) => [
-      name,
-      ...rounds.map((timings) => median(timings.map((it) => it[i]))),
-    ]),
-  };
+  return rounds.map((timings) => ({
+    'SET with a TTL': median(timings.map(([set]) => set)),
+    'An expiry': median(timings.map(([, expiry]) => expiry)),
+  }));
+}
+
+async function tableOfIdleCost(bench: Bench, title: string): Promise<Table> {
+  const figures = await bench.medians(() => measureIdleCost(bench));
+  const columns = ['', 'Never on', 'On, and off again', 'On, and no key matches'];
+  return { ...bench.table(title, figures), columns };
 }
 
 const TABLES: Record<string, (bench: Bench, title: string) => Promise<Table>> = {
