@@ -4,6 +4,7 @@ import type { Slice } from '../base/slice';
 import type { Client } from '../engine/client';
 import { command, DATALESS, type Declared, Flag, subcommand } from '../engine/command';
 import { Target } from '../engine/effects';
+import { heapBytesOf } from '../engine/heap-allowance';
 import type { KeySpec } from '../engine/key-specs';
 import { subcommandSyntaxError } from '../engine/registry';
 
@@ -37,7 +38,13 @@ function subscriber(action: string, kind: Kind, parameter: string, summary: stri
     moreKeys: shardKeys(kind, -1),
     run(client, args) {
       if (kind === 'shardChannels' && client.transaction) throw NOT_IN_MULTI;
-      for (const name of args.range(1)) {
+      const names = args.range(1);
+      // All or none, since an error takes back the confirmations.
+      client.engine.allowance.check(
+        client,
+        names.reduce((sum, name) => sum + heapBytesOf(name), 0),
+      );
+      for (const name of names) {
         client.engine.pubsub[kind].add(client, name);
         confirm(client, action, kind, name);
       }

@@ -2,6 +2,7 @@ import { ReplyError } from '../base/errors';
 import type { Client } from '../engine/client';
 import { command, DATALESS, Flag } from '../engine/command';
 import { Stage } from '../engine/guards';
+import type { RequestReader } from '../engine/request-queue';
 import type { Transaction } from '../engine/transaction';
 
 const CONTROL = Flag.NoScript | DATALESS | Flag.Fast | Flag.AllowBusy;
@@ -41,16 +42,14 @@ export const exec = command({
 
 function runQueued(client: Client, transaction: Transaction): void {
   client.engine.transactions.unwatch(client);
-  transaction.isRunning = true;
   client.reply.array(transaction.requests.length);
-  runFrom(client, transaction, 0);
+  runRest(client, transaction, transaction.run());
 }
 
-function runFrom(client: Client, transaction: Transaction, start: number): void {
+function runRest(client: Client, transaction: Transaction, request: RequestReader): void {
   const { dispatcher, transactions, suspension } = client.engine;
-  const { requests } = transaction;
-  for (let i = start; i < requests.length; i++) {
-    const { command, args } = requests[i];
+  while (request.next()) {
+    const { command, args } = request;
     try {
       // Permissions may have changed since the command was queued.
       if (dispatcher.guards.active) dispatcher.guards.admit(client, command, args, Stage.Access);
@@ -58,7 +57,7 @@ function runFrom(client: Client, transaction: Transaction, start: number): void 
     } catch (error) {
       dispatcher.replyWithError(client, error);
     }
-    if (suspension.client) return suspension.andThen(runFrom.bind(undefined, client, transaction, i + 1));
+    if (suspension.client) return suspension.andThen(runRest.bind(undefined, client, transaction, request));
   }
   transactions.complete(client, transaction);
 }
@@ -81,7 +80,7 @@ export const watch = command({
   keys: 'RO',
   run(client, args) {
     if (client.transaction) throw LATE_WATCH;
-    for (const key of args.range(1)) client.engine.transactions.watch(client, key);
+    for (let i = 1; i < args.count; i++) client.engine.transactions.watch(client, args.key(i));
     client.reply.ok();
   },
 });

@@ -10,6 +10,7 @@ import type { TypeCode } from '../values/value-type';
 import { type Client, Hold } from './client';
 import type { Command } from './command';
 import type { Engine } from './engine';
+import { heapBytesOf } from './heap-allowance';
 import { type KeyGroup, KeyGroups } from './key-groups';
 
 export interface WaitOptions {
@@ -35,6 +36,8 @@ export class Wait {
   isUnserved = false;
   /** What those runs took. */
   spentMs = 0;
+  /** What it takes of the heap's allowance. */
+  heapBytes = 0;
 
   constructor(
     readonly client: Client,
@@ -63,9 +66,42 @@ export class Blocking {
     wait.isUnserved = true;
   }
 
-  /** Blocks the client until its owner writes a reply and calls `release`, or it times out. */
-  park(client: Client, options: WaitOptions): void {
-    this.begin(new Wait(client, options));
+  /** Blocks the client until `answer` is called with the result, or it times out. */
+  park(client: Client, options: WaitOptions): Wait {
+    return this.begin(new Wait(client, options));
+  }
+
+  /** Parks the client for work that cannot be called off. `conclude` gets a turn when that is done, and replies. */
+  parkUntil<Result>(client: Client, work: Promise<Result>, conclude: (result: Result) => void): void {
+    const wait = this.park(client, { until: Infinity });
+    const end = (write: () => void): void => this.engine.turn(() => this.answer(wait, write));
+    work.then(
+      (result) => end(() => conclude(result)),
+      (error: unknown) => end(() => this.engine.dispatcher.replyWithError(client, error)),
+    );
+  }
+
+  /**
+   * The one place where a reply is written after its command has returned: the reply for a timeout, or the one
+   * that `write` gives. A wait that is over gets no second one.
+   */
+  answer(wait: Wait, write: (() => void) | undefined = wait.options.onTimeout): void {
+    const { client, request } = wait;
+    if (client.wait !== wait) return;
+    if (request) {
+      this.engine.stats.calls[request.command.id]++;
+      this.engine.stats.recordTime(request.command.id, wait.spentMs, false);
+    }
+    const replyStart = client.reply.length;
+    if (write) write();
+    else client.reply.nilArray();
+    if (client.mutedReplies > 0) client.reply.truncate(replyStart);
+    this.release(client);
+  }
+
+  /** Answers whatever the client waits for. */
+  timeOut({ wait }: Client, write?: () => void): void {
+    if (wait) this.answer(wait, write);
   }
 
   /** Ends the client's wait, if it has one, and writes no reply. */
@@ -78,23 +114,10 @@ export class Blocking {
     this.waits.delete(wait);
     if (wait.options.wakeOnLoss) this.lossWaits--;
     for (const group of wait.groups) this.keys.leave(group, wait);
+    this.engine.allowance.giveBack(client, wait.heapBytes);
     this.engine.keyspace.hooks.changed.toggle(this.signal, this.keys.size > 0);
     wait.options.onEnd?.();
     client.proceed(Hold.Blocked);
-  }
-
-  /** Ends the client's wait with the reply for a timeout, or with the one that `answer` writes. */
-  timeOut(client: Client, answer: (() => void) | undefined = client.wait?.options.onTimeout): void {
-    const { wait } = client;
-    if (wait?.request) {
-      this.engine.stats.calls[wait.request.command.id]++;
-      this.engine.stats.recordTime(wait.request.command.id, wait.spentMs, false);
-    }
-    const replyStart = client.reply.length;
-    if (answer) answer();
-    else client.reply.nilArray();
-    if (client.mutedReplies > 0) client.reply.truncate(replyStart);
-    this.release(client);
   }
 
   /** Marks a key for `serveReadyKeys`. Every write does this; call it for changes that watchers do not see. */
@@ -133,9 +156,12 @@ export class Blocking {
   }
 
   private beginForKeys(client: Client, args: Args, options: KeyWaitOptions): Wait {
+    const heapBytes = options.keys.reduce((sum, key) => sum + heapBytesOf(key), 0);
+    this.engine.allowance.take(client, heapBytes);
     const wait = this.begin(
       new Wait(client, options, { command: client.lastCommand as Command, args: args.copy() }),
     );
+    wait.heapBytes = heapBytes;
     wait.groups = options.keys.map((key) => this.keys.join(client.db, key, wait));
     this.engine.keyspace.hooks.changed.toggle(this.signal, true);
     return wait;
@@ -150,7 +176,7 @@ export class Blocking {
     if (options.wakeOnLoss) this.lossWaits++;
     if (options.until !== Infinity) {
       wait.timer = engine.clock.at(options.until + engine.clock.graceMs, () =>
-        engine.turn(() => this.timeOut(client)),
+        engine.turn(() => this.answer(wait)),
       );
     }
     return wait;

@@ -76,6 +76,8 @@ export class Client {
   isEvictable = true;
   /** Output that is kept for it elsewhere, and counts toward its limit: what a replica lacks of the backlog. */
   owedBytes = 0;
+  /** Its share of the `HeapAllowance`. */
+  heapBytes = 0;
   isClosed = false;
   /** Whether the outbox has it listed. */
   awaitsFlush = false;
@@ -91,6 +93,12 @@ export class Client {
     this.db = engine.keyspace.database(0);
     this.createdAt = engine.keyspace.now;
     this.lastActiveAt = this.createdAt;
+  }
+
+  /** Whether it applies a primary's stream or a log, whose commands were checked when they first ran. */
+  get isReplaying(): boolean {
+    const { kind } = this.caller;
+    return kind === 'primary' || kind === 'log';
   }
 
   /** A blocking command that may not block answers as if it had timed out. */

@@ -2,7 +2,7 @@ import { OUT_OF_MEMORY, ReplyError } from '../base/errors';
 import { Hook } from '../base/hook';
 import { LARGE_BYTES } from '../memory/memory';
 import type { Args } from '../resp/args';
-import { ReplyWriter } from '../resp/writer';
+import { REPLY_TOO_LARGE, ReplyWriter } from '../resp/writer';
 import { type Client, Hold } from './client';
 import { type Command, Flag } from './command';
 import type { Engine } from './engine';
@@ -39,6 +39,8 @@ export class Dispatcher {
   readonly called = new Hook<[client: Client, command: Command, args: Args]>();
   /** Every command that was timed and took `slowMs` or more. */
   readonly slow = new Hook<[client: Client, command: Command, args: Args, elapsedMs: number]>();
+  /** A command failed when it may have changed data, and none of that is propagated. */
+  readonly interrupted = new Hook<[client: Client, command: Command, args: Args]>();
   /** An outermost command is over, and its reply is written. */
   readonly finished = new Hook<[client: Client]>();
   slowMs = Infinity;
@@ -158,15 +160,21 @@ export class Dispatcher {
 
   private runHandler(client: Client, command: Command, args: Args): void {
     const replyStart = client.reply.length;
+    const { keyspace } = this.engine;
+    const changesBefore = keyspace.changes;
+    let hasStarted = false;
     this.depth++;
     try {
       if (command.flags & Flag.DenyOom) this.reserveMemory(client, args);
+      hasStarted = true;
       command.run(client, args);
     } catch (error) {
       this.engine.stats.failedCalls[command.id]++;
       client.reply.truncate(replyStart);
       this.replyWithError(client, error);
       this.engine.effects.suppress();
+      const hasChanged = keyspace.changes !== changesBefore;
+      if (hasStarted && isHalfDone(command, error, hasChanged)) this.interrupted.emit(client, command, args);
     }
     this.depth--;
     if (!client.wait?.isUnserved) this.engine.stats.calls[command.id]++;
@@ -175,7 +183,7 @@ export class Dispatcher {
   /** A write that ran out of memory half way could be neither undone nor propagated, so it must not start. */
   private reserveMemory(client: Client, args: Args): void {
     const bytes = args.byteLength + args.count * WORD_OVERHEAD_BYTES;
-    if (bytes < LARGE_BYTES || client.kind === 'primary' || client.kind === 'log') return;
+    if (bytes < LARGE_BYTES || client.isReplaying) return;
     if (this.engine.keyspace.storage.memory.control?.reserve(bytes) === false) throw OUT_OF_MEMORY;
   }
 
@@ -220,6 +228,17 @@ export class Dispatcher {
     if (elapsedMs >= SLOW_WORK_MS) this.isClockStale = true;
     if (elapsedMs >= this.slowMs) this.slow.emit(client, command, args, elapsedMs);
   }
+}
+
+/** A command makes its own checks before it changes anything, but memory can run out at any point. */
+function isHalfDone({ flags }: Command, error: unknown, hasReportedChange: boolean): boolean {
+  if (flags & Flag.Wrapper || !(flags & (Flag.Write | Flag.MayReplicate))) return false;
+  return (
+    hasReportedChange ||
+    !(error instanceof ReplyError) ||
+    error === OUT_OF_MEMORY ||
+    error === REPLY_TOO_LARGE
+  );
 }
 
 function notWhileSubscribed({ name }: Command): ReplyError {

@@ -11,6 +11,7 @@ import { Blocking } from './blocking';
 import { Client, type ClientKind, Hold, type Link } from './client';
 import { Dispatcher } from './dispatcher';
 import { Effects } from './effects';
+import { HeapAllowance } from './heap-allowance';
 import { Notifications } from './notifications';
 import { Outbox } from './outbox';
 import { Pipeline } from './pipeline';
@@ -51,6 +52,7 @@ export class Engine implements Environment {
   readonly log: Log;
   readonly hooks: EngineHooks = new EngineHooks();
   readonly blocks: BlockPool = new BlockPool();
+  readonly allowance: HeapAllowance = new HeapAllowance();
   /** The clients that have a link, by id. */
   readonly clients = new Map<number, Client>();
   readonly services = new Map<ServiceClass<object>, Service>();

@@ -2,6 +2,7 @@ import type { Slice } from '../base/slice';
 import type { Hasher } from '../memory/hasher';
 import { NameMap } from '../memory/name-map';
 import type { Client } from './client';
+import { heapBytesOf } from './heap-allowance';
 
 /** A channel or pattern, and who listens to it. */
 export interface Topic {
@@ -32,8 +33,10 @@ export class Subscriptions {
   }
 
   add(client: Client, name: Slice): void {
-    const topic = this.find(name) ?? this.addTopic(name);
-    if (topic.clients.has(client)) return;
+    const found = this.find(name);
+    if (found?.clients.has(client)) return;
+    client.engine.allowance.take(client, heapBytesOf(name));
+    const topic = found ?? this.addTopic(name);
     topic.clients.add(client);
     this.byClient.set(client, (this.byClient.get(client) ?? new Set<Topic>()).add(topic));
     client.subscriptionCount++;
@@ -42,6 +45,7 @@ export class Subscriptions {
   remove(client: Client, name: Slice): void {
     const topic = this.find(name);
     if (!topic?.clients.delete(client)) return;
+    client.engine.allowance.giveBack(client, heapBytesOf(name));
     client.subscriptionCount--;
     this.byClient.get(client)?.delete(topic);
     if (this.countOf(client) === 0) this.byClient.delete(client);

@@ -1,48 +1,45 @@
-import { Block } from '../base/block';
 import type { Slice } from '../base/slice';
 import type { Database } from '../keyspace/database';
 import type { KeyTable } from '../keyspace/key-table';
 import type { Keyspace } from '../keyspace/keyspace';
-import type { Args } from '../resp/args';
+import { Args } from '../resp/args';
 import type { Client } from './client';
 import { type Command, DATALESS, Flag } from './command';
+import { heapBytesOf } from './heap-allowance';
 import { type KeyGroup, KeyGroups } from './key-groups';
+import { RequestQueue, type RequestReader } from './request-queue';
 
-/** Queued commands share blocks of at least this size. */
-const BLOCK_BYTES = 2048;
 const CONSEQUENCES = Flag.Write | Flag.MayReplicate | Flag.DenyOom;
 
 /** The commands between MULTI and EXEC. */
 export class Transaction {
-  readonly requests: { readonly command: Command; readonly args: Args }[] = [];
   /** What any queued command may do, and the states in which all of them may run. */
   flags: Flag = DATALESS;
-  bytes = 0;
   /** A command was refused, so EXEC will be too. */
   hasFailed = false;
   /** EXEC is running the commands. */
   isRunning = false;
-  private block: Block;
-  private blockUsed = 0;
 
   constructor(
     private readonly client: Client,
-    readonly firstBlock: Block,
-  ) {
-    this.block = firstBlock;
+    readonly requests: RequestQueue,
+    readonly words: Args,
+  ) {}
+
+  get bytes(): number {
+    return this.requests.bytes;
+  }
+
+  /** Starts EXEC. */
+  run(): RequestReader {
+    this.isRunning = true;
+    return this.requests.read(this.words);
   }
 
   queue(command: Command, args: Args): void {
+    if (!this.hasFailed) this.requests.add(command, args);
     this.client.reply.simple('QUEUED');
     if (this.hasFailed) return;
-    const { byteLength } = args;
-    if (this.blockUsed + byteLength > this.block.size) {
-      this.block = new Block(Buffer.allocUnsafe(Math.max(BLOCK_BYTES, byteLength)));
-      this.blockUsed = 0;
-    }
-    this.requests.push({ command, args: args.copyInto(this.block, this.blockUsed) });
-    this.blockUsed += byteLength;
-    this.bytes += byteLength;
     const flags = command.flagsFor(this.client, args);
     this.flags = ((this.flags | flags) & CONSEQUENCES) | (this.flags & flags & DATALESS);
   }
@@ -62,22 +59,26 @@ class Watch {
 export class Transactions {
   readonly watches = new Map<Client, Watch>();
   readonly keys = new KeyGroups<Watch>();
-  /** Making a block would cost as much as running a short transaction. */
-  private spareBlock: Block | undefined = undefined;
+  /** Its queue serves the next: making one would cost as much as running a short transaction. */
+  private spare: Transaction | undefined = undefined;
 
   constructor(private readonly keyspace: Keyspace) {
     keyspace.hooks.replaced.add((db, previous) => this.replaced(db, previous));
   }
 
   begin(client: Client): void {
-    client.transaction = new Transaction(client, this.spareBlock ?? Block.allocate(BLOCK_BYTES));
-    this.spareBlock = undefined;
+    const { spare } = this;
+    const requests = spare?.requests ?? new RequestQueue(client.engine.registry);
+    client.transaction = new Transaction(client, requests, spare?.words ?? new Args());
+    this.spare = undefined;
   }
 
   /** Once the last queued command has run, so that nothing refers to their words any more. */
   complete(client: Client, transaction: Transaction): void {
     this.discard(client);
-    this.spareBlock = transaction.firstBlock;
+    if (!transaction.requests.isSmall) return;
+    transaction.requests.clear();
+    this.spare = transaction;
   }
 
   watch(client: Client, key: Slice): void {
@@ -85,8 +86,9 @@ export class Transactions {
     const exists = client.db.peek(key) !== undefined;
     const watch = this.watches.get(client) ?? new Watch();
     this.watches.set(client, watch);
-    const group = this.keys.join(client.db, key, watch);
-    if (!watch.keys.has(group)) watch.keys.set(group, exists);
+    if (this.keys.find(client.db, key)?.members.has(watch)) return;
+    client.engine.allowance.take(client, heapBytesOf(key));
+    watch.keys.set(this.keys.join(client.db, key, watch), exists);
     this.keyspace.hooks.changed.toggle(this.changed, true);
   }
 
@@ -94,7 +96,10 @@ export class Transactions {
     const watch = this.watches.size > 0 && this.watches.get(client);
     if (!watch) return;
     this.watches.delete(client);
-    for (const group of watch.keys.keys()) this.keys.leave(group, watch);
+    for (const group of watch.keys.keys()) {
+      this.keys.leave(group, watch);
+      client.engine.allowance.giveBack(client, heapBytesOf(group.key));
+    }
     this.keyspace.hooks.changed.toggle(this.changed, this.keys.size > 0);
   }
 

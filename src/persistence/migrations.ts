@@ -54,22 +54,15 @@ export class Migrations implements Service {
     const { engine } = this;
     const { db } = client;
     const arrived: Slice[] = [];
-    const conclude = (error?: unknown): void => {
+    const conclude = (): void => {
       const moved = migration.copies ? [] : arrived.filter((key) => db.delete(key));
       if (moved.length > 0) engine.effects.emit(db, 'DEL', moved);
       engine.dispatcher.guards.toggle(Stage.Pause, postponeWrites, false);
       engine.resumePostponed();
-      if (client.wait !== wait) return;
-      if (error) engine.dispatcher.replyWithError(client, error);
-      else client.reply.ok();
-      engine.blocking.release(client);
     };
-    engine.blocking.park(client, { until: Infinity });
-    const { wait } = client;
     engine.dispatcher.guards.toggle(Stage.Pause, postponeWrites, true);
-    this.transfer(migration, arrived)
-      .catch((error: unknown) => error)
-      .then((error) => this.isStopped || engine.turn(() => conclude(error)));
+    const done = this.transfer(migration, arrived).finally(() => this.isStopped || engine.turn(conclude));
+    engine.blocking.parkUntil(client, done, () => client.reply.ok());
   }
 
   info(section: string): InfoFields | undefined {
@@ -165,6 +158,6 @@ export class Migrations implements Service {
 }
 
 const postponeWrites: Guard = (client, command, args) => {
-  if (client.kind !== 'normal' || client.wait) return;
+  if (client.kind === 'script' || client.isReplaying || client.wait) return;
   return command.flagsFor(client, args) & (Flag.Write | Flag.MayReplicate) ? 'postpone' : undefined;
 };

@@ -34,9 +34,9 @@ export class ReplicaWaits implements ReplicaLogs {
     const answer = (): void => client.reply.integer(count());
     if (count() >= wanted || !client.mayBlock) return answer();
     const check = (): void => {
-      if (count() >= wanted) blocking.timeOut(client);
+      if (count() >= wanted) blocking.answer(wait);
     };
-    blocking.park(client, { until, onTimeout: answer, onEnd: () => this.checks.delete(check) });
+    const wait = blocking.park(client, { until, onTimeout: answer, onEnd: () => this.checks.delete(check) });
     this.checks.add(check);
     this.requestReports();
   }

@@ -92,7 +92,7 @@ export const clientUnblock = subcommand({
       if (target.lastCommand) engine.stats.failedCalls[target.lastCommand.id]++;
       engine.dispatcher.replyWithError(target, UNBLOCKED);
     };
-    engine.blocking.timeOut(target, fails ? fail : undefined);
+    engine.blocking.answer(target.wait, fails ? fail : undefined);
     reply.integer(1);
   },
 });

@@ -1,6 +1,5 @@
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import { ManualClock } from '../../base/manual-clock';
-import type { Client } from '../../engine/client';
 import { DATALESS, Flag, subcommand } from '../../engine/command';
 import { MAX_TIME_MS, TimeTravel } from '../../engine/time-travel';
 import type { Args } from '../../resp/args';
@@ -18,7 +17,11 @@ export const mayflyClock = subcommand({
     if (!(engine.clock instanceof ManualClock)) throw NOT_MANUAL;
     if (args.count === 3 && args.is(2, 'NOW')) return reply.integer(engine.clock.now());
     if (!client.mayBlock) throw MAY_NOT_WAIT;
-    replyAfter(client, startMove(engine.service(TimeTravel), args));
+    // Time stands still inside a command, so the clock moves after this one while its client waits.
+    const move = startMove(engine.service(TimeTravel), args).catch((error: Error) => {
+      throw new ReplyError(`ERR ${error.message}`);
+    });
+    engine.blocking.parkUntil(client, move, (now) => reply.integer(now));
   },
 });
 
@@ -28,20 +31,4 @@ function startMove(travel: TimeTravel, args: Args): Promise<number> {
   if (args.is(2, 'ADVANCE')) return travel.advance(args.integerBetween(3, 0, MAX_TIME_MS, BAD_TIME));
   if (args.is(2, 'SET')) return travel.set(args.integerBetween(3, 0, MAX_TIME_MS, BAD_TIME));
   throw SYNTAX_ERROR;
-}
-
-/** Time stands still inside a command, so the clock moves after this one while its client waits. */
-function replyAfter(client: Client, move: Promise<number>): void {
-  const { engine, reply } = client;
-  engine.blocking.park(client, { until: Infinity });
-  const { wait } = client;
-  const finish = (answer: () => void): void => {
-    if (client.wait !== wait) return;
-    answer();
-    engine.blocking.release(client);
-  };
-  move.then(
-    (now) => finish(() => reply.integer(now)),
-    (error: Error) => finish(() => reply.error(`ERR ${error.message}`)),
-  );
 }

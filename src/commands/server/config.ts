@@ -105,28 +105,19 @@ function updateAndRebind(
   moved: SettingName,
 ): void {
   const { engine } = client;
-  const { config, blocking, dispatcher, log } = engine;
+  const { config, blocking, log } = engine;
   const listeners = engine.service(Listeners);
   if (!client.mayBlock) throw setFailed(moved, 'it cannot be changed inside a transaction');
   if (listeners.isRebinding) throw setFailed(moved, 'another change to it is under way');
   const before = [...changes.keys()].map((name) => [name, config.format(name)] as const);
   update(client, changes);
-  blocking.park(client, { until: Infinity });
-  const { wait } = client;
-  const answer = (write: () => void): void =>
-    engine.turn(() => {
-      if (client.wait === wait) blocking.timeOut(client, write);
-    });
-  listeners
+  const rebinding = listeners
     .rebind(() => engine.turn(() => config.update(before)))
-    .then(
-      () => answer(() => client.reply.ok()),
-      (error: Error) => {
-        log.warn(error.message);
-        const failure = setFailed(moved, REBINDING_FAILURES.get(moved) as string);
-        answer(() => dispatcher.replyWithError(client, failure));
-      },
-    );
+    .catch((error: Error) => {
+      log.warn(error.message);
+      throw setFailed(moved, REBINDING_FAILURES.get(moved) as string);
+    });
+  blocking.parkUntil(client, rebinding, () => client.reply.ok());
 }
 
 /** The values of secret settings, and of unknown ones, which may be misspelled secret ones. */

@@ -157,8 +157,8 @@ export class AccessControl implements Service {
   };
 
   /** A primary's stream and a log file have none: what they hold was checked when it was first run. */
-  private userOf({ caller }: Client): User | undefined {
-    if (caller.kind === 'primary' || caller.kind === 'log') return undefined;
+  private userOf({ caller, isReplaying }: Client): User | undefined {
+    if (isReplaying) return undefined;
     return this.users.get(caller.userName) ?? new User(this.engine, caller.userName);
   }
 

@@ -4,6 +4,7 @@
 import { ReplyError } from '../../base/errors';
 import type { Slice } from '../../base/slice';
 import type { Args } from '../../resp/args';
+import type { Client } from '../client';
 import { type Command, Flag } from '../command';
 import type { Engine } from '../engine';
 import { type Guard, RoutingError, Stage } from '../guards';
@@ -22,6 +23,17 @@ const ID_BYTES = 20;
 
 function keysOf(command: Command, args: Args): Slice[] {
   return command.findKeys(args).map(({ index }) => args.key(index));
+}
+
+/** The first key in the client's transaction, and the first in another slot if there is one. */
+function queuedKeys({ transaction }: Client): Slice[] {
+  const keys: Slice[] = [];
+  for (const request = transaction?.requests.read(); keys.length < 2 && request?.next(); ) {
+    for (const key of keysOf(request.command, request.args)) {
+      if (keys.length === 0 || slotOf(key) !== slotOf(keys[0])) keys.push(key.copy());
+    }
+  }
+  return keys;
 }
 
 function shareSlot(keys: readonly Slice[]): boolean {
@@ -69,9 +81,8 @@ export class ClusterMode implements Service {
 
   private readonly guard: Guard = (client, command, args) => {
     if (client.kind === 'script') return this.checkScriptCall(command, keysOf(command, args));
-    if (client.kind !== 'normal') return;
-    const requests = command.name === 'exec' ? (client.transaction?.requests ?? []) : [{ command, args }];
-    const keys = requests.flatMap((it) => keysOf(it.command, it.args));
+    if (client.isReplaying) return;
+    const keys = command.name === 'exec' ? queuedKeys(client) : keysOf(command, args);
     if (this.isUnassigned(keys)) throw NOT_SERVED;
     if (!shareSlot(keys)) throw CROSS_SLOT;
     if (this.isDownFor(command, keys)) throw DOWN;

@@ -1,4 +1,5 @@
 import type { Client } from '../client';
+import { heapBytesOf } from '../heap-allowance';
 import type { Tracker } from './tracker';
 
 class Audience {
@@ -17,6 +18,8 @@ export class Broadcasts {
   }
 
   join(tracker: Tracker, prefix: string): void {
+    if (tracker.prefixes.has(prefix)) return;
+    tracker.client.engine.allowance.take(tracker.client, heapBytesOf(prefix));
     const audience = this.audiences.get(prefix) ?? new Audience();
     this.audiences.set(prefix, audience);
     audience.trackers.add(tracker);
@@ -27,6 +30,7 @@ export class Broadcasts {
     for (const prefix of tracker.prefixes) {
       const { trackers } = this.audiences.get(prefix) as Audience;
       trackers.delete(tracker);
+      tracker.client.engine.allowance.giveBack(tracker.client, heapBytesOf(prefix));
       if (trackers.size === 0) this.audiences.delete(prefix);
     }
   }

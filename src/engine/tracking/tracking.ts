@@ -10,6 +10,7 @@ import type { Args } from '../../resp/args';
 import type { Client } from '../client';
 import { type Command, Flag } from '../command';
 import type { Engine } from '../engine';
+import { heapBytesOf } from '../heap-allowance';
 import type { Service } from '../service';
 import { Broadcasts } from './broadcasts';
 import { ReadTable } from './read-table';
@@ -20,6 +21,9 @@ const MAX_TABLE_KEYS = 2 ** 23;
 /** A full table sheds this share of its keys at once, since finding the oldest is not free. */
 const SHED_SHARE = 1 / 1024;
 const MAX_SHED_PER_TURN = 4096;
+/** Whatever the settings say, the table takes no more than this share of what clients may keep on the heap. */
+const ALLOWANCE_SHARE = 1 / 4;
+const UNCHECKED_TABLE_BYTES = 1024 * 1024;
 
 export class Tracking implements Service {
   /** By client id. */
@@ -40,6 +44,10 @@ export class Tracking implements Service {
   }
 
   enable(client: Client, options: TrackingOptions, prefixes: readonly string[]): void {
+    this.engine.allowance.check(
+      client,
+      prefixes.reduce((sum, prefix) => sum + heapBytesOf(prefix), 0),
+    );
     const tracker = this.trackers.get(client.id) ?? new Tracker(client, options);
     tracker.options = options;
     tracker.isRedirectBroken = false;
@@ -81,6 +89,7 @@ export class Tracking implements Service {
     const { id } = client.caller;
     if (!this.trackers.get(id)?.cachesThisRead) return;
     for (const { index } of command.findKeys(args)) this.table.add(args.text(index), id);
+    if (this.table.heapBytes > UNCHECKED_TABLE_BYTES) this.fitInHeap();
   };
 
   private readonly finished = (client: Client): void => {
@@ -127,6 +136,17 @@ export class Tracking implements Service {
     if (!this.wasFlushed) return;
     this.wasFlushed = false;
     for (const tracker of this.trackers.values()) tracker.invalidate();
+  }
+
+  /** At once, since one script or transaction can read millions of keys. */
+  private fitInHeap(): void {
+    const { table } = this;
+    const maxBytes = this.engine.allowance.totalBytes * ALLOWANCE_SHARE;
+    if (table.heapBytes <= maxBytes) return;
+    for (const key of table.keys()) {
+      if (table.heapBytes <= maxBytes * (1 - SHED_SHARE)) break;
+      this.invalidate(key);
+    }
   }
 
   private shed(): void {

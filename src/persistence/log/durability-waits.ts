@@ -42,7 +42,8 @@ export class DurabilityWaits {
 
   /** Replies now, or parks the client until the counts are reached or the time is `until`. */
   wait(client: Client, wantsLocal: boolean, wantedReplicas: number, until: number): void {
-    const { log, replicas, engine } = this;
+    const { log, replicas } = this;
+    const { blocking, dispatcher } = this.engine;
     if (wantsLocal && !log.isOn) throw LOG_IS_OFF;
     const { position } = log;
     const countReplicas = replicas.follow(client);
@@ -56,13 +57,11 @@ export class DurabilityWaits {
     if (isMet() || !client.mayBlock) return answer();
 
     const check = (): void => {
-      if (wantsLocal && !log.isOn) client.reply.error(LOG_IS_OFF.message);
-      else if (isMet()) answer();
-      else if (wantsLocal && !log.isDurable(position)) return log.hurry();
-      else return;
-      engine.blocking.release(client);
+      if (wantsLocal && !log.isOn) blocking.answer(wait, () => dispatcher.replyWithError(client, LOG_IS_OFF));
+      else if (isMet()) blocking.answer(wait);
+      else if (wantsLocal && !log.isDurable(position)) log.hurry();
     };
-    engine.blocking.park(client, { until, onTimeout: answer, onEnd: () => this.checks.delete(check) });
+    const wait = blocking.park(client, { until, onTimeout: answer, onEnd: () => this.checks.delete(check) });
     this.checks.add(check);
     if (wantedReplicas > 0) replicas.requestReports();
     this.review();
