@@ -13,6 +13,8 @@ import { assertWellFormed } from './registry';
 const SAMPLE_INTERVAL = 64;
 /** A quick command with more words than this may well be slow, so it is always timed. */
 const MAX_QUICK_WORDS = 64;
+/** A quick command that moves this many bytes, or does as much other work, may have been slow. */
+const MAX_QUICK_EFFORT = 32 * 1024;
 /** After work this long, the server's idea of the time is brought up to date. */
 const SLOW_WORK_MS = 0.1;
 /** What storing a word may take besides its bytes. */
@@ -53,9 +55,16 @@ export class Dispatcher {
   /** Pushes to the current client, which must not land inside its reply. */
   private readonly heldPushes: ReplyWriter;
   private isClockStale = false;
+  /** When the clock was last read. All that has run since was quick, so it will do as the next command's start. */
+  private lapStart = 0;
 
   constructor(private readonly engine: Engine) {
     this.heldPushes = new ReplyWriter(engine.blocks);
+  }
+
+  /** Call before a run of requests. */
+  startLap(): void {
+    this.lapStart = this.engine.clock.elapsedMs();
   }
 
   /** Handles a client's request. Returns false if it was put off, and must be handed in again. */
@@ -86,6 +95,7 @@ export class Dispatcher {
   retry(client: Client, command: Command, args: Args): void {
     const replyStart = client.reply.length;
     this.current = client;
+    this.startLap();
     try {
       if (this.guards.active) this.guards.admit(client, command, args);
       this.call(client, command, args);
@@ -97,17 +107,25 @@ export class Dispatcher {
 
   /** Runs a command that has passed its checks, and writes its reply or error. EXEC and scripts call this too. */
   call(client: Client, command: Command, args: Args): void {
-    const { keyspace, effects, clock } = this.engine;
+    const { keyspace, effects } = this.engine;
     const { db } = client;
     const changesBefore = keyspace.changes;
     const timing = this.timingOf(command, args);
     if (this.calling.active) this.calling.emit(client, command, args);
-    const startedAt = timing === Timing.None ? 0 : clock.elapsedMs();
+    if (timing !== Timing.None) this.startLap();
+    const startedAt = this.lapStart;
+    const effortBefore = keyspace.storage.memory.effort + client.reply.length;
     effects.handled = false;
     this.runHandler(client, command, args);
     const mustPropagate = effects.active && keyspace.changes !== changesBefore && !effects.handled;
     if (mustPropagate && !(command.flags & Flag.Wrapper)) effects.record(db, args);
     if (timing !== Timing.None) this.recordTime(client, command, args, startedAt, timing);
+    else if (
+      keyspace.storage.memory.effort + client.reply.length - effortBefore + args.byteLength >
+      MAX_QUICK_EFFORT
+    ) {
+      this.recordTime(client, command, args, startedAt, Timing.Always);
+    }
     if (this.called.active) this.called.emit(client, command, args);
   }
 
@@ -154,7 +172,8 @@ export class Dispatcher {
 
   private timingOf({ id, flags }: Command, args: Args): Timing {
     const isQuick = flags & (Flag.Fast | Flag.Quick) && args.count <= MAX_QUICK_WORDS;
-    if (!isQuick || this.timesEverything) return Timing.Always;
+    if (!isQuick || this.timesEverything || this.engine.keyspace.hooks.beforeWrite.active)
+      return Timing.Always;
     return this.engine.stats.calls[id] & (SAMPLE_INTERVAL - 1) ? Timing.None : Timing.Sample;
   }
 
@@ -217,11 +236,12 @@ export class Dispatcher {
   }
 
   private recordTime(client: Client, command: Command, args: Args, startedAt: number, timing: Timing): void {
-    const { clock, suspension } = this.engine;
+    const { suspension } = this.engine;
     if (client === suspension.client) {
       return suspension.andThen(this.recordTime.bind(this, client, command, args.copy(), startedAt, timing));
     }
-    const elapsedMs = clock.elapsedMs() - startedAt;
+    this.startLap();
+    const elapsedMs = this.lapStart - startedAt;
     const { wait } = client;
     if (wait?.isUnserved) wait.spentMs += elapsedMs;
     else this.engine.stats.recordTime(command.id, elapsedMs + (wait?.spentMs ?? 0), timing === Timing.Sample);

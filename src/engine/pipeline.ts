@@ -35,6 +35,7 @@ export class Pipeline {
     const count = this.decode(decoder, block, start, end);
     this.warmer.warm(client.db.table, count);
 
+    dispatcher.startLap();
     let done = 0;
     while (done < count && client.holds === 0) {
       if (!dispatcher.dispatch(client, this.commands[done], this.requests[done])) break;

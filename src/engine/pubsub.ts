@@ -1,5 +1,6 @@
 import { matchesGlob } from '../base/glob';
 import type { Slice } from '../base/slice';
+import { VISIT_EFFORT } from '../memory/memory';
 import { MAX_REPLY_BYTES, Marker, ReplyWriter } from '../resp/writer';
 import type { Client } from './client';
 import type { Engine } from './engine';
@@ -29,6 +30,7 @@ export class PubSub {
   publish(channel: Slice, message: Slice): number {
     let deliveries = this.deliver(this.channels.find(channel), 'message', channel, message);
     if (this.patterns.topics.size === 0) return deliveries;
+    this.engine.keyspace.storage.memory.effort += this.patterns.topics.size * (VISIT_EFFORT + channel.length);
     for (const topic of this.patterns.topics) {
       if (matchesGlob(topic.name, channel)) deliveries += this.deliver(topic, 'pmessage', channel, message);
     }
@@ -55,6 +57,7 @@ export class PubSub {
     frame.bulk(channel);
     frame.bulk(message);
     const deliveries = topic.clients.size;
+    this.engine.keyspace.storage.memory.effort += deliveries * (VISIT_EFFORT + frame.length);
     for (const client of topic.clients) {
       const writer = this.engine.dispatcher.pushesTo(client);
       if (writer.length + frame.length > MAX_REPLY_BYTES) {

@@ -82,6 +82,7 @@ export class Transactions {
   }
 
   watch(client: Client, key: Slice): void {
+    client.db.admit(key, false);
     // The look comes first: a key that was already due must not break the watch by being removed.
     const exists = client.db.peek(key) !== undefined;
     const watch = this.watches.get(client) ?? new Watch();

@@ -35,6 +35,7 @@ export class Database {
   }
 
   write<View extends Value>(key: Slice, type: ValueType<View>): View | undefined {
+    this.admit(key, true);
     const entry = this.findForWrite(key);
     return entry && openAs(entry, type);
   }
@@ -59,6 +60,7 @@ export class Database {
 
   /** A read that does not count as a use of the key, as for TYPE and TTL. */
   inspect(key: Slice): Entry | undefined {
+    this.admit(key, false);
     const entry = this.peek(key);
     const { stats } = this.keyspace;
     if (entry) {
@@ -78,6 +80,12 @@ export class Database {
 
   /** For a write to the key as a whole, which may drop its value or give it another name. */
   writeAny(key: Slice): Entry | undefined {
+    this.admit(key, true);
+    return this.writeInternally(key);
+  }
+
+  /** The same for a write of the server's own, which no client answers for. */
+  writeInternally(key: Slice): Entry | undefined {
     this.keyspace.expiry.settle(this, key);
     return this.findForWrite(key);
   }
@@ -212,6 +220,12 @@ export class Database {
     this.table.remove(collection.entry);
     this.notify(collection.entry.key, Event.Del);
     return true;
+  }
+
+  /** Lets access control refuse a key. Every door but `peek` does this. */
+  admit(key: Slice, forWrite: boolean): void {
+    const { opening } = this.keyspace.hooks;
+    if (opening.active) opening.emit(key, forWrite);
   }
 
   private findForWrite(key: Slice): Entry | undefined {

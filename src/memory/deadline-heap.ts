@@ -4,7 +4,7 @@
 // deadline needs no search and leaves nothing stale. A slot can stand in the heap twice: as `handle`, whose
 // position is at `positionAt` in the slot, and as `-handle`, whose position is in the four bytes after.
 
-import { type Handle, type Memory, NULL, offsetOf } from './memory';
+import { type Handle, type Memory, NULL, offsetOf, VISIT_EFFORT } from './memory';
 import type { Prefetcher } from './prefetcher';
 
 export const NO_DEADLINE: number = Infinity;
@@ -102,6 +102,7 @@ export class DeadlineHeap {
   /** Visits the members due by `time`, in no order, at a cost that follows their number. */
   forEachDue(time: number, visit: (member: number) => void, position: number = ROOT): void {
     if (position >= this.end || this.deadlineAt(position) > time) return;
+    this.memory.effort += VISIT_EFFORT;
     visit(this.memberAt(position));
     const first = firstChildOf(position);
     const last = Math.min(first + ARITY, this.end);

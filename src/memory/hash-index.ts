@@ -33,8 +33,6 @@ const MIN_LOAD = 0.2;
 const MAX_MERGED_LOAD = 0.4;
 
 const HASH_RANGE = 2 ** 32;
-/** One scan step looks at no more segments than it takes to expect this many times its count. */
-const MAX_SCAN_EFFORT = 10;
 
 export type HandleVisitor = (handle: Handle, hash: number) => void;
 
@@ -122,22 +120,21 @@ export class HashIndex {
   }
 
   /**
-   * Visits about `count` handles from the cursor on, and returns the next cursor, 0 at the end. Everything
+   * Visits `count` handles or a few more from the cursor on, and returns the next cursor, 0 at the end. Everything
    * whose unsigned hash is below a returned cursor has been visited. The visitor must not insert or remove.
    */
   scan(cursor: number, count: number, visit: HandleVisitor): number {
     let from = cursor;
     let wanted = count;
-    for (let effort = count * MAX_SCAN_EFFORT; from < HASH_RANGE && wanted > 0 && effort > 0; effort--) {
+    while (from < HASH_RANGE && wanted > 0) {
       const segment = this.directory[this.rowOf(from | 0)];
       const segmentEnd = this.endOf(segment, from);
       const to = Math.min(
         segmentEnd,
-        from + Math.ceil((this.spanOf(segment) * wanted) / this.countOf(segment)),
+        from + Math.ceil((this.spanOf(segment) * (wanted + Math.sqrt(wanted))) / this.countOf(segment)),
       );
       wanted -= this.visitRange(segment, from, to, visit);
       from = to;
-      if (to < segmentEnd && wanted < count) break;
     }
     return from < HASH_RANGE ? from : 0;
   }

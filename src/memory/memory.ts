@@ -12,6 +12,8 @@ import { ALIGNMENT_BITS, sizeClassOf, slotBytesOf } from './size-classes';
 export type Handle = number;
 export const NULL: Handle = 0;
 
+/** What a look at one element adds to `Memory.effort`. */
+export const VISIT_EFFORT = 32;
 /** A page or a write smaller than this is always let through: the reserves cover it. */
 export const LARGE_BYTES: number = 8 * 1024 * 1024;
 
@@ -97,6 +99,8 @@ export class Memory {
   residue = 0;
   /** Bytes in the slots that are handed out, and those that values have charged for their JS objects. */
   usedBytes = 0;
+  /** Grows with the bytes taken and freed, and with other work that a caller adds: a hint that time has passed. */
+  effort = 0;
   control: GrowthControl | undefined = undefined;
   readonly source: PageSource = new PageSource();
   /** Lists that scans of an index borrow. */
@@ -181,6 +185,7 @@ export class Memory {
     const page = this.pages[handle >>> OFFSET_BITS];
     const { sizeClass } = page;
     this.usedBytes -= page.slotBytes;
+    this.effort += page.slotBytes;
     if (!sizeClass) return this.removePage(page);
 
     const offset = offsetOf(handle);
@@ -250,6 +255,7 @@ export class Memory {
     }
     page.used++;
     this.usedBytes += page.slotBytes;
+    this.effort += page.slotBytes;
     return (page.id << OFFSET_BITS) | (offset >>> ALIGNMENT_BITS);
   }
 

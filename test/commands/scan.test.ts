@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { onBoth } from '../support/servers';
+import { onBoth, startMayfly } from '../support/servers';
 
 const names = (prefix, from, count) => Array.from({ length: count }, (_, i) => `${prefix}${from + i}`);
 
@@ -35,5 +35,27 @@ onBoth('scanning', (start) => {
     const wire = await (await start()).connect();
     await wire.call('SET', 'a'.repeat(200), 'v');
     expect(await wire.call('KEYS', `${'a*'.repeat(60)}b`)).toEqual([]);
+  });
+});
+
+onBoth('a page that does not end the scan', (start) => {
+  const names = Array.from({ length: 600 }, (_, i) => `name-${i}`.padEnd(70, '.'));
+  test.each([
+    ['SCAN', [], 1, (name) => ['SET', name, 1]],
+    ['HSCAN', ['k'], 2, (name) => ['HSET', 'k', name, 1]],
+    ['SSCAN', ['k'], 1, (name) => ['SADD', 'k', name]],
+    ['ZSCAN', ['k'], 2, (name) => ['ZADD', 'k', 1, name]],
+  ])('of %s is full', async (scan, key, wordsEach, add) => {
+    const wire = await (await start()).connect();
+    await wire.pipeline(names.slice(0, 60).map(add));
+    for (const count of [7, 20, 50]) {
+      for (let cursor = '0', page = []; ; ) {
+        [cursor, page] = await wire.call(scan, ...key, cursor, 'COUNT', count);
+        if (cursor === '0') break;
+        // Redis counts a field and its value as two.
+        expect(page.length).toBeGreaterThanOrEqual(start === startMayfly ? count * wordsEach : count);
+      }
+      await wire.pipeline(names.map(add));
+    }
   });
 });

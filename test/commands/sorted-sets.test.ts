@@ -189,3 +189,12 @@ test('a queue long enough to be read ahead is popped in order from both ends', a
   ]);
   expect(replies).toEqual([...lowest, ...highest].map((i) => [`m${i}`, String(i)]));
 });
+
+test('a negative offset selects nothing, in a large set too', async () => {
+  const wire = await (await startMayfly()).connect();
+  await wire.pipeline(Array.from({ length: 200 }, (_, i) => ['ZADD', 'z', 0, `m${i}`]));
+  for (const range of ['-inf +inf BYSCORE', '+inf -inf BYSCORE REV', '- + BYLEX']) {
+    expect(await wire.run(`ZRANGE z ${range} LIMIT -2 5`)).toEqual([]);
+    expect(await wire.run(`ZRANGESTORE out z ${range} LIMIT -2 5`)).toBe(0);
+  }
+});

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { SystemClock } from '../../src/base/clock';
 import { between, cases, error } from '../support/cases';
 import { onBoth, startMayfly, until } from '../support/servers';
 
@@ -165,4 +166,23 @@ onBoth('LATENCY HISTOGRAM', (start) => {
     expect([get, calls, buckets.at(-1)]).toEqual(['get', 200, 200]);
     expect(rest).toEqual(['client|id', ['calls', 1, 'histogram_usec', [expect.any(Number), 1]]]);
   });
+});
+
+test('SLOWLOG has each quick command that moved much data', async () => {
+  // Each reading of this clock is 20 ms after the last, so whatever is timed is slow.
+  let readings = 0;
+  const clock = Object.assign(new SystemClock(), { elapsedMs: () => 20 * readings++ });
+  const server = await startMayfly({}, { clock });
+  const wire = await server.connect();
+  const value = 'x'.repeat(100_000);
+  const heavy = [
+    ['SET', 'a', value],
+    ['GET', 'a'],
+    ['SETRANGE', 'b', 200_000, 'x'],
+    ['UNLINK', 'b'],
+  ];
+  await wire.pipeline([...heavy, ['SLOWLOG', 'RESET']]);
+  await wire.pipeline([...heavy, ['SET', 'c', 1], ['GET', 'c'], ...heavy]);
+  const names = (await wire.run('SLOWLOG GET 8')).map((call) => call[3].slice(0, 2));
+  expect(names.reverse()).toEqual([...heavy, ...heavy].map((words) => words.slice(0, 2)));
 });

@@ -103,7 +103,8 @@ async function startProcess([program, ...words], settings) {
 
 export const startRedis = (settings = {}) => startProcess(['redis-server'], settings);
 export const startValkey = (settings = {}) => startProcess(['valkey-server'], settings);
-export const startMayflyProcess = (settings = {}) => startProcess([process.execPath, BIN], settings);
+export const startMayflyProcess = (settings = {}, nodeFlags = []) =>
+  startProcess([process.execPath, ...nodeFlags, BIN], settings);
 
 /** Declares the same tests for Mayfly and for the reference. They get a function that starts a server. */
 export function onBoth(title, declare, reference = 'Redis') {

@@ -1,5 +1,5 @@
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
-import { addInt64, INT64_MAX, type Int64 } from '../../base/int64';
+import type { Int64 } from '../../base/int64';
 import { Slice } from '../../base/slice';
 import type { Client } from '../../engine/client';
 import { Category, command, type Declared, Flag } from '../../engine/command';
@@ -9,6 +9,7 @@ import { NO_DEADLINE } from '../../memory/deadline-heap';
 import { dumpValue, restoreValue } from '../../rdb/payload';
 import type { Args } from '../../resp/args';
 import type { Entry } from '../../values/entry';
+import { PX, PXAT, toDeadline } from '../shared/deadlines';
 
 const BUSY_KEY = new ReplyError('BUSYKEY Target key name already exists.');
 const BAD_TTL = new ReplyError('ERR Invalid TTL value, must be >= 0');
@@ -49,10 +50,10 @@ function readOptions(args: Args): RestoreOptions {
   return options;
 }
 
-function readDeadline(args: Args, base: number): Int64 {
+function readDeadline(args: Args, isAbsolute: boolean, now: number): Int64 {
   const ttl = args.int64(2);
   if (ttl < 0) throw BAD_TTL;
-  return ttl === 0 ? NO_DEADLINE : (addInt64(ttl, base) ?? INT64_MAX);
+  return ttl === 0 ? NO_DEADLINE : toDeadline(ttl, isAbsolute ? PXAT : PX, now, args);
 }
 
 function restoreKey({ db, effects }: Client, args: Args): void {
@@ -61,7 +62,7 @@ function restoreKey({ db, effects }: Client, args: Args): void {
   const { replaces, isAbsolute, idleSeconds, frequency } = readOptions(args);
   const old = db.writeAny(key);
   if (old && !replaces) throw BUSY_KEY;
-  const deadline = readDeadline(args, isAbsolute ? 0 : now);
+  const deadline = readDeadline(args, isAbsolute ?? false, now);
   const built = restoreValue(args.bytes(3), db, key);
 
   if (expiry.hasPassed(deadline)) {

@@ -15,6 +15,7 @@ export const memoryUsage = subcommand({
     for (let i = 3; i < args.count; i += 2) {
       if (!args.is(i, 'SAMPLES') || args.integer(i + 1) < 0) throw SYNTAX_ERROR;
     }
+    db.admit(args.key(2), false);
     const entry = db.peek(args.key(2));
     if (entry) reply.integer(entry.bytes);
     else reply.nil();

@@ -51,8 +51,7 @@ export class RangeQuery {
   select(set: SortedSet): number {
     const from = this.interval.from(set);
     const to = this.interval.to(set);
-    // In Redis, a negative offset counts from the end of the range in a large set, and selects nothing in a small one.
-    const offset = this.offset < 0 && !set.isPacked ? to - from + this.offset : this.offset;
+    const { offset } = this;
     const available = to - from - offset;
     if (offset < 0 || available <= 0) return 0;
     const count = (this.limit < 0 ? available : Math.min(available, this.limit)) | 0;

@@ -7,7 +7,8 @@ import type { Database } from '../../keyspace/database';
 import type { Args } from '../../resp/args';
 import type { EntryCursor } from '../../values/stream/entry-cursor';
 import { type Group, idleMs } from '../../values/stream/group';
-import { addWrapping, StreamId } from '../../values/stream/id';
+import { StreamId } from '../../values/stream/id';
+import { oneMoreDelivery } from '../../values/stream/progress';
 import { STREAM, type Stream } from '../../values/stream/stream';
 import { parseId, readId, readStart } from './ids';
 import { Membership, noSuchKeyOrGroup } from './membership';
@@ -64,7 +65,7 @@ function readTerms(args: Args, from: number, now: number): Terms {
 }
 
 function claim(member: Membership, id: StreamId, deliveriesSoFar: Int64, terms: Terms): void {
-  const counted = addWrapping(deliveriesSoFar, terms.isJustId ? 0 : 1);
+  const counted = terms.isJustId ? deliveriesSoFar : oneMoreDelivery(deliveriesSoFar);
   member.take(id, terms.deliveredAt, terms.deliveries >= 0 ? terms.deliveries : counted);
   member.consumer.activeAt = member.now;
 }

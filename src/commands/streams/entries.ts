@@ -6,6 +6,7 @@ import { Event } from '../../keyspace/events';
 import type { Args } from '../../resp/args';
 import { MAX_ENTRY_BYTES, totalBytes } from '../../values/stream/entry-log';
 import { StreamId } from '../../values/stream/id';
+import { atMostAdded } from '../../values/stream/progress';
 import { STREAM, type Stream } from '../../values/stream/stream';
 import { dashIn, readEnd, readId, readIds, readStart } from './ids';
 import { replyWithEntries, replyWithId } from './replies';
@@ -18,6 +19,7 @@ const ID_TOO_SMALL = new ReplyError(
 const EXHAUSTED = new ReplyError(
   'ERR The stream has exhausted the last possible ID, unable to add more items',
 );
+const OVERFLOW = new ReplyError('ERR increment or decrement would overflow');
 const TOO_LARGE = new ReplyError('ERR Elements are too large to be stored');
 
 /** A whole ID, the milliseconds of "ms-*", or undefined for "*". */
@@ -33,6 +35,7 @@ function chooseId(stream: Stream, requested: RequestedId, now: number): StreamId
   const { lastId } = stream;
   const automatic = stream.nextId(now);
   if (!automatic) throw EXHAUSTED;
+  if (stream.isCountFull) throw OVERFLOW;
   if (requested === undefined) return automatic;
   if (requested === lastId.ms && lastId.next?.ms === requested) return lastId.next;
   const id = requested instanceof StreamId ? requested : new StreamId(requested, 0);
@@ -172,6 +175,7 @@ export const xsetid = command({
     }
     stream.lastId = lastId;
     stream.entriesAdded = entriesAdded ?? stream.entriesAdded;
+    for (const group of stream.groups) group.entriesRead = atMostAdded(stream, group.entriesRead);
     if (!maxDeletedId.isZero) stream.maxDeletedId = maxDeletedId;
     db.annotated(args.key(1), Event.Xsetid);
     reply.ok();

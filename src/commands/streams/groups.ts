@@ -7,6 +7,7 @@ import { Event } from '../../keyspace/events';
 import type { Args } from '../../resp/args';
 import { UNKNOWN_COUNT } from '../../values/stream/group';
 import { StreamId } from '../../values/stream/id';
+import { atMostAdded } from '../../values/stream/progress';
 import { STREAM, type Stream } from '../../values/stream/stream';
 import { readBound, readId } from './ids';
 import { requireGroup } from './membership';
@@ -50,7 +51,8 @@ export const xgroupCreate = subcommand({
     const lastId = args.is(4, '$') ? (existing?.lastId ?? StreamId.MIN) : readId(args.bytes(4));
     if (existing?.group(args.bytes(3))) throw GROUP_EXISTS;
 
-    (existing ?? db.create(key, STREAM)).addGroup(args.bytes(3), lastId, entriesRead);
+    const stream = existing ?? db.create(key, STREAM);
+    stream.addGroup(args.bytes(3), lastId, atMostAdded(stream, entriesRead));
     if (existing) db.annotated(key, Event.XgroupCreate);
     else db.changed(key, Event.XgroupCreate);
     reply.ok();
@@ -67,7 +69,7 @@ export const xgroupSetid = subcommand({
     const group = requireGroup(stream, args.bytes(3));
     if (args.count > FIRST_OPTION + 2) throw subcommandSyntaxError(args);
     group.lastId = args.is(4, '$') ? stream.lastId : readBound(args.bytes(4));
-    group.entriesRead = entriesRead;
+    group.entriesRead = atMostAdded(stream, entriesRead);
     db.annotated(args.key(2), Event.XgroupSetid);
     reply.ok();
   },

@@ -5,8 +5,8 @@ import { command, Flag } from '../../engine/command';
 import { Args } from '../../resp/args';
 import type { ReplyWriter } from '../../resp/writer';
 import type { EntryCursor } from '../../values/stream/entry-cursor';
-import { addWrapping, StreamId } from '../../values/stream/id';
-import { advance } from '../../values/stream/progress';
+import { StreamId } from '../../values/stream/id';
+import { advance, oneMoreDelivery } from '../../values/stream/progress';
 import { STREAM, type Stream } from '../../values/stream/stream';
 import { readId } from './ids';
 import { Membership, noSuchKeyOrGroup } from './membership';
@@ -130,7 +130,7 @@ function deliverAgain(reply: ReplyWriter, member: Membership, after: StreamId, l
     const cursor = stream.find(id);
     if (cursor) {
       replyWithEntry(reply, cursor);
-      member.take(id, now, addWrapping(deliveries, 1));
+      member.take(id, now, oneMoreDelivery(deliveries));
     } else {
       reply.array(2);
       replyWithId(reply, id);

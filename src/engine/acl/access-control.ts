@@ -5,6 +5,7 @@
 
 import { toByteString } from '../../base/byte-string';
 import { ReplyError, StartupError } from '../../base/errors';
+import type { Slice } from '../../base/slice';
 import type { Args } from '../../resp/args';
 import type { Client } from '../client';
 import { type Command, Flag } from '../command';
@@ -14,6 +15,7 @@ import { assertWellFormed } from '../registry';
 import type { InfoFields, Service } from '../service';
 import { readAclFile, readConfiguredUsers } from './declarations';
 import { DenialLog } from './denial-log';
+import { KeyCheck } from './key-check';
 import { type Needs, needsOf } from './needs';
 import { refusal } from './refusals';
 import { type Denial, Reason } from './selector';
@@ -33,11 +35,13 @@ export class AccessControl implements Service {
   /** By `Command.id`, filled as commands are used. */
   private readonly needs: (Needs | undefined)[];
   private readonly disabled = new Set<Command>();
+  private readonly keyCheck: KeyCheck;
   private isOpen = true;
   private hasRestrictions = false;
 
   constructor(private readonly engine: Engine) {
     this.denials = new DenialLog(engine);
+    this.keyCheck = new KeyCheck(engine, this);
     this.needs = new Array(engine.registry.all.length).fill(undefined);
     this.users.set(DEFAULT_USER, new User(engine, DEFAULT_USER).with(OPEN_RULES));
     engine.hooks.connected.add((client) => this.logOut(client));
@@ -157,9 +161,14 @@ export class AccessControl implements Service {
   };
 
   /** A primary's stream and a log file have none: what they hold was checked when it was first run. */
-  private userOf({ caller, isReplaying }: Client): User | undefined {
+  userOf({ caller, isReplaying }: Client): User | undefined {
     if (isReplaying) return undefined;
     return this.users.get(caller.userName) ?? new User(this.engine, caller.userName);
+  }
+
+  refuseKey(client: Client, user: User, key: Slice): never {
+    this.denials.add(client, Reason.Key, key.toString(), user.name);
+    throw refusal(client, Reason.Key, key.toString());
   }
 
   private needsOf(command: Command): Needs {
@@ -208,6 +217,7 @@ export class AccessControl implements Service {
   private listGuard(): void {
     const isNeeded = this.hasRestrictions || (!this.isOpen && this.anonymous.size > 0);
     this.engine.dispatcher.guards.toggle(Stage.Access, this.guard, isNeeded);
+    this.keyCheck.toggle(this.hasRestrictions);
   }
 }
 

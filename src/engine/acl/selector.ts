@@ -131,7 +131,8 @@ export class Selector {
     return undefined;
   }
 
-  private allowsKey(key: Slice, needed: Access): boolean {
+  allowsKey(key: Slice, needed: Access): boolean {
+    if (this.hasAllKeys) return true;
     for (const { glob, access } of this.keys) {
       if ((access & needed) === needed && matchesGlob(glob, key)) return true;
     }

@@ -38,7 +38,9 @@ function candidateKey(name: Slice, attempt: number): Slice {
 }
 
 function takesEntries(entry: Entry): boolean {
-  return entry.type === TypeCode.Stream && STREAM.open(entry).lastId.next !== undefined;
+  if (entry.type !== TypeCode.Stream) return false;
+  const stream = STREAM.open(entry);
+  return stream.lastId.next !== undefined && !stream.isCountFull;
 }
 
 export class ExpiryStream implements Service {
@@ -148,7 +150,7 @@ export class ExpiryStream implements Service {
   private open(db: Database, name: Slice): Stream {
     for (let attempt = 0; ; attempt++) {
       const key = candidateKey(name, attempt);
-      const entry = db.writeAny(key);
+      const entry = db.writeInternally(key);
       if (entry && !takesEntries(entry)) continue;
       if (attempt > 0) this.reportDiversion(db, key);
       return entry ? STREAM.open(entry) : db.create(key, STREAM);

@@ -94,7 +94,7 @@ export class MemoryLimit implements Service {
 
   private readonly guard: Guard = (client, command, args) => {
     // Nothing is evicted inside a script or a transaction, nor for a stream that brings its own deletions.
-    if (this.engine.dispatcher.depth === 0) this.isExhausted = client.kind === 'normal' && !this.makeRoom();
+    if (this.engine.dispatcher.depth === 0) this.isExhausted = !client.isReplaying && !this.makeRoom();
     if (this.isExhausted && needsMemory(client, command, args)) throw OUT_OF_MEMORY;
   };
 

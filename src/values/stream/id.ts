@@ -133,7 +133,7 @@ function step(value: Int64, by: 1 | -1): Int64 {
   return narrow(BigInt(value) + BigInt(by));
 }
 
-/** For a stream's counters, which wrap around at 64 bits as Redis's do. */
+/** Wraps around at 64 bits, as the differences between IDs do in Redis's nodes. */
 export function addWrapping(a: Int64, b: Int64): Int64 {
   if (typeof a === 'number' && typeof b === 'number' && Number.isSafeInteger(a + b)) return a + b;
   return narrow(BigInt.asIntN(64, BigInt(a) + BigInt(b)));

@@ -2,7 +2,7 @@
 // working where XDEL has left a gap or a group was moved to an arbitrary ID. These are Redis's rules for when
 // a count can be trusted, and when it can be worked out again.
 
-import type { Int64 } from '../../base/int64';
+import { addInt64, type Int64 } from '../../base/int64';
 import { type Group, UNKNOWN_COUNT } from './group';
 import { addWrapping, type StreamId } from './id';
 import type { Stream } from './stream';
@@ -19,6 +19,11 @@ export function countThrough(stream: Stream, id: StreamId): Int64 {
   return hasGaps || toFirst > 0 ? UNKNOWN_COUNT : addWrapping(entriesAdded, (toFirst === 0 ? 1 : 0) - size);
 }
 
+/** No group can have read more than was added, whatever a command or a file says. */
+export function atMostAdded({ entriesAdded }: Stream, entriesRead: Int64): Int64 {
+  return entriesRead > entriesAdded ? entriesAdded : entriesRead;
+}
+
 function hasReliableCount({ maxDeletedId }: Stream, group: Group): boolean {
   return (
     group.entriesRead !== UNKNOWN_COUNT && (maxDeletedId.isZero || maxDeletedId.compare(group.lastId) < 0)
@@ -28,7 +33,8 @@ function hasReliableCount({ maxDeletedId }: Stream, group: Group): boolean {
 /** Moves the group on to the next entry. `firstId` is the stream's. */
 export function advance(stream: Stream, group: Group, id: StreamId, firstId: StreamId): void {
   const counts = hasReliableCount(stream, group) && group.lastId.compare(firstId) >= 0;
-  group.entriesRead = counts ? addWrapping(group.entriesRead, 1) : countThrough(stream, id);
+  const read = counts ? (addInt64(group.entriesRead, 1) ?? group.entriesRead) : countThrough(stream, id);
+  group.entriesRead = atMostAdded(stream, read);
   group.lastId = id;
 }
 
@@ -38,5 +44,10 @@ export function lagOf(stream: Stream, group: Group): Int64 | undefined {
   if (entriesAdded === 0 || size === 0) return 0;
   if (group.lastId.compare(firstId) < 0 && stream.maxDeletedId.compare(firstId) < 0) return size;
   const read = hasReliableCount(stream, group) ? group.entriesRead : countThrough(stream, group.lastId);
-  return read === UNKNOWN_COUNT ? undefined : addWrapping(entriesAdded, -read);
+  return read === UNKNOWN_COUNT ? undefined : addWrapping(entriesAdded, -atMostAdded(stream, read));
+}
+
+/** The count stops at its largest value: an error would keep the entry from every consumer. */
+export function oneMoreDelivery(deliveries: Int64): Int64 {
+  return addInt64(deliveries, 1) ?? deliveries;
 }

@@ -1,4 +1,4 @@
-import type { Int64 } from '../../base/int64';
+import { addInt64, type Int64 } from '../../base/int64';
 import type { Slice } from '../../base/slice';
 import type { Entry } from '../entry';
 import { Form } from '../entry-layout';
@@ -73,6 +73,11 @@ export class Stream implements Value {
 
   set entriesAdded(count: Int64) {
     this.state.entriesAdded = count;
+  }
+
+  /** Whether one more entry would take `entriesAdded` past 64 bits. */
+  get isCountFull(): boolean {
+    return addInt64(this.entriesAdded, 1) === undefined;
   }
 
   /** In the order of their names. */

@@ -14,7 +14,8 @@ const pairs = (g, make) => g.some(1, Math.max(3, g.spread / 4), () => [make(g), 
 const rank = (g) => g.int(-g.spread / 2, g.spread / 2);
 const scoreBound = (g) => g.pick('', '(') + score(g);
 const nameBound = (g) => g.pick('-', '+', `[${g.member()}`, `(${g.member()}`, `[${g.member()}`, '[', '(m');
-const limit = (g) => g.maybe('LIMIT', g.pick(g.int(0, 3), g.int(-g.spread, 3)), g.int(-1, g.spread));
+// Redis 8.0 mistakes a negative offset in a large set.
+const limit = (g) => g.maybe('LIMIT', g.pick(g.int(0, 3), g.int(0, g.spread)), g.int(-1, g.spread));
 const end = (g) => g.pick('MIN', 'MAX');
 const counted = (keys) => [keys.length, keys];
 

@@ -54,7 +54,10 @@ export function streamRules(base = 0n) {
       : ['MINID', g.maybe(g.pick('~', '~', '=')), id(g)],
     g.chance(0.2) ? ['LIMIT', g.int(0, g.spread)] : [],
   ];
-  const entriesRead = (g) => (g.chance(0.2) ? ['ENTRIESREAD', g.int(-2, 20)] : []);
+  // Redis 8.0 lets a group have read more than was added.
+  let added = 0;
+  const moreThanEver = () => (added += 10_000);
+  const entriesRead = (g) => (g.chance(0.2) ? ['ENTRIESREAD', g.int(-2, 0)] : []);
   const sources = (g, position) => {
     const keys = g.some(1, 2, () => key(g));
     return ['STREAMS', keys, keys.map(position)];
@@ -93,7 +96,7 @@ export function streamRules(base = 0n) {
         'XSETID',
         key(g),
         id(g),
-        g.maybe('ENTRIESADDED', g.int(-1, 99)),
+        g.maybe('ENTRIESADDED', g.pick(-1, moreThanEver())),
         g.maybe('MAXDELETEDID', id(g)),
       ],
       intact: true,
