@@ -1,13 +1,30 @@
 // Each folder in `released` holds the same data as one release stored it. Never write these files again.
 
-import { cpSync, readdirSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, test } from 'vitest';
-import { error, play } from '../support/cases';
+import { describe, expect, test } from 'vitest';
+import { ManualClock } from '../../src/base/manual-clock';
+import { play } from '../support/cases';
 import { startMayfly, temporaryFolder } from '../support/servers';
-import { YEAR_2100_MS } from './support';
+import { BASE_WRITES, KEY_WRITES, LATER_WRITES } from './released-writes';
+import { contentsOf, runAll, YEAR_2100_MS } from './support';
 
 const RELEASED = join(import.meta.dirname, 'released');
+/** The time on the clock of the server that made the files, which pending entries and consumers record. */
+const STORED_AT_MS = 1_800_000_000_000;
+
+const start = (settings) => startMayfly(settings, { clock: new ManualClock(STORED_AT_MS) });
+
+async function contentsAfter(writes, options) {
+  const server = await start({});
+  await runAll(await server.connect(), writes);
+  return contentsOf(server, options);
+}
+
+const FUNCTIONS = [
+  ['FCALL early 0', 'early ran'],
+  ['FCALL late 0', 'late ran'],
+];
 
 describe.each(readdirSync(RELEASED))('what %s stored', (version) => {
   test.each([
@@ -16,30 +33,35 @@ describe.each(readdirSync(RELEASED))('what %s stored', (version) => {
   ])('opens whole from its %s', async (_, appendonly) => {
     const dir = temporaryFolder();
     cpSync(join(RELEASED, version), dir, { recursive: true });
-    await play(await (await startMayfly({ dir, appendonly })).connect(), [
-      ['DBSIZE', 7],
-      ['GET string', 'text'],
-      ['PEXPIRETIME string', YEAR_2100_MS],
-      ['LRANGE list 0 -1', ['a', '1', 'b']],
-      ['SMEMBERS set', ['1', '2', '3']],
-      ['ZRANGE zset 0 -1 WITHSCORES', ['a', '1.5', 'b', '2']],
-      ['HMGET hash f g', ['1', '2']],
-      ['HPEXPIRETIME hash FIELDS 2 f g', [-1, YEAR_2100_MS]],
-      [
-        'XRANGE stream - +',
-        [
-          ['2-1', ['f', 'b']],
-          ['3-1', ['other', 'c']],
-        ],
-      ],
-      ['XPENDING stream group', [1, '2-1', '2-1', [['reader', '1']]]],
-      ['PFCOUNT sketch', 3],
-      // Both libraries have a slip of syntax, which a client could not load today.
-      ['FCALL early 0', 'ran'],
-      ['FCALL late 0', '7'],
-      ['FUNCTION LOAD "#!lua name=new\\nreturn tostring(, 7)"', error("unexpected symbol near ','")],
+    const server = await start({ dir, appendonly });
+    const options = { isExact: appendonly === 'no' };
+    expect(await contentsOf(server, options)).toEqual(
+      await contentsAfter([...BASE_WRITES, ...LATER_WRITES], options),
+    );
+    await play(await server.connect(), [
+      ...FUNCTIONS,
       ['SELECT 1'],
-      ['GET counter', '2'],
+      ['DBSIZE', 26],
+      ['HPEXPIRETIME timed-hash:large FIELDS 2 m0 m2', [YEAR_2100_MS + 1, -1]],
+      ['XPENDING stream:large readers 2-1 2-1 1', [['2-1', 'second', 0, 5]]],
     ]);
+  });
+
+  test('opens whole from its DUMP payloads', async () => {
+    const { keys, functions } = JSON.parse(readFileSync(join(RELEASED, version, 'payloads.json'), 'utf8'));
+    const server = await start({});
+    const wire = await server.connect();
+    await runAll(wire, [
+      ['FUNCTION', 'RESTORE', Buffer.from(functions, 'base64')],
+      ...keys.map(({ key, deadline, payload }) => [
+        'RESTORE',
+        key,
+        deadline,
+        Buffer.from(payload, 'base64'),
+        'ABSTTL',
+      ]),
+    ]);
+    expect(await contentsOf(server)).toEqual(await contentsAfter(KEY_WRITES));
+    await play(wire, FUNCTIONS);
   });
 });
