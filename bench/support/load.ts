@@ -25,12 +25,14 @@ function encode(words: Words): string {
   return frame;
 }
 
-/** Commands encoded in batches, each ending in a PING so that its end shows without decoding the replies. */
+/** A batch ends in a PING, so that its end shows without decoding the replies. */
+export function encodeBatch(commands: readonly Words[]): Buffer {
+  return Buffer.from(commands.map(encode).join('') + encode(['PING']), 'latin1');
+}
+
 export function* batches(count: number, size: number, make: (index: number) => Words): Generator<Buffer> {
   for (let first = 0; first < count; first += size) {
-    let batch = '';
-    for (let i = first; i < Math.min(count, first + size); i++) batch += encode(make(i));
-    yield Buffer.from(batch + encode(['PING']), 'latin1');
+    yield encodeBatch(Array.from({ length: Math.min(size, count - first) }, (_, i) => make(first + i)));
   }
 }
 
