@@ -9,6 +9,7 @@ import type { Duplex } from 'node:stream';
 import { Block } from '../base/block';
 import type { Timer } from '../base/clock';
 import { type Client, Hold, type Link } from '../engine/client';
+import { Flag } from '../engine/command';
 import type { Engine } from '../engine/engine';
 import { HttpRequestError, ProtocolError, RequestDecoder } from '../resp/decoder';
 import { DirectSocket } from './direct-socket';
@@ -17,6 +18,10 @@ import { Limits } from './limits';
 
 /** With this much unsent, a client's commands wait. */
 const MAX_BACKLOG_BYTES = 4 * 1024 * 1024;
+/** A backlog is queued in pieces, since one block that kept doubling would take twice the memory. */
+const BACKLOG_PIECE_BYTES = 192 * 1024;
+/** Past this it does grow as one reply, whose largest size ends even a client that has no limit. */
+const MAX_PIECES_BYTES = 256 * 1024 * 1024;
 /** With this much waiting behind unsent replies, its socket is no longer read. */
 const MAX_STALLED_INPUT_BYTES = 256 * 1024 * 1024;
 /** With this much waiting only for its turn, the peer is sending faster than it is served, and must wait. */
@@ -39,7 +44,7 @@ export class Connection implements Link {
   private readonly decoder = new RequestDecoder();
   private readonly pending: Inbox;
   private nextTurn: Timer | undefined = undefined;
-  private isWriting = false;
+  private unfinishedWrites = 0;
   private isPaused = false;
   private hasInputEnded = false;
 
@@ -56,7 +61,7 @@ export class Connection implements Link {
     this.pending = new Inbox(engine.blocks, this.decoder);
     this.limits = engine.service(Limits);
     stream.on('error', () => this.destroy());
-    stream.on('close', () => this.destroy());
+    stream.on('close', () => this.closed());
     stream.on('end', () => this.endInput());
     engine.stats.connections++;
     engine.keyspace.tick();
@@ -72,7 +77,7 @@ export class Connection implements Link {
   /** `shared` is where all sockets read to. */
   static fromSocket(engine: Engine, accepted: Socket, peer: Peer, shared: Block): void {
     let connection: Connection | undefined;
-    const target = (): Buffer => connection?.pending.lend() ?? shared.bytes;
+    const target = (): Buffer => connection?.spaceForRead() ?? shared.bytes;
     const socket = new DirectSocket(accepted, target, (length) => connection?.receive(shared, length));
     connection = new Connection(engine, socket.stream, peer, socket);
   }
@@ -94,13 +99,10 @@ export class Connection implements Link {
     const { reply } = client;
     if (client.isClosed) return reply.release();
     if (this.limits.enforceOutput(client, reply.length + stream.writableLength)) return;
-    if (this.isWriting) {
-      if (reply.length + stream.writableLength > MAX_BACKLOG_BYTES) client.hold(Hold.Output);
-      return;
-    }
+    if (this.unfinishedWrites > 0) return this.addToBacklog();
     if (reply.length > 0) this.write();
     else reply.release();
-    if (!this.isWriting && client.holds & Hold.Closing) this.destroy();
+    if (this.unfinishedWrites === 0 && client.holds & Hold.Closing) this.destroy();
   }
 
   send(chunks: readonly Buffer[], onSent: () => void): void {
@@ -118,6 +120,23 @@ export class Connection implements Link {
     this.nextTurn?.cancel();
     this.stream.destroy();
     this.engine.closeClient(this.client);
+  }
+
+  /** A command of its own may have ended the connection, so its buffers were in use until now. */
+  private closed(): void {
+    const { engine, client } = this;
+    this.destroy();
+    const release = (): void => {
+      this.pending.discard();
+      client.reply.release();
+    };
+    if (client === engine.suspension.client) engine.turn(release);
+    else release();
+  }
+
+  private spaceForRead(): Buffer | undefined {
+    const awaitsRestOfFrame = this.client.holds === 0 && !this.nextTurn;
+    return awaitsRestOfFrame ? this.pending.lend() : undefined;
   }
 
   /** The bytes are in the block, which is free for reuse on return, unless the inbox lent space for them. */
@@ -155,6 +174,12 @@ export class Connection implements Link {
     });
   }
 
+  private addToBacklog(): void {
+    const { client, stream } = this;
+    if (client.reply.length >= BACKLOG_PIECE_BYTES && stream.writableLength < MAX_PIECES_BYTES) this.write();
+    if (client.reply.length + stream.writableLength > MAX_BACKLOG_BYTES) client.hold(Hold.Output);
+  }
+
   private write(): void {
     const { engine } = this;
     const { reply } = this.client;
@@ -164,19 +189,18 @@ export class Connection implements Link {
     engine.stats.outputBytes += length;
     const sent = this.direct?.writeAtOnce(block.bytes, length) ?? 0;
     // A write that was not taken whole still owns its bytes.
-    this.isWriting = sent < length;
-    reply.release(!this.isWriting);
-    if (this.isWriting) this.writeLater(block, sent, length);
+    reply.release(sent === length);
+    if (sent < length) this.writeLater(block, sent, length);
   }
 
   private writeLater(block: Block, start: number, end: number): void {
+    this.unfinishedWrites++;
     this.stream.write(block.bytes.subarray(start, end), () => this.written(block));
   }
 
   private written(block: Block): void {
-    if (this.client.isClosed || this.stream.destroyed) return;
     this.engine.blocks.give(block);
-    this.isWriting = false;
+    if (--this.unfinishedWrites > 0 || this.client.isClosed || this.stream.destroyed) return;
     this.client.proceed(Hold.Output);
     this.engine.outbox.flush(this.client);
   }
@@ -254,13 +278,15 @@ export class Connection implements Link {
     }
   }
 
-  /** The peer will send no more. What it has sent still runs, unless it would have to wait for others. */
+  /** The peer will send no more. What it has sent still runs, up to a command that blocks. */
   private endInput(): void {
-    const { client } = this;
+    const { client, engine } = this;
     this.hasInputEnded = true;
-    if (client.holds & (Hold.Blocked | Hold.Postponed)) {
-      this.engine.outbox.flush(client);
-      this.destroy();
-    } else if (!this.nextTurn && !(client.holds & (Hold.Output | Hold.Suspended))) client.closeAfterReply();
+    if (client.wait && (client.lastCommand?.flags ?? 0) & Flag.Blocking) {
+      // The peer may be gone altogether, and must not be handed an element.
+      client.closeAfterReply();
+      engine.blocking.release(client);
+    } else if (client.holds & Hold.Postponed) this.limits.halfClosed.add(client);
+    else if (client.holds === 0 && !this.nextTurn) client.closeAfterReply();
   }
 }

@@ -1,5 +1,4 @@
-import type { Block } from '../base/block';
-import type { BlockPool } from '../base/block-pool';
+import { type BlockPool, isOversized } from '../base/block-pool';
 import { ByteBuffer } from '../base/byte-buffer';
 import type { RequestDecoder } from '../resp/decoder';
 
@@ -11,18 +10,20 @@ export const READ_BYTES: number = 256 * 1024;
 
 /** A connection's input that cannot run yet: an incomplete frame, or requests that wait their turn. */
 export class Inbox extends ByteBuffer {
-  /** The block that the socket's next read goes to, which must not be given to anyone else. */
-  private lentBlock: Block | undefined = undefined;
-  private lentAt = 0;
+  /** Whether the socket's next read goes to the space after `end`. */
+  private isLent = false;
 
   constructor(
-    pool: BlockPool,
+    private readonly blocks: BlockPool,
     private readonly decoder: RequestDecoder,
   ) {
-    super(pool);
+    super(blocks);
   }
 
-  /** Where the socket can put its next read to save a copy, if that is worth it. */
+  /**
+   * Where the socket can put its next read to save a copy, if that is worth it. Only for an incomplete frame:
+   * the socket keeps the block until that read, so nothing may be consumed before it.
+   */
   lend(): Buffer | undefined {
     if (this.length < MIN_BULK_BYTES) return undefined;
     try {
@@ -31,24 +32,33 @@ export class Inbox extends ByteBuffer {
       // The read that follows meets the shortage again, where it can be dealt with.
       return undefined;
     }
-    this.lentBlock = this.block;
-    this.lentAt = this.end;
+    this.isLent = true;
     return this.block.bytes.subarray(this.end, this.end + READ_BYTES);
   }
 
   /** Takes in a read that went to the lent space. Returns false if none was lent. */
   reclaim(length: number): boolean {
-    const { lentBlock, lentAt } = this;
-    if (!lentBlock) return false;
-    this.lentBlock = undefined;
-    if (lentBlock === this.block && lentAt === this.end) this.end += length;
-    else this.append(lentBlock, lentAt, length);
+    if (!this.isLent) return false;
+    this.isLent = false;
+    this.end += length;
     return true;
   }
 
-  /** Gives up the block once it is empty. */
+  /** Gives up the block once it is empty, or a large one for a smaller once it nearly is. */
   tidy(): void {
-    if (this.length === 0) this.release(this.block !== this.lentBlock);
+    const { block, start, length } = this;
+    if (length === 0) return this.release(true);
+    if (this.isLent || !isOversized(block, this.capacityFor(READ_BYTES))) return;
+    this.consume(length);
+    this.release(false);
+    this.append(block, start, length);
+    this.blocks.give(block);
+  }
+
+  /** For when the socket reads no more. */
+  discard(): void {
+    this.consume(this.length);
+    this.release(true);
   }
 
   /** A long word gets all of its room in one step, where doubling would copy it again and again. */

@@ -4,6 +4,7 @@ import { type Client, Hold } from '../engine/client';
 import type { Engine } from '../engine/engine';
 import { Monitors } from '../engine/monitoring/monitors';
 import type { InfoFields, Service } from '../engine/service';
+import { requestCollection } from '../memory/page-source';
 
 const SWEEP_MS = 100;
 /** A client that has not logged in has no use for more. */
@@ -13,6 +14,8 @@ const OUTPUT_BEFORE_AUTH: OutputLimit = { hardBytes: 1024 * 1024, softBytes: 0, 
 /** The settings that bound connections, kept where they are quick to read, and the sweep that enforces some. */
 export class Limits implements Service {
   maxBulkBytes = 0;
+  /** Clients that had to wait when their input ended, oldest first. Their peers may be gone. */
+  readonly halfClosed = new Set<Client>();
   private maxInputBytes = 0;
   private output: OutputLimits;
   /** Since when each client has been over its soft limit, in real time. */
@@ -34,7 +37,11 @@ export class Limits implements Service {
     });
     config.watch('timeout', () => this.planSweeps());
     config.watch('maxmemory-clients', () => this.planSweeps());
-    engine.hooks.closed.add((client) => this.overSoftLimit.delete(client));
+    engine.hooks.closed.add((client) => {
+      this.overSoftLimit.delete(client);
+      this.halfClosed.delete(client);
+    });
+    engine.blocks.burstEnded.add(requestCollection);
   }
 
   stop(): void {
@@ -49,6 +56,16 @@ export class Limits implements Service {
 
   resetStats(): void {
     this.evictedClients = 0;
+  }
+
+  /** Peers that give up and connect again would otherwise take every place during a long pause. */
+  dropOneHalfClosed(): boolean {
+    for (const client of this.halfClosed) {
+      if (!(client.holds & Hold.Postponed)) continue;
+      client.disconnect();
+      return true;
+    }
+    return false;
   }
 
   maxInputBytesOf(client: Client): number {

@@ -6,7 +6,7 @@ import { StartupError } from '../base/errors';
 import { describeSystemError } from '../config/lines';
 import type { Engine } from '../engine/engine';
 import type { Service } from '../engine/service';
-import { refusalOf } from './admission';
+import { mayBeginHandshake, refusalOf } from './admission';
 import { Connection, type Peer } from './connection';
 import { READ_BYTES } from './inbox';
 import { formatAddress, peerOf } from './peer';
@@ -103,8 +103,7 @@ export class Listeners implements Service {
     });
     const { tls } = this;
     await this.bindAll(port, ' (TLS)', { allowHalfOpen: true }, (socket) => {
-      // No error can be sent before the handshake, so only a flood of handshakes is turned away here.
-      if (tls.handshaking.size < engine.config.get('maxclients')) return tls.accept(socket);
+      if (mayBeginHandshake(engine, tls.handshaking.size)) return tls.accept(socket);
       engine.stats.rejectedConnections++;
       socket.destroy();
     });
@@ -168,7 +167,7 @@ export class Listeners implements Service {
   }
 
   private admit(socket: Socket, peer: Peer): boolean {
-    const refusal = refusalOf(this.engine, peer);
+    const refusal = refusalOf(this.engine, peer, this.tls?.handshaking.size);
     if (!refusal) return true;
     this.engine.stats.rejectedConnections++;
     socket.on('error', () => {}).write(`-${refusal}\r\n`, () => socket.destroy());

@@ -13,7 +13,7 @@ const HANDSHAKE_TIMEOUT_MS = 10_000;
 
 /** Takes accepted sockets through the TLS handshake. Setting any `tls-` setting reads the files again. */
 export class TlsAcceptor {
-  /** Sockets that are not clients yet, by the peer's address. */
+  /** Sockets that are not clients yet, by their two addresses. */
   readonly handshaking = new Map<string, Socket>();
   /** It never listens: sockets are handed to it. */
   private server: Server;
@@ -35,9 +35,9 @@ export class TlsAcceptor {
   }
 
   accept(socket: Socket): void {
-    const { address } = peerOf(socket);
-    this.handshaking.set(address, socket);
-    socket.once('close', () => this.handshaking.get(address) === socket && this.handshaking.delete(address));
+    const ends = endsOf(socket);
+    this.handshaking.set(ends, socket);
+    socket.once('close', () => this.handshaking.get(ends) === socket && this.handshaking.delete(ends));
     this.server.emit('connection', socket);
   }
 
@@ -54,7 +54,7 @@ export class TlsAcceptor {
     // Not imported, since loading it takes longer than starting a server.
     const tls = process.getBuiltinModule('node:tls');
     const server = tls.createServer(optionsOf(this.engine.config, tls.DEFAULT_CIPHERS), (socket) => {
-      this.handshaking.delete(peerOf(socket).address);
+      this.handshaking.delete(endsOf(socket));
       // Where a certificate is optional, one that is shown must still be good.
       if (socket.getPeerX509Certificate() && !socket.authorized) socket.destroy();
       else this.onSecure(socket);
@@ -64,6 +64,11 @@ export class TlsAcceptor {
       socket.destroy();
     });
   }
+}
+
+function endsOf(socket: Socket): string {
+  const { address, localAddress } = peerOf(socket);
+  return `${address} ${localAddress}`;
 }
 
 /** For a replica's link. As in Redis, the primary's certificate must come from a listed authority, whatever its name. */
