@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.."
 export BUILDAH_ISOLATION=chroot STORAGE_DRIVER=vfs
 
 image=mayflydb-check inside=mayflydb-$$-inside outside=mayflydb-$$-outside
-scratch=$(mktemp -d) container='' runner=''
+scratch=$(mktemp -d) container='' runner='' variables=()
 
 clean_up() {
   [[ -z $runner ]] || kill -KILL "$runner" 2>/dev/null || true
@@ -42,10 +42,11 @@ done
 enter() {
   # shellcheck disable=SC2016
   exec ip netns exec "$inside" unshare --pid --kill-child --mount sh -ec '
-    root=$1 volume=$2 user=$3 && shift 3
+    root=$1 volume=$2 shm=$3 user=$4 && shift 4
     mount --bind "$volume" "$root/data" && mount -t proc proc "$root/proc" && mount --rbind /dev "$root/dev"
+    mount --bind "$shm" "$root/dev/shm"
     exec chroot --userspec="$user" "$root" env -i -C /data "$@"
-  ' - "$root" "$scratch/data" "${user:-0:0}" "${environment[@]}" "$@"
+  ' - "$root" "$scratch/data" "$scratch/shm" "${user:-0:0}" "${environment[@]}" "${variables[@]}" "$@"
 }
 is_healthy() { (enter "${healthcheck[@]}") >/dev/null && echo yes || echo no; }
 remote() { ip netns exec "$outside" chroot "$root" redis-cli -h 192.0.2.1 "$@" 2>&1; }
@@ -56,7 +57,7 @@ start() {
   (($#)) || set -- "${default_command[@]}"
   enter "${entrypoint[@]}" "$@" >"$scratch/log" 2>&1 &
   runner=$!
-  for _ in {1..300}; do grep -qs 'Ready to accept' "$scratch/log" && return || sleep 0.1; done
+  for _ in {1..300}; do [[ -e $scratch/shm/mayflydb-address ]] && return || sleep 0.1; done
   cat "$scratch/log" && exit 1
 }
 
@@ -66,7 +67,7 @@ stop() {
   timeout 5 tail --pid "$runner" -s 0.05 -f /dev/null
   wait "$runner" || status=$?
   runner=''
-  rm "$scratch/log"
+  rm "$scratch/log" "$scratch/shm/mayflydb-address"
   expect 'exits with 0 on SIGTERM' 0 "$status"
 }
 
@@ -76,7 +77,7 @@ expect() {
   echo "ok: $1"
 }
 
-mkdir "$scratch/data"
+mkdir "$scratch/data" && mkdir --mode 1777 "$scratch/shm"
 expect 'is unhealthy with no server' no "$(is_healthy)"
 
 start
@@ -89,8 +90,24 @@ stop
 start '--requirepass secret' '--save 1 1 '
 expect 'is healthy with a password' yes "$(is_healthy)"
 expect 'asks for the password' 'NOAUTH*' "$(remote ping)"
+expect 'hides the password from ps' 'mayflydb \*:6379' "$(tr -d '\0' <"/proc/$(server_pid)/cmdline")"
 expect 'kept its data' hello "$(remote --no-auth-warning -a secret get greeting)"
 stop
+
+variables=('REDIS_ARGS=--port 6380 --requirepass secret')
+start
+expect 'is healthy on the port in REDIS_ARGS' yes "$(is_healthy)"
+expect 'asks for the password in REDIS_ARGS' 'NOAUTH*' "$(remote -p 6380 ping)"
+stop
+
+install --directory --owner 1001 --mode 700 "$root/bitnami/redis/data"
+variables=(REDIS_PASSWORD=secret)
+start
+expect 'asks for REDIS_PASSWORD' 'NOAUTH*' "$(remote ping)"
+expect "keeps a log in Bitnami's volume" '*appendonlydir*' "$(ls "$root/bitnami/redis/data")"
+stop
+rm -r "$root/bitnami"
+variables=()
 
 echo 'protected-mode yes' >"$scratch/data/redis.conf"
 start redis.conf

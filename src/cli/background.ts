@@ -4,6 +4,7 @@ import { fork } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 import type { Log } from '../base/log';
 import { describeSystemError } from '../config/lines';
+import { flagsAgainstSigusr1 } from './signals';
 
 const MARKER = 'MAYFLY_IS_DAEMON';
 
@@ -14,6 +15,7 @@ export function isDaemon(): boolean {
 /** Resolves once the daemon is ready, or with the reason why it did not start. */
 export function startDaemon(): Promise<string | undefined> {
   const daemon = fork(process.argv[1], process.argv.slice(2), {
+    execArgv: [...flagsAgainstSigusr1(), ...process.execArgv],
     detached: true,
     stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     env: { ...process.env, [MARKER]: '1' },
@@ -28,8 +30,9 @@ export function startDaemon(): Promise<string | undefined> {
   });
 }
 
+/** The starter may have been ended meanwhile, which without a callback would be an uncaught error. */
 export function reportToStarter(failure?: string): void {
-  process.send?.({ failure });
+  process.send?.({ failure }, () => {});
 }
 
 /** As in Redis, a file that cannot be written is no reason to stop. */

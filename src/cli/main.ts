@@ -6,6 +6,7 @@ import { SETTINGS, type SettingName } from '../config/settings';
 import { runClient } from './client';
 import { runWithServer } from './run';
 import { serve } from './serve';
+import { showSubcommand } from './title';
 
 const EXAMPLES = `
 Examples:
@@ -41,6 +42,7 @@ for (const { name, summary, run } of SUBCOMMANDS) {
     .allowUnknownOption()
     .allowExcessArguments()
     .action(async () => {
+      showSubcommand(name);
       process.exitCode = await run(process.argv.slice(3));
     });
 }

@@ -1,11 +1,14 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import { StartupError } from '../base/errors';
-import { findSetting } from '../config/config';
-import { startServer } from '../embed/embedded-server';
+import { ConfigLoader } from '../config/loader';
+import { embed } from '../embed/embedded-server';
+import { configFrom } from '../embed/options';
+import { ignoreHarmlessSignals } from './signals';
 
 const USAGE = 'Usage: mayflydb run [--setting value ...] -- command [argument ...]';
-const FORWARDED_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
+/** Not SIGUSR1, which would open the inspector of a command that is Node. */
+const FORWARDED_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGUSR2'] as const;
 // Exit codes, as shells give them.
 const CANNOT_EXECUTE = 126;
 const NOT_FOUND = 127;
@@ -16,8 +19,11 @@ const KILLED_BY_SIGNAL = 128;
  * "run". Rejects with a `StartupError` or a `ConfigError` if they are wrong.
  */
 export async function runWithServer(argv: string[]): Promise<number> {
-  const { settings, command } = parseWords(argv);
-  const server = await startServer(settings);
+  const { flags, command } = parseWords(argv);
+  const config = configFrom({});
+  new ConfigLoader(config).loadFlags(flags);
+  ignoreHarmlessSignals();
+  const server = await embed(config);
   const address = { REDIS_URL: server.url, REDIS_HOST: server.host, REDIS_PORT: String(server.port) };
   try {
     return await runCommand(command, { ...process.env, ...address });
@@ -26,20 +32,11 @@ export async function runWithServer(argv: string[]): Promise<number> {
   }
 }
 
-function parseWords(argv: string[]): { settings: Record<string, string[]>; command: string[] } {
+function parseWords(argv: string[]): { flags: string[]; command: string[] } {
   const separator = argv[0]?.startsWith('-') ? argv.indexOf('--') : undefined;
   const command = separator === undefined ? argv : argv.slice(separator + 1);
   if (separator === -1 || command.length === 0) throw new StartupError(`No command to run. ${USAGE}`);
-  const settings: Record<string, string[]> = {};
-  let values: string[] | undefined;
-  for (const word of argv.slice(0, separator ?? 0)) {
-    const [, name, value] = /^--([^=]+)(?:=(.*))?$/s.exec(word) ?? [];
-    const setting = name && findSetting(name);
-    if (setting) values = settings[setting] = value === undefined ? [] : [value];
-    else if (values && !name) values.push(word);
-    else throw new StartupError(`Unknown setting '${word}'. ${USAGE}`);
-  }
-  return { settings, command };
+  return { flags: argv.slice(0, separator ?? 0), command };
 }
 
 function runCommand([program, ...words]: string[], env: NodeJS.ProcessEnv): Promise<number> {

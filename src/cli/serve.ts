@@ -3,17 +3,26 @@ import { MAYFLY_VERSION, REDIS_VERSION } from '../base/version';
 import { Config, settingOf } from '../config/config';
 import { ConfigLoader } from '../config/loader';
 import { clockFor } from '../embed/clocks';
-import { Persistence } from '../persistence/persistence';
+import { limitFromProc, limitFromReport, reserveOpenFiles } from '../net/open-files';
 import { Server } from '../server';
 import { isDaemon, keepPidFile, reportToStarter, startDaemon } from './background';
+import { guideHealthCheck } from './image/health-check';
+import { ImageSettings } from './image/settings';
 import { openLog } from './log';
+import { ignoreHarmlessSignals, shutDownOnSignals } from './signals';
+import { showServer } from './title';
 import { fitV8ToOneCore, tuneV8 } from './tuning';
+
+/** Set only in the container image. Elsewhere, REDIS_PASSWORD and its like are meant for clients. */
+const { MAYFLY_IMAGE_ROOT, MAYFLY_ADDRESS_FILE } = process.env;
 
 /** Resolves once the server is ready. Rejects with a `StartupError` for what the operator can mend. */
 export async function serve(argv: readonly string[]): Promise<void> {
+  ignoreHarmlessSignals();
   fitV8ToOneCore();
   tuneV8();
   const config = readConfig(argv);
+  showServer(config, argv);
   if (!config.get('daemonize')) return run(config);
   if (isDaemon()) {
     return run(config).then(
@@ -31,7 +40,8 @@ function readConfig(argv: readonly string[]): Config {
   config.update([['dir', process.cwd()]]);
   const loader = new ConfigLoader(config);
   if (process.env.MAYFLY_BASE_CONFIG) loader.loadFile(process.env.MAYFLY_BASE_CONFIG);
-  loader.loadArguments(argv);
+  if (MAYFLY_IMAGE_ROOT) new ImageSettings(MAYFLY_IMAGE_ROOT, config, loader).load(argv);
+  else loader.loadArguments(argv);
   return config;
 }
 
@@ -42,17 +52,14 @@ async function run(config: Config): Promise<void> {
   );
   const ignored = config.assigned.filter((name) => settingOf(name).isInert);
   if (ignored.length > 0) log.info(`These settings have no effect in Mayfly: ${ignored.join(', ')}`);
+  reserveOpenFiles({ config, log }, () => limitFromProc() ?? limitFromReport());
 
   const server = new Server({ config, log, clock: clockFor(config) });
-  for (const signal of ['SIGINT', 'SIGTERM'] as const) {
-    process.on(signal, () => {
-      log.info(`Received ${signal}; shutting down`);
-      server.engine.service(Persistence).shutdownOnSignal(signal);
-    });
-  }
+  shutDownOnSignals(server.engine);
   await server.start();
   const { endpoints } = server.listeners;
   if (endpoints.length === 0) throw new StartupError('There is nothing to listen on: set bind or unixsocket');
   log.info(`Listening on ${endpoints.join(', ')}`);
+  if (MAYFLY_ADDRESS_FILE) guideHealthCheck(MAYFLY_ADDRESS_FILE, config, log);
   if (config.get('pidfile')) keepPidFile(config.locate(config.get('pidfile')), log);
 }

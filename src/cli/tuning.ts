@@ -2,6 +2,7 @@
 
 import { availableParallelism } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
+import { flagsAgainstSigusr1 } from './signals';
 
 const POOL_FLAG = '--v8-pool-size';
 /** A config file such as `<(make-config)` is an open descriptor, which a restart would close. */
@@ -30,5 +31,6 @@ export function fitV8ToOneCore(): void {
   const needsDescriptors = process.connected || argv.some((word) => DESCRIPTOR_PATH.test(word));
   if (availableParallelism() > 1 || isChosen || needsDescriptors || process.platform !== 'linux') return;
   const { execve } = process as { execve?: Execve };
-  execve?.(execPath, [execPath, `${POOL_FLAG}=1`, ...execArgv, ...argv.slice(1)], env);
+  const flags = [`${POOL_FLAG}=1`, ...flagsAgainstSigusr1(), ...execArgv];
+  execve?.(execPath, [execPath, ...flags, ...argv.slice(1)], env);
 }

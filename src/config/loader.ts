@@ -10,6 +10,7 @@ import { matchesGlob } from '../base/glob';
 import { quote, splitWords } from '../base/quoting';
 import { Slice } from '../base/slice';
 import { type Config, ConfigError, findSetting, settingOf } from './config';
+import { groupFlags, showName, splitArguments } from './flags';
 import { isBlankOrComment, readLines, STANDARD_INPUT } from './lines';
 import { NOT_UTF8, SettingError } from './setting';
 import type { SettingName } from './settings';
@@ -25,13 +26,19 @@ export class ConfigLoader {
 
   /** Takes `[file | -] [--name value ...] ...`. Throws a `StartupError`. */
   loadArguments(argv: readonly string[]): void {
-    const hasFile = argv.length > 0 && !argv[0].startsWith('--');
-    if (hasFile && argv[0] === '-') this.loadFile(STANDARD_INPUT);
-    else if (hasFile) {
-      this.config.file = resolve(argv[0]);
-      this.loadFile(argv[0]);
-    }
-    for (const line of groupFlags(argv.slice(hasFile ? 1 : 0))) this.loadLine(line, '--');
+    const { file, flags } = splitArguments(argv);
+    if (file !== undefined) this.loadMainFile(file);
+    this.loadFlags(flags);
+  }
+
+  /** The file that CONFIG REWRITE will write, or "-" for standard input. */
+  loadMainFile(path: string): void {
+    if (path !== '-') this.config.file = resolve(path);
+    this.loadFile(path === '-' ? STANDARD_INPUT : path);
+  }
+
+  loadFlags(flags: readonly string[], place = ''): void {
+    for (const line of groupFlags(flags, place)) this.loadLine(line, `${place}--`);
   }
 
   loadFile(path: string | typeof STANDARD_INPUT): void {
@@ -44,7 +51,8 @@ export class ConfigLoader {
     }
   }
 
-  private loadLine([given, ...values]: readonly string[], place: string): void {
+  /** The words are byte strings. `place` goes in front of an error. */
+  loadLine([given, ...values]: readonly string[], place: string): void {
     try {
       const name = findSetting(given);
       if (name) this.config.update([[name, this.valueOf(name, values)]]);
@@ -57,9 +65,12 @@ export class ConfigLoader {
     }
   }
 
-  private valueOf(name: SettingName, values: readonly string[]): string {
+  private valueOf(name: SettingName, given: readonly string[]): string {
     const { isDirective, multiWord } = settingOf(name);
-    if (isDirective) return values.map(quote).join(' ');
+    if (isDirective) return given.map(quote).join(' ');
+    // As in Redis, several values may come as one, with their quotes still on: `--save '""'`.
+    const values =
+      multiWord && given.length === 1 && given[0].trim() ? (splitWords(given[0]) ?? given) : given;
     if (name === 'save') {
       this.savePoints = values.join('') === '' ? [] : [...this.savePoints, ...values];
       return this.savePoints.join(' ').trim();
@@ -89,12 +100,6 @@ function onlyValue(values: readonly string[]): string {
   return bytes.toString();
 }
 
-/** Stops where a mistyped line such as `requirepass=secret` goes on to its value. */
-function showName(given: string): string {
-  const [name] = /^[\w.-]*/.exec(given) as RegExpExecArray;
-  return name === given ? name : `${name}${quote(given[name.length]).slice(1, -1)}...`;
-}
-
 /** The paths that match, in order. A path with no wildcard stands for itself, whether or not it exists. */
 function expand(path: string): string[] {
   if (!/[*?[]/.test(path) || existsSync(path)) return [path];
@@ -110,26 +115,4 @@ function expand(path: string): string[] {
         .sort()
         .map((name) => join(folder, name)),
     );
-}
-
-/**
- * Turns flags into lines. A flag's values may share its argument ("--save 60 1", "--port=6380"). Otherwise the
- * next argument is a value even if it starts with dashes, except after a bare `--save`, which means none.
- */
-function groupFlags(argv: readonly string[]): string[][] {
-  const lines: string[][] = [];
-  for (const argument of argv.map(toByteString)) {
-    const line = lines.at(-1);
-    const needsValue = line?.length === 1 && line[0].toLowerCase() !== 'save';
-    if (line && (needsValue || !argument.startsWith('--'))) {
-      line.push(argument);
-      continue;
-    }
-    const words = /^--([\w-]+)=(.*)$/s.exec(argument)?.slice(1) ?? splitWords(argument.slice(2));
-    if (!argument.startsWith('--') || !words?.length) {
-      throw new StartupError(`Expected a flag such as --port, not ${showName(argument)}`);
-    }
-    lines.push(words);
-  }
-  return lines;
 }

@@ -1,12 +1,14 @@
 import { EventEmitter } from 'node:events';
 import type { Duplex } from 'node:stream';
+import { SILENT_LOG } from '../base/log';
 import { Random } from '../base/random';
 import type { Config } from '../config/config';
 import type { Client } from '../engine/client';
 import type { Engine } from '../engine/engine';
 import { settle } from '../engine/settle';
 import { Connection, type Peer } from '../net/connection';
-import { formatAddress } from '../net/peer';
+import { limitFromProc, reserveOpenFiles } from '../net/open-files';
+import { formatAddress, reachableHost } from '../net/peer';
 import { Persistence } from '../persistence/persistence';
 import type { Args } from '../resp/args';
 import { Server } from '../server';
@@ -20,8 +22,6 @@ import { configFrom, type ServerOptions } from './options';
 import { createPipe } from './pipe';
 
 const IN_PROCESS: Peer = { address: 'in-process:0', localAddress: 'in-process:0', isLocal: true };
-/** How to reach a server that listens on every address. */
-const LOOPBACKS: Readonly<Record<string, string>> = { '0.0.0.0': '127.0.0.1', '::': '::1' };
 
 /**
  * Starts a server in this process. By default it takes a free loopback port, keeps its data in memory only,
@@ -37,7 +37,14 @@ const LOOPBACKS: Readonly<Record<string, string>> = { '0.0.0.0': '127.0.0.1', ':
 export async function startServer(options: ServerOptions = {}): Promise<MayflyServer> {
   const { listen = true, seed, log, ...settings } = options;
   if (seed !== undefined && !Number.isFinite(seed)) throw new TypeError('seed: expected a number');
-  const config = configFrom(listen ? settings : { ...settings, bind: [] });
+  return embed(configFrom(listen ? settings : { ...settings, bind: [] }), { seed, log });
+}
+
+export async function embed(
+  config: Config,
+  { seed, log = SILENT_LOG }: Pick<ServerOptions, 'seed' | 'log'> = {},
+): Promise<MayflyServer> {
+  reserveOpenFiles({ config, log }, limitFromProc);
   const server = new Server({ config, clock: clockFor(config), random: new Random(seed), log });
   await server.start();
   return new EmbeddedServer(server);
@@ -57,7 +64,7 @@ class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> 
     const { engine } = server;
     const { address, port } = server.listeners.addresses[0] ?? { address: '127.0.0.1', port: 0 };
     this.#server = server;
-    this.host = LOOPBACKS[address] ?? address;
+    this.host = reachableHost(address);
     this.port = port;
     this.url = `redis://${credentialsOf(engine.config)}${formatAddress(this.host, port)}`;
     this.clock = new ClockControl(engine);

@@ -1,6 +1,18 @@
 import type { Socket } from 'node:net';
 import type { Peer } from './connection';
 
+const LOOPBACKS: Readonly<Record<string, string>> = {
+  '*': '127.0.0.1',
+  '0.0.0.0': '127.0.0.1',
+  '::*': '::1',
+  '::': '::1',
+};
+
+/** How this machine reaches a server that listens on the address. */
+export function reachableHost(address: string): string {
+  return LOOPBACKS[address] ?? address;
+}
+
 export function formatAddress(host: string, port: number): string {
   return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
 }

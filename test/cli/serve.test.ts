@@ -62,7 +62,7 @@ describe.skipIf(!process.execve || !isOnPath('taskset'))('on one core', () => {
   /** Returns the running server's command line. The shell becomes the server, so the process is the same. */
   async function startWith(words, input = '') {
     const core = /Cpus_allowed_list:\s+(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1];
-    const line = `exec taskset -c ${core} "$0" "$1" ${words} --port 0 --save ''`;
+    const line = `exec taskset -c ${core} "$0" "$1" ${words} --port 0 --save '' --set-proc-title no --masterauth hush`;
     const child = spawn('bash', ['-c', line, process.execPath, BIN], { cwd: temporaryFolder() });
     const closed = once(child, 'close');
     onTestFinished(() => child.kill('SIGKILL') && closed);
@@ -76,7 +76,9 @@ describe.skipIf(!process.execve || !isOnPath('taskset'))('on one core', () => {
   }
 
   test('the process starts again with one V8 thread, and keeps its input', async () => {
-    expect(await startWith('-', 'maxclients 77')).toContain('--v8-pool-size=1');
+    const line = await startWith('-', 'maxclients 77');
+    expect(line).toContain('--v8-pool-size=1 --disable-sigusr1');
+    expect(line).not.toContain('hush');
   });
 
   test('a config file that is an open descriptor is still read', async () => {

@@ -97,6 +97,14 @@ test.each([
   expect(() => load(path)).toThrow(new StartupError(`${path}:2: ${message}`));
 });
 
+test('a list of values may come as one argument, quotes and all', () => {
+  expect(load('--save', '""', '--bind', '"127.0.0.1" -::1', '--requirepass', '""')).toEqual({
+    save: '',
+    bind: '127.0.0.1 -::1',
+    requirepass: '""',
+  });
+});
+
 test('a file that cannot be read says why', () => {
   expect(() => load(file(Buffer.from('port 1', 'utf16le')))).toThrow('save it as UTF-8');
   expect(() => load(join(temporaryFolder(), 'none.conf'))).toThrow('no such file or directory');

@@ -3,6 +3,7 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync } from 'node:fs';
+import { constants } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { BIN } from '../support/servers';
@@ -29,13 +30,15 @@ test.each(readdirSync(join(ROOT, 'examples')).filter((file) => file.endsWith('.t
 test('a server is silent, loads no dependency, and leaves nothing that keeps the process alive', async () => {
   const program = `
     (async () => {
+      const { title } = process;
       for (const clock of ['real', 'manual', 'date']) {
         const server = await require('mayflydb').startServer({ clock });
         const socket = require('node:net').connect(server.port, server.host).resume();
         server.faults.delayReplies(3600000);
         socket.write('SET a 1 EX 3600\\r\\nBLPOP queue 3600\\r\\n');
         await require('node:events').once(server, 'command');
-        if (process.listenerCount('SIGTERM') + process.listenerCount('SIGINT') > 0) console.log('a handler');
+        if (process.eventNames().some((name) => /^SIG/.test(String(name)))) console.log('a handler');
+        if (process.title !== title) console.log('a title');
         await server.close();
       }
       for (const file in require.cache) if (file.includes('node_modules')) console.log(file);
@@ -76,19 +79,29 @@ describe('mayflydb run', () => {
     expect(await run(...words)).toEqual({ code: 7, stdout: 'true --help\n:5\r\n', stderr: '' });
   });
 
-  test.skipIf(process.platform === 'win32')('passes signals on', async () => {
-    const program = 'console.log("ready"); setTimeout(() => {}, 60000)';
-    const child = spawn(process.execPath, [BIN, 'run', '--', process.execPath, '-e', program]);
-    onTestFinished(() => child.kill());
-    await once(child.stdout, 'data');
-    child.kill('SIGTERM');
-    expect(await once(child, 'exit')).toEqual([143, null]);
+  test.skipIf(process.platform === 'win32')('reads flags as the server does, repeated ones too', async () => {
+    const users = ['--user', 'default', 'off', '--user', 'app', 'on', '>pw'];
+    const client = `exec "$0" "$1" cli -p $REDIS_PORT ping`;
+    const { stdout } = await run(...users, '--', 'sh', '-c', client, process.execPath, BIN);
+    expect(stdout).toContain('NOAUTH');
   });
+
+  test.skipIf(process.platform === 'win32').each(['SIGTERM', 'SIGHUP', 'SIGUSR2'])(
+    'passes %s on',
+    async (signal) => {
+      const program = 'console.log("ready"); setTimeout(() => {}, 60000)';
+      const child = spawn(process.execPath, [BIN, 'run', '--', process.execPath, '-e', program]);
+      onTestFinished(() => child.kill());
+      await once(child.stdout, 'data');
+      child.kill(signal);
+      expect(await once(child, 'exit')).toEqual([128 + constants.signals[signal], null]);
+    },
+  );
 
   test.skipIf(process.platform === 'win32')('says what is wrong', async () => {
     const said = (code, text) => ({ code, stdout: '', stderr: expect.stringContaining(text) });
     expect(await run('--', './no-such-program')).toEqual(said(127, 'command not found'));
-    expect(await run('--clok', 'manual', '--', 'true')).toEqual(said(1, "Unknown setting '--clok'"));
+    expect(await run('--clok', 'manual', '--', 'true')).toEqual(said(1, '--clok: unknown setting'));
     expect(await run('--')).toEqual(said(1, 'No command to run'));
   });
 });

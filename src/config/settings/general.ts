@@ -1,5 +1,6 @@
 import { INT32_MAX } from '../../base/int64';
-import { integer, oneOf, text, yesNo } from '../setting';
+import { custom, integer, oneOf, text, yesNo } from '../setting';
+import { checkTitleTemplate } from '../title-template';
 
 export const settings = {
   databases: integer({
@@ -27,5 +28,16 @@ export const settings = {
     summary: 'A file to hold the process id while the server runs.',
     default: '',
     access: 'fixed',
+  }),
+  'set-proc-title': yesNo({
+    summary: 'Whether `ps` shows `proc-title-template`, or else the command line without its secrets.',
+    default: true,
+    access: 'fixed',
+  }),
+  'proc-title-template': custom({
+    summary: 'What `ps` shows. It can also hold {port}, {tls-port}, {unixsocket} and {config-file}.',
+    default: '{title} {listen-addr} {server-mode}',
+    parse: checkTitleTemplate,
+    format: (template) => template,
   }),
 };

@@ -35,8 +35,6 @@ const INERT: Readonly<Record<string, Readonly<Record<string, Default>>>> = {
     'disable-thp': true,
     'oom-score-adj': { choices: ['no', 'yes', 'relative', 'absolute'] },
     'oom-score-adj-values': { words: ['0', '200', '800'] },
-    'set-proc-title': true,
-    'proc-title-template': '{title} {listen-addr} {server-mode}',
     supervised: { choices: ['no', 'upstart', 'systemd', 'auto'] },
     'locale-collate': '',
     'socket-mark-id': 0,

@@ -1,0 +1,35 @@
+// The image's health check is a shell script, which cannot work out the settings. So the server leaves word of how
+// to reach it: options for redis-cli, a word on each line, with no secret among them.
+
+import { toByteString } from '../../base/byte-string';
+import type { Log } from '../../base/log';
+import type { Config } from '../../config/config';
+import { describeSystemError, writeLines } from '../../config/lines';
+import { reachableHost } from '../../net/peer';
+
+export function guideHealthCheck(path: string, config: Config, log: Log): void {
+  const update = (): void => {
+    try {
+      writeLines(path, clientOptions(config).map(toByteString));
+    } catch (error) {
+      log.warn(`Cannot write ${path} for the health check: ${describeSystemError(error)}`);
+    }
+  };
+  config.committed.add((name) => /^(port|bind|tls-.*)$/.test(name) && update());
+  update();
+}
+
+function clientOptions(config: Config): string[] {
+  const [port, tlsPort, socket] = [config.get('port'), config.get('tls-port'), config.get('unixsocket')];
+  const addresses = config.get('bind');
+  const host = reachableHost(addresses.find((it) => !it.startsWith('-')) ?? addresses[0]?.slice(1) ?? '*');
+  if (port !== 0) return ['-h', host, '-p', String(port)];
+  if (socket) return ['-s', config.locate(socket)];
+  const prefix = config.get('tls-client-cert-file') ? 'tls-client' : 'tls';
+  const [cert, key] = [config.get(`${prefix}-cert-file`), config.get(`${prefix}-key-file`)];
+  const identity =
+    config.get('tls-auth-clients') === 'yes'
+      ? ['--cert', config.locate(cert), '--key', config.locate(key)]
+      : [];
+  return ['-h', host, '-p', String(tlsPort), '--tls', '--insecure', ...identity];
+}
