@@ -53,7 +53,8 @@ export class BlockPool {
   }
 
   private allocate(bytes: number): Block {
-    if (this.looseBytes + bytes > MAX_LOOSE_BYTES) return this.slabs.take(bytes);
+    const block = this.looseBytes + bytes > MAX_LOOSE_BYTES ? this.slabs.take(bytes) : undefined;
+    if (block) return block;
     this.looseBytes += bytes;
     return Block.allocate(bytes);
   }

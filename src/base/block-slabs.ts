@@ -52,17 +52,18 @@ export class BlockSlabs {
   private slabs: Slab[] = [];
   private readonly byMemory = new WeakMap<ArrayBufferLike, Slab>();
 
-  take(minBytes: number): Block {
+  /** Undefined if the system has no room for another slab, though it may have for the block alone. */
+  take(minBytes: number): Block | undefined {
     const blockBytes = minBytes > SLAB_BYTES ? minBytes : 2 ** Math.ceil(Math.log2(minBytes));
     for (const slab of this.slabs) {
       const block = slab.blockBytes === blockBytes && slab.take();
       if (block) return block;
     }
-    const { buffer } = Buffer.allocUnsafeSlow(Math.max(blockBytes, SLAB_BYTES));
-    const slab = new Slab(buffer, blockBytes);
-    this.byMemory.set(buffer, slab);
-    this.slabs = [...this.slabs.filter(({ memory }) => memory.deref()), slab];
-    return slab.take() as Block;
+    try {
+      return this.addSlab(blockBytes).take();
+    } catch {
+      return undefined;
+    }
   }
 
   /** A block from elsewhere is left to the garbage collector. */
@@ -77,5 +78,13 @@ export class BlockSlabs {
       if (++slab.age === IDLE_AGE && slab.isEmpty) idleBytes += slab.touchedBytes;
     }
     return idleBytes;
+  }
+
+  private addSlab(blockBytes: number): Slab {
+    const { buffer } = Buffer.allocUnsafeSlow(Math.max(blockBytes, SLAB_BYTES));
+    const slab = new Slab(buffer, blockBytes);
+    this.byMemory.set(buffer, slab);
+    this.slabs = [...this.slabs.filter(({ memory }) => memory.deref()), slab];
+    return slab;
   }
 }

@@ -5,7 +5,7 @@
 // many clients send a whole pipeline before they read anything, and would otherwise deadlock.
 
 import type { Socket } from 'node:net';
-import type { Duplex } from 'node:stream';
+import type { Duplex, Writable } from 'node:stream';
 import { Block } from '../base/block';
 import type { Timer } from '../base/clock';
 import { type Client, Hold, type Link } from '../engine/client';
@@ -53,6 +53,7 @@ export class Connection implements Link {
     private readonly engine: Engine,
     private readonly stream: Duplex,
     peer: Peer,
+    private readonly output: Writable,
     private readonly direct?: DirectSocket,
   ) {
     this.address = peer.address;
@@ -68,8 +69,9 @@ export class Connection implements Link {
     this.client = engine.openClient('normal', this);
   }
 
-  static fromStream(engine: Engine, stream: Duplex, peer: Peer): Connection {
-    const connection = new Connection(engine, stream, peer);
+  /** `output` must lead to the stream. */
+  static fromStream(engine: Engine, stream: Duplex, peer: Peer, output: Writable = stream): Connection {
+    const connection = new Connection(engine, stream, peer, output);
     stream.on('data', (chunk: Buffer) => connection.receive(new Block(chunk), chunk.length));
     return connection;
   }
@@ -79,7 +81,7 @@ export class Connection implements Link {
     let connection: Connection | undefined;
     const target = (): Buffer => connection?.spaceForRead() ?? shared.bytes;
     const socket = new DirectSocket(accepted, target, (length) => connection?.receive(shared, length));
-    connection = new Connection(engine, socket.stream, peer, socket);
+    connection = new Connection(engine, socket.stream, peer, socket.stream, socket);
   }
 
   get inputBytes(): number {
@@ -87,7 +89,7 @@ export class Connection implements Link {
   }
 
   get outputBytes(): number {
-    return this.stream.writableLength;
+    return this.output.writableLength;
   }
 
   resume(): void {
@@ -95,10 +97,10 @@ export class Connection implements Link {
   }
 
   flush(): void {
-    const { client, stream } = this;
+    const { client, output } = this;
     const { reply } = client;
     if (client.isClosed) return reply.release();
-    if (this.limits.enforceOutput(client, reply.length + stream.writableLength)) return;
+    if (this.limits.enforceOutput(client, reply.length + output.writableLength)) return;
     if (this.unfinishedWrites > 0) return this.addToBacklog();
     if (reply.length > 0) this.write();
     else reply.release();
@@ -106,14 +108,14 @@ export class Connection implements Link {
   }
 
   send(chunks: readonly Buffer[], onSent: () => void): void {
-    const { stream, engine } = this;
+    const { output, engine } = this;
     engine.stats.writes++;
-    stream.cork();
+    output.cork();
     for (const [i, chunk] of chunks.entries()) {
       engine.stats.outputBytes += chunk.length;
-      stream.write(chunk, i === chunks.length - 1 ? onSent : undefined);
+      output.write(chunk, i === chunks.length - 1 ? onSent : undefined);
     }
-    stream.uncork();
+    output.uncork();
   }
 
   destroy(): void {
@@ -175,9 +177,9 @@ export class Connection implements Link {
   }
 
   private addToBacklog(): void {
-    const { client, stream } = this;
-    if (client.reply.length >= BACKLOG_PIECE_BYTES && stream.writableLength < MAX_PIECES_BYTES) this.write();
-    if (client.reply.length + stream.writableLength > MAX_BACKLOG_BYTES) client.hold(Hold.Output);
+    const { client, output } = this;
+    if (client.reply.length >= BACKLOG_PIECE_BYTES && output.writableLength < MAX_PIECES_BYTES) this.write();
+    if (client.reply.length + output.writableLength > MAX_BACKLOG_BYTES) client.hold(Hold.Output);
   }
 
   private write(): void {
@@ -195,7 +197,7 @@ export class Connection implements Link {
 
   private writeLater(block: Block, start: number, end: number): void {
     this.unfinishedWrites++;
-    this.stream.write(block.bytes.subarray(start, end), () => this.written(block));
+    this.output.write(block.bytes.subarray(start, end), () => this.written(block));
   }
 
   private written(block: Block): void {

@@ -10,6 +10,7 @@ import { mayBeginHandshake, refusalOf } from './admission';
 import { Connection, type Peer } from './connection';
 import { READ_BYTES } from './inbox';
 import { formatAddress, peerOf } from './peer';
+import { piecewise } from './piecewise';
 import { TlsAcceptor } from './tls';
 import { listenOnPath } from './unix-socket';
 
@@ -99,7 +100,7 @@ export class Listeners implements Service {
     const { engine } = this;
     this.tls ??= new TlsAcceptor(engine, (socket) => {
       const peer = peerOf(socket);
-      if (this.admit(socket, peer)) Connection.fromStream(engine, socket, peer);
+      if (this.admit(socket, peer)) Connection.fromStream(engine, socket, peer, piecewise(socket));
     });
     const { tls } = this;
     await this.bindAll(port, ' (TLS)', { allowHalfOpen: true }, (socket) => {

@@ -1,11 +1,23 @@
 import { readFileSync } from 'node:fs';
+import { connect as connectTls } from 'node:tls';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { BlockPool } from '../../src/base/block-pool';
-import { startMayflyProcess, until } from '../support/servers';
-import { encode } from '../support/wire';
+import { onFreePort } from '../cli/support';
+import { makeCertificate } from '../support/certificates';
+import { isOnPath, startMayflyProcess, temporaryFolder, until } from '../support/servers';
+import { encode, Wire } from '../support/wire';
 
 const MB = 1024 * 1024;
+
+/** No client reads before all have their reply waiting, so the peak does not depend on timing. */
+async function exchangeAtOnce(connect, request) {
+  const [admin, ...wires] = await Promise.all(Array.from({ length: 13 }, () => connect()));
+  for (const wire of wires) wire.socket.pause().write(encode(request));
+  await until(async () => (await admin.info(`cmdstat_${request[0].toLowerCase()}`))?.startsWith('calls=12,'));
+  for (const wire of wires) wire.socket.resume();
+  await Promise.all(wires.map((wire) => wire.next()));
+}
 
 /** Each leaves its clients connected unless the server ends them, since an idle client must hold nothing. */
 const BURSTS = {
@@ -22,8 +34,11 @@ const BURSTS = {
     }
   },
   async 'large requests and replies'(connect) {
-    const value = Buffer.alloc(12 * MB);
-    await Promise.all(Array.from({ length: 12 }, async () => (await connect()).call('ECHO', value)));
+    await exchangeAtOnce(connect, ['ECHO', Buffer.alloc(12 * MB)]);
+  },
+  async 'large replies over TLS'(connect) {
+    await (await connect()).call('SETRANGE', 'k', 12 * MB, 'x');
+    await exchangeAtOnce(connect, ['GET', 'k']);
   },
   async 'input that waited behind a blocked command'(connect) {
     const [wire, other] = [await connect(), await connect()];
@@ -37,20 +52,31 @@ const BURSTS = {
   },
 };
 
+async function startWithTls() {
+  const { cert, key } = makeCertificate(temporaryFolder(), 'own');
+  const tls = { 'tls-cert-file': cert, 'tls-key-file': key, 'tls-auth-clients': 'no' };
+  const { started, port } = await onFreePort((port) => startMayflyProcess({ 'tls-port': port, ...tls }));
+  const connect = () => new Wire(connectTls({ host: '127.0.0.1', port, ca: readFileSync(cert) }));
+  return { child: started.child, connect };
+}
+
 // One test, so that the seconds of waiting are spent once.
-test.skipIf(process.platform !== 'linux')("a burst's buffers go back to the system", async () => {
-  const measure = async ([name, burst]) => {
-    const { child, connect } = await startMayflyProcess();
-    const megabytes = (field) =>
-      new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))[1] / 1024;
-    const before = megabytes('VmRSS');
-    await burst(connect);
-    expect(megabytes('VmHWM') - before, name).toBeGreaterThan(120);
-    await until(() => megabytes('VmRSS') - before < 70, 45_000).catch(() => {});
-    expect(megabytes('VmRSS') - before, name).toBeLessThan(70);
-  };
-  await Promise.all(Object.entries(BURSTS).map(measure));
-});
+test.skipIf(process.platform !== 'linux' || !isOnPath('openssl'))(
+  "a burst's buffers go back to the system",
+  async () => {
+    const measure = async ([name, burst]) => {
+      const { child, connect } = await (name.includes('TLS') ? startWithTls() : startMayflyProcess());
+      const megabytes = (field) =>
+        new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))[1] / 1024;
+      const before = megabytes('VmRSS');
+      await burst(connect);
+      expect(megabytes('VmHWM') - before, name).toBeGreaterThan(120);
+      await until(() => megabytes('VmRSS') - before < 70, 45_000).catch(() => {});
+      expect(megabytes('VmRSS') - before, name).toBeLessThan(70);
+    };
+    await Promise.all(Object.entries(BURSTS).map(measure));
+  },
+);
 
 test('blocks that are out never overlap, whatever is taken, given and shed', () => {
   const size = fc.integer({ min: 0, max: 25 }).chain((bits) => fc.integer({ min: 1, max: 2 ** bits + 1 }));
