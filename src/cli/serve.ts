@@ -40,6 +40,7 @@ function readConfig(argv: readonly string[]): Config {
   config.update([['dir', process.cwd()]]);
   const loader = new ConfigLoader(config);
   if (process.env.MAYFLY_BASE_CONFIG) loader.loadFile(process.env.MAYFLY_BASE_CONFIG);
+  config.markInherited();
   if (MAYFLY_IMAGE_ROOT) new ImageSettings(MAYFLY_IMAGE_ROOT, config, loader).load(argv);
   else loader.loadArguments(argv);
   return config;

@@ -40,6 +40,7 @@ export class Config {
   file = '';
   /** A setting was given a value, and no watcher refused that or another given with it. */
   readonly committed = new Hook<[name: SettingName]>();
+  private readonly inherited = new Map<SettingName, string>();
   private readonly changed = new Map<SettingName, unknown>();
   private readonly watchers = new Map<SettingName, (() => void)[]>();
 
@@ -55,6 +56,15 @@ export class Config {
   /** The settings that have been given a value. */
   get assigned(): SettingName[] {
     return [...this.changed.keys()];
+  }
+
+  /** Notes that the values so far come from the environment, which gives them again at each start. */
+  markInherited(): void {
+    for (const name of this.assigned) this.inherited.set(name, this.format(name));
+  }
+
+  isInherited(name: SettingName): boolean {
+    return this.inherited.get(name) === this.format(name);
   }
 
   /** Where a file that a setting names is: as in Redis, a relative path starts at `dir`. */

@@ -117,6 +117,17 @@ describe.skipIf(!isLinux)('the image', () => {
     expect(values).toEqual(['2', '3', '4', join(root, 'data')]);
   });
 
+  test('a new REDIS_PASSWORD counts after CONFIG REWRITE', async () => {
+    const { root, start } = container({ 'redis-stack.conf': '' });
+    const first = start({ REDIS_PASSWORD: 'old' });
+    await play(await expectPassword(first, 'old'), [['CONFIG SET timeout 9'], ['CONFIG REWRITE', 'OK']]);
+    first.child.kill();
+    await first.exited;
+    expect(readFileSync(join(root, 'redis-stack.conf'), 'utf8')).not.toContain('bind');
+    const wire = await expectPassword(start({ REDIS_PASSWORD: 'new' }), 'new');
+    expect(await settingOf(wire, 'timeout')).toBe('9');
+  });
+
   test("reads Bitnami's mounted files, ACL file and lists", async () => {
     const { write, start } = container({
       'opt/bitnami/valkey/mounted-etc/valkey.conf': 'requirepass first\ntimeout 77',

@@ -50,6 +50,7 @@ export class ImageSettings {
     this.loadPersistence();
     this.loadTls();
     this.loadReplication();
+    this.config.markInherited();
     this.loadMountedFiles();
     if (file !== undefined) loader.loadMainFile(file);
     for (const variable of [...variables.spellings('ARGS'), ...variables.spellings('EXTRA_FLAGS')]) {
