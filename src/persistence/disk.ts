@@ -3,6 +3,7 @@
 import { ReplyError } from '../base/errors';
 import type { Config } from '../config/config';
 import { Flag } from '../engine/command';
+import type { Engine } from '../engine/engine';
 import type { Guard } from '../engine/guards';
 import { RdbError, type Steps } from '../rdb/format';
 import { FileSource, reasonOf } from './files';
@@ -39,6 +40,13 @@ export function refusingWrites(refusal: () => ReplyError): Guard {
     if (client.caller.kind === 'primary') return;
     if (command.flagsFor(client, args) & Flag.Write || command.name === 'ping') throw refusal();
   };
+}
+
+/** For when the latest writes will never be saved: a reply that has not left yet may acknowledge one. */
+export function dropUnsentReplies({ clients }: Engine): void {
+  for (const client of clients.values()) {
+    if (client.kind === 'normal' && client.reply.length > 0) client.link?.destroy();
+  }
 }
 
 /** A file that cannot be loaded. The message is complete. */

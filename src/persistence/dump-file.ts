@@ -7,17 +7,25 @@ import type { InfoFields } from '../engine/service';
 import type { Steps } from '../rdb/format';
 import { RdbReader } from '../rdb/reader';
 import type { AuxFields } from '../rdb/records';
-import { LOGGED_FIELD, RETRY_MS, readFile, refusingWrites, requireFolder } from './disk';
-import { FileLock, InUseError } from './file-lock';
+import {
+  dropUnsentReplies,
+  LOGGED_FIELD,
+  RETRY_MS,
+  readFile,
+  refusingWrites,
+  replyErrorOf,
+  requireFolder,
+} from './disk';
 import { FileSource, reasonOf, replaceFile, replaceFileNow, temporaryPathOf } from './files';
 import { Loading, type Progress } from './loading';
+import { FileLock, InUseError } from './locks/file-lock';
+import { Locks } from './locks/locks';
 import { Snapshots } from './snapshots';
 import { Task } from './task';
 
 const CANNOT_SAVE = new ReplyError(
   "MISCONF Redis is configured to save RDB snapshots, but it's currently unable to persist to disk. Commands that may modify the data set are disabled, because this instance is configured to report errors during writes if RDB snapshotting fails (stop-writes-on-bgsave-error option). Please check the Redis logs for details about the RDB error.",
 );
-const refuseWrites = refusingWrites(() => CANNOT_SAVE);
 
 export interface SavePoint {
   readonly seconds: number;
@@ -37,7 +45,7 @@ export class DumpFile {
   constructor(private readonly engine: Engine) {
     this.task = new Task(() => engine.clock.elapsedMs());
     this.savedAt = engine.startedAt;
-    this.lock = new FileLock(engine.runId);
+    this.lock = new FileLock(engine, () => this.lockLost());
     for (const name of ['save', 'stop-writes-on-bgsave-error', 'dir'] as const) {
       engine.config.watch(name, () => this.updateGuard());
     }
@@ -58,14 +66,17 @@ export class DumpFile {
     return numbers.flatMap((seconds, i) => (i % 2 === 0 ? [{ seconds, changes: numbers[i + 1] }] : []));
   }
 
-  /** At the start: a server that is going to save must be the only one. */
-  reserve(): void {
+  /** At the start, and when the settings change: a server that is going to save must be the only one. */
+  *reserve(): Steps {
     try {
-      if (this.savePoints.length > 0) this.lock.claim(this.path);
+      if (this.savePoints.length > 0) yield* this.lock.claimInSteps(this.path);
+      else if (this.lock.loss) this.lock.release();
     } catch (error) {
-      if (error instanceof InUseError) throw error;
+      // A lock that is lost already must not keep the settings from changing.
+      if (error instanceof InUseError && error !== this.lock.loss) throw error;
       this.engine.log.warn(`Saving is likely to fail: ${reasonOf(error)}`);
     }
+    this.updateGuard();
   }
 
   /** Replaces the data with the file's. Throws a `LoadError`, with the data as it was. */
@@ -104,7 +115,7 @@ export class DumpFile {
     task.count++;
     try {
       this.lock.claim(path);
-      replaceFileNow(path, (write) => engine.service(Snapshots).writeNow(write, this.aux));
+      replaceFileNow(path, (write) => engine.service(Snapshots).writeNow(write, this.aux), this.lock.confirm);
     } catch (error) {
       this.logFailure(error);
       throw error;
@@ -129,7 +140,7 @@ export class DumpFile {
   /** Whether a background save should start now. */
   get isDue(): boolean {
     const { clock, keyspace } = this.engine;
-    if (this.task.isRunning) return false;
+    if (this.task.isRunning || this.lock.loss) return false;
     if (this.isScheduled) return true;
     if (this.task.msSinceFailure < RETRY_MS) return false;
     const isReached = ({ seconds, changes }: SavePoint): boolean =>
@@ -174,8 +185,8 @@ export class DumpFile {
       }, signal);
     this.lock.claim(path);
     await replaceFile(path, temporaryPathOf(path, 'temp-background-'), stream, () => {
-      signal.throwIfAborted();
       this.lock.claim(path);
+      signal.throwIfAborted();
     });
     if (!signal.aborted) this.saved(path, changes);
   }
@@ -191,6 +202,25 @@ export class DumpFile {
   }
 
   private updateGuard(): void {
-    this.engine.dispatcher.guards.toggle(Stage.Disk, refuseWrites, this.stopsWrites);
+    const { engine, lock } = this;
+    engine.dispatcher.guards.toggle(
+      Stage.Disk,
+      this.refuseWrites,
+      this.stopsWrites || lock.loss !== undefined,
+    );
+    engine.outbox.beforeSend.toggle(engine.service(Locks).keepUp, this.savePoints.length > 0);
   }
+
+  private lockLost(): void {
+    this.task.cancel();
+    if (this.savePoints.length === 0) return this.lock.release();
+    this.engine.log.warn(`Refusing writes, which could not be saved: ${reasonOf(this.lock.loss)}`);
+    dropUnsentReplies(this.engine);
+    this.updateGuard();
+  }
+
+  private readonly refuseWrites = refusingWrites(() => {
+    const { loss } = this.lock;
+    return loss ? replyErrorOf(`MISCONF Writes could not be saved: ${loss.message}`) : CANNOT_SAVE;
+  });
 }

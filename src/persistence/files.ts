@@ -53,7 +53,7 @@ export function temporaryPathOf(path: string, prefix = 'temp-'): string {
   return join(dirname(path), prefix + basename(path));
 }
 
-export function withFile(path: string, flags: string, use: (fd: number) => void): void {
+export function withFile(path: string, flags: string | number, use: (fd: number) => void): void {
   const fd = openSync(path, flags);
   try {
     use(fd);
@@ -66,13 +66,23 @@ export function syncFolder(folder: string): void {
   if (!IS_WINDOWS) withFile(folder, 'r', fsyncSync);
 }
 
-export function replaceFileNow(path: string, produce: (write: (chunk: Buffer) => void) => void): void {
+/** `confirm` is called before each write and before the rename, and can call it all off by throwing. */
+export function replaceFileNow(
+  path: string,
+  produce: (write: (chunk: Buffer) => void) => void,
+  confirm: () => void,
+): void {
   const temporary = temporaryPathOf(path);
   try {
+    rmSync(temporary, { force: true });
     withFile(temporary, 'w', (fd) => {
-      produce((chunk) => writeFileSync(fd, chunk));
+      produce((chunk) => {
+        confirm();
+        writeFileSync(fd, chunk);
+      });
       fsyncSync(fd);
     });
+    confirm();
     renameSync(temporary, path);
   } catch (error) {
     rmSync(temporary, { force: true });
@@ -93,7 +103,7 @@ export async function replaceFile(
 ): Promise<void> {
   let opening: Promise<FileHandle> | undefined;
   const file = (): Promise<FileHandle> => {
-    opening ??= open(temporary, 'w');
+    opening ??= createAfresh(temporary);
     return opening;
   };
   try {
@@ -109,6 +119,12 @@ export async function replaceFile(
   if (IS_WINDOWS) return;
   const folder = await open(dirname(path), 'r');
   await folder.sync().finally(() => folder.close());
+}
+
+/** What has the name is deleted first, since a server that has lost its lock may still be writing to it. */
+export async function createAfresh(path: string): Promise<FileHandle> {
+  await rm(path, { force: true });
+  return open(path, 'w');
 }
 
 /** Freeing a large file's blocks is slow. While it is held open, that falls to `close`, on another thread. */

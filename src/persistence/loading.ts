@@ -101,9 +101,9 @@ export class Loading implements Service {
     try {
       let reportAt = clock.elapsedMs() + REPORT_INTERVAL_MS;
       while (runSlice(clock, () => !steps.next().done, SLICE_MS)) {
-        if (clock.elapsedMs() >= reportAt) {
+        if (clock.elapsedMs() >= reportAt && progress.size > 0) {
           log.info(`Loading: ${percentOf(progress).toFixed(0)}% of ${progress.size} bytes`);
-          reportAt += REPORT_INTERVAL_MS;
+          reportAt = clock.elapsedMs() + REPORT_INTERVAL_MS;
         }
         await nextTurn(clock);
         keyspace.tick();

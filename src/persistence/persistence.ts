@@ -60,6 +60,7 @@ export class Persistence implements Service {
     }
     this.phase = 'running';
     config.watch('dir', (folder) => this.useFolder(folder));
+    for (const name of ['dir', 'dbfilename', 'save'] as const) config.watch(name, () => this.reserveDump());
     config.watch('appendonly', (on) => {
       if (on && this.folder === '') throw new SettingError(MEMORY_ONLY);
       log.switch(on);
@@ -191,6 +192,14 @@ export class Persistence implements Service {
       this.log.tick();
       this.startDueWork();
     });
+  }
+
+  private reserveDump(): void {
+    try {
+      finish(this.dump.reserve());
+    } catch (error) {
+      throw new SettingError(reasonOf(error));
+    }
   }
 
   /** One at a time, as they would only queue for the snapshot. */

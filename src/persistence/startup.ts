@@ -13,7 +13,8 @@ import { LogFolder } from './log/log-folder';
 /** With the log on, its files come first; where it has none yet, it begins with the snapshot's data. */
 export function* restoreData(engine: Engine, dump: DumpFile, log: AppendLog, progress: Progress): Steps {
   const isLogged = engine.config.get('appendonly');
-  dump.reserve();
+  yield* dump.reserve();
+  if (isLogged) yield* log.lockFolder();
   const paths = isLogged ? logFilesIn(log.openFolder()) : [];
   if (paths.length > 0) {
     refuseStaleLog(dump, paths);
@@ -63,7 +64,7 @@ function refuseStaleLog(dump: DumpFile, paths: readonly string[]): void {
 }
 
 function warnOfIgnoredLog(engine: Engine): void {
-  const { manifestPath, path } = new LogFolder(engine);
+  const { manifestPath, path } = new LogFolder(engine, () => {});
   if (existsSync(manifestPath))
     engine.log.warn(`The log in ${path} is not loaded, since 'appendonly' is off`);
 }

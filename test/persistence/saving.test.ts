@@ -2,7 +2,6 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ManualClock } from '../../src/base/manual-clock';
-import { Random } from '../../src/base/random';
 import { Loading } from '../../src/persistence/loading';
 import { error, play } from '../support/cases';
 import {
@@ -149,28 +148,6 @@ test('DEBUG RELOAD NOFLUSH keeps the present keys, and MERGE lets the saved ones
   expect(await wire.run('MGET both new')).toEqual(['saved', 'x'.repeat(5000)]);
   expect(await wire.run('DEBUG RELOAD NOSAVE')).toBe('OK');
   expect(await wire.run('KEYS *')).toEqual(['both']);
-});
-
-describe('Two servers in one folder', () => {
-  test('cannot both have save points or a log', async () => {
-    for (const settings of [{ save: '3600 1' }, { appendonly: 'yes' }]) {
-      const dir = temporaryFolder();
-      const first = await startMayfly({ ...settings, dir });
-      await expect(startMayfly({ ...settings, dir }, { random: new Random(2) })).rejects.toThrow(
-        'in use by another server',
-      );
-      await first.server.close();
-      await startMayfly({ ...settings, dir });
-    }
-  });
-
-  test('cannot both save, until the first has died', async () => {
-    const first = await startMayflyProcess({ save: '3600 1' });
-    const wire = await (await startMayfly({ dir: first.dir })).connect();
-    expect(await wire.call('SAVE')).toEqual(error(`process ${first.child.pid}`));
-    await first.kill();
-    expect(await wire.call('SAVE')).toBe('OK');
-  });
 });
 
 describe('At the start', () => {

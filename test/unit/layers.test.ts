@@ -51,8 +51,7 @@ test('time and randomness come only from the injected Clock and Random', () => {
       !['base', 'embed', 'cli', 'config'].includes(partOf(path)) &&
       direct.test(text.replace(/^\s*(\/\/|\/?\*).*$/gm, '')),
   );
-  // The lock file tells one boot of the machine from the next, which only the real time can.
-  expect(offenders.map(({ name }) => name)).toEqual([join('persistence', 'file-lock.ts')]);
+  expect(offenders.map(({ name }) => name)).toEqual([]);
 });
 
 test('no module keeps a variable', () => {

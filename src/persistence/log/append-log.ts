@@ -9,7 +9,8 @@ import { Hook } from '../../base/hook';
 import { SettingError } from '../../config/setting';
 import type { Engine } from '../../engine/engine';
 import type { InfoFields } from '../../engine/service';
-import { RETRY_MS } from '../disk';
+import { finish, type Steps } from '../../rdb/format';
+import { dropUnsentReplies, RETRY_MS } from '../disk';
 import { reasonOf, replaceFile, replaceFileNow } from '../files';
 import { Loading } from '../loading';
 import { nextTurn } from '../pacing';
@@ -68,20 +69,28 @@ export class AppendLog {
     this.appender.sync();
   }
 
-  /** Throws if the folder is another server's or its manifest is damaged. */
-  openFolder(): LogFolder {
-    const folder = new LogFolder(this.engine);
-    if (folder.path !== this.folder?.path) {
-      this.folder?.close();
+  /** Throws if the folder is another server's. */
+  *lockFolder(): Steps {
+    const folder = new LogFolder(this.engine, () => this.lockLost());
+    if (folder.path !== this.folder?.path || (this.folder.lock.loss && !this.isOn)) {
+      this.folder?.lock.release();
       this.folder = folder;
     }
-    this.folder.open();
-    return this.folder;
+    yield* this.folder.claim();
+  }
+
+  /** Throws if the folder is another server's or its manifest is damaged. */
+  openFolder(): LogFolder {
+    finish(this.lockFolder());
+    const folder = this.folder as LogFolder;
+    folder.readManifest();
+    return folder;
   }
 
   /** Goes on with the log that has just been loaded, or starts one from the data if there is none. */
   resume(): void {
     const folder = this.folder as LogFolder;
+    folder.lock.confirm();
     if (!folder.manifest) this.writeBaseNow(folder);
     const last = folder.manifest?.increments.at(-1);
     if (last) this.appender.switchTo(openSync(folder.pathOf(last.name), 'a'));
@@ -115,8 +124,9 @@ export class AppendLog {
 
   /** Leaves files that hold all the data, or throws. */
   flush(): void {
-    if (this.state === 'on' && !this.appender.syncError) return this.appender.flush();
     if (!this.isOn) return;
+    this.folder?.lock.confirm();
+    if (this.state === 'on' && !this.appender.syncError) return this.appender.flush();
     this.startOver();
     this.writeBaseNow(this.folder as LogFolder);
     this.resume();
@@ -135,14 +145,13 @@ export class AppendLog {
     if (engine.clock.elapsedMs() - this.syncedAt < SYNC_INTERVAL_MS) return;
     this.syncedAt = engine.clock.elapsedMs();
     this.hurry();
-    this.health.checkLock(this.folder as LogFolder);
     this.review();
   }
 
   /** Whether a rewrite should start now. */
   get isDue(): boolean {
     const { config } = this.engine;
-    if (this.task.isRunning) return false;
+    if (this.task.isRunning || this.health.lockError) return false;
     if (this.isScheduled) return true;
     if (!this.isOn || !this.mayRetry) return false;
     if (this.state === 'starting') return true;
@@ -172,7 +181,7 @@ export class AppendLog {
     this.suspend();
     await Promise.all([this.task.cancel(), this.appender.close()]);
     await this.cleaning;
-    this.folder?.close();
+    this.folder?.lock.release();
   }
 
   get fields(): InfoFields {
@@ -213,6 +222,16 @@ export class AppendLog {
     this.isScheduled = true;
   }
 
+  /** The files are another server's, so nothing more may go into them. */
+  private lockLost(): void {
+    this.task.cancel();
+    if (!this.isOn) return;
+    dropUnsentReplies(this.engine);
+    this.health.lockError = this.folder?.lock.loss;
+    this.state = 'starting';
+    this.appender.switchTo(undefined);
+  }
+
   private async writeBase(signal: AbortSignal): Promise<void> {
     const { engine, appender } = this;
     // This leaves the running command, and little for the blocking sync at the change of files to do.
@@ -226,9 +245,10 @@ export class AppendLog {
         if (this.isOn) increments.push(this.startIncrement(folder, this.state === 'on'));
         return { aux: BASE_AUX, write };
       }, signal);
-    await replaceFile(folder.pathOf(base.name), folder.temporaryBasePath, stream, () =>
-      signal.throwIfAborted(),
-    );
+    await replaceFile(folder.pathOf(base.name), folder.temporaryBasePath, stream, () => {
+      folder.lock.confirm();
+      signal.throwIfAborted();
+    });
     signal.throwIfAborted();
     if (this.state === 'starting') appender.flush();
     this.cleaning = folder.replaceAll({ base, increments });
@@ -239,8 +259,10 @@ export class AppendLog {
 
   private writeBaseNow(folder: LogFolder): void {
     const base = folder.nextPart('base');
-    replaceFileNow(folder.pathOf(base.name), (write) =>
-      this.engine.service(Snapshots).writeNow(write, BASE_AUX),
+    replaceFileNow(
+      folder.pathOf(base.name),
+      (write) => this.engine.service(Snapshots).writeNow(write, BASE_AUX),
+      folder.lock.confirm,
     );
     this.cleaning = folder.replaceAll({ base, increments: [] });
   }

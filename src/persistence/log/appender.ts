@@ -14,6 +14,7 @@ import type { Timer } from '../../base/clock';
 import type { Client } from '../../engine/client';
 import type { EffectSink } from '../../engine/effects';
 import type { Engine } from '../../engine/engine';
+import { Locks } from '../locks/locks';
 
 const MAX_IDLE_BUFFER_BYTES = 4 * 1024 * 1024;
 const QUICK_SYNC_BYTES = 256 * 1024;
@@ -26,6 +27,7 @@ export class Appender {
   writeError: unknown;
   syncError: unknown;
   private fd: number | undefined;
+  private readonly locks: Locks;
   private readonly pending = new ByteBuffer();
   private syncsAlways = false;
   private timer: Timer | undefined;
@@ -42,6 +44,7 @@ export class Appender {
     private readonly engine: Engine,
     private readonly onChange: () => void,
   ) {
+    this.locks = engine.service(Locks);
     engine.config.watch('appendfsync', (policy) => {
       this.syncsAlways = policy === 'always';
       this.listen();
@@ -119,6 +122,8 @@ export class Appender {
   }
 
   private store(syncs: boolean): void {
+    // This closes the file if it has become another server's.
+    this.locks.keepUp();
     if (this.fd === undefined) return;
     this.write(this.fd);
     if (syncs && !this.error && this.syncedBytes < this.appendedBytes) this.syncNow(this.fd);

@@ -1,16 +1,14 @@
 import type { Engine } from '../../engine/engine';
 import { Stage } from '../../engine/guards';
 import { refusingWrites, replyErrorOf } from '../disk';
-import { InUseError } from '../file-lock';
 import { reasonOf } from '../files';
-import type { LogFolder } from './log-folder';
 
 /** Whether the log works. While it does not, writes are refused. */
 export class LogHealth {
   /** Set from a failed sync until a rewrite has replaced the file. */
   lostSync: unknown;
-  /** Set while another server has taken the folder. */
-  private lockError: unknown;
+  /** Set once another server has taken the folder. */
+  lockError: unknown;
   /** What was wrong at the last `review`. */
   private error: unknown;
 
@@ -22,15 +20,6 @@ export class LogHealth {
 
   reset(): void {
     this.lockError = this.lostSync = undefined;
-  }
-
-  checkLock(folder: LogFolder): void {
-    try {
-      folder.confirmLock();
-      this.lockError = undefined;
-    } catch (error) {
-      if (error instanceof InUseError) this.lockError = error;
-    }
   }
 
   /** Call after any change. `fileError` is what is wrong with the open file. */

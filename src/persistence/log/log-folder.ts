@@ -11,9 +11,10 @@ import {
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Engine } from '../../engine/engine';
+import type { Steps } from '../../rdb/format';
 import { LoadError, requireFolder } from '../disk';
-import { FileLock } from '../file-lock';
 import { replaceFileNow, syncFolder, temporaryPathOf } from '../files';
+import { FileLock } from '../locks/file-lock';
 import { formatManifest, type Manifest, type Part, parseManifest, partsOf } from './manifest';
 
 const SUFFIXES = { base: 'base.rdb', increment: 'incr.aof' };
@@ -27,16 +28,17 @@ export class LogFolder {
   readonly singleFilePath: string;
   /** Undefined while there is no log. */
   manifest: Manifest | undefined;
+  readonly lock: FileLock;
   private readonly prefix: string;
-  private readonly lock: FileLock;
 
-  constructor({ config, runId }: Engine) {
+  constructor(engine: Engine, onLockLost: () => void) {
+    const { config } = engine;
     const dir = requireFolder(config);
     this.prefix = config.get('appendfilename');
     this.path = join(dir, config.get('appenddirname'));
     this.manifestPath = this.pathOf(`${this.prefix}.manifest`);
     this.singleFilePath = join(dir, this.prefix);
-    this.lock = new FileLock(runId);
+    this.lock = new FileLock(engine, onLockLost);
   }
 
   /** The files to load, in order. */
@@ -52,10 +54,13 @@ export class LogFolder {
     return this.pathOf(`temp-${this.prefix}.base.rdb`);
   }
 
-  /** Makes the folder if need be, locks it, and reads the manifest. */
-  open(): void {
+  /** Makes the folder if need be, and locks it. */
+  *claim(): Steps {
     if (mkdirSync(this.path, { recursive: true })) syncFolder(dirname(this.path));
-    this.confirmLock();
+    yield* this.lock.claimInSteps(this.pathOf(this.prefix));
+  }
+
+  readManifest(): void {
     const { manifestPath } = this;
     if (existsSync(manifestPath)) {
       this.manifest = parseManifest(readFileSync(manifestPath), manifestPath);
@@ -70,20 +75,13 @@ export class LogFolder {
     writeFileSync(marker, '');
   }
 
-  confirmLock(): void {
-    this.lock.claim(this.pathOf(this.prefix));
-  }
-
-  close(): void {
-    this.lock.release();
-  }
-
   pathOf(name: string): string {
     return join(this.path, name);
   }
 
   /** Numbered above every file that is listed or lies about, so that nothing is ever overwritten. */
   nextPart(kind: keyof typeof SUFFIXES): Part {
+    this.lock.confirm();
     const { base, increments = [] } = this.manifest ?? {};
     const listed = kind === 'base' ? base : increments.at(-1);
     const present = this.partsOnDisk().filter(({ isBase }) => isBase === (kind === 'base'));
@@ -106,8 +104,8 @@ export class LogFolder {
   }
 
   private publish(manifest: Manifest): void {
-    this.confirmLock();
-    replaceFileNow(this.manifestPath, (write) => write(formatManifest(manifest)));
+    this.lock.confirm();
+    replaceFileNow(this.manifestPath, (write) => write(formatManifest(manifest)), this.lock.confirm);
     this.manifest = manifest;
   }
 
