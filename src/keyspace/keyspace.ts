@@ -8,6 +8,7 @@ import { Database } from './database';
 import { Expiry } from './expiry';
 import { KeyspaceHooks } from './hooks';
 import { KeyTable } from './key-table';
+import { PinnedData } from './pinned-data';
 
 const NO_SUCH_DATABASE = new ReplyError('ERR DB index is out of range');
 
@@ -22,6 +23,7 @@ export class KeyspaceStats {
 export class Keyspace {
   readonly hooks: KeyspaceHooks = new KeyspaceHooks();
   readonly access: AccessTracker = new AccessTracker();
+  readonly pinned: PinnedData = new PinnedData();
   readonly expiry: Expiry;
   /** The databases that have been used, in order. */
   readonly databases: Database[] = [];
@@ -94,6 +96,7 @@ export class Keyspace {
     db.table = table;
     this.changes += previous.size + 1;
     this.hooks.replaced.emit(db, previous, 'flush');
+    this.pinned.noteFlushed(previous);
     previous.release();
   }
 

@@ -1,5 +1,6 @@
 import type { Int64 } from '../base/int64';
 import type { KeyTable } from '../keyspace/key-table';
+import type { PinnedData } from '../keyspace/pinned-data';
 import type { Entry } from '../values/entry';
 import { Form } from '../values/entry-layout';
 import { STREAM } from '../values/stream/stream';
@@ -9,16 +10,21 @@ import { StreamState } from '../values/stream/stream-state';
 export class Fork {
   readonly entry: Entry;
   readonly deadline: Int64;
+  /** All of it counts as pinned, since whatever is deleted from the stream stays for the fork. */
+  private readonly bytes: number;
 
   constructor(
     readonly databaseId: number,
     original: Entry,
+    private readonly pinned: PinnedData,
   ) {
     const table = original.owner as KeyTable;
     const state = (original.large as StreamState).fork();
     this.deadline = table.exactDeadlineOf(original);
     this.entry = table.allocateEmpty(original.key.copy(), original.access << 8, STREAM);
     this.entry.becomeLarge(state);
+    this.bytes = this.entry.bytes;
+    pinned.bytes += this.bytes;
   }
 
   static isPossibleFor(entry: Entry): boolean {
@@ -26,6 +32,7 @@ export class Fork {
   }
 
   discard(): void {
+    this.pinned.bytes -= this.bytes;
     (this.entry.owner as KeyTable).remove(this.entry);
   }
 }

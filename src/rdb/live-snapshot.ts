@@ -4,7 +4,7 @@
 // its table" comes to mean "was there at the start, and is not written yet". A scan in hash order writes and
 // marks such entries; one that is about to change is written first, out of turn; a new one is born marked.
 //
-// - Tables are retained and known by the number that they had at the start, so flushes and swaps do not matter.
+// - Tables are pinned and known by the number that they had at the start, so flushes and swaps do not matter.
 // - A huge value is written in steps. Entries that cannot wait meanwhile go to a side buffer.
 // - A huge stream is forked instead, which is quick, and may change while its fork is written.
 // - An abandoned snapshot must still finish its scan, to put the marks back. Only one can exist at a time.
@@ -58,7 +58,7 @@ export class LiveSnapshot {
     this.aside = new RecordWriter(keyspace, options);
     let totalKeys = 0;
     for (const { id, table } of keyspace.databases) {
-      table.retain();
+      keyspace.pinned.pin(table);
       table.mark = !table.mark;
       this.tables.set(table, id);
       totalKeys += table.size;
@@ -121,6 +121,8 @@ export class LiveSnapshot {
 
   private scan(): void {
     const [table] = this.tables.keys();
+    // The marks of a flushed table matter to nobody.
+    if (!this.writer && this.keyspace.pinned.isFlushed(table)) return this.endTable(table);
     const limit = (this.writer?.out.size ?? 0) + CHUNK_BYTES;
     for (const handle of this.scanner.scan(table, this.cursor)) {
       const entry = table.open(handle);
@@ -130,9 +132,13 @@ export class LiveSnapshot {
       if (this.unfinished || this.forks.length > 0 || (this.writer?.out.size ?? 0) > limit) return;
     }
     this.cursor = this.scanner.next;
-    if (this.cursor !== 0) return;
+    if (this.cursor === 0) this.endTable(table);
+  }
+
+  private endTable(table: KeyTable): void {
+    this.cursor = 0;
     this.tables.delete(table);
-    table.release();
+    this.keyspace.pinned.unpin(table);
     if (this.isScanned) this.endScan();
   }
 
@@ -150,7 +156,7 @@ export class LiveSnapshot {
     const table = entry.owner as KeyTable;
     const databaseId = this.tables.get(table) as number;
     const forks = writer && Fork.isPossibleFor(entry) && entry.bytes >= HUGE_VALUE_BYTES;
-    if (forks) this.forks.push(new Fork(databaseId, entry));
+    if (forks) this.forks.push(new Fork(databaseId, entry, this.keyspace.pinned));
     entry.mark = table.mark;
     this.writtenKeys++;
     return forks ? undefined : writer?.key(databaseId, entry);

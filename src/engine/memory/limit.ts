@@ -3,6 +3,7 @@ import { OUT_OF_MEMORY } from '../../base/errors';
 import { formatBytes } from '../../base/format-bytes';
 import { Event } from '../../keyspace/events';
 import { type Victim, VictimPicker } from '../../keyspace/eviction';
+import type { PinnedData } from '../../keyspace/pinned-data';
 import type { Memory } from '../../memory/memory';
 import type { Engine } from '../engine';
 import { type Guard, Stage } from '../guards';
@@ -30,6 +31,7 @@ function timeLimitMs(tenacity: number): number {
 /** `maxmemory`: makes room before each command, and refuses those that need memory when it cannot. */
 export class MemoryLimit implements Service {
   private readonly memory: Memory;
+  private readonly pinned: PinnedData;
   private maxBytes = 0;
   private timeLimitMs = 0;
   private picker: VictimPicker | undefined;
@@ -44,6 +46,7 @@ export class MemoryLimit implements Service {
   constructor(private readonly engine: Engine) {
     const { config, dispatcher, keyspace } = engine;
     this.memory = keyspace.storage.memory;
+    this.pinned = keyspace.pinned;
     config.watch('maxmemory', (bytes) => {
       this.maxBytes = bytes || Infinity;
       this.isExhausted = false;
@@ -68,6 +71,7 @@ export class MemoryLimit implements Service {
         maxmemory: config.format('maxmemory'),
         maxmemory_human: formatBytes(config.get('maxmemory')),
         maxmemory_policy: config.get('maxmemory-policy'),
+        mem_not_counted_for_evict: this.pinned.bytes,
       };
     }
     if (section !== 'stats') return undefined;
@@ -85,7 +89,7 @@ export class MemoryLimit implements Service {
   }
 
   private get isOver(): boolean {
-    return this.memory.usedBytes > this.maxBytes;
+    return this.memory.usedBytes - this.pinned.bytes > this.maxBytes;
   }
 
   private get currentExceededMs(): number {
@@ -146,7 +150,8 @@ export class MemoryLimit implements Service {
   /** What is deleted already goes first, then what has expired, and only then a live key. */
   private freeSomething(): Outcome {
     const { keyspace, config } = this.engine;
-    if (keyspace.storage.reclaimer.step() || keyspace.expiry.sweepNext() > 0) return 'freed';
+    if (keyspace.storage.reclaimer.step() || this.pinned.countMore()) return 'freed';
+    if (keyspace.expiry.sweepNext() > 0) return 'freed';
     if (keyspace.expiry.isWaiting) return 'later';
     this.picker ??= new VictimPicker(
       keyspace,
