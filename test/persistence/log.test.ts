@@ -1,4 +1,5 @@
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { appendFileSync, mkdirSync, readdirSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -107,6 +108,38 @@ test('a script is logged as one transaction of its effects, and a function libra
   const increment = filesIn(folderOf(settings))['appendonly.aof.1.incr.aof'];
   expect(increment).toContain(frames('MULTI', 'SELECT 0', 'SET a 1', 'INCR a', 'EXEC'));
   await session(settings, [['FCALL answer 0', 42]]);
+});
+
+test('the scripts in a log of Redis 5 or 6 run, however many there are', async () => {
+  const raise = (n) => `return redis.call('INCRBY', KEYS[1], ${n})`;
+  const byDigest = (source) => [
+    'EVALSHA',
+    createHash('sha1').update(source).digest('hex').toUpperCase(),
+    1,
+    'n',
+  ];
+  const commands = [
+    ['SCRIPT', 'LOAD', raise(1000)],
+    byDigest(raise(1000)),
+    ['script', 'flush'],
+    ...range(600, (i) => ['EVAL', `${raise(1)} -- ${i}`, 1, 'n']),
+    ['MULTI'],
+    byDigest(`${raise(1)} -- 0`),
+    ['EXEC'],
+    ['EVAL', "redis.call('INCR', 'n') error('logged all the same')", 0],
+  ];
+  await session(logWith(Buffer.concat(commands.map(encode))), [['GET n', '1602']]);
+});
+
+test('stream commands that only Redis 5 and 6 could log run', async () => {
+  const empty = ['XADD empty MAXLEN 0 0-0 x y', 'XSETID empty 0-0', 'XGROUP CREATE empty g 0-0'];
+  const rewound = ['XADD s 1-0 f v', 'XADD s 9-0 f v', 'XDEL s 9-0', 'XSETID s 1-0', 'XADD s 2-0 f v'];
+  const halfAcked = ['XGROUP CREATE s g 0', 'XREADGROUP GROUP g c STREAMS s >', 'XACK s g 1-0 bad 2-0'];
+  await session(logWith(frames(...empty, ...rewound, ...halfAcked)), [
+    ['XADD empty 0-1 f v', '0-1'],
+    ['XLEN s', 2],
+    ['XPENDING s g', [1, '2-0', '2-0', [['c', '1']]]],
+  ]);
 });
 
 test("half of a busy script's writes reach neither the log nor a snapshot", async () => {
@@ -220,6 +253,7 @@ describe('A damaged log', () => {
     ['an unknown command', [whole + frames('JSON.SET k $ 1')], '"JSON.SET"'],
     ['a command that is no write', [whole + frames('SHUTDOWN')], '"SHUTDOWN"'],
     ['a command that fails', [whole + frames('HSET a f v')], 'WRONGTYPE'],
+    ['a transaction that fails', [whole + frames('MULTI', 'INCR b', 'HSET a f v', 'EXEC')], 'WRONGTYPE'],
     ['a torn file before the last', [`${whole}*1`, whole], 'not the last file'],
     ['a torn tail that may not be cut', [`${whole}*1`], 'aof-load-truncated', { 'aof-load-truncated': 'no' }],
   ])('with %s stops the start, and stays as it is', async (_, increments, problem, extra) => {

@@ -7,6 +7,7 @@ import { quote } from '../../base/quoting';
 import type { Client } from '../../engine/client';
 import { type Command, Flag } from '../../engine/command';
 import type { Engine } from '../../engine/engine';
+import { RequestQueue, type RequestReader } from '../../engine/request-queue';
 import { STEP_ELEMENTS, type Steps } from '../../rdb/format';
 import { RdbReader } from '../../rdb/reader';
 import { Args } from '../../resp/args';
@@ -14,6 +15,7 @@ import { INCOMPLETE, ProtocolError, RequestDecoder } from '../../resp/decoder';
 import { LoadError } from '../disk';
 import { type FileSource, reasonOf } from '../files';
 import { Loading, type Progress } from '../loading';
+import { OldCommands } from './old-commands';
 
 const READ_BYTES = 1024 * 1024;
 const STAR = 0x2a;
@@ -24,12 +26,6 @@ const CRLF = 0x0d0a;
 const SIGNATURE_BYTES = 5;
 const MAX_SHOWN_NAME_BYTES = 40;
 
-interface Request {
-  readonly command: Command;
-  readonly args: Args;
-  readonly offset: number;
-}
-
 export class Replay {
   /** Where the last whole command or transaction ends. Less than the file's size if its tail is torn. */
   wholeBytes = 0;
@@ -39,13 +35,19 @@ export class Replay {
   private readonly input = new ByteBuffer();
   /** Of the start of `input`, in the file. */
   private offset = 0;
-  private transaction: Request[] | undefined;
+  private readonly queue: RequestQueue;
+  private isQueueing = false;
+  /** Where EXEC has got to in the queue. */
+  private queued: RequestReader | undefined;
+  private readonly oldCommands: OldCommands;
 
   constructor(
     private readonly engine: Engine,
     private readonly source: FileSource,
   ) {
     this.client = engine.openClient('log');
+    this.queue = new RequestQueue(engine.registry);
+    this.oldCommands = new OldCommands(this.client);
   }
 
   /** Only the first file of a log may start with a snapshot. Throws a `LoadError` or an `RdbError`. */
@@ -76,15 +78,13 @@ export class Replay {
 
   /** Returns whether `input` may hold more. */
   private step(): boolean {
-    const { input, engine } = this;
+    const { engine } = this;
     engine.keyspace.replaying = true;
     try {
       for (let count = 0; count < STEP_ELEMENTS; count++) {
-        const end = input.length > 0 ? this.runFrame() : INCOMPLETE;
-        if (end === INCOMPLETE) return false;
-        this.offset += end - input.start;
-        input.consume(end - input.start);
-        if (!this.transaction) this.wholeBytes = this.offset;
+        if (this.queued) this.runQueued(this.queued);
+        else if (!this.takeFrame()) return false;
+        if (!this.isQueueing && !this.queued) this.wholeBytes = this.offset;
       }
       return true;
     } catch (error) {
@@ -93,6 +93,22 @@ export class Replay {
       engine.keyspace.replaying = false;
       this.client.reply.release();
     }
+  }
+
+  private runQueued(request: RequestReader): void {
+    if (request.next()) return this.execute(request.command, request.args);
+    this.queued = undefined;
+    this.queue.clear();
+  }
+
+  /** Returns whether `input` held a whole one. */
+  private takeFrame(): boolean {
+    const { input } = this;
+    const end = input.length > 0 ? this.runFrame() : INCOMPLETE;
+    if (end === INCOMPLETE) return false;
+    this.offset += end - input.start;
+    input.consume(end - input.start);
+    return true;
   }
 
   /** Returns where the frame ends in `input`. */
@@ -111,36 +127,43 @@ export class Replay {
   }
 
   private accept(args: Args): void {
-    const { transaction, offset } = this;
     const command = this.engine.registry.resolve(args);
     if (!command?.accepts(args.count) || !belongsInLog(command)) {
       const name = quote(args.text(0).slice(0, MAX_SHOWN_NAME_BYTES));
       throw this.damage(`${name} with ${args.count - 1} arguments is no write that Mayfly knows`);
     }
     if (command.name === 'multi') {
-      if (transaction) throw this.damage('MULTI is inside a transaction');
-      this.transaction = [];
+      if (this.isQueueing) throw this.damage('MULTI is inside a transaction');
+      this.isQueueing = true;
     } else if (command.name === 'exec') {
-      if (!transaction) throw this.damage('EXEC has no MULTI');
-      this.transaction = undefined;
-      for (const request of transaction) this.execute(request.command, request.args, request.offset);
-    } else if (transaction) {
-      transaction.push({ command, args: args.copy(), offset });
+      if (!this.isQueueing) throw this.damage('EXEC has no MULTI');
+      this.isQueueing = false;
+      this.queued = this.queue.read(this.args);
+    } else if (this.isQueueing) {
+      this.queue.add(command, args);
     } else {
-      this.execute(command, args, offset);
+      this.execute(command, args);
     }
   }
 
   /** A log holds only commands that succeeded, so a failure means that data would be missing. */
-  private execute(command: Command, args: Args, offset: number): void {
+  private execute(command: Command, args: Args): void {
+    try {
+      this.runHandler(command, args);
+      this.client.reply.truncate(0);
+      if (!(command.flags & Flag.Write)) this.oldCommands.note(command, args);
+    } catch (error) {
+      const problem = `${command.name.toUpperCase()} failed: ${reasonOf(error)}`;
+      throw new LoadError(this.source.path, problem, this.wholeBytes);
+    }
+  }
+
+  private runHandler(command: Command, args: Args): void {
     try {
       command.run(this.client, args);
     } catch (error) {
-      throw new LoadError(
-        this.source.path,
-        `${command.name.toUpperCase()} failed: ${reasonOf(error)}`,
-        offset,
-      );
+      if (!this.oldCommands.makeWayFor(command, args)) throw error;
+      command.run(this.client, args);
     }
   }
 
@@ -175,6 +198,7 @@ function isWellFramed({ items, count }: Args): boolean {
 /** Redis before 7 also logged scripts as they were called. */
 function belongsInLog({ flags, name }: Command): boolean {
   return (
-    (flags & (Flag.Write | Flag.MayReplicate)) !== 0 || /^(select|multi|exec|eval|script\|load)$/.test(name)
+    (flags & (Flag.Write | Flag.MayReplicate)) !== 0 ||
+    /^(select|multi|exec|eval|evalsha|script\|(load|flush))$/.test(name)
   );
 }
