@@ -89,6 +89,12 @@ export class Effects {
     if (this.targets & targets & Target.Replicas) this.replicas.addRequest(db, args);
   }
 
+  /** The running command has changed data in a way that no effect can tell. See `EffectStream.broken`. */
+  markGap(): void {
+    if (this.targets & Target.Log) this.log.markGap();
+    if (this.targets & Target.Replicas) this.replicas.markGap();
+  }
+
   endUnit(): void {
     if (this.isHeld) return;
     if (this.unitEnding.active) this.unitEnding.emit();

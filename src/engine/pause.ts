@@ -7,7 +7,7 @@ import type { Service } from './service';
 
 export type PauseScope = 'write' | 'all';
 /** Each reason's pause begins and ends by itself. */
-export type PauseReason = 'client' | 'failover' | 'shutdown';
+export type PauseReason = 'client' | 'failover' | 'shutdown' | 'log';
 
 interface ActivePause {
   readonly scope: PauseScope;
@@ -44,6 +44,7 @@ export class Pause implements Service {
     if (!this.pauses.delete(reason)) return;
     this.apply();
     this.engine.resumePostponed();
+    this.engine.expiryCycle.aim();
   }
 
   stop(): void {

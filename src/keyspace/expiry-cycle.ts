@@ -23,8 +23,9 @@ export class ExpiryCycle {
 
   /** Call after anything that may have brought the next deadline forward. */
   aim(): void {
-    const { nextDeadline, expiry, storage } = this.keyspace;
-    if (nextDeadline >= this.aimedAt || expiry.isHeld || !expiry.isActive) return;
+    const { expiry, storage } = this.keyspace;
+    const nextDeadline = expiry.nextRemoval;
+    if (nextDeadline >= this.aimedAt || !expiry.isActive) return;
     this.timer?.cancel();
     const isOverdue = nextDeadline <= storage.dueThrough && (this.clock.graceMs > 0 || expiry.isWaiting);
     this.aimedAt = isOverdue ? -Infinity : nextDeadline;

@@ -6,6 +6,7 @@
 import { ByteBuffer } from '../base/byte-buffer';
 import type { Int64 } from '../base/int64';
 import type { Slice } from '../base/slice';
+import { NO_DEADLINE } from '../memory/deadline-heap';
 import type { Entry } from '../values/entry';
 import { openValue } from '../values/types';
 import type { TimedCollection, TimedMember } from '../values/value-type';
@@ -26,7 +27,17 @@ export enum ExpiryHold {
   Loading = 1 << 2,
 }
 
+/** The deadlines that a replica acts on itself. */
+export interface OwnDeadlines {
+  readonly earliest: number;
+  /** The key that `earliest` belongs to. */
+  firstKey(): { db: Database; key: Slice };
+  /** Forgets what is due of that key, and says whether that is the key itself or which of its members. */
+  takeDue(db: Database, key: Slice, limit: number): Slice[] | 'key';
+}
+
 export class Expiry {
+  own: OwnDeadlines | undefined = undefined;
   /** Off, due data stays and is counted until a command names it, as in Redis with active expiry off. */
   isActive = true;
   /** Whether every due member must pass `memberExpiring` exactly once, however long that takes. See `settle`. */
@@ -48,6 +59,12 @@ export class Expiry {
 
   get isReplica(): boolean {
     return (this.holds & ExpiryHold.Replica) !== 0;
+  }
+
+  /** The earliest deadline that `sweepNext` would act on. */
+  get nextRemoval(): number {
+    if (this.holds === 0) return this.keyspace.nextDeadline;
+    return this.own && this.holds === ExpiryHold.Replica ? this.own.earliest : NO_DEADLINE;
   }
 
   hold(reason: ExpiryHold, on: boolean): void {
@@ -90,10 +107,8 @@ export class Expiry {
     if (!entry || db.table.memberDeadlineOf(entry) > this.keyspace.storage.dueThrough) return;
     if (!this.mayRemove(db, entry, forWrite)) return;
     const collection = openValue(entry) as TimedCollection;
-    if (!names) return void this.removeMembers(db, collection, Infinity);
-    let removed = 0;
-    for (const name of names) if (this.removeMember(db, collection, collection.dueMember(name))) removed++;
-    if (removed > 0) this.announceMembers(db, collection);
+    if (names) this.removeNamed(db, collection, names);
+    else this.removeMembers(db, collection, Infinity);
   }
 
   /** Before a value is dropped, moved or copied, so that its due members do not go with it unreported. */
@@ -113,8 +128,9 @@ export class Expiry {
   /** Removes what has been due longest. Returns how many keys or members went: 0 if nothing can. */
   sweepNext(): number {
     this.isWaiting = false;
+    if (this.isHeld) return this.sweepOwn();
     const db = this.keyspace.soonestDatabase();
-    if (!db || this.isHeld || db.table.deadlines.earliest > this.keyspace.storage.dueThrough) return 0;
+    if (!db || db.table.deadlines.earliest > this.keyspace.storage.dueThrough) return 0;
     const member = db.table.deadlines.first;
     const entry = this.detachKey(db.table.open(Math.abs(member)));
     this.isWaiting = this.mustWait(db, entry);
@@ -143,6 +159,22 @@ export class Expiry {
     return entry;
   }
 
+  private sweepOwn(): number {
+    const { storage, hooks } = this.keyspace;
+    if (!this.own || this.nextRemoval > storage.dueThrough) return 0;
+    const { db, key } = this.own.firstKey();
+    const entry = db.table.find(key);
+    this.isWaiting = entry !== undefined && this.mustWait(db, entry);
+    if (this.isWaiting) return 0;
+    const due = this.own.takeDue(db, key, MEMBERS_PER_STEP);
+    if (entry && due === 'key' && db.table.deadlineOf(entry) <= storage.dueThrough) this.removeKey(db, entry);
+    else if (entry && due !== 'key' && db.table.memberDeadlineOf(entry) <= storage.dueThrough) {
+      this.removeNamed(db, openValue(entry) as TimedCollection, due);
+    }
+    if (hooks.swept.active) hooks.swept.emit();
+    return due === 'key' ? 1 : due.length;
+  }
+
   private mayRemove(db: Database, entry: Entry, forWrite: boolean): boolean {
     return forWrite || !(this.isHeld || this.mustWait(db, entry));
   }
@@ -169,6 +201,13 @@ export class Expiry {
       this.removeMember(db, collection, member);
     }
     return this.announceMembers(db, collection);
+  }
+
+  /** Only those of them that are due. */
+  private removeNamed(db: Database, collection: TimedCollection, names: readonly Slice[]): void {
+    let removed = 0;
+    for (const name of names) if (this.removeMember(db, collection, collection.dueMember(name))) removed++;
+    if (removed > 0) this.announceMembers(db, collection);
   }
 
   private removeMember(db: Database, collection: TimedCollection, member: TimedMember | undefined): boolean {

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { ReplyError } from '../base/errors';
 import type { Engine } from '../engine/engine';
 import { Stage } from '../engine/guards';
@@ -16,10 +16,19 @@ import {
   replyErrorOf,
   requireFolder,
 } from './disk';
-import { FileSource, reasonOf, replaceFile, replaceFileNow, temporaryPathOf } from './files';
+import {
+  FileSource,
+  reasonOf,
+  renameWithoutPause,
+  replaceFile,
+  replaceFileNow,
+  syncFolder,
+  temporaryPathOf,
+} from './files';
 import { Loading, type Progress } from './loading';
 import { FileLock, InUseError } from './locks/file-lock';
 import { Locks } from './locks/locks';
+import type { SnapshotHome } from './received-snapshot';
 import { Snapshots } from './snapshots';
 import { Task } from './task';
 
@@ -33,7 +42,7 @@ export interface SavePoint {
 }
 
 /** The snapshot file, dump.rdb: saving it on demand and at the save points, and loading it. */
-export class DumpFile {
+export class DumpFile implements SnapshotHome {
   readonly task: Task;
   /** Unix milliseconds. */
   savedAt: number;
@@ -123,6 +132,19 @@ export class DumpFile {
     task.record(true);
     this.saved(path, engine.keyspace.changes);
     this.updateGuard();
+  }
+
+  receivingPath(): string {
+    this.lock.claim(this.path);
+    return temporaryPathOf(this.path, 'temp-received-');
+  }
+
+  adopt(received: string): void {
+    const { path } = this;
+    if (received !== this.receivingPath()) throw new Error('the settings have changed');
+    this.task.cancel();
+    renameWithoutPause(received, path);
+    syncFolder(dirname(path));
   }
 
   saveInBackground(): void {

@@ -128,7 +128,7 @@ export async function createAfresh(path: string): Promise<FileHandle> {
 }
 
 /** Freeing a large file's blocks is slow. While it is held open, that falls to `close`, on another thread. */
-function renameWithoutPause(from: string, to: string): void {
+export function renameWithoutPause(from: string, to: string): void {
   const old = !IS_WINDOWS && existsSync(to) ? openSync(to, 'r') : undefined;
   try {
     renameSync(from, to);

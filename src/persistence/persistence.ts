@@ -4,8 +4,10 @@ import { StartupError } from '../base/errors';
 import { SettingError } from '../config/setting';
 import type { Engine } from '../engine/engine';
 import { Stage } from '../engine/guards';
+import { Interruptions } from '../engine/interruptions';
 import type { InfoFields, Service } from '../engine/service';
 import { finish } from '../rdb/format';
+import { BeforeReplies } from './before-replies';
 import { MEMORY_ONLY } from './disk';
 import { DumpFile } from './dump-file';
 import { reasonOf } from './files';
@@ -13,28 +15,19 @@ import { Loading } from './loading';
 import { AppendLog } from './log/append-log';
 import { loadLog } from './log/load';
 import { nextTurn, runSlice } from './pacing';
+import { ReceivedSnapshot } from './received-snapshot';
+import { Shutdown, type ShutdownOptions } from './shutdown';
 import { Snapshots } from './snapshots';
 import { describeRisk, restoreData } from './startup';
 
 const TICK_MS = 100;
 
-export interface ShutdownOptions {
-  /** Whether to save a snapshot. The default is to do so if there are save points. */
-  readonly save?: boolean;
-  /** Ends the server even if the data cannot be saved. */
-  readonly force?: boolean;
-}
-
-/** From SHUTDOWN's words, in lower case. */
-export function shutdownOptionsOf(flags: readonly string[]): ShutdownOptions {
-  const isChosen = flags.includes('save') || flags.includes('nosave');
-  return { save: isChosen ? flags.includes('save') : undefined, force: flags.includes('force') };
-}
-
 /** The data's life on disk: loading at the start, saving and logging while the server runs, and its end. */
 export class Persistence implements Service {
   readonly dump: DumpFile;
   readonly log: AppendLog;
+  readonly ending: Shutdown;
+  private readonly beforeReplies: BeforeReplies;
   private readonly loading: Loading;
   private phase: 'starting' | 'running' | 'ended' = 'starting';
   private folder = '';
@@ -43,7 +36,10 @@ export class Persistence implements Service {
   constructor(private readonly engine: Engine) {
     this.loading = engine.service(Loading);
     this.dump = new DumpFile(engine);
-    this.log = new AppendLog(engine);
+    this.beforeReplies = new BeforeReplies(engine);
+    this.log = new AppendLog(engine, this.beforeReplies);
+    this.ending = new Shutdown(engine, this.dump, (options) => this.shutdown(options));
+    engine.service(Interruptions);
     // The sockets may open before `start` is called.
     this.loading.isActive = engine.config.get('dir') !== '';
   }
@@ -70,7 +66,7 @@ export class Persistence implements Service {
   }
 
   /**
-   * The orderly end, for SHUTDOWN, signals and embedders: flushes the log, saves, lets no further command run,
+   * The orderly end, with no wait for replicas: flushes the log, saves, lets no further command run,
    * and emits `hooks.shutdown`. If the data cannot be saved, it throws an `Error` and the server goes on.
    */
   shutdown({ save = this.dump.savePoints.length > 0, force = false }: ShutdownOptions = {}): void {
@@ -97,23 +93,33 @@ export class Persistence implements Service {
     engine.hooks.shutdown.emit();
   }
 
-  /** `shutdown`, with the options that the settings give the signal. Returns false if the server goes on. */
-  shutdownOnSignal(signal: 'SIGINT' | 'SIGTERM'): boolean {
-    const flags = this.engine.config.get(signal === 'SIGINT' ? 'shutdown-on-sigint' : 'shutdown-on-sigterm');
-    if (this.tryShutdown(shutdownOptionsOf(flags))) return true;
-    // Half of a script's writes cannot be saved, so the signal waits for its end.
-    if (this.engine.suspension.client) this.engine.turn(() => this.shutdownOnSignal(signal));
-    return false;
+  /** Like SHUTDOWN, with the options that the settings give the signal. */
+  shutdownOnSignal(signal: 'SIGINT' | 'SIGTERM'): void {
+    this.ending.signal(signal);
   }
 
-  /** Returns false if the server goes on; the reason is in its log. */
-  tryShutdown(options: ShutdownOptions): boolean {
-    try {
-      this.shutdown(options);
-      return true;
-    } catch {
-      return false;
-    }
+  /** For FLUSHALL: no snapshot may bring the keys back, neither one under way nor that of a save point. */
+  forgetFlushed(): void {
+    if (this.phase !== 'running') return;
+    this.dump.task.cancel();
+    if (this.dump.savePoints.length > 0) this.beforeReplies.add(this.saveFlushed);
+  }
+
+  /**
+   * Starts to store a primary's snapshot, if the server keeps its data on disk. Call the function that the promise
+   * gives in the turn that installs the data. See `ReceivedSnapshot`.
+   */
+  async receive(chunks: Buffer[], signal: AbortSignal): Promise<() => void> {
+    const { dump, log } = this;
+    const home = log.isOn ? log : dump.savePoints.length > 0 && dump;
+    const received = home ? new ReceivedSnapshot(home, chunks, signal, this.engine.log) : undefined;
+    await received?.written;
+    return () => {
+      const isSaved = received?.keep() && home === dump;
+      if (isSaved || dump.savePoints.length === 0) return;
+      dump.task.cancel();
+      dump.isScheduled = true;
+    };
   }
 
   /** Replaces the data with the log's, and switches the log off if that fails. */
@@ -137,11 +143,13 @@ export class Persistence implements Service {
   async stop(): Promise<void> {
     this.phase = 'ended';
     this.ticker?.cancel();
+    this.ending.stop();
     this.loading.stop();
     await Promise.all([this.dump.close(), this.log.close()]);
   }
 
   info(section: string): InfoFields | undefined {
+    if (section === 'server') return this.ending.fields;
     if (section !== 'persistence') return undefined;
     const snapshot = this.engine.service(Snapshots).current;
     return {
@@ -193,6 +201,14 @@ export class Persistence implements Service {
       this.startDueWork();
     });
   }
+
+  private readonly saveFlushed = (): void => {
+    try {
+      this.dump.saveNow();
+    } catch {
+      // It is in the server's log, and the flush still counts toward the save points.
+    }
+  };
 
   private reserveDump(): void {
     try {

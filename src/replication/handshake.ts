@@ -2,7 +2,6 @@
 
 import { Block } from '../base/block';
 import type { Config } from '../config/config';
-import type { ByteSource } from '../rdb/reader';
 import { type Channel, Refusal } from './channel';
 import type { History } from './history';
 import type { PagedBytes } from './paged-bytes';
@@ -45,8 +44,8 @@ export async function negotiate(channel: Channel, history: History, handsOver: b
   throw new Error('the answer to PSYNC makes no sense');
 }
 
-/** Receives a whole snapshot into `bytes`. The source gives its memory back as it is read. */
-export async function receiveSnapshot(channel: Channel, bytes: PagedBytes): Promise<ByteSource> {
+/** Receives a whole snapshot into `bytes`, and returns its size. */
+export async function receiveSnapshot(channel: Channel, bytes: PagedBytes): Promise<number> {
   const [, length, mark] = /^\$(?:(\d{1,16})|EOF:(.{40}))$/.exec(await channel.readLine()) ?? [];
   if (!length && !mark) throw new Error('the primary sent no snapshot');
   const limit = mark ? Infinity : Number(length);
@@ -56,12 +55,5 @@ export async function receiveSnapshot(channel: Channel, bytes: PagedBytes): Prom
     const chunk = await channel.readUpTo(limit - bytes.end);
     bytes.append(new Block(chunk), 0, chunk.length);
   }
-  return {
-    size: bytes.end - (mark ? ID_LENGTH : 0),
-    read(target, position) {
-      let at = 0;
-      for (const view of bytes.views(position, position + target.length)) at += view.copy(target, at);
-      bytes.dropBefore(position);
-    },
-  };
+  return bytes.end - (mark ? ID_LENGTH : 0);
 }

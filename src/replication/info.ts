@@ -5,7 +5,12 @@ import type { Replica } from './replica';
 import type { Replication } from './replication';
 import type { Upstream } from './upstream';
 
-function describeUpstream({ config, clock }: Engine, upstream: Upstream, offset: number): InfoFields {
+function describeUpstream(
+  { config, clock }: Engine,
+  upstream: Upstream,
+  { history, priority }: Replication,
+): InfoFields {
+  const { offset } = history;
   const { address, state, stream, downSince, silentSeconds } = upstream;
   return {
     master_host: address.host,
@@ -23,7 +28,7 @@ function describeUpstream({ config, clock }: Engine, upstream: Upstream, offset:
       master_link_down_since_seconds:
         downSince === undefined ? -1 : Math.floor((clock.elapsedMs() - downSince) / 1000),
     }),
-    slave_priority: config.get('replica-priority'),
+    slave_priority: priority,
     slave_read_only: Number(config.get('replica-read-only')),
     replica_announced: Number(config.get('replica-announced')),
   };
@@ -40,7 +45,7 @@ export function describeReplication(engine: Engine, replication: Replication): I
   const replicas = replication.replicas.all;
   return {
     role: upstream ? 'slave' : 'master',
-    ...(upstream && describeUpstream(engine, upstream, offset)),
+    ...(upstream && describeUpstream(engine, upstream, replication)),
     connected_slaves: replicas.length,
     ...(replication.needsReplicas && { min_slaves_good_slaves: replication.goodReplicas }),
     ...Object.fromEntries(replicas.map((replica, i) => [`slave${i}`, describeReplica(replica)])),

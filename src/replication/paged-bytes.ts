@@ -44,7 +44,7 @@ export class PagedBytes {
     return views;
   }
 
-  /** Lets go of the whole pages before the offset. Views of them go stale. */
+  /** Lets go of the whole pages before the offset. Views of them go stale at the next `append`. */
   dropBefore(offset: number): void {
     const count = Math.floor((offset - this.start) / PAGE_BYTES);
     if (count <= 0) return;

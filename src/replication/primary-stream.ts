@@ -2,6 +2,9 @@
 //
 // Bytes count as applied, and go on to this server's own replicas, only outside a transaction. So a link that
 // breaks between MULTI and EXEC leaves an offset from which the whole transaction is sent again.
+//
+// Every command of the stream has succeeded on the primary. One that fails here means that the data differs, so
+// nothing after it is applied or reported, and the history is forgotten: only a snapshot can mend it.
 
 import { Block } from '../base/block';
 import { ByteBuffer } from '../base/byte-buffer';
@@ -11,15 +14,21 @@ import { peerOf } from '../net/peer';
 import { nextTurn } from '../persistence/pacing';
 import type { Args } from '../resp/args';
 import { RequestDecoder } from '../resp/decoder';
+import { Marker } from '../resp/writer';
 import type { Channel } from './channel';
 import type { History } from './history';
+import { PagedBytes } from './paged-bytes';
 import type { Replicas } from './replicas';
 import { Reporter } from './reporter';
 
 /** Clients get a turn after this much of the stream. */
 const TURN_BYTES = 64 * 1024;
 const MAX_IDLE_BUFFER_BYTES = 1024 * 1024;
-const WARNING_INTERVAL_MS = 1000;
+const COMMIT_STEP_BYTES = 16 * 1024 * 1024;
+const MAX_SHOWN_ERROR_BYTES = 200;
+
+/** A command of the primary's has failed. */
+export class Divergence extends Error {}
 
 /** `engine.turn`, for a caller that must know when the work is done, or has failed. */
 export function inTurn(engine: Engine, work: () => void): Promise<void> {
@@ -42,11 +51,13 @@ export class PrimaryStream implements Link {
   private readonly client: Client;
   private readonly decoder = new RequestDecoder();
   private readonly input = new ByteBuffer();
-  /** How much of `input` has been run or queued, and where in its block the last whole unit ends. */
-  private handledBytes = 0;
+  /** Where in the input's block the last whole unit ends. */
   private unitEnd = 0;
+  /** From `queuedFrom` on, the part of an open transaction that earlier reads brought. It may be of any size. */
+  private readonly queued = new PagedBytes();
+  private queuedFrom = 0;
+  private failure: string | undefined = undefined;
   private wake: (() => void) | undefined = undefined;
-  private warnedAt = -Infinity;
 
   constructor(
     private readonly engine: Engine,
@@ -66,7 +77,7 @@ export class PrimaryStream implements Link {
   }
 
   get inputBytes(): number {
-    return this.input.length;
+    return this.input.length + this.queued.end - this.queuedFrom;
   }
 
   get outputBytes(): number {
@@ -119,13 +130,9 @@ export class PrimaryStream implements Link {
 
   private apply(): void {
     const { engine, client, input } = this;
-    const { keyspace, dispatcher, stats } = engine;
-    const errorsBefore = stats.errorReplies;
-    let at = input.start + this.handledBytes;
-    this.unitEnd = input.start;
-    keyspace.replaying = keyspace.access.enabled = true;
-    engine.outbox.serving = client;
-    dispatcher.requested.toggle(this.noteUnitEnd, true);
+    let at = input.start;
+    this.unitEnd = at;
+    this.setApplying(true);
     try {
       while (at < input.end && client.holds === 0) {
         const next = engine.pipeline.runBatch(client, this.decoder, input.block, at, input.end);
@@ -133,38 +140,71 @@ export class PrimaryStream implements Link {
         at = next;
       }
     } finally {
-      dispatcher.requested.toggle(this.noteUnitEnd, false);
-      engine.outbox.serving = undefined;
-      keyspace.replaying = false;
-      this.handledBytes = at - this.unitEnd;
-      this.commit(this.unitEnd - input.start);
+      this.setApplying(false);
+      this.commit(at);
     }
-    if (stats.errorReplies > errorsBefore) this.warnOfFailure();
-    client.lastActiveAt = keyspace.now;
+    if (this.failure !== undefined) this.diverge(this.failure);
+    client.lastActiveAt = engine.keyspace.now;
     this.flush();
   }
 
-  private commit(length: number): void {
-    const { input } = this;
-    if (length === 0) return;
-    this.replicas.append(input.block, input.start, length);
-    input.consume(length);
+  private setApplying(on: boolean): void {
+    const { keyspace, dispatcher, outbox } = this.engine;
+    keyspace.replaying = on;
+    if (on) keyspace.access.enabled = true;
+    outbox.serving = on ? this.client : undefined;
+    dispatcher.calling.toggle(this.takeReply, on);
+    dispatcher.requested.toggle(this.noteUnitEnd, on);
+  }
+
+  /** Counts the whole units, and sets aside what has been queued after them. */
+  private commit(handledEnd: number): void {
+    const { input, unitEnd } = this;
+    if (unitEnd > input.start) {
+      this.commitQueued();
+      this.replicas.append(input.block, input.start, unitEnd - input.start);
+    }
+    this.queued.append(input.block, unitEnd, handledEnd - unitEnd);
+    input.consume(handledEnd - input.start);
     input.trim(MAX_IDLE_BUFFER_BYTES);
   }
 
+  /** A part at a time, so that a huge transaction is not held twice. */
+  private commitQueued(): void {
+    const { queued } = this;
+    while (this.queuedFrom < queued.end) {
+      const to = Math.min(queued.end, this.queuedFrom + COMMIT_STEP_BYTES);
+      for (const view of queued.views(this.queuedFrom, to))
+        this.replicas.append(new Block(view), 0, view.length);
+      this.queuedFrom = to;
+      queued.dropBefore(to);
+    }
+  }
+
   private readonly noteUnitEnd = (client: Client, args: Args): void => {
-    if (client.transaction) return;
+    this.takeReply(client);
+    if (client.transaction || this.failure !== undefined) return;
     this.unitEnd = args.frameEnd;
     this.history.databaseId = client.db.id;
   };
 
-  private warnOfFailure(): void {
-    const { clock, log } = this.engine;
-    const { block, length } = this.client.reply;
-    // An error goes on to quote the command's arguments, which the log must not hold.
-    const [, error] = /^-([A-Z]+ [^,\r]*)/m.exec(block.bytes.toString('latin1', 0, length)) ?? [];
-    if (!error || clock.elapsedMs() - this.warnedAt < WARNING_INTERVAL_MS) return;
-    this.warnedAt = clock.elapsedMs();
-    log.warn(`A command from the primary failed, so the data here may differ from its data: ${error}`);
+  /** After each command, those inside EXEC too, so that replies never pile up. */
+  private readonly takeReply = (client: Client): void => {
+    const { block, length } = client.reply;
+    if (client !== this.client || length === 0) return;
+    if (block.getUint8(0) === Marker.Error) {
+      // An error goes on to quote the command's arguments, which the server's log must not hold.
+      this.failure ??= block.bytes
+        .toString('latin1', 1, Math.min(length, MAX_SHOWN_ERROR_BYTES))
+        .split(/[,\r]/)[0];
+      client.hold(Hold.Closing);
+    }
+    client.reply.truncate(0);
+  };
+
+  private diverge(error: string): never {
+    this.history.forget();
+    this.replicas.dropAll('the data here differs from that of the primary');
+    throw new Divergence(`one of its commands failed here, so a full sync is needed: ${error}`);
   }
 }

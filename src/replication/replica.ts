@@ -72,6 +72,11 @@ export class Replica {
     return Math.min(this.sendingOffset, this.sentOffset);
   }
 
+  /** Whether it is known to have the stream up to an offset. One that never reports has what its socket has taken. */
+  has(offset: number): boolean {
+    return this.isFollowing && (this.reports ? this.ackedOffset : this.neededOffset) >= offset;
+  }
+
   hear(): void {
     this.heardAt = this.client.engine.clock.elapsedMs();
   }

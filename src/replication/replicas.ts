@@ -50,6 +50,12 @@ export class Replicas {
     return [...this.byClient.values()];
   }
 
+  /** Those that are not known to have every write. */
+  get lagging(): Replica[] {
+    const offset = Math.min(this.writtenOffset, this.history.offset);
+    return this.all.filter((replica) => !replica.has(offset));
+  }
+
   count(test: (replica: Replica) => boolean): number {
     return this.all.filter((replica) => replica.isFollowing && test(replica)).length;
   }

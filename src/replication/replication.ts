@@ -5,12 +5,15 @@ import type { Engine } from '../engine/engine';
 import { type Guard, Stage } from '../engine/guards';
 import type { InfoFields, Service } from '../engine/service';
 import { ExpiryHold } from '../keyspace/expiry';
+import { NO_DEADLINE } from '../memory/deadline-heap';
 import { Loading } from '../persistence/loading';
 import { DurabilityWaits } from '../persistence/log/durability-waits';
+import { Persistence } from '../persistence/persistence';
 import { Snapshots } from '../persistence/snapshots';
 import { Failover } from './failover';
 import { History } from './history';
 import { describeReplication } from './info';
+import { LocalDeadlines } from './local-deadlines';
 import { type Address, PING } from './protocol';
 import { refuseAsReadOnly, refuseForLackOfReplicas, refusingStaleReads } from './refusals';
 import { type Position, Replicas, SyncCounts } from './replicas';
@@ -37,6 +40,9 @@ export class Replication implements Service {
   readonly failover: Failover;
   /** Set while this server is a replica. */
   upstream: Upstream | undefined = undefined;
+  /** Whether it became a replica with no keys, and has not synced since. Promoting it would empty all the others. */
+  private isBlank = false;
+  private readonly localDeadlines: LocalDeadlines;
   private isStarted = false;
   private ticker: Timer | undefined = undefined;
   private ticks = 0;
@@ -48,9 +54,11 @@ export class Replication implements Service {
     this.replicas = new Replicas(engine, this.history);
     this.waits = new ReplicaWaits(engine, this);
     this.failover = new Failover(engine, this);
+    this.localDeadlines = new LocalDeadlines(engine.keyspace);
     this.replicas.changed.add(() => this.listGuards());
     engine.service(Snapshots).describing.add((aux) => Object.assign(aux, this.describePosition()));
     engine.service(Loading).installed.add((aux) => this.dataReplaced(aux));
+    engine.effects.replicas.broken.add(() => this.startOver('a write could not be passed on'));
     // Before the data is loaded, so that a replica keeps what came due while it was down.
     engine.keyspace.expiry.hold(ExpiryHold.Replica, engine.config.get('replicaof') !== '');
   }
@@ -63,6 +71,11 @@ export class Replication implements Service {
   get goodReplicas(): number {
     const maxLag = this.engine.config.get('min-replicas-max-lag');
     return this.replicas.count((replica) => replica.lagSeconds <= maxLag);
+  }
+
+  /** What Sentinel is told. It never promotes a replica with 0. */
+  get priority(): number {
+    return this.isBlank ? 0 : this.engine.config.get('replica-priority');
   }
 
   get needsReplicas(): boolean {
@@ -78,8 +91,14 @@ export class Replication implements Service {
       throw new StartupError('replicaof is not allowed in cluster mode');
     this.isStarted = true;
     engine.service(DurabilityWaits).replicas = this.waits;
+    engine.service(Persistence).ending.replicas = {
+      lagging: () => this.replicas.lagging.map(({ host, port }) => `${host}:${port}`),
+      // A replica may add nothing to the stream that it passes on.
+      requestReports: () => this.isReplica || this.waits.requestReports(),
+    };
     if (host) this.follow({ host, port: Number(port) });
     for (const name of GUARD_SETTINGS) config.watch(name, () => this.listGuards());
+    config.watch('replica-read-only', () => this.trackLocalDeadlines());
   }
 
   /** Becomes a replica, or changes primary. See `Upstream` for `onHandOver`. */
@@ -90,7 +109,10 @@ export class Replication implements Service {
       engine.effects.replicas.sendUnit();
       history.databaseId = engine.effects.replicas.databaseId;
     }
-    if (!this.isReplica) this.dismissBlockedClients();
+    if (!this.isReplica) {
+      this.dismissBlockedClients();
+      this.isBlank = !history.backlog && engine.keyspace.databases.every(({ table }) => table.size === 0);
+    }
     this.upstream?.stop();
     this.upstream = new Upstream(engine, address, history, this.replicas, onHandOver);
     engine.config.set('replicaof', `${address.host} ${address.port}`);
@@ -143,9 +165,19 @@ export class Replication implements Service {
     // A replica passes on its primary's bytes instead, so that offsets mean the same all along a chain.
     engine.effects.replicas.toggleSink(this.replicas.append, hasBacklog && !isReplica);
     this.listGuards();
+    this.trackLocalDeadlines();
     this.ticksAlone = 0;
     this.ticker?.cancel();
     if (hasBacklog || isReplica) this.ticker = engine.clock.every(TICK_MS, () => this.tick());
+  }
+
+  private get hasLocalDeadlines(): boolean {
+    return this.localDeadlines.earliest !== NO_DEADLINE;
+  }
+
+  private trackLocalDeadlines(): void {
+    const isWritable = !this.engine.config.get('replica-read-only');
+    this.localDeadlines.track(this.isReplica && (isWritable || this.hasLocalDeadlines));
   }
 
   private listGuards(): void {
@@ -191,15 +223,19 @@ export class Replication implements Service {
     if (!history.backlog) return {};
     return {
       'repl-stream-db': this.isReplica ? history.databaseId : engine.effects.replicas.databaseId,
-      'repl-id': history.id,
-      'repl-offset': history.offset,
+      // A snapshot cannot say whose a deadline is, so a restart with local ones must sync in full.
+      ...(!this.hasLocalDeadlines && { 'repl-id': history.id, 'repl-offset': history.offset }),
     };
   }
 
   private dataReplaced(aux: ReadonlyMap<string, string>): void {
     if (!this.isStarted) return this.resumeHistory(aux);
-    if (this.upstream?.isInstalling) return;
-    const reason = 'the data here has been replaced';
+    this.isBlank = false;
+    if (!this.upstream?.isInstalling) this.startOver('the data here has been replaced');
+  }
+
+  /** The stream does not lead to the data any more. */
+  private startOver(reason: string): void {
     this.replicas.dropAll(reason);
     this.upstream?.restart(reason);
     this.forgetHistory();

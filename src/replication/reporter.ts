@@ -27,6 +27,8 @@ export class Reporter {
     if (this.isDue) return;
     this.isDue = true;
     queueMicrotask(() => {
+      // Like a reply, a report does not overtake the log.
+      this.log.commit();
       this.isDue = false;
       this.followLog();
       const synced = this.log.isOn ? ['FACK', this.syncedOffset] : [];

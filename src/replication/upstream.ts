@@ -7,17 +7,19 @@ import type { Timer } from '../base/clock';
 import type { Engine } from '../engine/engine';
 import { reasonOf } from '../persistence/files';
 import { Loading } from '../persistence/loading';
+import { Persistence } from '../persistence/persistence';
+import type { ByteSource } from '../rdb/reader';
 import { Channel, Refusal } from './channel';
 import { introduce, negotiate, receiveSnapshot } from './handshake';
 import type { History } from './history';
 import { PagedBytes } from './paged-bytes';
-import { inTurn, PrimaryStream } from './primary-stream';
+import { Divergence, inTurn, PrimaryStream } from './primary-stream';
 import { type Address, KEEP_ALIVE } from './protocol';
 import type { Replicas } from './replicas';
 
 const FIRST_RETRY_MS = 20;
 const MAX_RETRY_MS = 1000;
-/** Each attempt at a snapshot that does not load costs the primary a whole one. */
+/** A snapshot that does not load, or a command that keeps failing, costs the primary a whole snapshot each time. */
 const MAX_SNAPSHOT_RETRY_MS = 30_000;
 
 /** Redis's names, as ROLE shows them. */
@@ -37,6 +39,7 @@ export class Upstream {
   private timer: Timer | undefined;
   private retryMs = FIRST_RETRY_MS;
   private lastFailure = '';
+  private lastDivergence = { at: -Infinity, retryMs: 0 };
 
   /** With `onHandOver`, the other server is asked to take over as primary, and this is told whether it did. */
   constructor(
@@ -63,8 +66,8 @@ export class Upstream {
   }
 
   /** Ends the connection, and makes another after a while. */
-  restart(reason: string): void {
-    const { engine, address, retryMs } = this;
+  restart(reason: string, retryMs: number = this.retryMs): void {
+    const { engine, address } = this;
     if (reason !== this.lastFailure) {
       engine.log.warn(`No link to the primary at ${address.host}:${address.port}: ${reason}`);
     }
@@ -90,9 +93,23 @@ export class Upstream {
     this.timer?.cancel();
     this.attempt = new AbortController();
     const { signal } = this.attempt;
-    this.follow(signal).catch(
-      (error) => signal.aborted || this.restart(reasonOf(error) || String(error.code)),
-    );
+    this.follow(signal).catch((error) => {
+      if (signal.aborted) return;
+      if (error instanceof Divergence) this.restart(error.message, this.retryMsAfterDivergence());
+      else this.restart(reasonOf(error) || String(error.code));
+    });
+  }
+
+  /** It grows for as long as commands fail again soon after each sync. */
+  private retryMsAfterDivergence(): number {
+    const { at, retryMs } = this.lastDivergence;
+    const now = this.engine.clock.elapsedMs();
+    const isRepeat = now - at < 2 * MAX_SNAPSHOT_RETRY_MS;
+    this.lastDivergence = {
+      at: now,
+      retryMs: isRepeat ? Math.min(retryMs * 2, MAX_SNAPSHOT_RETRY_MS) : FIRST_RETRY_MS,
+    };
+    return this.lastDivergence.retryMs;
   }
 
   private async follow(signal: AbortSignal): Promise<void> {
@@ -139,8 +156,13 @@ export class Upstream {
     const { engine, history } = this;
     const loading = engine.service(Loading);
     this.state = 'sync';
-    this.received = new PagedBytes();
-    const dataset = await loading.read(await receiveSnapshot(channel, this.received), signal);
+    const received = new PagedBytes();
+    this.received = received;
+    const size = await receiveSnapshot(channel, received);
+    const [keepOnDisk, dataset] = await Promise.all([
+      engine.service(Persistence).receive(received.views(0, size), signal),
+      loading.read(sourceOver(received, size), signal),
+    ]);
     await inTurn(engine, () => {
       if (signal.aborted) return dataset.discard();
       this.isInstalling = true;
@@ -153,8 +175,21 @@ export class Upstream {
       this.replicas.dropAll('the data here has been replaced');
       history.begin(id, offset);
       history.databaseId = streamDatabaseOf(dataset.aux);
+      keepOnDisk();
     });
   }
+}
+
+/** It gives the memory back as it is read. */
+function sourceOver(bytes: PagedBytes, size: number): ByteSource {
+  return {
+    size,
+    read(target, position) {
+      let at = 0;
+      for (const view of bytes.views(position, position + target.length)) at += view.copy(target, at);
+      bytes.dropBefore(position);
+    },
+  };
 }
 
 /** A stream that is passed on by a replica does not start with a SELECT, so its snapshot has to tell. */

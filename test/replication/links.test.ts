@@ -106,16 +106,41 @@ describe('a replica', () => {
     await play(replica.wire, [['GET n', '1'], ['SELECT 1'], ['GET n', '3']]);
   });
 
-  test('warns of a command that it cannot apply, and goes on', async () => {
-    const stream = [
-      fullSync(await snapshotOf('PING')),
-      encode(['JSON.SET', 'secret']),
-      encode(['SET', 'a', 1]),
+  test('stops at a command that it cannot apply, and asks for a snapshot', async () => {
+    const commands = [
+      ['SET', 'a', 1],
+      ['JSON.SET', 'secret'],
+      ['SET', 'a', 2],
     ];
+    const stream = [fullSync(await snapshotOf('PING')), ...commands.map(encode)];
+    const askedIds = [];
+    const primary = await scriptedPrimary((socket, words) => {
+      if (askedIds.push(words[4]) === 1) socket.write(Buffer.concat(stream));
+    });
     const replica = await mayflyWithWarnings();
-    await follow(replica, await scriptedPrimary((socket) => socket.write(Buffer.concat(stream))));
-    await replica.warned(/may differ.*unknown command 'JSON.SET'$/);
-    expect(await replica.wire.run('GET a')).toBe('1');
+    await replica.wire.call('REPLICAOF', '127.0.0.1', primary.port);
+    await replica.warned(/full sync is needed: ERR unknown command 'JSON.SET'$/);
+    await until(() => askedIds.length === 2);
+    expect(askedIds).toEqual(['?', '?']);
+    expect([await replica.wire.run('GET a'), await replica.wire.info('master_link_status')]).toEqual([
+      '1',
+      'down',
+    ]);
+  });
+
+  test('that is empty keeps out of elections until it has synced', async () => {
+    const [primary, silent] = [await node(startMayfly), await listen(() => {})];
+    const empty = await node(startMayfly, { replicaof: `127.0.0.1 ${silent.port}` });
+    const [demoted, filled] = [await node(startMayfly), await node(startMayfly)];
+    await filled.wire.run('SET k v');
+    for (const { wire } of [demoted, filled]) await wire.call('REPLICAOF', '127.0.0.1', silent.port);
+    const priorities = () =>
+      Promise.all([empty, demoted, filled].map(({ wire }) => wire.info('slave_priority')));
+    expect(await priorities()).toEqual(['0', '0', '100']);
+    expect(await empty.wire.run('CONFIG GET replica-priority')).toEqual(['replica-priority', '100']);
+    await follow(empty, primary);
+    await empty.wire.call('REPLICAOF', '127.0.0.1', silent.port);
+    expect(await priorities()).toEqual(['100', '0', '100']);
   });
 
   test('hides what is due until it is promoted, and then reports each expiry once', async () => {

@@ -37,23 +37,12 @@ async function startSentinel(primaryPort) {
   return { port, wire, stop };
 }
 
-/** A replica starts empty, so it is not eligible until it has the data. */
-async function startMember(port, primaryPort) {
-  const member = await node(startMayflyProcess, {
+function startMember(port, primaryPort) {
+  return node(startMayflyProcess, {
     ...(port && { port }),
-    ...(primaryPort && { replicaof: ['127.0.0.1', primaryPort], 'replica-priority': 0 }),
+    ...(primaryPort && { replicaof: ['127.0.0.1', primaryPort] }),
     'expiry-stream': 'expired',
   });
-  const makeEligible = async () => {
-    const wire = await member.connect();
-    const isSynced = (await wire.info('master_link_status')) === 'up';
-    if (isSynced) await wire.run('CONFIG SET replica-priority 100');
-    wire.close();
-    return isSynced;
-  };
-  // Sentinel closes the connections of each server that it reconfigures.
-  if (primaryPort) await until(() => makeEligible().catch(() => false));
-  return member;
 }
 
 /** Writes until stopped, and keeps what was acknowledged. With `waits`, that takes both replicas. */

@@ -2,6 +2,7 @@ import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import { ClusterMode } from '../../engine/cluster/cluster-mode';
 import { Category, command, Flag } from '../../engine/command';
 import { countKeys } from '../../keyspace/traversal';
+import { Persistence } from '../../persistence/persistence';
 import type { Args } from '../../resp/args';
 import { ALL_SHARDS, ON_ALL_SHARDS } from '../shared/administration';
 import { readDatabaseId } from '../shared/databases';
@@ -43,9 +44,10 @@ export const flushall = command({
   flags: Flag.Write,
   categories: DESTRUCTIVE,
   tips: ON_ALL_SHARDS,
-  run({ db, reply }, args) {
+  run({ engine, reply }, args) {
     checkFlushMode(args);
-    db.keyspace.flushAll();
+    engine.keyspace.flushAll();
+    engine.service(Persistence).forgetFlushed();
     reply.ok();
   },
 });

@@ -75,7 +75,6 @@ const INERT: Readonly<Record<string, Readonly<Record<string, Default>>>> = {
     'replica-full-sync-buffer-limit': { bytes: 0 },
     'replica-ignore-disk-write-errors': false,
     'replica-ignore-maxmemory': true,
-    'shutdown-timeout': 10,
   },
   'There is no cluster bus.': {
     'cluster-allow-pubsubshard-when-down': true,

@@ -81,6 +81,11 @@ export const settings = {
     min: 1,
     max: INT32_MAX,
   }),
+  'shutdown-timeout': integer({
+    summary: 'Seconds that a shutdown waits for replicas to catch up.',
+    default: 10,
+    max: INT32_MAX,
+  }),
   'min-replicas-to-write': integer({
     summary: 'A primary refuses writes while it has fewer good replicas than this.',
     default: 0,

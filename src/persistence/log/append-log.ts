@@ -10,10 +10,12 @@ import { SettingError } from '../../config/setting';
 import type { Engine } from '../../engine/engine';
 import type { InfoFields } from '../../engine/service';
 import { finish, type Steps } from '../../rdb/format';
+import type { BeforeReplies } from '../before-replies';
 import { dropUnsentReplies, RETRY_MS } from '../disk';
-import { reasonOf, replaceFile, replaceFileNow } from '../files';
+import { reasonOf, renameWithoutPause, replaceFile, replaceFileNow } from '../files';
 import { Loading } from '../loading';
 import { nextTurn } from '../pacing';
+import type { SnapshotHome } from '../received-snapshot';
 import { Snapshots } from '../snapshots';
 import { Task } from '../task';
 import { Appender } from './appender';
@@ -25,7 +27,7 @@ const SYNC_INTERVAL_MS = 1000;
 const MAX_RETRY_MS = 10 * 60 * 1000;
 const BASE_AUX = { 'aof-base': 1 };
 
-export class AppendLog {
+export class AppendLog implements SnapshotHome {
   /** More of the log is on disk, or its state has changed. */
   readonly advanced: Hook = new Hook();
   readonly task: Task;
@@ -41,11 +43,18 @@ export class AppendLog {
   private appendedAtBase = 0;
   private cleaning: Promise<unknown> | undefined;
 
-  constructor(private readonly engine: Engine) {
+  constructor(
+    private readonly engine: Engine,
+    private readonly beforeReplies: BeforeReplies,
+  ) {
     this.task = new Task(() => engine.clock.elapsedMs());
     this.health = new LogHealth(engine);
     this.appender = new Appender(engine, () => this.review());
-    engine.service(Loading).installed.add(() => this.isOn && this.startOver());
+    engine.service(Loading).installed.add(() => this.mend(true));
+    engine.effects.log.broken.add((hadWrites) => {
+      engine.log.warn('A write could not be logged, so the append-only log is rewritten');
+      this.mend(hadWrites);
+    });
   }
 
   get isOn(): boolean {
@@ -62,10 +71,15 @@ export class AppendLog {
     return this.state === 'on' && this.appender.syncedBytes >= position;
   }
 
+  /** Writes what is pending, so that it would survive the death of the process. */
+  commit(): void {
+    if (!this.appender.error) this.appender.commit();
+  }
+
   /** Under `everysec`, syncs without waiting for the second to end. */
   hurry(): void {
     if (this.engine.config.get('appendfsync') === 'no') return;
-    if (!this.appender.error) this.appender.commit();
+    this.commit();
     this.appender.sync();
   }
 
@@ -98,6 +112,21 @@ export class AppendLog {
     this.appender.flush();
     this.isScheduled = false;
     this.becomeWhole(folder);
+  }
+
+  receivingPath(): string {
+    const folder = this.folder as LogFolder;
+    folder.lock.confirm();
+    return folder.receivingPath;
+  }
+
+  adopt(path: string): void {
+    const { folder } = this;
+    if (!this.isOn || path !== folder?.receivingPath) throw new Error('the settings have changed');
+    const base = folder.nextPart('base');
+    renameWithoutPause(path, folder.pathOf(base.name));
+    this.cleaning = folder.replaceAll({ base, increments: [] });
+    this.resume();
   }
 
   /** For a change of the setting. */
@@ -138,7 +167,7 @@ export class AppendLog {
     if (!this.isOn) return;
     if (appender.writeError) appender.commit();
     if (appender.syncError) {
-      this.health.lostSync = appender.syncError;
+      this.health.damage = appender.syncError;
       this.startOver();
       this.isScheduled = this.mayRetry;
     }
@@ -167,7 +196,7 @@ export class AppendLog {
       (error) => {
         if (!error) return;
         this.engine.log.warn(`Could not rewrite the append-only log: ${reasonOf(error)}`);
-        if (this.state === 'starting') this.appender.switchTo(undefined);
+        this.rewriteFailed(error);
       },
     );
   }
@@ -222,6 +251,31 @@ export class AppendLog {
     this.isScheduled = true;
   }
 
+  /**
+   * The data has changed in a way that the log lacks, so writes wait until it has been rewritten. If a reply is about
+   * to acknowledge that change, the rewrite comes first, while all clients wait.
+   */
+  private mend(isAcknowledged: boolean): void {
+    if (!this.isOn) return;
+    this.startOver();
+    this.health.holdWrites(!this.health.isFailing);
+    if (isAcknowledged) this.beforeReplies.add(this.mendNow);
+  }
+
+  private readonly mendNow = (): void => {
+    try {
+      if (this.state === 'starting') this.flush();
+    } catch (error) {
+      this.task.record(false);
+      this.rewriteFailed(error);
+    }
+  };
+
+  private rewriteFailed(error: unknown): void {
+    this.health.rewriteFailed(error);
+    if (this.state === 'starting') this.appender.switchTo(undefined);
+  }
+
   /** The files are another server's, so nothing more may go into them. */
   private lockLost(): void {
     this.task.cancel();
@@ -229,6 +283,7 @@ export class AppendLog {
     dropUnsentReplies(this.engine);
     this.health.lockError = this.folder?.lock.loss;
     this.state = 'starting';
+    this.health.holdWrites(false);
     this.appender.switchTo(undefined);
   }
 
@@ -276,7 +331,8 @@ export class AppendLog {
 
   private becomeWhole(folder: LogFolder): void {
     this.state = 'on';
-    this.health.lostSync = undefined;
+    this.health.damage = undefined;
+    this.health.holdWrites(false);
     this.baseBytes = folder.bytes;
     this.appendedAtBase = this.appender.writtenBytes;
     this.review();

@@ -17,6 +17,10 @@ import type { Engine } from '../../engine/engine';
 import { Locks } from '../locks/locks';
 
 const MAX_IDLE_BUFFER_BYTES = 4 * 1024 * 1024;
+/** With this much pending, writing starts before the round is over. */
+const EARLY_WRITE_BYTES = 2 * 1024 * 1024;
+/** Node takes no more than 2 GiB in one call. */
+const MAX_WRITE_BYTES = 2 ** 30;
 const QUICK_SYNC_BYTES = 256 * 1024;
 const MAX_SYNC_ROUNDS = 4;
 
@@ -135,14 +139,30 @@ export class Appender {
   private write(fd: number): void {
     const { pending, writeError } = this;
     try {
-      while (pending.length > 0)
-        pending.consume(writeSync(fd, pending.block.bytes, pending.start, pending.length));
+      this.drain(fd);
       pending.trim(MAX_IDLE_BUFFER_BYTES);
       this.writeError = undefined;
     } catch (error) {
       this.writeError = error;
     }
     if (this.writeError !== writeError) this.onChange();
+  }
+
+  private drain(fd: number): void {
+    const { pending } = this;
+    while (pending.length > 0) {
+      const length = Math.min(pending.length, MAX_WRITE_BYTES);
+      pending.consume(writeSync(fd, pending.block.bytes, pending.start, length));
+    }
+  }
+
+  private writeEarly(): void {
+    this.locks.keepUp();
+    try {
+      if (this.fd !== undefined && !this.writeError) this.drain(this.fd);
+    } catch {
+      // The commit meets the same error, and knows whose replies depend on it.
+    }
   }
 
   private syncNow(fd: number): void {
@@ -174,6 +194,7 @@ export class Appender {
     this.pending.append(block, start, length);
     this.appendedBytes += length;
     this.timer ??= this.engine.clock.soon(this.commit);
+    if (this.pending.length >= EARLY_WRITE_BYTES) this.writeEarly();
   };
 
   private readonly beforeSend = (): void => {

@@ -54,6 +54,10 @@ export class LogFolder {
     return this.pathOf(`temp-${this.prefix}.base.rdb`);
   }
 
+  get receivingPath(): string {
+    return this.pathOf(`temp-received-${this.prefix}.base.rdb`);
+  }
+
   /** Makes the folder if need be, and locks it. */
   *claim(): Steps {
     if (mkdirSync(this.path, { recursive: true })) syncFolder(dirname(this.path));
