@@ -5,7 +5,7 @@ import { requestCollection } from '../../memory/page-source';
 import type { Engine } from '../engine';
 import { type Guard, Stage } from '../guards';
 import type { Service } from '../service';
-import { heapHeadroom, systemHeadroom } from './headroom';
+import { chargedBytes, measureHeap, systemHeadroom } from './headroom';
 import { needsMemory } from './needs-memory';
 
 const MIB = 1024 * 1024;
@@ -16,6 +16,8 @@ const MIN_DATA_BYTES = 2 * MIB;
 const CHECK_SHARE = 1 / 32;
 /** Slots are rounded up to their size class. */
 const SLACK = 1.25;
+/** Only what data has charged counts against this: the rest of the heap may be a host program's. */
+const DATA_HEAP_SHARE = 0.4;
 const ADDRESS_RESERVE_BYTES = 64 * MIB;
 
 const SHORTAGES = {
@@ -75,7 +77,7 @@ export class MemoryShortage implements Service, GrowthControl {
     this.promisedBytes = 0;
     if (this.failedAtBytes < Infinity && this.memory.source.restoreReserve()) this.failedAtBytes = Infinity;
     this.check();
-    // The heap may be mostly garbage by now.
+    // Pages that were freed stay resident until then.
     if (this.refusal) requestCollection();
   }
 
@@ -83,7 +85,7 @@ export class MemoryShortage implements Service, GrowthControl {
   private check(): number {
     this.checks ??= this.engine.clock.every(CHECK_INTERVAL_MS, () => this.recheck());
     const { usedBytes, addressableBytes } = this.memory;
-    const heap = heapHeadroom();
+    const heap = measureHeap().limitBytes * DATA_HEAP_SHARE - chargedBytes(this.memory);
     const system = Math.min(this.measureSystem(), this.failedAtBytes - usedBytes);
     const handles = addressableBytes - ADDRESS_RESERVE_BYTES;
     const least = Math.min(heap, system, handles);
