@@ -2,6 +2,12 @@
 
 import type { Value } from './values';
 
+/** The sizes of Lua's buffers for a chunk's name, and what it keeps free in them. */
+const NAME_ROOM = 60;
+const PARSER_NAME_ROOM = 80;
+const FILE_NAME_MARGIN = 8;
+const QUOTATION_MARGIN = 17;
+
 /** A place in a script, with the names that error messages give to what is used there. */
 export interface Site {
   /** As Lua names chunks: "@user_script". */
@@ -44,8 +50,31 @@ export class Abort {
   constructor(readonly message: string) {}
 }
 
+/** A mistake in a chunk, at a line. */
+export class SourceError {
+  constructor(
+    readonly line: number,
+    readonly message: string,
+  ) {}
+}
+
 export class CompileError {
   constructor(readonly message: string) {}
+
+  static of({ line, message }: SourceError, source: string): CompileError {
+    return new CompileError(`${displayName(source, PARSER_NAME_ROOM)}:${line}: ${message}`);
+  }
+}
+
+/** How messages show a chunk's name: "@name" and "=name" as the name, and anything else as a quotation. */
+export function displayName(source: string, room: number = NAME_ROOM): string {
+  if (source.startsWith('=')) return source.slice(1, room);
+  if (source.startsWith('@')) {
+    const kept = room - FILE_NAME_MARGIN;
+    return source.length - 1 > kept ? `...${source.slice(-kept)}` : source.slice(1);
+  }
+  const [shown] = source.slice(0, room - QUOTATION_MARGIN).split(/[\r\n]/);
+  return `[string "${shown}${shown.length < source.length ? '...' : ''}"]`;
 }
 
 export const READ_ONLY_TABLE = 'Attempt to modify a readonly table';

@@ -7,7 +7,7 @@
 
 import { LibraryError, LuaError, NATIVE_SITE, type Site, toLuaError } from './errors';
 import { Identities } from './hashing';
-import { LuaTable } from './table';
+import { bytesOfCells, LuaTable } from './table';
 import { Thread } from './thread';
 import { type Frame, isFrame, type LuaFunction, type Results, typeName, type Value } from './values';
 
@@ -15,13 +15,20 @@ const FUEL = 2000;
 /** With a large string at hand, even a comparison takes long, so the host is asked sooner. */
 const SCARCE_FUEL = 32;
 const BYTES_PER_FUEL = 64;
-/** From this size on, a string is not made before the host has agreed. */
 export const LARGE_BYTES = 64 * 1024;
-const VALUES_PER_CHECK = 1 << 14;
+/** From this size on, a string is made in one piece. After `+`, V8 puts off the copying until nobody checks. */
+export const SOLID_BYTES = 2048;
+/** The host is asked whenever this much has been reserved. */
+const BYTES_PER_CHECK = 1024 * 1024;
+const VALUES_PER_CHECK = 1 << 13;
 /** About what an empty table takes. */
-const BYTES_PER_VALUE = 100;
+const BYTES_PER_VALUE = 128;
+/** What an array takes for each element at the moment when V8 moves it to a larger one, or boxes its numbers. */
+const REGROWTH_BYTES = 24;
+const SHORT_LIST = 64;
 const MAX_FRAMES = 20_000;
-const MAX_BOUNDARIES = 200;
+/** Lua's limit is short of 200, and the script itself is one. */
+const MAX_BOUNDARIES = 198;
 
 /** What the language needs from the program around it. */
 export interface Host {
@@ -67,6 +74,7 @@ export class Machine {
   private main = new Thread();
   private boundaries = 0;
   private ration = FUEL;
+  private uncheckedBytes = 0;
   private signal: Stop.Yielded | Stop.Paused | undefined = undefined;
 
   constructor(readonly host: Host) {}
@@ -101,6 +109,7 @@ export class Machine {
   finish(): Results {
     const { transfer, frames } = this.main;
     this.main.transfer = undefined;
+    this.site = NATIVE_SITE;
     if (frames.length > 0) this.main = new Thread();
     this.coroutine = undefined;
     this.boundaries = 0;
@@ -165,7 +174,7 @@ export class Machine {
   /** Runs a coroutine until it yields or ends. A pause inside it pauses its resumer too. */
   *resume(coroutine: Thread, values: Results): Generator<undefined, Results, Results> {
     const resumer = this.coroutine;
-    this.enterBoundary();
+    this.enterBoundary(NATIVE_SITE);
     if (resumer) resumer.status = 'normal';
     coroutine.status = 'running';
     coroutine.transfer = values;
@@ -189,7 +198,7 @@ export class Machine {
   ): Generator<Frame | undefined, Results, Results> {
     const { site, thread } = this;
     if (--this.fuel < 0) yield;
-    this.enterBoundary();
+    this.enterBoundary(from);
     thread.boundaries++;
     this.site = from;
     try {
@@ -213,18 +222,40 @@ export class Machine {
     return typeof value === 'string' ? this.stringMetatable : undefined;
   }
 
-  /** Accounts for work on this many bytes, and for a string of that size. */
+  /** Accounts for work on this many bytes, and for the memory that they are about to take. */
   reserve(bytes: number): void {
-    if (bytes >= LARGE_BYTES) {
+    if (this.uncheckedBytes + bytes < BYTES_PER_CHECK) this.uncheckedBytes += bytes;
+    else {
+      this.uncheckedBytes = 0;
       this.host.checkMemory(bytes);
-      this.ration = SCARCE_FUEL;
     }
+    if (bytes >= LARGE_BYTES) this.ration = SCARCE_FUEL;
     this.spend(bytes / BYTES_PER_FUEL);
   }
 
   /** For a decoder to call with its running count of values, which can take far more memory than their text. */
   reserveValues(count: number): void {
-    if (count % VALUES_PER_CHECK === 0) this.reserve(VALUES_PER_CHECK * BYTES_PER_VALUE);
+    if (count % VALUES_PER_CHECK === 0)
+      this.reserve(VALUES_PER_CHECK * BYTES_PER_VALUE + count * REGROWTH_BYTES);
+  }
+
+  /** For values that have just been listed, or are about to be copied. */
+  reserveList(values: readonly Value[]): readonly Value[] {
+    if (values.length > SHORT_LIST) this.reserve(bytesOfCells(values.length));
+    return values;
+  }
+
+  /** For a string that V8 may hold in pieces, or Node outside the heap: a long one is copied to where it counts. */
+  adopt(text: string): string {
+    if (text.length < SOLID_BYTES) return text;
+    this.reserve(text.length);
+    return [text, ' '].join('').slice(0, -1);
+  }
+
+  /** What `pcall` gives for anything that was thrown. Throws on what a script may not catch. */
+  caught(thrown: unknown): Value {
+    const { value } = toLuaError(thrown, this.site);
+    return typeof value === 'string' ? this.adopt(value) : value;
   }
 
   spend(steps: number): void {
@@ -249,8 +280,8 @@ export class Machine {
     };
   }
 
-  private enterBoundary(): void {
-    if (this.boundaries >= MAX_BOUNDARIES) throw new LuaError('C stack overflow');
+  private enterBoundary({ prefix }: Site): void {
+    if (this.boundaries >= MAX_BOUNDARIES) throw new LuaError(`${prefix}C stack overflow`);
     this.boundaries++;
   }
 

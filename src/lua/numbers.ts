@@ -119,8 +119,9 @@ export function truncateToInt64(value: number): bigint {
 /** Where C's `pow` and JavaScript's differ. */
 export function power(base: number, exponent: number): number {
   if (base === 1 || (base === -1 && Math.abs(exponent) === Infinity)) return 1;
-  // V8 misses some powers of ten by a unit in the last place.
-  return base === 10 && Number.isInteger(exponent) && Math.abs(exponent) < 400
-    ? Number(`1e${exponent}`)
-    : base ** exponent;
+  // V8 misses some whole powers by a unit in the last place.
+  if (!Number.isInteger(exponent)) return base ** exponent;
+  if (base === 10 && Math.abs(exponent) < 400) return Number(`1e${exponent}`);
+  const hasExactInverse = exponent < 0 && Number.isInteger(base) && Number.isSafeInteger(base ** -exponent);
+  return hasExactInverse ? 1 / base ** -exponent : base ** exponent;
 }

@@ -2,7 +2,7 @@
 // when it has to call a metamethod.
 
 import { LibraryError, READ_ONLY_TABLE, type Site } from './errors';
-import { LARGE_BYTES, type Machine } from './machine';
+import { type Machine, SOLID_BYTES } from './machine';
 import { power, toNumber, toText } from './numbers';
 import { LuaTable } from './table';
 import { type Frame, first, isTruthy, typeName, type Value } from './values';
@@ -19,6 +19,15 @@ export const ARITHMETIC = {
   __mod: (a: number, b: number): number => a - Math.floor(a / b) * b,
   __pow: power,
   __unm: (a: number): number => -a,
+};
+
+export const EVENTS: Readonly<Record<string, keyof typeof ARITHMETIC>> = {
+  '+': '__add',
+  '-': '__sub',
+  '*': '__mul',
+  '/': '__div',
+  '%': '__mod',
+  '^': '__pow',
 };
 
 const isFalsy = (value: Value): boolean => !isTruthy(value);
@@ -44,7 +53,7 @@ export class Operators {
   spreadAt(site: Site, values: readonly Value[]): readonly Value[] {
     this.machine.site = site;
     if (values.length > MAX_SPREAD) throw new LibraryError('stack overflow');
-    return values;
+    return this.machine.reserveList(values);
   }
 
   index(object: Value, key: Value, site: Site): Value | Frame {
@@ -60,13 +69,20 @@ export class Operators {
     if (!(object instanceof LuaTable) || object.metatable !== undefined) {
       return this.assignThroughMetatables(object, key, value, site);
     }
-    object.set(key, value);
+    object.set(key, value, this.machine);
     return undefined;
+  }
+
+  /** A constructor's `[key] = value`. The items after `stored` up to `read` are stored later in Lua, and so win. */
+  setField(table: LuaTable, key: Value, value: Value, stored: number, read: number, site: Site): void {
+    this.machine.site = site;
+    if (typeof key !== 'number' || !Number.isInteger(key) || key <= stored || key > read)
+      table.set(key, value);
   }
 
   /** Ends a constructor with all the results of its last expression. */
   append(table: LuaTable, from: number, values: readonly Value[]): void {
-    table.growArray(from + values.length);
+    table.growArray(from + this.machine.reserveList(values).length);
     for (let i = 0; i < values.length; i++) table.array[from + i] = values[i];
   }
 
@@ -104,7 +120,7 @@ export class Operators {
     if (left === undefined || right === undefined) {
       return this.binary('__concat', 'concatenate', a, b, site, left === undefined ? 0 : 1);
     }
-    return left.length + right.length < LARGE_BYTES ? left + right : this.concatLarge(left, right, site);
+    return left.length + right.length < SOLID_BYTES ? left + right : this.concatLong(left, right, site);
   }
 
   equal(a: Value, b: Value, site: Site): boolean | Frame {
@@ -139,8 +155,7 @@ export class Operators {
     throw new LibraryError(`'for' ${role} must be a number`);
   }
 
-  /** V8 would put off the copying, and so hide the memory until a moment when nobody checks; `join` does not. */
-  private concatLarge(left: string, right: string, site: Site): string {
+  private concatLong(left: string, right: string, site: Site): string {
     this.machine.site = site;
     this.machine.reserve(left.length + right.length);
     return [left, right].join('');
@@ -172,7 +187,7 @@ export class Operators {
       if (!(object instanceof LuaTable)) throw this.machine.misuse('index', object, site, links);
       if (object.isReadOnly) throw new LibraryError(READ_ONLY_TABLE);
       const handler = object.get(key) === undefined ? object.metatable?.get('__newindex') : undefined;
-      if (handler === undefined) return void object.set(key, value);
+      if (handler === undefined) return void object.set(key, value, this.machine);
       if (typeof handler === 'function') return this.metamethod(handler, [object, key, value], site);
       object = handler;
     }

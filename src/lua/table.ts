@@ -17,19 +17,35 @@ const NONE = -1;
 /** Up to 8 nodes, comparing every key is quicker than hashing one. */
 const MAX_SCANNED_CELLS = 8 * NODE_CELLS;
 const MAX_ARRAY_BITS = 26;
-const MAX_ARRAY_SIZE = 1 << MAX_ARRAY_BITS;
+export const MAX_ARRAY_SIZE: number = 1 << MAX_ARRAY_BITS;
+/** Twice as many nodes would pass V8's limit on an array, which ends the process. */
+const MAX_NODE_BITS = 25;
+/** `new Array` makes a dictionary of anything longer. */
+const MAX_NEW_ARRAY = 1 << 25;
+const CELL_BYTES = 8;
 /** Shared, and never written: a table makes nodes of its own before it stores a key. */
 const NO_NODES: Value[] = [];
 
-function nils(count: number): Value[] {
+/** What a table asks before it grows. */
+export interface Budget {
+  reserve(bytes: number): void;
+}
+
+export function nils(count: number): Value[] {
+  if (count > MAX_NEW_ARRAY) return nils(count >> 1).concat(nils(count - (count >> 1)));
   const values: Value[] = new Array(count);
   for (let i = 0; i < count; i++) values[i] = undefined;
   return values;
 }
 
+/** At its peak, in `nils`. */
+export function bytesOfCells(count: number): number {
+  return count * CELL_BYTES * (count > MAX_NEW_ARRAY ? 2 : 1);
+}
+
 function freeNodes(bits: number): Value[] {
-  const nodes: Value[] = [];
-  for (let i = 0; i < 1 << bits; i++) nodes.push(undefined, undefined, NONE);
+  const nodes = nils(NODE_CELLS << bits);
+  for (let node = 0; node < nodes.length; node += NODE_CELLS) nodes[node + NEXT] = NONE;
   return nodes;
 }
 
@@ -38,6 +54,11 @@ const FEW_FREE_NODES = [0, 1, 2, 3, 4].map(freeNodes);
 
 function ceilLog2(value: number): number {
   return 32 - Math.clz32(value - 1);
+}
+
+function bytesOfNodes(keyCount: number): number {
+  if (keyCount > 1 << MAX_NODE_BITS) throw new LibraryError('table overflow');
+  return keyCount === 0 ? 0 : bytesOfCells(NODE_CELLS << ceilLog2(keyCount));
 }
 
 function isArrayKey(key: Value): key is number {
@@ -96,14 +117,15 @@ export class LuaTable {
     return node === NONE ? undefined : this.nodes[node + VALUE];
   }
 
-  set(key: Value, value: Value): void {
+  /** `budget` is for a table that can grow to any size. */
+  set(key: Value, value: Value, budget?: Budget): void {
     if (this.isReadOnly) throw new LibraryError(READ_ONLY_TABLE);
     if (typeof key === 'number' && (key | 0) === key && key > 0 && key <= this.array.length) {
       this.array[key - 1] = value;
       return;
     }
     const node = this.find(key);
-    if (node === NONE) this.insert(key, value);
+    if (node === NONE) this.insert(key, value, budget);
     else this.nodes[node + VALUE] = value;
   }
 
@@ -199,7 +221,7 @@ export class LuaTable {
   }
 
   /** A key takes its home node, unless the key that is there is at home too. */
-  private insert(key: Value, value: Value): void {
+  private insert(key: Value, value: Value, budget?: Budget): void {
     if (key === undefined) throw new LibraryError('table index is nil');
     if (Number.isNaN(key)) throw new LibraryError('table index is NaN');
     const { nodes } = this;
@@ -207,7 +229,7 @@ export class LuaTable {
     if (node === NONE || nodes[node + VALUE] !== undefined) {
       const free = this.takeFreeNode();
       if (free === NONE) {
-        this.resizeFor(key);
+        this.resizeFor(key, budget);
         return this.set(key, value);
       }
       const occupantHome = this.homeOf(nodes[node]);
@@ -245,7 +267,7 @@ export class LuaTable {
     this.lastFree = this.nodes.length;
   }
 
-  private resizeFor(newKey: Value): void {
+  private resizeFor(newKey: Value, budget: Budget | undefined): void {
     const { array, nodes } = this;
     let keyCount = 1;
     let hasIndexes = isArrayKey(newKey) || array.length > 0;
@@ -254,8 +276,11 @@ export class LuaTable {
       keyCount++;
       hasIndexes ||= isArrayKey(nodes[node]);
     }
-    if (hasIndexes) this.repartition(newKey, keyCount);
-    else this.makeNodes(keyCount);
+    if (hasIndexes) this.repartition(newKey, keyCount, budget);
+    else {
+      budget?.reserve(bytesOfNodes(keyCount));
+      this.makeNodes(keyCount);
+    }
     this.reinsert(nodes);
   }
 
@@ -270,7 +295,7 @@ export class LuaTable {
   }
 
   /** The array part becomes the largest power of two that is more than half full. Leaves the nodes empty. */
-  private repartition(newKey: Value, otherKeys: number): void {
+  private repartition(newKey: Value, otherKeys: number, budget: Budget | undefined): void {
     const { array } = this;
     const counts = this.countIndexes(newKey);
     let size = 0;
@@ -283,9 +308,11 @@ export class LuaTable {
     }
     let keyCount = otherKeys;
     for (let i = 0; i < array.length; i++) if (array[i] !== undefined) keyCount++;
+    budget?.reserve(bytesOfNodes(keyCount - inArray) + (size === array.length ? 0 : bytesOfCells(size)));
     this.makeNodes(keyCount - inArray);
-    this.array = new Array(size);
-    for (let i = 0; i < size; i++) this.array[i] = i < array.length ? array[i] : undefined;
+    if (size === array.length) return;
+    this.array = nils(size);
+    for (let i = 0; i < size && i < array.length; i++) this.array[i] = array[i];
     for (let i = size; i < array.length; i++) if (array[i] !== undefined) this.insert(i + 1, array[i]);
   }
 

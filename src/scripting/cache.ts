@@ -1,33 +1,60 @@
+import { ReplyError } from '../base/errors';
 import { Slice } from '../base/slice';
+import type { Client } from '../engine/client';
 import type { Engine } from '../engine/engine';
+import { measureHeap } from '../engine/memory/headroom';
 import type { InfoFields, Service } from '../engine/service';
+import type { LuaFunction } from '../lua/values';
 import { ScriptRunner } from './runner';
 import { parseScript, type Script, sha1Hex } from './script';
 
 /** Of the scripts that only EVAL has brought. Those of SCRIPT LOAD stay, as EVALSHA's users count on them. */
 const MAX_EVAL_SCRIPTS = 500;
 const MAX_EVAL_BYTES = 16 * 1024 * 1024;
+/** The sources may take this much of the heap's limit, and the code that is made from them as much again. */
+const HEAP_SHARE = 1 / 8;
+/** No heap is so small that this needs a look at its limit. */
+const UNCHECKED_BYTES = 2 * 1024 * 1024;
+/** What the objects for one script take. */
+const SCRIPT_OVERHEAD_BYTES = 1024;
 export const DIGEST_CHARS = 40;
 const SMALL_INTEGER_MASK = 0x3fffffff;
+
+const CACHE_FULL = new ReplyError('OOM the script cache is full; SCRIPT FLUSH empties it');
 
 export interface CachedScript extends Script {
   readonly source: string;
   readonly digest: Slice;
+  /** `notCompiled` until it first runs, and again if its code has had to make room. */
+  main: LuaFunction;
+  codeBytes: number;
   lastUse: number;
+}
+
+function notCompiled(): never {
+  throw new Error('A script must be compiled before it runs');
 }
 
 function hintOf({ block, start }: Slice): number {
   return (block.getInt32(start, true) ^ (block.getInt32(start + 4, true) << 4)) & SMALL_INTEGER_MASK;
 }
 
-/** The compiled scripts of EVAL and SCRIPT LOAD. */
+function passesShare(bytes: number): boolean {
+  return bytes > UNCHECKED_BYTES && bytes > measureHeap().limitBytes * HEAP_SHARE;
+}
+
+/** The scripts of EVAL and SCRIPT LOAD. */
 export class ScriptCache implements Service {
   private readonly byDigest = new Map<string, CachedScript>();
   private readonly bySource = new Map<string, CachedScript>();
   /** By the first bytes of the digest, which spares EVALSHA a string. A miss here proves nothing. */
   private readonly byHint = new Map<number, CachedScript>();
   private readonly evictable = new Set<CachedScript>();
+  /** The oldest first. */
+  private readonly compiled = new Set<CachedScript>();
   private evictableBytes = 0;
+  private pinnedBytes = 0;
+  private codeBytes = 0;
   private uses = 0;
   private evictions = 0;
 
@@ -39,31 +66,44 @@ export class ScriptCache implements Service {
     return hinted?.digest.equals(digest) ? hinted : this.byDigest.get(digest.toString().toLowerCase());
   }
 
-  /** Marks the script as the last to evict. */
-  use(script: CachedScript): CachedScript {
+  /** Makes the script ready to run, and the last to evict. */
+  use(script: CachedScript, client: Client): CachedScript {
+    if (script.main === notCompiled) this.compile(script, client);
     script.lastUse = ++this.uses;
     return script;
   }
 
-  forEval(source: string): CachedScript {
+  forEval(source: string, client: Client): CachedScript {
     const known = this.bySource.get(source);
-    if (known) return this.use(known);
-    const script = this.add(source);
+    if (known) return this.use(known, client);
+    const script = this.use(this.describe(source), client);
     while (this.evictable.size >= MAX_EVAL_SCRIPTS || this.evictableBytes > MAX_EVAL_BYTES) this.evict();
+    this.index(script);
     this.evictable.add(script);
     this.evictableBytes += source.length;
-    return this.use(script);
+    return script;
   }
 
+  /** Only checks the script: clients load many that they never run. */
   load(source: string): CachedScript {
-    const script = this.bySource.get(source) ?? this.add(source);
-    this.pin(script);
+    const known = this.bySource.get(source);
+    if (known && !this.evictable.has(known)) return known;
+    const script = known ?? this.describe(source);
+    if (!known) this.engine.service(ScriptRunner).checkScript(parseScript(source).code);
+    const pinnedBytes = this.pinnedBytes + source.length + SCRIPT_OVERHEAD_BYTES;
+    if (passesShare(pinnedBytes)) throw CACHE_FULL;
+    this.pinnedBytes = pinnedBytes;
+    this.index(script);
+    this.exempt(script);
     return script;
   }
 
   clear(): void {
-    for (const index of [this.byDigest, this.bySource, this.byHint, this.evictable]) index.clear();
+    for (const index of [this.byDigest, this.bySource, this.byHint, this.evictable, this.compiled])
+      index.clear();
     this.evictableBytes = 0;
+    this.pinnedBytes = 0;
+    this.codeBytes = 0;
   }
 
   info(section: string): InfoFields | undefined {
@@ -75,32 +115,55 @@ export class ScriptCache implements Service {
     this.evictions = 0;
   }
 
-  private add(source: string): CachedScript {
-    const { flags, code } = parseScript(source);
-    const main = this.engine.service(ScriptRunner).interpreter.compileScript(code);
+  private describe(source: string): CachedScript {
+    const { flags } = parseScript(source);
     const name = sha1Hex(source);
-    const script: CachedScript = {
+    return {
       kind: 'eval',
       name,
       flags,
-      main,
+      keepsState: false,
+      main: notCompiled,
       source,
       digest: Slice.of(name),
+      codeBytes: 0,
       lastUse: 0,
     };
-    this.byDigest.set(name, script);
-    this.bySource.set(source, script);
-    this.byHint.set(hintOf(script.digest), script);
-    return script;
   }
 
-  private pin(script: CachedScript): void {
+  private index(script: CachedScript): void {
+    this.byDigest.set(script.name, script);
+    this.bySource.set(script.source, script);
+    this.byHint.set(hintOf(script.digest), script);
+  }
+
+  private compile(script: CachedScript, client: Client): void {
+    const { main, bytes } = this.engine
+      .service(ScriptRunner)
+      .compileScript(parseScript(script.source).code, client);
+    for (const oldest of this.compiled) {
+      if (!passesShare(this.codeBytes + bytes)) break;
+      this.dropCode(oldest);
+    }
+    script.main = main;
+    script.codeBytes = bytes;
+    this.codeBytes += bytes;
+    this.compiled.add(script);
+  }
+
+  private dropCode(script: CachedScript): void {
+    if (this.compiled.delete(script)) this.codeBytes -= script.codeBytes;
+    script.main = notCompiled;
+  }
+
+  private exempt(script: CachedScript): void {
     if (this.evictable.delete(script)) this.evictableBytes -= script.source.length;
   }
 
   private evict(): void {
     const script = [...this.evictable].reduce((a, b) => (a.lastUse < b.lastUse ? a : b));
-    this.pin(script);
+    this.exempt(script);
+    this.dropCode(script);
     this.byDigest.delete(script.name);
     this.bySource.delete(script.source);
     this.byHint.delete(hintOf(script.digest));

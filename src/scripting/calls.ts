@@ -24,6 +24,7 @@ const STALE = new ReplyError('ERR Can not execute the command on a stale replica
 /** A quick command costs a script about as much as this many rounds of a loop. */
 const QUICK_CALL_FUEL = 20;
 const SLOW_CALL_FUEL = 200;
+const REPLY_BYTES_PER_FUEL = 8;
 const MAX_KEPT_REPLY_BYTES = 64 * 1024;
 
 const UNKNOWN_SHAPE: CallShape = { literals: [], ignoresResults: false };
@@ -53,14 +54,15 @@ export class Calls {
   allowsAnyCommand = false;
   private flags: ScriptFlag = ScriptFlag.Undeclared;
   readonly builder: RequestBuilder;
-  private readonly reader = new ReplyReader();
+  private readonly reader: ReplyReader;
 
   constructor(
     private readonly engine: Engine,
-    private readonly machine: Machine,
+    readonly machine: Machine,
   ) {
     this.client = engine.openClient('script');
     this.builder = new RequestBuilder(machine);
+    this.reader = new ReplyReader(machine);
   }
 
   begin(caller: Client, flags: ScriptFlag): void {
@@ -133,7 +135,7 @@ export class Calls {
     const { reply } = this.client;
     const { block, length } = reply;
     if (length > MAX_KEPT_REPLY_BYTES) reply.release(false);
-    this.machine.reserve(length);
+    this.machine.spend(length / REPLY_BYTES_PER_FUEL);
     const isRaised = raises && block.getUint8(0) === Marker.Error;
     if (shape.ignoresResults && !isRaised) return undefined;
     const value = this.reader.read(block, length);
@@ -146,7 +148,7 @@ export class Calls {
     if (!command.accepts(args.count)) throw WRONG_ARITY;
     if (command.flags & Flag.NoScript && !this.allowsAnyCommand) throw NOT_ALLOWED;
     const { guards } = this.engine.dispatcher;
-    const isGuarded = guards.active && this.client.caller.kind === 'normal';
+    const isGuarded = guards.active && !this.client.isReplaying;
     if (isGuarded) guards.admit(this.client, command, args, Stage.Access);
     if (this.flags & ScriptFlag.NoWrites && command.flags & (Flag.Write | Flag.MayReplicate)) throw READ_ONLY;
     if (!isGuarded) return;

@@ -1,10 +1,12 @@
 // Error replies as scripts hold them: tables with an `err` field.
 
-import { LuaError } from '../lua/errors';
+import { Abort, LuaError } from '../lua/errors';
 import { LuaTable } from '../lua/table';
 
 /** Marks the error of a call, which INFO has counted already. */
 export const ALREADY_COUNTED = 'ignore_error_stats_update';
+
+export const NO_MEMORY: Abort = new Abort('ERR not enough memory');
 
 export function errorTable(message: string): LuaTable {
   return LuaTable.with('err', message);

@@ -1,6 +1,6 @@
 import { ReplyError } from '../base/errors';
 import type { Engine } from '../engine/engine';
-import { type CompileOptions, compile } from '../lua/compiler';
+import { type Compiled, check, compile } from '../lua/compiler';
 import type { LateGlobals } from '../lua/compiler/unit';
 import { Abort, CompileError, LuaError } from '../lua/errors';
 import { createGlobals, type Fields, leaves, readOnly, standardLibraries, strict } from '../lua/library';
@@ -9,22 +9,50 @@ import { describe } from '../lua/library/base';
 import { Machine } from '../lua/machine';
 import { toText } from '../lua/numbers';
 import { LuaTable } from '../lua/table';
-import { type LuaFunction, NO_VALUES } from '../lua/values';
+import { type LuaFunction, NO_VALUES, type Results, type Value } from '../lua/values';
 import { Calls } from './calls';
 import { basicFields, evalFields, runtimeFields } from './redis-table';
-import { type LibraryFunction, register } from './registration';
+import { type LibraryFunction, type Registration, register } from './registration';
 import type { Script } from './script';
+import { reserveLine } from './text';
 import { Watchdog } from './watchdog';
 
 const LOAD_TIMEOUT_MS = 500;
+const EVAL_SOURCE = '@user_script';
+const EVAL_SUBJECT = 'script (new function)';
+
+/**
+ * Who hands in a library: a client that wrote it, a client that restores a dump, or the server's own files and its
+ * primary, which cannot be refused for taking long.
+ */
+export type Origin = 'client' | 'dump' | 'replay';
 
 /** The error reply for what ended a script. Anything else that was thrown is a bug, and is thrown on. */
 export function failureText(machine: Machine, thrown: unknown): string {
   if (thrown instanceof Abort || thrown instanceof ReplyError) return thrown.message;
   if (!(thrown instanceof LuaError)) throw thrown;
   const { value } = thrown;
-  if (!(value instanceof LuaTable)) return untilNul(`ERR ${describe(machine, value)}`);
-  return untilNul(toText(value.get('err')) ?? 'ERR unknown error');
+  const text =
+    value instanceof LuaTable
+      ? (toText(value.get('err')) ?? 'ERR unknown error')
+      : `ERR ${describe(machine, value)}`;
+  try {
+    reserveLine(machine, text.length);
+  } catch (refusal) {
+    return failureText(machine, refusal);
+  }
+  return untilNul(text);
+}
+
+function compiling<Result>(subject: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof Abort) throw new ReplyError(error.message);
+    throw error instanceof CompileError
+      ? new ReplyError(`ERR Error compiling ${subject}: ${error.message}`)
+      : error;
+  }
 }
 
 /** One server's Lua: the machine, and the globals that each kind of script sees. */
@@ -40,7 +68,7 @@ export class Interpreter {
   /** The metatable of the empty table that libraries have as globals. It leads to one of the two above. */
   private readonly libraryLookup = new LuaTable();
   private readonly libraryGlobals = new LuaTable();
-  private registered: Map<string, LibraryFunction> | undefined = undefined;
+  private registered: Map<string, Registration> | undefined = undefined;
 
   constructor(engine: Engine) {
     this.watchdog = new Watchdog(engine);
@@ -65,60 +93,74 @@ export class Interpreter {
       register(this.registered, args);
       return NO_VALUES;
     };
-    const loading = LuaTable.of({ ...basicFields(engine), register_function: registerFunction });
+    const loading = LuaTable.of({
+      ...basicFields(engine, this.machine),
+      register_function: registerFunction,
+    });
     this.loadingGlobals = strict(LuaTable.with('redis', strict(loading)));
     this.libraryLookup.set('__index', this.functionGlobals.table);
     readOnly(this.libraryGlobals).metatable = readOnly(this.libraryLookup);
   }
 
-  compileScript(code: string): LuaFunction {
-    return this.compile(code, { source: '@user_script', globals: this.evalGlobals }, 'script (new function)');
+  checkScript(code: string): void {
+    this.watchdog.begin(Infinity, false, false);
+    compiling(EVAL_SUBJECT, () => check(this.machine, code, { source: EVAL_SOURCE }));
+  }
+
+  compileScript(code: string): Compiled {
+    this.watchdog.begin(Infinity, false, false);
+    const options = { source: EVAL_SOURCE, globals: this.evalGlobals };
+    return compiling(EVAL_SUBJECT, () => compile(this.machine, code, options));
   }
 
   /** Returns whether the script has ended. */
-  start({ kind, main }: Script, keys: LuaTable, args: LuaTable): boolean {
+  start({ kind, main, keepsState }: Script, keys: LuaTable, args: LuaTable): boolean {
+    if (keepsState) this.watchdog.checkState();
     if (kind === 'function') return this.machine.start(main, keys, args);
-    this.evalGlobals.replaceAt(this.keysAt, keys);
-    this.evalGlobals.replaceAt(this.argsAt, args);
+    this.setArguments(keys, args);
     return this.machine.start(main);
   }
 
+  /** Forgets the script, and gives what it returned. */
+  finish(): Results {
+    this.calls.end();
+    this.setArguments(false, false);
+    return this.machine.finish();
+  }
+
   /** Runs a library's code, and returns the functions that it registers. */
-  loadLibrary(code: string, isStored: boolean): LibraryFunction[] {
+  loadLibrary(code: string, origin: Origin): LibraryFunction[] {
+    const { machine, watchdog } = this;
     const options = {
       source: '@user_function',
       globals: this.libraryGlobals,
       lateGlobals: this.functionGlobals,
-      isLenient: isStored,
+      isStored: origin !== 'client',
     };
-    const main = this.compile(code, options, 'function');
+    watchdog.begin(LOAD_TIMEOUT_MS, origin === 'replay', true);
+    const { main, keepsState } = compiling('function', () => compile(machine, code, options));
     this.registered = new Map();
     this.setLoading(true);
-    this.watchdog.begin(LOAD_TIMEOUT_MS);
     try {
-      if (!this.machine.start(main)) throw new Abort('ERR FUNCTION LOAD timeout');
-      return [...this.registered.values()];
+      watchdog.checkState();
+      if (!machine.start(main)) throw new Abort('ERR FUNCTION LOAD timeout');
+      return Array.from(this.registered.values(), (it) => ({ kind: 'function', keepsState, ...it }));
     } catch (thrown) {
-      throw new ReplyError(`ERR Error registering functions: ${failureText(this.machine, thrown)}`);
+      throw new ReplyError(`ERR Error registering functions: ${failureText(machine, thrown)}`);
     } finally {
-      this.machine.finish();
+      machine.finish();
       this.setLoading(false);
       this.registered = undefined;
     }
   }
 
+  private setArguments(keys: Value, args: Value): void {
+    this.evalGlobals.replaceAt(this.keysAt, keys);
+    this.evalGlobals.replaceAt(this.argsAt, args);
+  }
+
   private setLoading(isLoading: boolean): void {
     this.libraryLookup.replaceAt(1, isLoading ? this.loadingGlobals : this.functionGlobals.table);
     this.functionGlobals.isInForce = !isLoading;
-  }
-
-  private compile(code: string, options: CompileOptions, what: string): LuaFunction {
-    try {
-      return compile(this.machine, code, options);
-    } catch (error) {
-      throw error instanceof CompileError
-        ? new ReplyError(`ERR Error compiling ${what}: ${error.message}`)
-        : error;
-    }
   }
 }

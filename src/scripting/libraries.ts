@@ -1,6 +1,7 @@
 import { ReplyError } from '../base/errors';
 import type { Engine } from '../engine/engine';
 import type { InfoFields, Service } from '../engine/service';
+import type { Origin } from './interpreter';
 import { BAD_NAME, isValidName, type LibraryFunction } from './registration';
 import { ScriptRunner } from './runner';
 import { splitShebang } from './script';
@@ -13,12 +14,6 @@ export interface Library {
 
 /** What to do about the libraries that are loaded already: refuse a namesake, replace it, or drop them all. */
 export type LoadPolicy = 'append' | 'replace' | 'flush';
-
-interface LoadOptions {
-  readonly replace?: boolean;
-  /** It comes from a file, a payload or a primary, and so has been accepted once. */
-  readonly isStored?: boolean;
-}
 
 function parseLibrary(source: string): { name: string; code: string } {
   if (!source.startsWith('#!')) throw new ReplyError('ERR Missing library metadata');
@@ -42,6 +37,8 @@ export class FunctionLibraries implements Service {
   readonly libraries = new Map<string, Library>();
   /** By name in lower case. */
   private readonly functions = new Map<string, LibraryFunction>();
+  /** No longer name is worth a copy in lower case. */
+  private longestName = 0;
 
   constructor(private readonly engine: Engine) {}
 
@@ -50,6 +47,7 @@ export class FunctionLibraries implements Service {
   }
 
   find(name: string): LibraryFunction | undefined {
+    if (name.length > this.longestName) return undefined;
     return this.functions.get(name) ?? this.functions.get(name.toLowerCase());
   }
 
@@ -58,19 +56,19 @@ export class FunctionLibraries implements Service {
   }
 
   /** Returns the library's name, or throws a `ReplyError` and changes nothing. */
-  load(source: string, { replace = false, isStored = false }: LoadOptions): string {
+  load(source: string, origin: Origin, replace = false): string {
     const { name, code } = parseLibrary(source);
     if (!replace && this.libraries.has(name)) throw new ReplyError(`ERR Library '${name}' already exists`);
-    const functions = this.engine.service(ScriptRunner).loadLibrary(code, isStored);
+    const functions = this.engine.service(ScriptRunner).loadLibrary(code, origin);
     if (functions.length === 0) throw new ReplyError('ERR No functions registered');
     this.install([{ name, source, functions }]);
     return name;
   }
 
   /** Loads all of the libraries, or throws a `ReplyError` and changes nothing. */
-  restore(sources: readonly string[], policy: LoadPolicy): void {
+  restore(sources: readonly string[], policy: LoadPolicy, origin: Origin = 'replay'): void {
     const staged = new FunctionLibraries(this.engine);
-    for (const source of sources) staged.load(source, { isStored: true });
+    for (const source of sources) staged.load(source, origin);
     const incoming = [...staged.libraries.values()];
     const namesake = incoming.find(({ name }) => this.libraries.has(name));
     if (namesake && policy === 'append') throw new ReplyError(`ERR Library ${namesake.name} already exists`);
@@ -80,13 +78,15 @@ export class FunctionLibraries implements Service {
 
   /** Returns whether there was such a library. */
   delete(name: string): boolean {
-    for (const it of this.libraries.get(name)?.functions ?? []) this.functions.delete(it.name.toLowerCase());
+    const library = this.libraries.get(name);
+    if (!library) return false;
+    for (const it of library.functions) this.functions.delete(it.name.toLowerCase());
+    this.engine.service(ScriptRunner).interpreter.watchdog.meter.libraryRemoved();
     return this.libraries.delete(name);
   }
 
   clear(): void {
-    this.libraries.clear();
-    this.functions.clear();
+    for (const name of this.libraries.keys()) this.delete(name);
   }
 
   info(section: string): InfoFields | undefined {
@@ -104,7 +104,10 @@ export class FunctionLibraries implements Service {
     for (const { name } of incoming) this.delete(name);
     for (const library of incoming) {
       this.libraries.set(library.name, library);
-      for (const it of library.functions) this.functions.set(it.name.toLowerCase(), it);
+      for (const it of library.functions) {
+        this.functions.set(it.name.toLowerCase(), it);
+        this.longestName = Math.max(this.longestName, it.name.length);
+      }
     }
   }
 }

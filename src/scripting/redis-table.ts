@@ -7,12 +7,14 @@ import type { Engine } from '../engine/engine';
 import { LuaError } from '../lua/errors';
 import type { Fields } from '../lua/library';
 import { type Arguments, untilNul } from '../lua/library/arguments';
+import type { Machine } from '../lua/machine';
 import { toNumber, toText } from '../lua/numbers';
 import { LuaTable } from '../lua/table';
 import { NO_VALUES, type Results, type Value } from '../lua/values';
 import type { Calls } from './calls';
 import { apiError, errorTable, trimLineBreaks } from './errors';
 import { sha1Hex } from './script';
+import { reserveLine } from './text';
 
 /** The method of the log for each of Redis's four levels. */
 const LOG_METHODS = ['debug', 'debug', 'info', 'warn'] as const;
@@ -29,13 +31,14 @@ function onlyString(args: Arguments): string | undefined {
 }
 
 /** A message of one word has no error code, and gets one. */
-function errorReply(...args: Arguments): Value {
+function errorReply(machine: Machine, args: Arguments): Value {
   const given = onlyString(args);
   if (given === undefined) return errorTable(WRONG_ARGUMENTS);
+  reserveLine(machine, given.length);
   const text = untilNul(given).replace(/^-/, '');
   const space = text.indexOf(' ');
   const reason = trimLineBreaks(text.slice(space + 1));
-  return errorTable(`${space < 0 ? 'ERR' : text.slice(0, space)} ${reason}`);
+  return errorTable(machine.adopt(`${space < 0 ? 'ERR' : text.slice(0, space)} ${reason}`));
 }
 
 function statusReply(...args: Arguments): Value {
@@ -44,7 +47,7 @@ function statusReply(...args: Arguments): Value {
 }
 
 /** What a library can use while it is being loaded, too. */
-export function basicFields(engine: Engine): Fields {
+export function basicFields(engine: Engine, machine: Machine): Fields {
   function log(...args: Arguments): Results {
     if (args.length < 2) throw apiError('redis.log() requires two arguments or more.');
     const level = toNumber(args[0]);
@@ -52,6 +55,10 @@ export function basicFields(engine: Engine): Fields {
     const method = LOG_METHODS[level | 0];
     if (!method) throw apiError('Invalid log level.');
     const words = args.slice(1).flatMap((value) => toText(value) ?? []);
+    reserveLine(
+      machine,
+      words.reduce((length, word) => length + word.length, 0),
+    );
     const text = Buffer.from(words.join(' '), 'latin1').toString();
     // A script cannot forge a line of the log, nor send a terminal its controls.
     engine.log[method](text.replace(/\p{Cc}/gu, ' '));
@@ -82,11 +89,11 @@ export function runtimeFields(engine: Engine, calls: Calls): Fields {
   }
 
   return {
-    ...basicFields(engine),
+    ...basicFields(engine, calls.machine),
     ...REPLICATION,
     call: calls.luaFunction(true),
     pcall: calls.luaFunction(false),
-    error_reply: errorReply,
+    error_reply: (...args) => errorReply(calls.machine, args),
     status_reply: statusReply,
     acl_check_cmd: checkPermission,
     sha1hex(...args) {

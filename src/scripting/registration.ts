@@ -16,6 +16,8 @@ export interface LibraryFunction extends Script {
   readonly description: string | undefined;
 }
 
+export type Registration = Omit<LibraryFunction, 'kind' | 'keepsState'>;
+
 export function isValidName(name: string): boolean {
   return /^\w+$/.test(name);
 }
@@ -44,7 +46,7 @@ function flagsOf(list: Value): ScriptFlag {
   return flags;
 }
 
-function readNamed(table: Value): LibraryFunction {
+function readNamed(table: Value): Registration {
   if (!(table instanceof LuaTable)) {
     throw apiError(
       `calling ${API} with a single argument is only applicable to Lua table (representing named arguments).`,
@@ -67,17 +69,17 @@ function readNamed(table: Value): LibraryFunction {
   }
   if (name === undefined) throw apiError(`${API} must get a function name argument`);
   if (!main) throw apiError(`${API} must get a callback argument`);
-  return { kind: 'function', name, flags, main, description };
+  return { name, flags, main, description };
 }
 
-function readPositional([first, second]: Arguments): LibraryFunction {
+function readPositional([first, second]: Arguments): Registration {
   const name = textOf(first, `first argument to ${API}`);
   const main = callbackOf(second, `second argument to ${API}`);
-  return { kind: 'function', name, flags: 0 as ScriptFlag, main, description: undefined };
+  return { name, flags: 0 as ScriptFlag, main, description: undefined };
 }
 
 /** `registered` holds those of the library that is being loaded, by name in lower case. */
-export function register(registered: Map<string, LibraryFunction> | undefined, args: Arguments): void {
+export function register(registered: Map<string, Registration> | undefined, args: Arguments): void {
   if (!registered) throw apiError(`${API} can only be called on FUNCTION LOAD command`);
   if (args.length < 1 || args.length > 2) throw apiError(`wrong number of arguments to ${API}`);
   const added = args.length === 1 ? readNamed(args[0]) : readPositional(args);

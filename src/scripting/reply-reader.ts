@@ -1,10 +1,11 @@
 import { type Block, EMPTY_BLOCK } from '../base/block';
 import { parseDoubleText } from '../base/double';
-import { LuaTable } from '../lua/table';
+import type { Machine } from '../lua/machine';
+import { bytesOfCells, LuaTable, MAX_ARRAY_SIZE, nils } from '../lua/table';
 import type { Value } from '../lua/values';
 import { Marker } from '../resp/writer';
-import { failedCall } from './errors';
-import { MAX_SHARED_BYTES, readText } from './text';
+import { failedCall, NO_MEMORY } from './errors';
+import { MAX_SHARED_BYTES, readString, readText } from './text';
 
 const CR = 0x0d;
 const CRLF_BYTES = 2;
@@ -13,6 +14,7 @@ const ZERO = 0x30;
 const EXACT_DIGITS = 15;
 const MIN_SHARED_BYTES = 64;
 const FORMAT_CHARS = 3;
+const LONG_ARRAY = 8192;
 
 /** Turns the reply to a script's call, as the server's own writer encoded it, into a Lua value. */
 export class ReplyReader {
@@ -20,6 +22,9 @@ export class ReplyReader {
   private at = 0;
   /** All of a reply that holds several strings, unless it is long. */
   private whole: string | undefined = undefined;
+  private valueCount = 0;
+
+  constructor(private readonly machine: Machine) {}
 
   read(block: Block, length: number): Value {
     const isWorthSharing =
@@ -27,12 +32,16 @@ export class ReplyReader {
     this.whole = isWorthSharing ? readText(block, 0, length) : undefined;
     this.block = block;
     this.at = 0;
-    const value = this.value();
-    this.block = EMPTY_BLOCK;
-    return value;
+    this.valueCount = 0;
+    try {
+      return this.value();
+    } finally {
+      this.block = EMPTY_BLOCK;
+    }
   }
 
   private value(): Value {
+    this.machine.reserveValues(++this.valueCount);
     const marker: Marker = this.block.getUint8(this.at++);
     switch (marker) {
       case Marker.Integer:
@@ -108,7 +117,8 @@ export class ReplyReader {
   }
 
   private text(length: number): string {
-    const text = this.whole?.slice(this.at, this.at + length) ?? readText(this.block, this.at, length);
+    const text =
+      this.whole?.slice(this.at, this.at + length) ?? readString(this.machine, this.block, this.at, length);
     this.at += length + CRLF_BYTES;
     return text;
   }
@@ -116,14 +126,21 @@ export class ReplyReader {
   private array(): LuaTable | false {
     const count = this.integer();
     if (count < 0) return false;
-    const items: Value[] = new Array(count);
+    const items: Value[] = count < LONG_ARRAY ? new Array(count) : this.longArray(count);
     for (let i = 0; i < count; i++) items[i] = this.value();
     return new LuaTable(items);
   }
 
+  private longArray(count: number): Value[] {
+    if (count > MAX_ARRAY_SIZE) throw NO_MEMORY;
+    this.machine.reserve(bytesOfCells(count));
+    return nils(count);
+  }
+
   private table(valueOfKey: () => Value): LuaTable {
     const table = new LuaTable();
-    for (let left = this.integer(); left > 0; left--) table.set(this.value() ?? false, valueOfKey());
+    for (let left = this.integer(); left > 0; left--)
+      table.set(this.value() ?? false, valueOfKey(), this.machine);
     return table;
   }
 }

@@ -1,24 +1,22 @@
 import type { Stats } from '../engine/stats';
 import { untilNul } from '../lua/library/arguments';
-import type { Host } from '../lua/machine';
+import type { Machine } from '../lua/machine';
 import { truncateToInt64 } from '../lua/numbers';
 import { LuaTable } from '../lua/table';
 import { isTruthy, type Value } from '../lua/values';
 import type { Protocol, ReplyWriter } from '../resp/writer';
-import { ALREADY_COUNTED, trimLineBreaks } from './errors';
+import { ALREADY_COUNTED, NO_MEMORY, trimLineBreaks } from './errors';
+import { reserveLine } from './text';
 
 const MAX_DEPTH = 2000;
 /** Tables can hold each other, so a small script can ask for a reply of any size. */
 const BYTES_PER_CHECK = 1024 * 1024;
 const FORMAT_CHARS = 3;
 
-function oneLine(text: string): string {
-  return text.replace(/[\r\n]/g, ' ');
-}
-
 /** Writes what a script returned as a reply. */
 export class ResultWriter {
   hasWrittenError = false;
+  private readonly start: number;
   private checkAt: number;
 
   constructor(
@@ -26,8 +24,10 @@ export class ResultWriter {
     /** The script's own, which decides what a boolean becomes. */
     private readonly protocol: Protocol,
     private readonly stats: Stats,
-    private readonly host: Host,
+    private readonly machine: Machine,
+    private readonly maxBytes: number,
   ) {
+    this.start = reply.length;
     this.checkAt = reply.length + BYTES_PER_CHECK;
   }
 
@@ -35,7 +35,8 @@ export class ResultWriter {
     const { reply } = this;
     if (reply.length > this.checkAt) {
       this.checkAt = reply.length + BYTES_PER_CHECK;
-      this.host.checkMemory(0);
+      if (reply.length - this.start > this.maxBytes) throw NO_MEMORY;
+      this.machine.reserve(BYTES_PER_CHECK);
     }
     if (typeof value === 'string') reply.text(value);
     else if (typeof value === 'number') reply.integer((value | 0) === value ? value | 0 : wholePart(value));
@@ -51,6 +52,15 @@ export class ResultWriter {
     this.reply.error(message);
   }
 
+  private line(text: string): string {
+    reserveLine(this.machine, text.length);
+    return text;
+  }
+
+  private oneLine(text: string): string {
+    return this.line(text).replace(/[\r\n]/g, ' ');
+  }
+
   private table(table: LuaTable, depth: number): void {
     if (depth > MAX_DEPTH) return this.error('ERR reached lua stack limit');
     if (table.hasNodes && this.typed(table, depth)) return;
@@ -64,8 +74,8 @@ export class ResultWriter {
   private typed(table: LuaTable, depth: number): boolean {
     const { reply } = this;
     const [error, status, double] = [table.get('err'), table.get('ok'), table.get('double')];
-    if (typeof error === 'string') this.error(trimLineBreaks(untilNul(error)), table);
-    else if (typeof status === 'string') reply.simple(oneLine(untilNul(status)));
+    if (typeof error === 'string') this.error(trimLineBreaks(untilNul(this.line(error))), table);
+    else if (typeof status === 'string') reply.simple(this.oneLine(untilNul(status)));
     else if (typeof double === 'number') reply.double(double);
     else
       return this.text(table) || this.collection('map', table, depth) || this.collection('set', table, depth);
@@ -75,13 +85,14 @@ export class ResultWriter {
   private text(table: LuaTable): boolean {
     const digits = table.get('big_number');
     if (typeof digits === 'string') {
-      this.reply.bigNumber(oneLine(digits));
+      this.reply.bigNumber(this.oneLine(digits));
       return true;
     }
     const verbatim = table.get('verbatim_string');
     if (!(verbatim instanceof LuaTable)) return false;
     const [format, text] = [verbatim.get('format'), verbatim.get('string')];
     if (typeof format !== 'string' || typeof text !== 'string') return false;
+    this.machine.reserve(text.length);
     this.reply.verbatim(text, untilNul(format).slice(0, FORMAT_CHARS).padEnd(FORMAT_CHARS));
     return true;
   }

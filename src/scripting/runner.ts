@@ -9,11 +9,12 @@ import { type Command, Flag } from '../engine/command';
 import type { Engine } from '../engine/engine';
 import { type Guard, Stage } from '../engine/guards';
 import type { Service } from '../engine/service';
+import type { Compiled } from '../lua/compiler';
 import { Abort, LuaError } from '../lua/errors';
 import { LuaTable } from '../lua/table';
 import { first, type Results, type Value } from '../lua/values';
 import type { Args } from '../resp/args';
-import { failureText, Interpreter } from './interpreter';
+import { failureText, Interpreter, type Origin } from './interpreter';
 import type { LibraryFunction } from './registration';
 import { ResultWriter } from './result-writer';
 import { FIRST_KEY, type Script, ScriptFlag } from './script';
@@ -71,26 +72,38 @@ export class ScriptRunner implements Service {
     if (isReadOnly && !(script.flags & (ScriptFlag.NoWrites | ScriptFlag.Undeclared))) throw NOT_READ_ONLY;
     if (this.cluster.isEnabled) this.confine(script, args, keyCount);
     const { interpreter } = this;
-    const keyTexts = readWords(args, FIRST_KEY, FIRST_KEY + keyCount);
-    const keys = new LuaTable(copyOf(keyTexts));
-    const values = new LuaTable(readWords(args, FIRST_KEY + keyCount, args.count));
-    interpreter.calls.builder.borrowKeys(args, keyTexts);
+    const { calls, machine, watchdog } = interpreter;
     const run: Run = { client, script, args, isKilled: false };
     this.running = run;
-    interpreter.calls.begin(client, isReadOnly ? script.flags | ScriptFlag.NoWrites : script.flags);
-    // A log or a primary's stream has no way to wait.
-    interpreter.watchdog.begin(client.kind === 'normal' ? this.thresholdMs : Infinity);
+    calls.begin(client, isReadOnly ? script.flags | ScriptFlag.NoWrites : script.flags);
+    watchdog.begin(this.thresholdMs, client.isReplaying, script.keepsState);
     try {
-      if (interpreter.start(script, keys, values)) this.succeed(run);
+      const keys = readWords(machine, args, FIRST_KEY, FIRST_KEY + keyCount);
+      const values = readWords(machine, args, FIRST_KEY + keyCount, args.count);
+      calls.builder.borrowKeys(args, keys);
+      if (interpreter.start(script, new LuaTable(copyOf(keys)), new LuaTable(values))) this.succeed(run);
       else this.becomeBusy(run);
     } catch (thrown) {
       this.fail(run, thrown);
     }
   }
 
-  loadLibrary(code: string, isStored: boolean): LibraryFunction[] {
+  checkScript(code: string): void {
     if (this.running) throw NESTED;
-    return this.interpreter.loadLibrary(code, isStored);
+    this.interpreter.checkScript(code);
+  }
+
+  /** Reads the clock again afterwards, or the time that this takes would come off the TTLs that the script sets. */
+  compileScript(code: string, client: Client): Compiled {
+    if (this.running) throw NESTED;
+    const compiled = this.interpreter.compileScript(code);
+    if (!client.transaction?.isRunning) this.engine.keyspace.tick();
+    return compiled;
+  }
+
+  loadLibrary(code: string, origin: Origin): LibraryFunction[] {
+    if (this.running) throw NESTED;
+    return this.interpreter.loadLibrary(code, origin);
   }
 
   kill(kind: Script['kind']): void {
@@ -128,9 +141,9 @@ export class ScriptRunner implements Service {
 
   private runSlice(run: Run): void {
     const { machine, watchdog } = this.interpreter;
-    watchdog.beginSlice();
     try {
       if (run.isKilled) throw KILLED;
+      watchdog.beginSlice();
       if (!machine.proceed()) return this.pause(run);
       this.succeed(run);
     } catch (thrown) {
@@ -175,13 +188,18 @@ export class ScriptRunner implements Service {
 
   private end(): Results {
     this.running = undefined;
-    this.interpreter.calls.end();
-    return this.interpreter.machine.finish();
+    return this.interpreter.finish();
   }
 
   private writerFor({ client }: Run): ResultWriter {
-    const { calls, watchdog } = this.interpreter;
-    return new ResultWriter(client.reply, calls.client.reply.protocol, this.engine.stats, watchdog);
+    const { calls, machine, watchdog } = this.interpreter;
+    return new ResultWriter(
+      client.reply,
+      calls.client.reply.protocol,
+      this.engine.stats,
+      machine,
+      watchdog.limitBytes,
+    );
   }
 
   private countFailure({ args }: Run): void {

@@ -6,6 +6,7 @@ import type { LuaFunction } from '../lua/values';
 
 /** In EVAL and FCALL, after the command, the script and the number of keys. */
 export const FIRST_KEY = 3;
+const MAX_SHEBANG_BYTES = 1024 * 1024;
 
 export enum ScriptFlag {
   NoWrites = 1 << 0,
@@ -26,6 +27,8 @@ export interface Script {
   /** A digest, or a function's name. */
   readonly name: string;
   readonly flags: ScriptFlag;
+  /** Whether what it allocates can outlive it, in its library. */
+  readonly keepsState: boolean;
   readonly main: LuaFunction;
 }
 
@@ -49,7 +52,7 @@ export function requestFlags(commandFlags: Flag, flags: ScriptFlag): Flag {
 /** The words of a first line that starts with "#!", and the code after it, which keeps its line numbers. */
 export function splitShebang(source: string, malformed: string): { words: string[]; code: string } {
   const end = source.indexOf('\n');
-  const words = end < 0 ? undefined : splitWords(source.slice(0, end));
+  const words = end < 0 || end > MAX_SHEBANG_BYTES ? undefined : splitWords(source.slice(0, end));
   if (!words) throw new ReplyError(malformed);
   return { words, code: source.slice(end) };
 }

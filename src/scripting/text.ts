@@ -1,5 +1,6 @@
 import type { Block } from '../base/block';
 import type { Slice } from '../base/slice';
+import { LARGE_BYTES, type Machine } from '../lua/machine';
 import type { Args } from '../resp/args';
 
 /** Up to this length, building a string in JavaScript beats the native call. */
@@ -8,6 +9,10 @@ const SHORT_BYTES = 32;
 export const MAX_SHARED_BYTES = 4096;
 /** Fewer words than this are quicker to decode one by one. */
 const MIN_SHARING_WORDS = 5;
+/** From about this length on, Node makes strings outside the heap, where no measure of it shows them. */
+const EXTERNAL_BYTES = 1_000_000;
+/** What `replace` takes for each character that it finds. */
+const BYTES_PER_REPLACEMENT = 64;
 /** Scratch space for the bytes of a short string, by its length. */
 const CODES = Array.from({ length: SHORT_BYTES + 1 }, (_, length) => Array.from({ length }, () => 0));
 
@@ -20,16 +25,29 @@ export function readText(block: Block, start: number, length: number): string {
   return String.fromCharCode.apply(undefined, codes);
 }
 
-/** A request's words from `from` up to, not including, `to`, as byte strings. */
-export function readWords({ items }: Args, from: number, to: number): string[] {
+/** The same for a script to hold. */
+export function readString(machine: Machine, block: Block, start: number, length: number): string {
+  if (length >= EXTERNAL_BYTES) return machine.adopt(readText(block, start, length));
+  if (length > SHORT_BYTES) machine.reserve(length);
+  return readText(block, start, length);
+}
+
+/** A request's words from `from` up to, not including, `to`, for a script to hold. */
+export function readWords(machine: Machine, { items }: Args, from: number, to: number): string[] {
   const words: string[] = new Array(to - from);
   const shared = to - from >= MIN_SHARING_WORDS ? readSpan(items[from], items[to - 1]) : undefined;
   for (let i = from; i < to; i++) {
     const { block, start, length } = items[i];
     const offset = start - items[from].start;
-    words[i - from] = shared?.slice(offset, offset + length) ?? readText(block, start, length);
+    machine.reserveValues(i);
+    words[i - from] = shared?.slice(offset, offset + length) ?? readString(machine, block, start, length);
   }
   return words;
+}
+
+/** For text that is to become one line of a reply or of the log. */
+export function reserveLine(machine: Machine, length: number): void {
+  if (length >= LARGE_BYTES) machine.reserve(length * BYTES_PER_REPLACEMENT);
 }
 
 /** Two words and all between them, unless that is long. Words that share a block lie in it in order. */

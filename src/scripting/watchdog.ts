@@ -1,25 +1,33 @@
 import type { Engine } from '../engine/engine';
-import { Abort } from '../lua/errors';
+import { measureHeap } from '../engine/memory/headroom';
 import type { Host } from '../lua/machine';
+import { NO_MEMORY } from './errors';
+import { HeapMeter, type RunRules } from './heap-meter';
 
 /** How long a busy script runs between turns of the event loop. */
 const SLICE_MS = 2;
 /** A script cannot allocate more than some megabytes in this time, in pieces too small to be announced. */
 const MEMORY_CHECK_MS = 1;
-/** Closer to V8's limit than this, one more array could end the process. */
-const MAX_HEAP_SHARE = 0.6;
 
 /** Watches the time and the memory of the running script. A short script never makes it read either. */
-export class Watchdog implements Host {
+export class Watchdog implements Host, RunRules {
+  readonly meter: HeapMeter;
+  limitBytes = 0;
+  keepsState = false;
+  private configuredBytes = 0;
   private limitMs = 0;
   private startedAt: number | undefined = undefined;
   private pauseAt = Infinity;
   private memoryCheckedAt = 0;
-  private baselineBytes: number | undefined = undefined;
+  private stateCheckedAt = 0;
   private readonly createdAt: number;
 
   constructor(private readonly engine: Engine) {
+    this.meter = new HeapMeter(engine);
     this.createdAt = engine.clock.elapsedMs();
+    engine.config.watch('script-memory-limit', (bytes) => {
+      this.configuredBytes = bytes;
+    });
   }
 
   get runningMs(): number {
@@ -28,16 +36,28 @@ export class Watchdog implements Host {
     return now - this.startedAt;
   }
 
-  /** The script is to pause after this long. */
-  begin(limitMs: number): void {
-    this.limitMs = limitMs;
-    this.pauseAt = limitMs;
+  /** The script is to pause after `limitMs`. A log or a primary's stream can neither wait nor be refused by a setting. */
+  begin(limitMs: number, isReplaying: boolean, keepsState: boolean): void {
+    this.limitMs = isReplaying ? Infinity : limitMs;
+    this.limitBytes = isReplaying ? Infinity : this.configuredBytes;
+    this.keepsState = keepsState && !isReplaying;
+    this.pauseAt = this.limitMs;
     this.startedAt = undefined;
-    this.baselineBytes = undefined;
+    this.meter.beginRun();
   }
 
   beginSlice(): void {
     this.pauseAt = this.runningMs + SLICE_MS;
+    this.meter.resumeRun();
+    this.checkMemory(0);
+  }
+
+  /** Before a call of a function whose library keeps state, which calls too short to be watched can grow. */
+  checkState(): void {
+    const now = this.engine.clock.elapsedMs();
+    if (now - this.stateCheckedAt < MEMORY_CHECK_MS) return;
+    this.checkMemory(0);
+    this.stateCheckedAt = now;
   }
 
   shouldPause(): boolean {
@@ -55,21 +75,11 @@ export class Watchdog implements Host {
   }
 
   checkMemory(extraBytes: number): void {
-    const { keyspace, config } = this.engine;
-    const heap = heapStatistics();
-    const used = heap.used_heap_size + heap.external_memory - keyspace.storage.memory.usedBytes;
-    // What a collection frees was not the script's to begin with.
-    this.baselineBytes = Math.min(used, this.baselineBytes ?? used);
-    if (
-      used + extraBytes - this.baselineBytes > config.get('script-memory-limit') ||
-      heap.used_heap_size + extraBytes > heap.heap_size_limit * MAX_HEAP_SHARE
-    ) {
-      throw new Abort('ERR not enough memory');
-    }
+    if (!this.meter.allows(extraBytes, this)) throw NO_MEMORY;
   }
 
   usedBytes(): number {
-    return heapStatistics().used_heap_size;
+    return measureHeap().usedBytes;
   }
 
   random(): number {
@@ -79,9 +89,4 @@ export class Watchdog implements Host {
   elapsedSeconds(): number {
     return (this.engine.clock.elapsedMs() - this.createdAt) / 1000;
   }
-}
-
-function heapStatistics(): import('node:v8').HeapInfo {
-  // Loaded on first use, as it takes some milliseconds.
-  return process.getBuiltinModule('node:v8').getHeapStatistics();
 }

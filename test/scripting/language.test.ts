@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { hasRedis, startMayfly, startRedis } from '../support/servers';
+import { Grammar } from './grammar';
 import { Programs, SHOW } from './programs';
 
 const PROGRAMS = Number(process.env.LUA_PROGRAMS ?? 150);
@@ -26,8 +27,11 @@ describe.skipIf(!hasRedis)('Lua gives the same results as in Redis', () => {
     return compare(bodies.map((body) => [body, `${SHOW} return show(pcall(function() ${body} end))`]));
   });
 
-  test('for generated programs', () => {
+  test.each([
+    ['the libraries', Programs],
+    ['the grammar', Grammar],
+  ])('for programs generated from %s', (_, Kind) => {
     const seeds = Array.from({ length: PROGRAMS }, (_, i) => FIRST_SEED + i);
-    return compare(seeds.map((seed) => [`LUA_SEED=${seed}`, new Programs(seed).program()]));
+    return compare(seeds.map((seed) => [`LUA_SEED=${seed}`, new Kind(seed).program()]));
   });
 });

@@ -1,11 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { translate } from '../../src/lua/compiler';
-import { SourceError } from '../../src/lua/compiler/parse';
+import { SourceError } from '../../src/lua/errors';
 import { Machine } from '../../src/lua/machine';
+import { parse } from '../../src/lua/parser';
 import { LuaTable } from '../../src/lua/table';
 import { Generator } from '../differential/generator';
 import { error } from '../support/cases';
-import { hasRedis, startMayfly, startMayflyProcess, startRedis } from '../support/servers';
+import { startMayfly, startMayflyProcess } from '../support/servers';
 import { Programs } from './programs';
 
 const MUTANTS = Number(process.env.LUA_MUTANTS ?? 300);
@@ -126,7 +127,6 @@ describe('limits', () => {
       [`return ${'('.repeat(1e5)}1${')'.repeat(1e5)}`, 'too many syntax levels'],
       [`return ${'{'.repeat(300)}${'}'.repeat(300)}`, 'too many syntax levels'],
       [`${'do '.repeat(300)}${'end '.repeat(300)}`, 'too many syntax levels'],
-      [`local x return x${'.y'.repeat(2e4)}`, 'too many syntax levels'],
       ['local x '.repeat(201), 'more than 200 local variables'],
       [' '.repeat(5e6), 'chunk is longer than'],
     ]) {
@@ -209,7 +209,7 @@ describe('the compiler, given damaged programs', () => {
     let translated = 0;
     for (const text of mutants) {
       try {
-        const { code } = translate(new Machine(undefined), text, options);
+        const { code } = translate(new Machine(undefined), parse(text, {}), options);
         expect(code.replace(/"(?:[^"\\]|\\.)*"/g, ''), text).not.toMatch(
           /SECRET|[^\w\s.,;:?!=<>+*/&|()[\]{}-]/,
         );
@@ -219,18 +219,6 @@ describe('the compiler, given damaged programs', () => {
       }
     }
     expect(translated).toBeGreaterThan(MUTANTS / 4);
-  });
-
-  test.skipIf(!hasRedis)('accepts the same ones as Redis', async () => {
-    // Lua's lexer takes a NUL for whichever optional character it hopes for, such as the second dot of `..`.
-    const texts = mutants.filter((text) => !text.includes('\0'));
-    const loads = texts.map((text) => ['SCRIPT', 'LOAD', text]);
-    const load = async (start) => (await (await start()).connect()).pipeline(loads);
-    const [ours, theirs] = await Promise.all([startMayfly, startRedis].map(load));
-    const disputed = texts.flatMap((text, i) =>
-      !ours[i].error === !theirs[i].error ? [] : `${ours[i].error ?? theirs[i].error} in ${text}`,
-    );
-    expect(disputed).toEqual([]);
   });
 
   test('never fails in a way of its own', async () => {

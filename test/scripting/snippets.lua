@@ -165,3 +165,6 @@ local call, r, later = redis.call, redis, type local pcall, echo = r.pcall, call
 local floor, x = math.floor, math.pi local function f(v) return floor(v), x end local function g(v) return f(v) end local function h() return 1 end h = g return h(2.5), g(1.5), g({})
 local seen = {} for i = 1, 60 do seen[i] = cjson.encode(cmsgpack.unpack(cmsgpack.pack(i % 7 == 0 and {a = 1, [2] = 3} or {id = i, name = "x", at = {k = i}, z = false}))) end return table.concat(seen), cmsgpack.unpack("\130\161a\192\161b\1"), pcall(cmsgpack.unpack, "\130\192\1\193")
 local said = {} for i, text in ipairs{"f(,1)", "(f) --[[ ]] ( , 1)", "a:b(,1)", "return ,1", "return 1..2", "return 1...2", "if 1then end", "return 1e1x", "return 0x1 ..2, 1e1 ..2, (f)(1), f'', 1.", "return 0xfg"} do said[i] = select(2, loadstring(text)) or true end return said
+local t = {} for b = -13, 13 do for e = -5, 5 do t[#t + 1] = string.format("%.17g", b ^ e) end end return table.concat(t, " ")
+return select(2, loadstring("x =", "@" .. ("n"):rep(90))), select(2, loadstring(("y"):rep(90) .. " =")), select(2, pcall(loadstring("error('e')", "@" .. ("n"):rep(90)))), select(2, loadstring("=", "=" .. ("n"):rep(90)))
+local n = 0 local t = setmetatable({}, {__index = function(t, k) n = n + 1 return t[k] end}) return select(2, pcall(function() return t.x end)), n

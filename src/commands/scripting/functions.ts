@@ -3,7 +3,7 @@ import { matchesGlob } from '../../base/glob';
 import { Slice } from '../../base/slice';
 import type { Client } from '../../engine/client';
 import { Flag, subcommand } from '../../engine/command';
-import { subcommandSyntaxError } from '../../engine/registry';
+import { echo, subcommandSyntaxError } from '../../engine/registry';
 import { dumpLibraries, restoreLibraries } from '../../rdb/payload';
 import type { Args } from '../../resp/args';
 import { FunctionLibraries, type Library, type LoadPolicy } from '../../scripting/libraries';
@@ -34,9 +34,9 @@ export const functionLoad = subcommand({
   run(client, args) {
     const last = args.count - 1;
     const unknown = args.range(2, last).find((word) => !word.is('REPLACE'));
-    if (unknown) throw new ReplyError(`ERR Unknown option given: ${unknown}`);
-    const options = { replace: last > 2, isStored: client.kind !== 'normal' };
-    client.reply.text(librariesOf(client).load(args.text(last), options));
+    if (unknown) throw new ReplyError(`ERR Unknown option given: ${echo(unknown)}`);
+    const origin = client.isReplaying ? 'replay' : 'client';
+    client.reply.text(librariesOf(client).load(args.text(last), origin, last > 2));
     changed(client);
   },
 });
@@ -86,7 +86,11 @@ export const functionRestore = subcommand({
       throw new ReplyError(
         'ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.',
       );
-    librariesOf(client).restore(restoreLibraries(args.bytes(2)), policy);
+    librariesOf(client).restore(
+      restoreLibraries(args.bytes(2)),
+      policy,
+      client.isReplaying ? 'replay' : 'dump',
+    );
     changed(client);
     client.reply.ok();
   },
@@ -98,7 +102,7 @@ function readListOptions(args: Args): { pattern: Slice | undefined; withCode: bo
   for (let i = 2; i < args.count; i++) {
     if (!withCode && args.is(i, 'WITHCODE')) withCode = true;
     else if (pattern || !args.is(i, 'LIBRARYNAME'))
-      throw new ReplyError(`ERR Unknown argument ${args.text(i)}`);
+      throw new ReplyError(`ERR Unknown argument ${echo(args.bytes(i))}`);
     else if (++i === args.count) throw new ReplyError('ERR library name argument was not given');
     else pattern = Slice.of(args.text(i).toLowerCase());
   }

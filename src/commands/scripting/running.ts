@@ -2,7 +2,7 @@ import { NOT_AN_INTEGER, ReplyError } from '../../base/errors';
 import type { Client } from '../../engine/client';
 import { command, type Declared, Flag } from '../../engine/command';
 import type { Args } from '../../resp/args';
-import { DIGEST_CHARS, ScriptCache } from '../../scripting/cache';
+import { type CachedScript, DIGEST_CHARS, ScriptCache } from '../../scripting/cache';
 import { FunctionLibraries } from '../../scripting/libraries';
 import { ScriptRunner } from '../../scripting/runner';
 import { FIRST_KEY, parseScript, requestFlags, type Script, type ScriptFlag } from '../../scripting/script';
@@ -34,6 +34,16 @@ function run(client: Client, script: Script, args: Args, keys: number, isReadOnl
   client.engine.service(ScriptRunner).run(client, script, args, keys, isReadOnly);
 }
 
+/** For a script that is being queued: inside EXEC time stands still, and compiling would come off every TTL. */
+function compileAhead(client: Client, script: CachedScript): void {
+  try {
+    client.engine.service(ScriptCache).use(script, client);
+  } catch (error) {
+    // EXEC meets it again, and reports it.
+    if (!(error instanceof ReplyError)) throw error;
+  }
+}
+
 const BY_SOURCE: Naming = {
   parameter: 'script',
   flagsOf(_client, args) {
@@ -46,20 +56,24 @@ const BY_SOURCE: Naming = {
   },
   run(client, args, isReadOnly) {
     const keys = keyCount(args);
-    run(client, client.engine.service(ScriptCache).forEval(args.text(1)), args, keys, isReadOnly);
+    run(client, client.engine.service(ScriptCache).forEval(args.text(1), client), args, keys, isReadOnly);
   },
 };
 
 const BY_DIGEST: Naming = {
   parameter: 'sha1',
-  flagsOf: ({ engine }, args) => engine.service(ScriptCache).find(args.bytes(1))?.flags,
+  flagsOf(client, args) {
+    const script = client.engine.service(ScriptCache).find(args.bytes(1));
+    if (script && client.transaction?.isRunning === false) compileAhead(client, script);
+    return script?.flags;
+  },
   run(client, args, isReadOnly) {
     if (args.bytes(1).length !== DIGEST_CHARS) throw NO_SCRIPT;
     const keys = keyCount(args);
     const cache = client.engine.service(ScriptCache);
     const script = cache.find(args.bytes(1));
     if (!script) throw NO_SCRIPT;
-    run(client, cache.use(script), args, keys, isReadOnly);
+    run(client, cache.use(script, client), args, keys, isReadOnly);
   },
 };
 

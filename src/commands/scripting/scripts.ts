@@ -6,7 +6,7 @@ import { hasValidFlushMode, killCommand } from './shared';
 
 export const scriptLoad = subcommand({
   syntax: 'SCRIPT LOAD script',
-  summary: 'Compiles a script, keeps it for EVALSHA, and returns its digest.',
+  summary: 'Checks a script, keeps it for EVALSHA, and returns its digest.',
   flags: Flag.NoScript | Flag.Stale,
   tips: ON_ALL_NODES,
   run: ({ engine, reply }, args) => reply.text(engine.service(ScriptCache).load(args.text(2)).name),

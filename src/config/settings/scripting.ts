@@ -7,7 +7,7 @@ export const settings = {
     aliases: ['lua-time-limit'],
   }),
   'script-memory-limit': bytes({
-    summary: 'How much memory one run of a script may take, besides the data that it stores.',
+    summary: 'How much memory one run of a script may hold, besides the data that it stores.',
     default: 1024 ** 3,
     min: 1024 ** 2,
   }),

@@ -1,53 +1,65 @@
-import type {
-  AssignmentStatement,
-  Expression,
-  ForGenericStatement,
-  ForNumericStatement,
-  FunctionDeclaration,
-  Identifier,
-  IfStatement,
-  IndexExpression,
-  LocalStatement,
-  MemberExpression,
-  Statement,
-} from 'luaparse';
-import { arrayOf, Expressions, isCall } from './expressions';
-import { firstLine, lastLine } from './parse';
-import type { FunctionScope, Variable } from './scopes';
-import { Body, literal, NIL, reference, type Unit } from './unit';
+import type { Variable } from '../parser/scopes';
+import {
+  type Assignment,
+  type Block,
+  type Clause,
+  type Closure,
+  type Declaration,
+  type Expression,
+  type ForLoop,
+  isMultiple,
+  type Statement,
+  type Target,
+} from '../parser/tree';
+import { Expressions } from './expressions';
+import { registerOf } from './registers';
+import { arrayOf, Body, type Code, literal, NIL, reference, type Unit } from './unit';
 
-type Target = Identifier | MemberExpression | IndexExpression;
+/** One round of a loop, or one call, spends a unit of fuel more for each this many expressions in its text. */
+const SIZE_PER_FUEL = 32;
+/** A function that spends more than this in one call is not plain, as nobody watches the fuel inside those. */
+const MAX_PLAIN_FUEL = 200;
+
+/** The table or the key of an assignment's target, which waits for the values. */
+interface Place {
+  js: string;
+  /** The local that it will be read from then, unless it has been copied. */
+  register: Variable | undefined;
+}
 
 function define({ id, isBoxed }: Variable, js: string): string {
   return isBoxed ? `const ${id} = { value: ${js} };` : `let ${id} = ${js};`;
 }
 
-/** An expression that makes a closure of the function. */
-export function compileFunction(unit: Unit, node: FunctionDeclaration): string {
-  return compileClosure(unit, unit.scopes.functions.get(node) as FunctionScope, node.body);
-}
-
-export function compileClosure(unit: Unit, scope: FunctionScope, statements: readonly Statement[]): string {
+/**
+ * An expression that makes a closure. V8 compiles a `function` in parentheses at once, and any other at its first
+ * call, when the script's time is already standing still.
+ */
+export function compileClosure(unit: Unit, { scope, body: statements }: Closure): string {
   const body = new Body(unit, scope);
   const block = new Statements(body).block(statements);
   const lines = [...prologue(body), block, 'return NO_VALUES;'].join('\n');
   const named = scope.parameters.map(({ id }) => id);
   const takesRest = scope.usesVarargs || scope.arg?.isUsed;
   const signature = `(${[...named, ...(takesRest ? ['...varargs'] : [])].join(', ')})`;
-  let closure = `${signature} => {\n${lines}\n}`;
-  if (body.yields) {
-    const upvalues = [...scope.upvalues].map(({ id }) => id);
-    const call = `${unit.newName('g')}(${[...upvalues, ...named, ...(takesRest ? ['varargs'] : [])].join(', ')})`;
-    unit.hoisted.push(`function* ${call} {\n${lines}\n}`);
-    closure = `${signature} => ${call}`;
-  } else scope.plainCalls = body.plainCalls;
-  return `(${closure})`;
+  if (!body.yields) {
+    scope.plainCalls = body.plainCalls;
+    return `(function ${signature} {\n${lines}\n})`;
+  }
+  const name = unit.newName('g');
+  const upvalues = [...scope.upvalues].map(({ id }) => id);
+  const args = `(${[...upvalues, ...named, ...(takesRest ? ['varargs'] : [])].join(', ')})`;
+  unit.hoisted.push(`var ${name} = (function* ${args} {\n${lines}\n});`);
+  return `(${signature} => ${name}${args})`;
 }
 
-function prologue({ scope, temporaryCount }: Body): string[] {
+function prologue(body: Body): string[] {
+  const { scope, temporaryCount } = body;
   const lines = Array.from({ length: temporaryCount }, (_, i) => `let t${i};`);
   for (const { id, isBoxed } of scope.parameters) if (isBoxed) lines.push(`${id} = { value: ${id} };`);
   if (scope.arg?.isUsed) lines.push(define(scope.arg, scope.usesVarargs ? NIL : 'ops.pack(varargs)'));
+  const fuel = Math.floor(body.size / SIZE_PER_FUEL);
+  if (fuel > 0) lines.push(fuel > MAX_PLAIN_FUEL ? body.tick(fuel) : `machine.spend(${fuel});`);
   return lines;
 }
 
@@ -58,116 +70,133 @@ class Statements {
     this.expressions = new Expressions(body);
   }
 
-  block(statements: readonly Statement[]): string {
+  block(statements: Block): string {
     return statements.map((statement) => this.statement(statement)).join('\n');
   }
 
   private statement(node: Statement): string {
-    const { expressions, body } = this;
-    switch (node.type) {
-      case 'LocalStatement':
-        return this.locals(node);
-      case 'AssignmentStatement':
+    const { expressions } = this;
+    switch (node.kind) {
+      case 'declaration':
+        return this.declaration(node);
+      case 'assignment':
         return this.assignment(node);
-      case 'FunctionDeclaration':
-        return this.function(node);
-      case 'CallStatement':
-        return `${expressions.results(node.expression, true)};`;
-      case 'ReturnStatement':
-        return `return ${this.returned(node.arguments)};`;
-      case 'IfStatement':
-        return this.branches(node);
-      case 'WhileStatement':
-        return `while (${expressions.condition(node.condition)}) {\n${body.tick()}\n${this.block(node.body)}\n}`;
-      case 'RepeatStatement':
-        return `for (;;) {\n${body.tick()}\n${this.block(node.body)}\nif (${expressions.condition(node.condition)}) break;\n}`;
-      case 'DoStatement':
+      case 'call':
+        return `${expressions.results(node, true)};`;
+      case 'return':
+        return `return ${this.returned(node.values)};`;
+      case 'if':
+        return this.branches(node.clauses);
+      case 'while':
+        return this.loop('for (;;)', () => [this.breakIf('!', node.condition), this.block(node.body)]);
+      case 'repeat':
+        return this.loop('for (;;)', () => [this.block(node.body), this.breakIf('', node.condition)]);
+      case 'do':
         return `{\n${this.block(node.body)}\n}`;
-      case 'ForNumericStatement':
+      case 'numeric-for':
         return this.numericFor(node);
-      case 'ForGenericStatement':
+      case 'generic-for':
         return this.genericFor(node);
-      case 'BreakStatement':
+      case 'break':
         return 'break;';
-      default:
-        throw new Error(`${node.type} is not Lua 5.1`);
     }
   }
 
-  private variable(name: Identifier): Variable {
-    return this.body.unit.scopes.variables.get(name) as Variable;
-  }
-
-  private locals({ variables, init }: LocalStatement): string {
-    for (const [i, name] of variables.slice(0, init.length).entries()) {
-      const variable = this.variable(name);
-      if (!variable.isAssigned) variable.known = this.expressions.knownValue(init[i]);
-    }
-    return this.distribute(init, variables.length, (i, js) => define(this.variable(variables[i]), js));
+  private declaration({ variables, values }: Declaration): string {
+    return this.distribute(values, variables.length, (i, { js, known, early }) => {
+      const variable = variables[i];
+      const value = values.at(i);
+      if (!variable.isAssigned && !early) variable.known = known;
+      if (!variable.isAssigned && value?.kind === 'closure') variable.closure = value.scope;
+      return define(variable, js);
+    });
   }
 
   /** Statements that hand a list's values to `count` takers, in order. */
   private distribute(
     nodes: readonly Expression[],
     count: number,
-    take: (index: number, js: string) => string,
+    take: (index: number, value: Code) => string,
   ): string {
     const { expressions } = this;
-    const { singles, rest } =
+    const { singles, rest }: { singles: readonly Code[]; rest?: string } =
       nodes.length < count
         ? expressions.list(nodes)
-        : { singles: nodes.map((node) => expressions.value(node).js) };
-    const lines = singles.map((js, i) => (i < count ? take(i, js) : `${js};`));
+        : { singles: nodes.map((node) => expressions.value(node)) };
+    const lines = singles.map((value, i) => (i < count ? take(i, value) : `${value.js};`));
     return this.body.withTemporaries(rest ? 1 : 0, (values) => {
       if (rest) lines.push(`${values} = ${rest};`);
       for (let i = singles.length; i < count; i++)
-        lines.push(take(i, rest ? `${values}[${i - singles.length}]` : NIL));
+        lines.push(take(i, { js: rest ? `${values}[${i - singles.length}]` : NIL }));
       return lines.join('\n');
     });
   }
 
+  private assignment(node: Assignment): string {
+    const { targets, values, line } = node;
+    if (targets.length > 1 || values.length > 1) return this.multipleAssignment(node);
+    const [target] = targets;
+    const operands = target.kind === 'index' ? [target.left, target.key, ...values] : values;
+    const { js } = this.expressions.withOperands(operands, (...codes) => ({
+      js: this.store(
+        target,
+        codes.map(({ js }) => js),
+        line,
+      ),
+    }));
+    return `${js};`;
+  }
+
   /** All is worked out before anything is stored, and the last target is stored first. */
-  private assignment(node: AssignmentStatement): string {
-    const { variables: targets, init } = node;
-    const line = lastLine(node);
-    if (targets.length === 1 && init.length === 1)
-      return this.store(targets[0], this.expressions.value(init[0]).js, line);
+  private multipleAssignment({ targets, values, line }: Assignment): string {
+    const { unit, scope } = this.body;
     const lines: string[] = [];
-    const hold = (js: string, name = this.body.unit.newName('l')): string => {
+    const hold = (js: string): Place => {
+      const name = unit.newName('l');
       lines.push(`const ${name} = ${js};`);
-      return name;
+      return { js: name, register: undefined };
     };
-    const values = targets.map(() => this.body.unit.newName('l'));
-    const stores = targets.map((target, i) => this.store(target, values[i], line, hold));
-    lines.push(this.distribute(init, targets.length, (i, js) => `const ${values[i]} = ${js};`));
-    return `{\n${[...lines, ...stores.reverse()].join('\n')}\n}`;
-  }
-
-  private store(target: Target, value: string, line: number, hold = (js: string): string => js): string {
-    const { body, expressions } = this;
-    if (target.type !== 'Identifier') {
-      const [object, key] = [hold(expressions.value(target.base).js), hold(expressions.key(target).js)];
-      return `${body.operator('assign', object, key, value, body.site(line, target.base))};`;
+    const placeOf = (node: Expression): Place => {
+      const copy = hold(this.expressions.value(node).js);
+      const register = registerOf(node, scope);
+      return register ? { js: reference(register), register } : copy;
+    };
+    const places: Place[][] = [];
+    for (const target of targets) {
+      // In `t[i], i = ...`, the first target keeps the `i` that it would lose.
+      if (target.kind === 'local')
+        for (const place of places.flat())
+          if (place.register === target.variable) Object.assign(place, hold(place.js));
+      places.push(target.kind === 'index' ? [placeOf(target.left), placeOf(target.key)] : []);
     }
-    const variable = body.unit.scopes.variables.get(target);
-    if (variable) return `${reference(variable)} = ${value};`;
-    return `${body.operator('assign', expressions.globals, literal(target.name), value, body.site(line))};`;
+    const names = targets.map(() => unit.newName('l'));
+    lines.push(this.distribute(values, targets.length, (i, { js }) => `const ${names[i]} = ${js};`));
+    const stores = targets.map((target, i) =>
+      this.store(target, [...places[i].map(({ js }) => js), names[i]], line),
+    );
+    return `{\n${lines.join('\n')}\n${stores.reverse().join(';\n')};\n}`;
   }
 
-  private function(node: FunctionDeclaration): string {
-    const closure = compileFunction(this.body.unit, node);
-    if (!node.isLocal) return this.store(node.identifier as Target, closure, firstLine(node));
-    const variable = this.variable(node.identifier as Identifier);
-    if (!variable.isAssigned) variable.closure = this.body.unit.scopes.functions.get(node);
-    return define(variable, closure);
+  /** The operands are the value, after the table and the key if the target has them. */
+  private store(target: Target, operands: string[], line: number): string {
+    const { body } = this;
+    if (target.kind === 'local') return `${reference(target.variable)} = ${operands[0]}`;
+    if (target.kind === 'index') return body.operator('assign', ...operands, body.site(line, target.left));
+    return body.operator(
+      'assign',
+      this.expressions.globals,
+      literal(target.name),
+      ...operands,
+      body.site(line),
+    );
   }
 
   private returned(nodes: readonly Expression[]): string {
     const { expressions } = this;
     if (nodes.length !== 1) return nodes.length === 0 ? 'NO_VALUES' : arrayOf(expressions.list(nodes));
     const [node] = nodes;
-    if (!expressions.isMultiple(node)) return expressions.value(node).js;
-    if (!isCall(node)) return 'varargs';
+    if (!isMultiple(node)) return expressions.value(node).js;
+    if (node.kind !== 'call') return 'varargs';
     // Only a generator calls unknown functions, or a chain of tail calls would fill JavaScript's stack.
     const { js, isLeaf } = expressions.call(node);
     this.body.yields ||= !isLeaf;
@@ -175,54 +204,62 @@ class Statements {
   }
 
   /** A labelled block keeps a long chain of `elseif` flat. */
-  private branches({ clauses }: IfStatement): string {
+  private branches(clauses: readonly Clause[]): string {
     const label = this.body.unit.newName('l');
-    const lines = clauses.map((clause) => {
-      if (clause.type === 'ElseClause') return `{\n${this.block(clause.body)}\n}`;
-      return `if (${this.expressions.condition(clause.condition)}) {\n${this.block(clause.body)}\nbreak ${label};\n}`;
+    const lines = clauses.map(({ condition, body }) => {
+      if (!condition) return `{\n${this.block(body)}\n}`;
+      return `if (${this.expressions.condition(condition)}) {\n${this.block(body)}\nbreak ${label};\n}`;
     });
     return `${label}: {\n${lines.join('\n')}\n}`;
   }
 
-  private numericFor(node: ForNumericStatement): string {
-    const { body, expressions } = this;
+  private loop(head: string, compileRound: () => string[]): string {
+    const { body } = this;
+    const { size } = body;
+    const lines = compileRound();
+    const fuel = 1 + Math.floor((body.size - size) / SIZE_PER_FUEL);
+    return `${head} {\n${body.tick(fuel)}\n${lines.join('\n')}\n}`;
+  }
+
+  private breakIf(negation: '!' | '', condition: Expression): string {
+    return `if (${negation}${this.expressions.condition(condition)}) break;`;
+  }
+
+  private numericFor({ variables, values, body: block, line }: ForLoop): string {
+    const { body } = this;
     const [index, limit, step] = [0, 1, 2].map(() => body.unit.newName('l'));
-    const site = body.site(lastLine(node.step ?? node.end));
-    const [start, end] = [expressions.value(node.start).js, expressions.value(node.end).js];
+    const site = body.site(line);
+    const [start, end, stride] = values.map((value) => this.expressions.value(value).js);
     const check = (name: string, role: string): string =>
       `${name} = ops.loopBound(${name}, "${role}", ${site});`;
-    const goesOn = node.step
+    const goesOn = stride
       ? `${step} > 0 ? ${index} <= ${limit} : ${index} >= ${limit}`
       : `${index} <= ${limit}`;
+    // Lua steps back once before it starts, which shows in the rounding of fractions.
+    const head = `for (${index} = ${index} - ${step} + ${step}; ${goesOn}; ${index} += ${step})`;
     return [
-      `{\nlet ${index} = ${start}, ${limit} = ${end}, ${step} = ${node.step ? expressions.value(node.step).js : 1};`,
+      `{\nlet ${index} = ${start}, ${limit} = ${end}, ${step} = ${stride ?? 1};`,
       `${check(index, 'initial value')} ${check(limit, 'limit')} ${check(step, 'step')}`,
-      // Lua steps back once before it starts, which shows in the rounding of fractions.
-      `for (${index} = ${index} - ${step} + ${step}; ${goesOn}; ${index} += ${step}) {`,
-      body.tick(),
-      define(this.variable(node.variable), index),
-      this.block(node.body),
-      '}\n}',
+      this.loop(head, () => [define(variables[0], index), this.block(block)]),
+      '}',
     ].join('\n');
   }
 
-  private genericFor(node: ForGenericStatement): string {
+  private genericFor({ variables, values, body: block, line }: ForLoop): string {
     const { body, expressions } = this;
     const loop = body.unit.newName('l');
-    const line = firstLine(node.iterators[0]);
     const callee = `machine.callable(${loop}.iterator, ${body.site(line)})`;
-    const site = body.site(line, { kind: 'local', name: '(for generator)' });
-    const call = body.awaited(
-      expressions.invoke(callee, { singles: [`${loop}.state`, `${loop}.key`] }, site),
-    );
+    const site = body.namedSite(line, { kind: 'local', name: '(for generator)' });
+    const singles = [{ js: `${loop}.state` }, { js: `${loop}.key` }];
+    const call = body.awaited(expressions.invoke(callee, { singles }, site));
     const sources = [`${loop}.key`, `${loop}.value`];
     return [
-      `{\nconst ${loop} = new Iteration(${arrayOf(expressions.list(node.iterators))});`,
-      `while (${loop}.isDirect ? ${loop}.step() : ${loop}.accept(${call})) {`,
-      body.tick(),
-      ...node.variables.map((name, i) => define(this.variable(name), sources[i] ?? `${loop}.values[${i}]`)),
-      this.block(node.body),
-      '}\n}',
+      `{\nconst ${loop} = new Iteration(${arrayOf(expressions.list(values))});`,
+      this.loop(`while (${loop}.isDirect ? ${loop}.step() : ${loop}.accept(${call}))`, () => [
+        ...variables.map((variable, i) => define(variable, sources[i] ?? `${loop}.values[${i}]`)),
+        this.block(block),
+      ]),
+      '}',
     ].join('\n');
   }
 }

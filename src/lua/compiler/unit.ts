@@ -1,13 +1,14 @@
 // The state of code generation. Generated code holds only: fixed text from this folder, names that are a letter
 // and a number, numbers, and strings that went through `literal`. All else is passed in as a constant.
 
-import type { Expression, FunctionDeclaration } from 'luaparse';
-import type { Operand, Site } from '../errors';
+import { displayName, type Operand, type Site } from '../errors';
+import { untilNul } from '../library/arguments';
 import type { Machine } from '../machine';
+import type { FunctionScope, Variable } from '../parser/scopes';
+import { type Closure, constantOf, type Expression } from '../parser/tree';
 import type { LuaTable } from '../table';
 import type { Value } from '../values';
-import { displayName, stringValue } from './parse';
-import type { FunctionScope, Scopes, Variable } from './scopes';
+import { outcomeOf } from './registers';
 
 export const NIL = 'void 0';
 
@@ -21,6 +22,12 @@ export interface Code {
   readonly known?: Value;
   /** With `LateGlobals`, the lookup that takes the place of `known` until they are in force. */
   readonly early?: string;
+}
+
+/** Expressions in a row: single values, then perhaps an array with all the results of the last. */
+export interface List {
+  readonly singles: readonly Code[];
+  readonly rest?: string;
 }
 
 /**
@@ -40,11 +47,21 @@ export function reference({ id, isBoxed }: Variable): string {
   return isBoxed ? `${id}.value` : id;
 }
 
+export function spread({ singles, rest }: List): string[] {
+  const values = singles.map(({ js }) => js);
+  return rest ? [...values, `...machine.reserveList(${rest})`] : values;
+}
+
+export function arrayOf(list: List): string {
+  return list.rest && list.singles.length === 0 ? list.rest : `[${spread(list).join(', ')}]`;
+}
+
 /** One chunk. */
 export class Unit {
   /** The generators, which stand at the top level: V8 makes a new class for each closure of one. */
   readonly hoisted: string[] = [];
   readonly constants: unknown[] = [];
+  readonly shownSource: string;
   private readonly constantNames = new Map<unknown, string>();
   private nameCount = 0;
 
@@ -53,12 +70,12 @@ export class Unit {
     readonly globals: LuaTable,
     readonly lateGlobals: LateGlobals | undefined,
     readonly source: string,
-    readonly text: string,
-    readonly scopes: Scopes,
     /** Whether the code can meet a metamethod. */
     readonly isDynamic: boolean,
-    readonly compileFunction: (unit: Unit, node: FunctionDeclaration) => string,
-  ) {}
+    readonly compileClosure: (unit: Unit, node: Closure) => string,
+  ) {
+    this.shownSource = displayName(source);
+  }
 
   constant(value: unknown): string {
     const name = this.constantNames.get(value) ?? `k${this.constants.push(value) - 1}`;
@@ -69,6 +86,11 @@ export class Unit {
   newName(letter: 'g' | 'l'): string {
     return `${letter}${this.nameCount++}`;
   }
+
+  /** See `Code.early`. */
+  orEarly(js: string, early: string | undefined): string {
+    return early ? `(${this.constant(this.lateGlobals)}.isInForce ? ${js} : ${early})` : js;
+  }
 }
 
 /** One function. */
@@ -77,6 +99,8 @@ export class Body {
   yields = false;
   /** See `FunctionScope.plainCalls`. */
   plainCalls = 1;
+  /** The expressions compiled so far. */
+  size = 0;
   temporaryCount = 0;
   private temporariesInUse = 0;
 
@@ -106,32 +130,30 @@ export class Body {
     return this.unit.isDynamic ? this.awaited(js) : js;
   }
 
-  /** The statement that each round of a loop starts with. */
-  tick(): string {
+  /** A statement that spends fuel, and lets the host have a look if it is gone. */
+  tick(fuel: number): string {
     this.yields = true;
-    return 'if (--machine.fuel < 0) yield;';
+    return `if ((machine.fuel -= ${fuel}) < 0) yield;`;
   }
 
-  site(line: number, ...operands: (Expression | Operand)[]): string {
-    const { source } = this.unit;
-    const site: Site = {
-      source,
-      line,
-      prefix: `${displayName(source)}:${line}: `,
-      operands: operands.map((it) => ('kind' in it ? it : this.describe(it))),
-    };
+  site(line: number, ...operands: Expression[]): string {
+    return this.namedSite(line, ...operands.map((operand) => this.describe(outcomeOf(operand))));
+  }
+
+  namedSite(line: number, ...operands: (Operand | undefined)[]): string {
+    const { source, shownSource } = this.unit;
+    const site: Site = { source, line, prefix: `${shownSource}:${line}: `, operands };
     return this.unit.constant(site);
   }
 
   private describe(node: Expression): Operand | undefined {
-    if (node.type === 'MemberExpression') {
-      return { kind: node.indexer === ':' ? 'method' : 'field', name: node.identifier.name };
+    if (node.kind === 'global') return { kind: 'global', name: node.name };
+    if (node.kind === 'local') {
+      const { owner, name } = node.variable;
+      return { kind: owner === this.scope ? 'local' : 'upvalue', name };
     }
-    if (node.type === 'IndexExpression') {
-      return { kind: 'field', name: node.index.type === 'StringLiteral' ? stringValue(node.index) : '?' };
-    }
-    if (node.type !== 'Identifier') return undefined;
-    const owner = this.unit.scopes.variables.get(node)?.owner;
-    return { kind: !owner ? 'global' : owner === this.scope ? 'local' : 'upvalue', name: node.name };
+    if (node.kind !== 'index') return undefined;
+    const key = constantOf(outcomeOf(node.key));
+    return { kind: 'field', name: typeof key === 'string' ? untilNul(key) : '?' };
   }
 }

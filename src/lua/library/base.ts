@@ -2,7 +2,7 @@ import { ArgumentError, LibraryError, LuaError, NATIVE_SITE, READ_ONLY_TABLE, to
 import { next, nextIndexed } from '../iteration';
 import type { Machine } from '../machine';
 import { toNumber, toText } from '../numbers';
-import { LuaTable } from '../table';
+import { type Budget, LuaTable } from '../table';
 import { all, type Frame, first, isTruthy, NULL, type Results, typeName, type Value } from '../values';
 import {
   type Arguments,
@@ -46,7 +46,7 @@ function tonumber(...args: Arguments): Value {
   return parseInBase(text, base);
 }
 
-function unpack(...args: Arguments): Results {
+function unpack(args: Arguments): Value[] {
   const table = checkTable(args, 0);
   const from = checkInteger(args, 1, 1);
   const to = args[2] === undefined ? table.length : checkInteger(args, 2);
@@ -78,9 +78,9 @@ function setmetatable(...args: Arguments): Value {
 }
 
 /** Errors from inside the virtual machine have no position when a library function causes them. */
-export function rawSet(table: LuaTable, key: Value, value: Value): void {
+export function rawSet(table: LuaTable, key: Value, value: Value, budget?: Budget): void {
   try {
-    table.set(key, value);
+    table.set(key, value, budget);
   } catch (error) {
     throw toLuaError(error, NATIVE_SITE);
   }
@@ -97,14 +97,14 @@ export function baseFunctions(machine: Machine): Functions {
     select,
     setmetatable,
     tonumber,
-    unpack,
+    unpack: (...args) => machine.reserveList(unpack(args)),
     type: (...args) => typeName(checkAny(args, 0)),
     pairs: (...args) => [next, checkTable(args, 0), undefined],
     ipairs: (...args) => [nextIndexed, checkTable(args, 0), 0],
     rawequal: (...args) => checkAny(args, 0) === checkAny(args, 1),
     rawget: (...args) => checkTable(args, 0).get(checkAny(args, 1)),
     rawset(...args) {
-      rawSet(checkTable(args, 0), checkAny(args, 1), checkAny(args, 2));
+      rawSet(checkTable(args, 0), checkAny(args, 1), checkAny(args, 2), machine);
       return args[0];
     },
     assert(...args) {
@@ -135,7 +135,7 @@ export function errorFunctions(machine: Machine): Functions {
     try {
       return [true, ...all(yield* machine.callBack(callee, args))];
     } catch (thrown) {
-      return [false, toLuaError(thrown, machine.site).value];
+      return [false, machine.caught(thrown)];
     }
   }
 

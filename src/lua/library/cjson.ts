@@ -38,7 +38,7 @@ export function cjsonFields(machine: Machine, isShared = true): Readonly<Record<
   const defaults = new JsonSettings();
   let settings = defaults;
   const output = new ByteOutput(machine);
-  const records = new Records();
+  const records = new Records(machine);
 
   /** A function that changes the settings that it is given values for, and returns them all. */
   function accessor(readers: Partial<Record<keyof JsonSettings, Reader>>): LuaFunction {

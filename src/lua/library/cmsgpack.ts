@@ -169,7 +169,7 @@ class Unpacker {
     if (!items.includes(undefined)) return new LuaTable(items);
     // With holes, the length that a script sees depends on the table having grown item by item.
     const table = new LuaTable();
-    for (let i = 0; i < count; i++) table.set(i + 1, items[i]);
+    for (let i = 0; i < count; i++) table.set(i + 1, items[i], this.machine);
     return table;
   }
 
@@ -184,12 +184,14 @@ class Unpacker {
       isRecord &&= typeof key === 'string' && value !== undefined;
       fields.push(key, value);
     }
-    return isRecord ? this.records.make(fields, 0, fields.length) : tableOfFields(fields, 0, fields.length);
+    return isRecord
+      ? this.records.make(fields, 0, fields.length)
+      : tableOfFields(fields, 0, fields.length, this.machine);
   }
 }
 
 export function cmsgpackFields(machine: Machine): Readonly<Record<string, Value>> {
-  const records = new Records();
+  const records = new Records(machine);
 
   /** With a limit or an offset, the first result is where to go on, or -1 at the end. */
   function unpack(args: Arguments, limit: number, offset: number): Value[] {

@@ -1,4 +1,4 @@
-import { ArgumentError, LuaError, NATIVE_SITE, toLuaError } from '../errors';
+import { ArgumentError, LuaError, NATIVE_SITE } from '../errors';
 import type { Machine } from '../machine';
 import { toText } from '../numbers';
 import { Thread } from '../thread';
@@ -30,7 +30,7 @@ export function coroutineFunctions(machine: Machine): Functions {
     try {
       return [true, ...all(yield* machine.resume(thread, values))];
     } catch (thrown) {
-      return [false, toLuaError(thrown, machine.site).value];
+      return [false, machine.caught(thrown)];
     }
   }
 

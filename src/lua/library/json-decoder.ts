@@ -212,7 +212,9 @@ export class JsonDecoder {
       at = this.plainEnd(this.at);
       decoded += bytes + text.slice(this.at, at);
     }
-    return text[at] === '"' ? this.found(decoded, at + 1) : this.failed('unexpected end of string', at);
+    return text[at] === '"'
+      ? this.found(this.machine.adopt(decoded), at + 1)
+      : this.failed('unexpected end of string', at);
   }
 
   private simpleEscape(): string | undefined {

@@ -41,9 +41,12 @@ export class JsonEncoder {
   ) {}
 
   encode(value: Value): string {
-    this.output.begin();
-    this.value(value, 1);
-    return this.output.end();
+    try {
+      this.value(value, 1);
+      return this.output.toString();
+    } finally {
+      this.output.clear();
+    }
   }
 
   private value(value: Value, depth: number): void {

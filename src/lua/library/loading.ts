@@ -1,18 +1,17 @@
 // Code that is compiled at run time.
 
-import { compile, MAX_SOURCE_BYTES, TREE_BYTES_PER_BYTE } from '../compiler';
+import { compile, MAX_SOURCE_BYTES } from '../compiler';
 import { CompileError } from '../errors';
 import type { Machine } from '../machine';
 import { toText } from '../numbers';
 import type { LuaTable } from '../table';
 import { first, type Results } from '../values';
-import { checkFunction, checkString, type Functions } from './arguments';
+import { checkFunction, checkString, type Functions, untilNul } from './arguments';
 
 export function loadingFunctions(machine: Machine, globals: LuaTable): Functions {
   function loadText(text: string, source: string): Results {
-    machine.reserve(Math.min(text.length, MAX_SOURCE_BYTES) * TREE_BYTES_PER_BYTE);
     try {
-      return compile(machine, text, { source, globals, isDynamic: true });
+      return compile(machine, text, { source: untilNul(source), globals, isDynamic: true }).main;
     } catch (error) {
       if (error instanceof CompileError) return [undefined, error.message];
       throw error;

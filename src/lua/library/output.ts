@@ -23,7 +23,7 @@ export class Output {
 
   toString(): string {
     this.machine.reserve(this.length);
-    return this.chunks.length === 0 ? this.tail : [...this.chunks, this.tail].join('');
+    return this.chunks.length === 0 ? this.machine.adopt(this.tail) : [...this.chunks, this.tail].join('');
   }
 
   /** Reading a character makes V8 copy the pieces into one run, and let go of them. */
@@ -36,7 +36,7 @@ export class Output {
   }
 }
 
-/** The same for many tiny pieces. It is reused, so no Lua code may run between `begin` and `end`. */
+/** The same for many tiny pieces. It is reused, so no Lua code may run before `clear`. */
 export class ByteOutput {
   private readonly bytes = Buffer.allocUnsafe(SCRATCH_BYTES);
   private used = 0;
@@ -44,7 +44,7 @@ export class ByteOutput {
 
   constructor(private readonly machine: Machine) {}
 
-  begin(): void {
+  clear(): void {
     this.used = 0;
     this.earlier = undefined;
   }
@@ -76,10 +76,10 @@ export class ByteOutput {
     return true;
   }
 
-  end(): string {
-    const text = this.earlier ? this.spill().toString() : this.bytes.toString('latin1', 0, this.used);
-    this.begin();
-    return text;
+  toString(): string {
+    if (this.earlier) return this.spill().toString();
+    this.machine.reserve(this.used);
+    return this.bytes.toString('latin1', 0, this.used);
   }
 
   private spill(): Output {

@@ -2,7 +2,7 @@
 // and where its keys end up depends on every step. But the same keys in the same order always end up in the
 // same places, so the outcome is remembered for the lists that keep coming.
 
-import { LuaTable } from '../table';
+import { type Budget, LuaTable } from '../table';
 import type { Value } from '../values';
 
 const SLOT_MASK = 63;
@@ -12,9 +12,9 @@ const MAX_KEY_BYTES = 64;
 const MISSES_PER_LAYOUT = 17;
 
 /** The slow way, from a range of any keys and their values in turn. */
-export function tableOfFields(fields: readonly Value[], from: number, to: number): LuaTable {
+export function tableOfFields(fields: readonly Value[], from: number, to: number, budget: Budget): LuaTable {
   const table = new LuaTable();
-  for (let at = from; at < to; at += 2) table.set(fields[at], fields[at + 1]);
+  for (let at = from; at < to; at += 2) table.set(fields[at], fields[at + 1], budget);
   return table;
 }
 
@@ -49,6 +49,8 @@ export class Records {
   private readonly layouts = new Array<Layout | undefined>(SLOT_MASK + 1).fill(undefined);
   private misses = 0;
 
+  constructor(private readonly budget: Budget) {}
+
   /** From a range of string keys and their values in turn. It is not empty, and no value is nil. */
   make(fields: readonly Value[], from: number, to: number): LuaTable {
     const firstKey = fields[from] as string;
@@ -58,7 +60,7 @@ export class Records {
     if (layout?.fits(fields, from, to)) return layout.fill(fields, from);
     this.misses = (this.misses + 1) % MISSES_PER_LAYOUT;
     if (this.misses === 0 && to - from <= MAX_KEYS * 2) this.remember(slot, fields.slice(from, to));
-    return tableOfFields(fields, from, to);
+    return tableOfFields(fields, from, to, this.budget);
   }
 
   private remember(slot: number, fields: readonly Value[]): void {

@@ -1,5 +1,5 @@
 import { ArgumentError, LibraryError } from '../errors';
-import { LARGE_BYTES, type Machine } from '../machine';
+import type { Machine } from '../machine';
 import {
   type Arguments,
   checkFunction,
@@ -19,12 +19,12 @@ export function bytesOf(text: string): Buffer {
 }
 
 /** Only ASCII letters have a case. */
-function changeCase(text: string, firstLetter: 'a' | 'A'): string {
+function changeCase(machine: Machine, text: string, firstLetter: 'a' | 'A'): string {
   if (!/[\x80-\xff]/.test(text)) return firstLetter === 'a' ? text.toUpperCase() : text.toLowerCase();
   const low = firstLetter.charCodeAt(0);
   const bytes = bytesOf(text);
   for (let i = 0; i < bytes.length; i++) if (bytes[i] >= low && bytes[i] < low + 26) bytes[i] ^= CASE_BIT;
-  return bytes.toString('latin1');
+  return machine.adopt(bytes.toString('latin1'));
 }
 
 function range(text: string, from: number, to: number): string {
@@ -42,16 +42,16 @@ export function stringFunctions(machine: Machine): Functions {
   return {
     len: (...args) => checkString(args, 0).length,
     sub: (...args) => range(checkString(args, 0), checkPosition(args, 1), checkPosition(args, 2, -1)),
-    upper: (...args) => changeCase(copied(args), 'a'),
-    lower: (...args) => changeCase(copied(args), 'A'),
-    reverse: (...args) => bytesOf(copied(args)).reverse().toString('latin1'),
+    upper: (...args) => changeCase(machine, copied(args), 'a'),
+    lower: (...args) => changeCase(machine, copied(args), 'A'),
+    reverse: (...args) => machine.adopt(bytesOf(copied(args)).reverse().toString('latin1')),
     format: (...args) => format(machine, args),
     rep(...args) {
       const text = checkString(args, 0);
       const count = Math.max(0, checkInteger(args, 1));
+      // Before `repeat`, which fails in its own way on the longest.
       machine.reserve(text.length * count);
-      // `repeat` would leave the copying for later, where nobody checks the memory.
-      return text.length * count < LARGE_BYTES ? text.repeat(count) : [text.repeat(count - 1), text].join('');
+      return machine.adopt(text.repeat(count));
     },
     byte(...args) {
       const text = checkString(args, 0);
@@ -60,7 +60,7 @@ export function stringFunctions(machine: Machine): Functions {
       if (part.length === 1) return part.charCodeAt(0);
       if (part.length + args.length > MAX_VALUES)
         throw new LibraryError('stack overflow (string slice too long)');
-      return [...bytesOf(part)];
+      return machine.reserveList([...bytesOf(part)]);
     },
     char(...args) {
       const bytes = args.map((_, i) => {

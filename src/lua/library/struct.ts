@@ -105,7 +105,7 @@ function pack(machine: Machine, args: Arguments): string {
   return output.toString();
 }
 
-function unpack(...args: Arguments): Value[] {
+function unpack(args: Arguments): Value[] {
   const format = checkString(args, 0);
   const data = checkString(args, 1);
   let at = checkInteger(args, 2, 1) - 1;
@@ -145,5 +145,9 @@ function size(...args: Arguments): number {
 }
 
 export function structFunctions(machine: Machine): Functions {
-  return { pack: (...args) => pack(machine, args), unpack, size };
+  return {
+    pack: (...args) => pack(machine, args),
+    unpack: (...args) => machine.reserveList(unpack(args)),
+    size,
+  };
 }

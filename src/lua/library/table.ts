@@ -96,10 +96,10 @@ class Sorter {
   }
 
   private swap(i: number, j: number): void {
-    const { table } = this;
+    const { table, machine } = this;
     const value = table.get(i);
-    table.set(i, table.get(j));
-    table.set(j, value);
+    table.set(i, table.get(j), machine);
+    table.set(j, value, machine);
   }
 }
 
@@ -115,8 +115,8 @@ export function tableFunctions(machine: Machine): Functions {
       const position = args.length === 2 ? end : checkInteger(args, 1);
       if (position < MIN_INSERT_POSITION) throw new LibraryError('position out of bounds');
       if (position < end) machine.spend((end - position) / MOVES_PER_FUEL);
-      for (let i = end; i > position; i--) table.set(i, table.get(i - 1));
-      table.set(position, args[args.length - 1]);
+      for (let i = end; i > position; i--) table.set(i, table.get(i - 1), machine);
+      table.set(position, args[args.length - 1], machine);
       return NO_VALUES;
     },
     remove(...args) {
@@ -126,7 +126,7 @@ export function tableFunctions(machine: Machine): Functions {
       if (position < 1 || position > last) return NO_VALUES;
       const removed = table.get(position);
       machine.spend((last - position) / MOVES_PER_FUEL);
-      for (let i = position; i < last; i++) table.set(i, table.get(i + 1));
+      for (let i = position; i < last; i++) table.set(i, table.get(i + 1), machine);
       table.set(last, undefined);
       return removed;
     },
