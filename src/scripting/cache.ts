@@ -1,6 +1,5 @@
 import { ReplyError } from '../base/errors';
 import { Slice } from '../base/slice';
-import type { Client } from '../engine/client';
 import type { Engine } from '../engine/engine';
 import { measureHeap } from '../engine/memory/headroom';
 import type { InfoFields, Service } from '../engine/service';
@@ -67,16 +66,16 @@ export class ScriptCache implements Service {
   }
 
   /** Makes the script ready to run, and the last to evict. */
-  use(script: CachedScript, client: Client): CachedScript {
-    if (script.main === notCompiled) this.compile(script, client);
+  use(script: CachedScript): CachedScript {
+    if (script.main === notCompiled) this.compile(script);
     script.lastUse = ++this.uses;
     return script;
   }
 
-  forEval(source: string, client: Client): CachedScript {
+  forEval(source: string): CachedScript {
     const known = this.bySource.get(source);
-    if (known) return this.use(known, client);
-    const script = this.use(this.describe(source), client);
+    if (known) return this.use(known);
+    const script = this.use(this.describe(source));
     while (this.evictable.size >= MAX_EVAL_SCRIPTS || this.evictableBytes > MAX_EVAL_BYTES) this.evict();
     this.index(script);
     this.evictable.add(script);
@@ -137,10 +136,8 @@ export class ScriptCache implements Service {
     this.byHint.set(hintOf(script.digest), script);
   }
 
-  private compile(script: CachedScript, client: Client): void {
-    const { main, bytes } = this.engine
-      .service(ScriptRunner)
-      .compileScript(parseScript(script.source).code, client);
+  private compile(script: CachedScript): void {
+    const { main, bytes } = this.engine.service(ScriptRunner).compileScript(parseScript(script.source).code);
     for (const oldest of this.compiled) {
       if (!passesShare(this.codeBytes + bytes)) break;
       this.dropCode(oldest);

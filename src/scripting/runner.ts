@@ -94,10 +94,11 @@ export class ScriptRunner implements Service {
   }
 
   /** Reads the clock again afterwards, or the time that this takes would come off the TTLs that the script sets. */
-  compileScript(code: string, client: Client): Compiled {
+  compileScript(code: string): Compiled {
     if (this.running) throw NESTED;
     const compiled = this.interpreter.compileScript(code);
-    if (!client.transaction?.isRunning) this.engine.keyspace.tick();
+    const { dispatcher, keyspace } = this.engine;
+    if (!dispatcher.current?.transaction?.isRunning) keyspace.tick();
     return compiled;
   }
 

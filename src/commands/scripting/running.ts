@@ -37,7 +37,7 @@ function run(client: Client, script: Script, args: Args, keys: number, isReadOnl
 /** For a script that is being queued: inside EXEC time stands still, and compiling would come off every TTL. */
 function compileAhead(client: Client, script: CachedScript): void {
   try {
-    client.engine.service(ScriptCache).use(script, client);
+    client.engine.service(ScriptCache).use(script);
   } catch (error) {
     // EXEC meets it again, and reports it.
     if (!(error instanceof ReplyError)) throw error;
@@ -56,7 +56,7 @@ const BY_SOURCE: Naming = {
   },
   run(client, args, isReadOnly) {
     const keys = keyCount(args);
-    run(client, client.engine.service(ScriptCache).forEval(args.text(1), client), args, keys, isReadOnly);
+    run(client, client.engine.service(ScriptCache).forEval(args.text(1)), args, keys, isReadOnly);
   },
 };
 
@@ -73,7 +73,7 @@ const BY_DIGEST: Naming = {
     const cache = client.engine.service(ScriptCache);
     const script = cache.find(args.bytes(1));
     if (!script) throw NO_SCRIPT;
-    run(client, cache.use(script, client), args, keys, isReadOnly);
+    run(client, cache.use(script), args, keys, isReadOnly);
   },
 };
 
