@@ -41,7 +41,7 @@ export class Warmer {
     for (let i = 0; i < count; i++) {
       const handle = table.index.find(hashes[i]);
       handles[i] = handle;
-      prefetcher.addRun(handle, offsetOf(handle), this.storage.memory.capacity(handle));
+      if (handle !== NULL) prefetcher.addRun(handle, offsetOf(handle), this.storage.memory.capacity(handle));
     }
     prefetcher.run();
     if (this.storage.largeValues.count >= MIN_VALUES_TO_WARM) this.warmLargeValues(table);

@@ -1,33 +1,27 @@
-// The allocator for all stored data, outside the JS heap so that the garbage collector never sees it.
+// The allocator for all stored data, outside the JavaScript heap so that the garbage collector never sees it.
 //
-// A page holds slots of one size class. A handle is a positive 31-bit integer: the page's number above the
-// slot's offset in units of 8 bytes. That addresses 16 GiB of slots; anything larger than a page gets a page
-// to itself. Freed slots form a list through their first four bytes. New slots hold arbitrary bytes.
+// Arenas are cut into pages, and a page into slots of one size class. Anything larger than a class gets a page to
+// itself. New slots hold arbitrary bytes. A slot's neighbours are in the same block, so no bounds check guards them.
 
-import { type Block, copyBytes, EMPTY_BLOCK } from '../base/block';
+import { type Block, copyBytes } from '../base/block';
 import { OUT_OF_MEMORY } from '../base/errors';
-import { type Arena, PageSource } from './page-source';
+import { type Arena, GRANULE_BITS, GRANULE_BYTES, inGranules } from './arena';
+import { ARENA_BYTES, type Handle, handleAt, NULL, OFFSET_BITS, offsetOf } from './handle';
+import { DRAINING, NO_CLASS, NOT_LISTED, Page, PageList } from './page';
+import { type Extent, PageSource } from './page-source';
 import { ALIGNMENT_BITS, sizeClassOf, slotBytesOf } from './size-classes';
 
-export type Handle = number;
-export const NULL: Handle = 0;
+export { type Handle, NULL, offsetOf };
 
 /** What a look at one element adds to `Memory.effort`. */
 export const VISIT_EFFORT = 32;
 /** A page or a write smaller than this is always let through: the reserves cover it. */
 export const LARGE_BYTES: number = 8 * 1024 * 1024;
 
-const OFFSET_BITS = 15;
-const OFFSET_MASK = (1 << OFFSET_BITS) - 1;
-const MAX_PAGES = 2 ** (31 - OFFSET_BITS);
-const PAGE_BYTES = 1 << (OFFSET_BITS + ALIGNMENT_BITS);
-/** A class's pages start this small and double, so that a nearly empty server stays small. */
-const FIRST_PAGE_BYTES = 2048;
+/** A class's pages start at one granule and double up to this, so that a nearly empty server stays small. */
+const PAGE_BYTES = 256 * 1024;
 const MIN_SLOTS_TO_ROUND_DOWN = 16;
-const NO_WORDS = new Int32Array(0);
-const NO_SLOT = -1;
-const NOT_LISTED = -1;
-const DRAINING = -2;
+const GRANULE_SHIFT = GRANULE_BITS - ALIGNMENT_BITS;
 
 /** Decides whether memory may grow, and hears when it could not. */
 export interface GrowthControl {
@@ -37,61 +31,6 @@ export interface GrowthControl {
   permits(bytes: number): boolean;
   /** The system refused a page, which may then have come from the reserve. */
   failed(): void;
-}
-
-/** Where the slot starts in `memory.block(handle)`. */
-export function offsetOf(handle: Handle): number {
-  return (handle & OFFSET_MASK) << ALIGNMENT_BITS;
-}
-
-class Page {
-  used = 0;
-  freeOffset = NO_SLOT;
-  /** Slots from here on have never been handed out. */
-  freshOffset = 0;
-  /** Its index in the class's `open`, or why it is not there. */
-  listedAt = NOT_LISTED;
-
-  constructor(
-    readonly id: number,
-    readonly block: Block,
-    readonly slotBytes: number,
-    readonly slots: number,
-    readonly sizeClass: SizeClass | undefined,
-  ) {}
-
-  get usedBytes(): number {
-    return this.used * this.slotBytes;
-  }
-}
-
-class SizeClass {
-  /** Pages with a free slot; the last is filled first. */
-  readonly open: Page[] = [];
-  pageBytes = 0;
-
-  constructor(readonly slotBytes: number) {}
-
-  list(page: Page): void {
-    page.listedAt = this.open.push(page) - 1;
-  }
-
-  unlist(page: Page): void {
-    const last = this.open.pop() as Page;
-    if (last !== page) {
-      this.open[page.listedAt] = last;
-      last.listedAt = page.listedAt;
-    }
-    page.listedAt = NOT_LISTED;
-  }
-}
-
-/** Pages whose memory can only go back to the system together. */
-interface Region {
-  readonly arena: Arena | undefined;
-  readonly pages: Page[];
-  readonly heldBytes: number;
-  usedBytes: number;
 }
 
 export class Memory {
@@ -106,27 +45,21 @@ export class Memory {
   /** Lists that scans of an index borrow. */
   readonly spareLists: Int32Array[] = [];
   private chargedBytes = 0;
-
-  // By page number; the first three repeat what `pages` has, to save the hot path a load.
-  // Page 0 is never used, which keeps NULL apart from every handle.
-  private readonly blocks: Block[] = [EMPTY_BLOCK];
-  private readonly wordViews: Int32Array[] = [NO_WORDS];
-  private readonly slotSizes: number[] = [0];
-  private readonly pages: Page[] = [new Page(0, EMPTY_BLOCK, 0, 0, undefined)];
-  private readonly freePageIds: number[] = [];
-  private readonly classes: SizeClass[] = Array.from(
-    { length: sizeClassOf(PAGE_BYTES) + 1 },
-    (_, sizeClass) => new SizeClass(slotBytesOf(sizeClass)),
-  );
+  private readonly blocks = this.source.blocks;
+  private readonly wordViews = this.source.wordViews;
+  /** For each granule. */
+  private readonly pageTable: (Page | undefined)[] = [];
+  private readonly pages = new Set<Page>();
+  /** By size class. */
+  private readonly lists = Array.from({ length: sizeClassOf(PAGE_BYTES) + 1 }, () => new PageList());
 
   /** `usedBytes`, and the free space around them that the system does not have back. */
   get reservedBytes(): number {
     return this.source.heldBytes + this.chargedBytes;
   }
 
-  /** About how much more the handles can address. */
   get addressableBytes(): number {
-    return (MAX_PAGES - this.pages.length + this.freePageIds.length) * PAGE_BYTES;
+    return this.source.addressableBytes;
   }
 
   /** Counts memory that data holds on the JS heap; a negative amount gives it back. */
@@ -153,7 +86,7 @@ export class Memory {
 
   /** The slot's real size: at least what was asked for, and all usable. */
   capacity(handle: Handle): number {
-    return this.slotSizes[handle >>> OFFSET_BITS];
+    return this.pageOf(handle).slotBytes;
   }
 
   /** Whether the slot holds this many bytes without wasting much. */
@@ -164,141 +97,154 @@ export class Memory {
 
   /** Takes at least one byte. Throws an OOM reply when no memory can be had. */
   allocate(bytes: number): Handle {
-    if (bytes > PAGE_BYTES) return this.takeSlot(this.addPage(bytes, 1, undefined));
-    const sizeClass = this.classes[sizeClassOf(bytes)];
-    const { open } = sizeClass;
+    if (bytes > PAGE_BYTES) return this.takeSlot(this.addPage(inGranules(bytes), bytes, NO_CLASS));
+    const sizeClass = sizeClassOf(bytes);
+    const list = this.lists[sizeClass];
+    const { open } = list;
     const page = open.length > 0 ? open[open.length - 1] : this.openPage(sizeClass);
     const handle = this.takeSlot(page);
-    if (page.used === page.slots) sizeClass.unlist(page);
+    if (page.used === page.slots) list.unlist(page);
     return handle;
   }
 
   /** Moves the first `keepBytes` to a new slot, and frees the old one. */
   reallocate(handle: Handle, bytes: number, keepBytes: number): Handle {
-    const moved = this.allocate(bytes);
-    copyBytes(this.block(handle), offsetOf(handle), this.block(moved), offsetOf(moved), keepBytes);
+    const moved = this.duplicate(handle, bytes, keepBytes);
     this.free(handle);
     return moved;
   }
 
+  /** A new slot that starts with the same bytes. */
+  duplicate(handle: Handle, bytes: number = this.capacity(handle), keepBytes: number = bytes): Handle {
+    const copy = this.allocate(bytes);
+    copyBytes(this.block(handle), offsetOf(handle), this.block(copy), offsetOf(copy), keepBytes);
+    return copy;
+  }
+
   free(handle: Handle): void {
-    const page = this.pages[handle >>> OFFSET_BITS];
-    const { sizeClass } = page;
+    const page = this.pageOf(handle);
     this.usedBytes -= page.slotBytes;
     this.effort += page.slotBytes;
-    if (!sizeClass) return this.removePage(page);
-
-    const offset = offsetOf(handle);
-    page.block.setInt32(offset, page.freeOffset, true);
-    page.freeOffset = offset;
-    if (page.listedAt === NOT_LISTED) sizeClass.list(page);
-    // A class keeps its last open page, or one key set and deleted in turn would make a page each time.
-    if (--page.used === 0 && (page.listedAt === DRAINING || sizeClass.open.length > 1)) this.removePage(page);
+    this.block(handle).setInt32(offsetOf(handle), page.firstFree, true);
+    page.firstFree = handle;
+    if (--page.used === 0 || page.listedAt === NOT_LISTED) this.reopen(page);
   }
 
   /**
-   * Starts a compaction. Arenas and pages less full than `fill` take nothing new, and `relocate` moves slots out
-   * of them. The emptiest go first, until about `maxBytes` would move. Returns whether any would.
+   * Starts a compaction. Arenas less full than `fill` take nothing new, and `relocate` moves slots out of them.
+   * The emptiest go first, until about `maxBytes` would move. Returns whether any would.
    */
   startDraining(fill: number, maxBytes: number): boolean {
-    for (const page of this.pages) if (page.sizeClass && page.used === 0) this.removePage(page);
+    const usedBytes = new Map<Arena, number>();
+    for (const page of this.pages) {
+      const { arena } = page.extent;
+      if (page.used === 0) this.removePage(page);
+      else usedBytes.set(arena, (usedBytes.get(arena) ?? 0) + page.used * page.slotBytes);
+    }
+    const fillOf = ([arena, bytes]: [Arena, number]): number => bytes / arena.touchedBytes;
     let movedBytes = 0;
-    for (const { arena, pages, usedBytes, heldBytes } of this.regionsByFill()) {
-      if (movedBytes >= maxBytes || usedBytes >= heldBytes * fill) break;
-      if (arena) arena.isDraining = true;
-      for (const page of pages) {
-        if (page.listedAt >= 0) page.sizeClass?.unlist(page);
-        page.listedAt = DRAINING;
-      }
-      movedBytes += usedBytes;
+    for (const use of [...usedBytes].sort((a, b) => fillOf(a) - fillOf(b))) {
+      if (movedBytes >= maxBytes || fillOf(use) >= fill) break;
+      use[0].isDraining = true;
+      movedBytes += use[1];
+    }
+    for (const page of this.pages) {
+      if (!page.extent.arena.isDraining) continue;
+      if (page.listedAt >= 0) this.lists[page.sizeClass].unlist(page);
+      page.listedAt = DRAINING;
     }
     return movedBytes > 0;
   }
 
   stopDraining(): void {
-    for (const arena of this.source.arenas.values()) arena.isDraining = false;
+    for (const arena of this.source.arenas) arena.isDraining = false;
     for (const page of this.pages) {
       if (page.listedAt !== DRAINING) continue;
       page.listedAt = NOT_LISTED;
-      if (page.used < page.slots) page.sizeClass?.list(page);
+      if (page.used < page.slots) this.lists[page.sizeClass].list(page);
     }
   }
 
   /** The slot's handle from now on: another one, with the same bytes, if its page is being drained. */
   relocate(handle: Handle): Handle {
-    const page = this.pages[handle >>> OFFSET_BITS];
+    const page = this.pageOf(handle);
     return page.listedAt === DRAINING ? this.reallocate(handle, page.slotBytes, page.slotBytes) : handle;
   }
 
-  /** Each arena and each loose page, the emptiest first. */
-  private regionsByFill(): Region[] {
-    const regions = new Map<Arena | Page, Region>();
-    for (const page of this.pages) {
-      if (page.used === 0) continue;
-      const arena = this.source.arenas.get(page.block.buffer);
-      const heldBytes = arena?.touchedBytes ?? page.block.size;
-      const region = regions.get(arena ?? page) ?? { arena, pages: [], usedBytes: 0, heldBytes };
-      regions.set(arena ?? page, region);
-      region.pages.push(page);
-      region.usedBytes += page.usedBytes;
-    }
-    return [...regions.values()].sort((a, b) => a.usedBytes / a.heldBytes - b.usedBytes / b.heldBytes);
+  private pageOf(handle: Handle): Page {
+    return this.pageTable[handle >>> GRANULE_SHIFT] as Page;
   }
 
   private takeSlot(page: Page): Handle {
-    let offset = page.freeOffset;
-    if (offset === NO_SLOT) {
-      offset = page.freshOffset;
-      page.freshOffset += page.slotBytes;
+    let handle = page.firstFree;
+    if (handle === NULL) {
+      handle = page.fresh;
+      page.fresh = (handle + (page.slotBytes >>> ALIGNMENT_BITS)) | 0;
     } else {
-      page.freeOffset = page.block.getInt32(offset, true);
+      page.firstFree = this.block(handle).getInt32(offsetOf(handle), true);
     }
     page.used++;
     this.usedBytes += page.slotBytes;
     this.effort += page.slotBytes;
-    return (page.id << OFFSET_BITS) | (offset >>> ALIGNMENT_BITS);
+    return handle;
   }
 
-  private openPage(sizeClass: SizeClass): Page {
-    const { slotBytes } = sizeClass;
-    const wanted = Math.min(PAGE_BYTES, Math.max(FIRST_PAGE_BYTES, sizeClass.pageBytes)) / slotBytes;
-    // Rounded down, a page fits where another was freed; with few slots, that would waste too many page numbers.
-    const slots = wanted >= MIN_SLOTS_TO_ROUND_DOWN ? Math.floor(wanted) : Math.ceil(wanted);
-    const page = this.addPage(slotBytes, slots, sizeClass);
-    sizeClass.pageBytes += slotBytes * slots;
-    sizeClass.list(page);
+  /** For a page that was full, or has become empty. */
+  private reopen(page: Page): void {
+    if (page.sizeClass === NO_CLASS || page.listedAt === DRAINING) return this.removePage(page);
+    const list = this.lists[page.sizeClass];
+    if (page.listedAt === NOT_LISTED) list.list(page);
+    // A class keeps its last open page, or one key set and deleted in turn would make a page each time.
+    if (page.used === 0 && list.open.length > 1) this.removePage(page);
+  }
+
+  private openPage(sizeClass: number): Page {
+    const list = this.lists[sizeClass];
+    const slotBytes = slotBytesOf(sizeClass);
+    const wanted = Math.min(PAGE_BYTES, Math.max(GRANULE_BYTES, list.bytes));
+    // Pages of the usual sizes fit where others were freed, but with few slots they would waste too much.
+    const hasMany = wanted / slotBytes >= MIN_SLOTS_TO_ROUND_DOWN;
+    const bytes = inGranules(hasMany ? wanted : Math.ceil(wanted / slotBytes) * slotBytes);
+    const page = this.addPage(bytes, slotBytes, sizeClass);
+    list.bytes += bytes;
+    list.list(page);
     return page;
   }
 
-  private addPage(slotBytes: number, slots: number, sizeClass: SizeClass | undefined): Page {
-    const bytes = slotBytes * slots;
-    if (this.addressableBytes === 0 || this.control?.permits(bytes) === false) throw OUT_OF_MEMORY;
-    const block = this.source.take(bytes) ?? this.takeFromReserve(bytes);
-    if (!block) throw OUT_OF_MEMORY;
-    const id = this.freePageIds.pop() ?? this.pages.length;
-    const page = new Page(id, block, slotBytes, slots, sizeClass);
-    this.pages[id] = page;
-    this.blocks[id] = block;
-    this.slotSizes[id] = slotBytes;
-    this.wordViews[id] = new Int32Array(block.buffer, block.byteOffset, block.size >>> 2);
+  private addPage(bytes: number, slotBytes: number, sizeClass: number): Page {
+    if (this.control?.permits(bytes) === false) throw OUT_OF_MEMORY;
+    const extent = this.source.take(bytes) ?? this.takeFromReserve(bytes);
+    if (!extent) throw OUT_OF_MEMORY;
+    const page = new Page(extent, slotBytes | 0, (bytes / slotBytes) | 0, sizeClass);
+    this.pages.add(page);
+    this.assign(extent, page);
     return page;
   }
 
-  private takeFromReserve(bytes: number): Block | undefined {
+  private takeFromReserve(bytes: number): Extent | undefined {
     if (bytes >= LARGE_BYTES) return undefined;
-    const block = this.source.takeFromReserve(bytes);
+    const extent = this.source.takeFromReserve(bytes);
     this.control?.failed();
-    return block;
+    return extent;
   }
 
   private removePage(page: Page): void {
-    const { sizeClass } = page;
-    if (sizeClass) sizeClass.pageBytes -= page.block.size;
-    if (page.listedAt >= 0) sizeClass?.unlist(page);
-    this.source.give(page.block);
-    this.pages[page.id] = this.pages[0];
-    this.blocks[page.id] = EMPTY_BLOCK;
-    this.wordViews[page.id] = NO_WORDS;
-    this.freePageIds.push(page.id);
+    if (page.sizeClass !== NO_CLASS) {
+      const list = this.lists[page.sizeClass];
+      list.bytes -= page.extent.length;
+      if (page.listedAt >= 0) list.unlist(page);
+    }
+    this.pages.delete(page);
+    this.assign(page.extent, undefined);
+    this.source.give(page.extent);
+  }
+
+  private assign({ arena, offset, length }: Extent, page: Page | undefined): void {
+    const { pageTable } = this;
+    const first = handleAt(arena.id, offset) >>> GRANULE_SHIFT;
+    const end = first + Math.min(length, ARENA_BYTES) / GRANULE_BYTES;
+    // A gap would turn the array into a dictionary.
+    while (pageTable.length < end) pageTable.push(undefined);
+    pageTable.fill(page, first, end);
   }
 }

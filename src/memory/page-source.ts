@@ -1,16 +1,18 @@
 // Where pages come from, and how their memory gets back to the operating system.
 //
 // `malloc` keeps most of what is freed between allocations that live on, but it maps anything of 32 MiB by itself
-// and unmaps it when it is freed. So all but the first few pages are cut from arenas of that size. An arena is
-// resident as far as it has ever been used, and goes back whole, once compaction has emptied it.
+// and unmaps it when it is freed. So arenas are that large, but for the first few, which keep a small server small.
+// There are few of them, so their views stay in the CPU's cache: a view for each page costs a miss for each key.
 
-import { Block } from '../base/block';
+import { type Block, EMPTY_BLOCK } from '../base/block';
+import { Arena, GRANULE_BYTES } from './arena';
+import { ARENA_BYTES, MAX_ARENAS } from './handle';
 
 const MIB = 1024 * 1024;
-const ARENA_BYTES = 32 * MIB;
-/** A server with less than this has no arena. */
-const MAX_LOOSE_BYTES = 4 * MIB;
-const CACHE_LINE_BYTES = 64;
+const FIRST_ARENA_BYTES = 128 * 1024;
+/** Each small arena is this many times all before it. */
+const SMALL_ARENA_GROWTH = 3;
+const MAX_SMALL_ARENAS_BYTES = 4 * MIB;
 /**
  * Address space that is kept untouched, and given up when an allocation fails. It makes room for one more arena,
  * so that the running command can finish, and for the process to go on.
@@ -18,75 +20,50 @@ const CACHE_LINE_BYTES = 64;
 const BALLAST_BYTES = 128 * MIB;
 /** V8 starts a collection when buffers have grown by about half of this. */
 const COLLECTION_TRIGGER_BYTES = 128 * MIB;
+const NO_WORDS = new Int32Array(0);
 
-interface Run {
-  start: number;
-  end: number;
-}
-
-export class Arena {
-  /** How far it has ever been used. */
-  touchedBytes = 0;
-  /** It gives no new pages. */
-  isDraining = false;
-  private readonly bytes = Buffer.allocUnsafeSlow(ARENA_BYTES);
-  /** In order, and never adjacent. */
-  private readonly gaps: Run[] = [{ start: 0, end: ARENA_BYTES }];
-
-  get isEmpty(): boolean {
-    return this.gaps.length === 1 && this.gaps[0].end - this.gaps[0].start === ARENA_BYTES;
-  }
-
-  /** From the first gap that fits, which keeps the far end untouched. */
-  take(length: number): Block | undefined {
-    const at = this.gaps.findIndex(({ start, end }) => end - start >= length);
-    if (at < 0) return undefined;
-    const gap = this.gaps[at];
-    const block = new Block(this.bytes.subarray(gap.start, gap.start + length));
-    gap.start += aligned(length);
-    this.touchedBytes = Math.max(this.touchedBytes, gap.start);
-    if (gap.start === gap.end) this.gaps.splice(at, 1);
-    return block;
-  }
-
-  give({ byteOffset, size }: Block): void {
-    const { gaps } = this;
-    const freed = { start: byteOffset, end: byteOffset + aligned(size) };
-    let at = gaps.findLastIndex(({ start }) => start < freed.start) + 1;
-    if (gaps[at]?.start === freed.end) freed.end = gaps.splice(at, 1)[0].end;
-    if (gaps[at - 1]?.end === freed.start) freed.start = gaps.splice(--at, 1)[0].start;
-    gaps.splice(at, 0, freed);
-  }
+export interface Extent {
+  readonly arena: Arena;
+  readonly offset: number;
+  readonly length: number;
 }
 
 export class PageSource {
-  /** What is held of the system's memory: loose pages, and the touched part of each arena. */
+  /** What is held of the system's memory: the touched part of each arena. */
   heldBytes = 0;
-  /** By their buffers. */
-  readonly arenas = new Map<ArrayBufferLike, Arena>();
+  /** The oldest first. */
+  readonly arenas = new Set<Arena>();
+  /** By arena number. */
+  readonly blocks: Block[] = [];
+  readonly wordViews: Int32Array[] = [];
+  private readonly freeIds: number[] = [];
   /** Let go of, but still resident until the garbage collector comes by. */
   private droppedBytes = 0;
-  private ballast: Buffer | undefined;
+  private ballast: Buffer | undefined = undefined;
 
-  /** Undefined if the system has no more. */
-  take(length: number): Block | undefined {
-    try {
-      const isLoose = length > ARENA_BYTES || this.heldBytes + length <= MAX_LOOSE_BYTES;
-      return isLoose ? this.takeLoose(length) : this.takeFromArena(length);
-    } catch {
-      return undefined;
+  /** About how much more handles can address. */
+  get addressableBytes(): number {
+    let bytes = (MAX_ARENAS - this.arenas.size) * ARENA_BYTES;
+    for (const { size, takenBytes } of this.arenas) bytes += size - takenBytes;
+    return bytes;
+  }
+
+  /** `length` is in whole granules. Undefined if the system has no more. */
+  take(length: number): Extent | undefined {
+    for (const arena of this.arenas) {
+      const fits = !arena.isDraining && arena.size - arena.takenBytes >= length;
+      const extent = fits ? this.cut(arena, length) : undefined;
+      if (extent) return extent;
     }
+    const size = this.nextArenaSize(length);
+    return size < ARENA_BYTES || this.restoreReserve() ? this.takeFromNewArena(size, length) : undefined;
   }
 
   /** For a page that `take` could not get. Undefined if the reserve is spent too. */
-  takeFromReserve(length: number): Block | undefined {
+  takeFromReserve(length: number): Extent | undefined {
     if (!this.ballast) return undefined;
     this.ballast = undefined;
-    try {
-      return this.takeFromNewArena(length);
-    } catch {
-      return undefined;
-    }
+    return this.takeFromNewArena(ARENA_BYTES, length);
   }
 
   /** Takes back the reserve if it was spent, and returns whether there is one. */
@@ -100,56 +77,59 @@ export class PageSource {
     return tryAllocate(bytes + ARENA_BYTES) !== undefined;
   }
 
-  give(block: Block): void {
-    const arena = this.arenas.get(block.buffer);
-    if (arena) arena.give(block);
-    else this.drop(block.size);
+  give({ arena, offset, length }: Extent): void {
+    arena.give(offset, length);
+    // Handles reach only the start of an arena that was made for one huge slot.
+    if (arena.size > ARENA_BYTES) this.drop(arena);
   }
 
   /** Lets go of empty arenas, and returns whether enough is waiting to be worth a `requestCollection`. */
   trim(): boolean {
-    for (const [buffer, arena] of this.arenas) {
-      if (!arena.isEmpty) continue;
-      this.arenas.delete(buffer);
-      this.drop(arena.touchedBytes);
-    }
-    if (this.droppedBytes < MAX_LOOSE_BYTES) return false;
+    for (const arena of this.arenas) if (arena.takenBytes === 0 && arena.id !== 0) this.drop(arena);
+    if (this.droppedBytes < MAX_SMALL_ARENAS_BYTES) return false;
     this.droppedBytes = 0;
     return true;
   }
 
-  private drop(bytes: number): void {
-    this.heldBytes -= bytes;
-    this.droppedBytes += bytes;
+  private nextArenaSize(length: number): number {
+    let total = 0;
+    for (const { size, isDraining } of this.arenas) if (!isDraining) total += size;
+    const small = Math.max(FIRST_ARENA_BYTES, total * SMALL_ARENA_GROWTH, length + GRANULE_BYTES);
+    return total + small <= MAX_SMALL_ARENAS_BYTES ? small : Math.max(ARENA_BYTES, length);
   }
 
-  private takeLoose(length: number): Block {
-    const block = Block.allocate(length);
-    this.heldBytes += length;
-    return block;
+  private takeFromNewArena(size: number, length: number): Extent | undefined {
+    // The first arena stays for good, so it must be a small one.
+    if (this.blocks.length === 0 && size >= ARENA_BYTES) this.addArena(FIRST_ARENA_BYTES);
+    const arena = this.addArena(size);
+    return arena && this.cut(arena, length);
   }
 
-  private takeFromArena(length: number): Block {
-    for (const arena of this.arenas.values()) {
-      const block = arena.isDraining ? undefined : this.cut(arena, length);
-      if (block) return block;
-    }
-    this.ballast ??= Buffer.allocUnsafeSlow(BALLAST_BYTES);
-    return this.takeFromNewArena(length);
+  private addArena(size: number): Arena | undefined {
+    const id = this.freeIds.at(-1) ?? this.blocks.length;
+    const arena = id < MAX_ARENAS ? attempt(() => new Arena(id, size)) : undefined;
+    if (!arena) return undefined;
+    this.freeIds.pop();
+    this.arenas.add(arena);
+    this.blocks[id] = arena.block;
+    this.wordViews[id] = new Int32Array(arena.block.buffer);
+    return arena;
   }
 
-  private takeFromNewArena(length: number): Block {
-    const arena = new Arena();
-    const block = this.cut(arena, length) as Block;
-    this.arenas.set(block.buffer, arena);
-    return block;
-  }
-
-  private cut(arena: Arena, length: number): Block | undefined {
+  private cut(arena: Arena, length: number): Extent | undefined {
     const before = arena.touchedBytes;
-    const block = arena.take(length);
+    const offset = arena.take(length);
     this.heldBytes += arena.touchedBytes - before;
-    return block;
+    return offset === undefined ? undefined : { arena, offset, length };
+  }
+
+  private drop(arena: Arena): void {
+    this.arenas.delete(arena);
+    this.blocks[arena.id] = EMPTY_BLOCK;
+    this.wordViews[arena.id] = NO_WORDS;
+    this.freeIds.push(arena.id);
+    this.heldBytes -= arena.touchedBytes;
+    this.droppedBytes += arena.touchedBytes;
   }
 }
 
@@ -161,15 +141,15 @@ export function requestCollection(): void {
   tryAllocate(COLLECTION_TRIGGER_BYTES);
 }
 
-/** V8 collects garbage before it gives up on an allocation. */
 function tryAllocate(bytes: number): Buffer | undefined {
+  return attempt(() => Buffer.allocUnsafeSlow(bytes));
+}
+
+/** V8 collects garbage before it gives up on an allocation. */
+function attempt<Made>(allocate: () => Made): Made | undefined {
   try {
-    return Buffer.allocUnsafeSlow(bytes);
+    return allocate();
   } catch {
     return undefined;
   }
-}
-
-function aligned(length: number): number {
-  return Math.ceil(length / CACHE_LINE_BYTES) * CACHE_LINE_BYTES;
 }
