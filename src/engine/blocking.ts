@@ -6,7 +6,7 @@ import type { Timer } from '../base/clock';
 import type { Slice } from '../base/slice';
 import type { Database } from '../keyspace/database';
 import type { Args } from '../resp/args';
-import type { TypeCode } from '../values/value-type';
+import type { ValueType } from '../values/value-type';
 import { type Client, Hold } from './client';
 import type { Command } from './command';
 import type { Engine } from './engine';
@@ -24,7 +24,7 @@ export interface WaitOptions {
 
 export interface KeyWaitOptions extends WaitOptions {
   readonly keys: readonly Slice[];
-  readonly type: TypeCode;
+  readonly type: ValueType;
   /** Also run the command again when a key is deleted or changes type. */
   readonly wakeOnLoss?: boolean;
 }
@@ -144,7 +144,7 @@ export class Blocking {
       const { client, options, request } = wait;
       // As in Redis, this look expires nothing.
       const entry = db.table.find(key);
-      const type = entry && !db.keyspace.expiry.isGone(db, entry) ? entry.type : undefined;
+      const type = entry && !db.keyspace.expiry.isGone(db, entry) ? db.table.types.of(entry) : undefined;
       if (!request || (type !== options.type && !options.wakeOnLoss)) {
         if (type === undefined && this.lossWaits === 0) return;
         continue;

@@ -127,5 +127,5 @@ export class Effects {
     this.emit(db, this.deletion('lazyfree-lazy-expire'), entry.key);
 
   private readonly memberExpiring = (db: Database, entry: Entry, member: TimedMember): void =>
-    this.emit(db, 'HDEL', entry.key, member.name);
+    this.emit(db, db.table.types.of(entry).members?.command as string, entry.key, member.name);
 }

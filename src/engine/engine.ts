@@ -7,6 +7,7 @@ import type { Config } from '../config/config';
 import { ExpiryCycle } from '../keyspace/expiry-cycle';
 import { Keyspace, KeyspaceStats } from '../keyspace/keyspace';
 import { Storage } from '../values/storage';
+import { TYPES } from '../values/types';
 import { Blocking } from './blocking';
 import { Client, type ClientKind, Hold, type Link } from './client';
 import { Dispatcher } from './dispatcher';
@@ -84,7 +85,7 @@ export class Engine implements Environment {
     this.runId = random.secret(20).toString('hex');
     this.stats = new Stats(registry.all.length);
     if (config.get('cluster-enabled')) config.set('databases', 1);
-    this.keyspace = new Keyspace(new Storage(config, clock, random), clock, config.get('databases'));
+    this.keyspace = new Keyspace(new Storage(config, clock, random), TYPES, clock, config.get('databases'));
     this.expiryCycle = new ExpiryCycle(this.keyspace, clock, (work) => this.turn(work));
     this.outbox = new Outbox(clock);
     this.effects = new Effects(this.blocks, this.keyspace.hooks, config);

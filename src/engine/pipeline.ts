@@ -23,7 +23,7 @@ export class Pipeline {
   private batchEnd = 0;
 
   constructor(private readonly engine: Engine) {
-    this.warmer = new BatchWarmer(engine.keyspace.storage, this.commands, this.requests, BATCH_REQUESTS);
+    this.warmer = new BatchWarmer(engine.keyspace.storage, this.commands, this.requests);
   }
 
   /**

@@ -1,7 +1,6 @@
 import type { Slice } from '../base/slice';
 import type { Handle } from '../memory/memory';
-import { Form } from '../values/entry-layout';
-import type { LargeValue } from '../values/large-values';
+import { OWNS_SLOTS } from '../values/entry-layout';
 import type { KeyTable } from './key-table';
 
 /**
@@ -11,9 +10,8 @@ import type { KeyTable } from './key-table';
 export class CompactionPass {
   /** In the index; undefined at its end. */
   private cursor: number | undefined = 0;
-  /** Keys from the last step of the index whose blobs or large values are still to move. */
+  /** Keys from the last step of the index whose values' slots are still to move. */
   private readonly waiting: Slice[] = [];
-  private value: LargeValue | undefined;
   private valueCursor = 0;
 
   constructor(readonly table: KeyTable) {}
@@ -24,32 +22,32 @@ export class CompactionPass {
     if (waiting.length > 0) {
       if (this.moveValue(waiting[waiting.length - 1])) waiting.pop();
     } else if (this.cursor !== undefined) {
-      this.cursor = table.index.compact(this.cursor, (handle) => this.moveEntry(handle)) || undefined;
+      this.cursor =
+        table.index.visitSegment(this.cursor, this.relocate, (handle) => this.moveEntry(handle)) || undefined;
     } else {
       table.deadlines.compact();
+      table.memberDeadlines.compact();
       return false;
     }
     return true;
   }
 
+  private readonly relocate = (handle: Handle): Handle => this.table.storage.memory.relocate(handle);
+
   private moveEntry(handle: Handle): void {
     const { table } = this;
-    const entry = table.open(table.storage.memory.relocate(handle));
+    const entry = table.open(this.relocate(handle));
     if (entry.handle !== handle) table.moved(entry, handle);
-    if (entry.form !== Form.Inline) this.waiting.push(entry.key.copy());
+    if (entry.flags & OWNS_SLOTS || entry.isLarge) this.waiting.push(entry.key.copy());
   }
 
   /** Returns whether all of the key's value has been seen. */
   private moveValue(key: Slice): boolean {
     const entry = this.table.find(key);
-    if (entry?.form === Form.Blob) {
-      const { length } = entry.content;
-      entry.becomeBlob(entry.storage.memory.relocate(entry.blob), length);
-    }
-    if (entry?.form !== Form.Large) return true;
-    const { large } = entry;
-    this.valueCursor = large.compact(large === this.value ? this.valueCursor : 0);
-    this.value = large;
+    const type = entry && entry.flags & OWNS_SLOTS ? this.table.types.of(entry) : undefined;
+    this.valueCursor = entry?.isLarge
+      ? entry.large.compact(this.valueCursor)
+      : ((entry && type?.visitSlots?.(entry, this.valueCursor, this.relocate)) ?? 0);
     return this.valueCursor === 0;
   }
 }

@@ -9,9 +9,8 @@ import type { Int64 } from '../base/int64';
 import type { Slice } from '../base/slice';
 import { NO_DEADLINE } from '../memory/deadline-heap';
 import type { Entry } from '../values/entry';
-import { TIMED, TYPE_MASK } from '../values/entry-layout';
-import { MAX_INLINE_STRING_BYTES, StringValue } from '../values/string';
-import { TypeCode, type Value, type ValueType } from '../values/value-type';
+import { ACCESS_SHIFT, TIMED } from '../values/entry-layout';
+import type { Value, ValueType } from '../values/value-type';
 import { Event, type KeyEvent } from './events';
 import type { KeyTable } from './key-table';
 import type { Keyspace } from './keyspace';
@@ -25,7 +24,7 @@ export class Database {
 
   /** Whether any key or field here is due and still in place. */
   get hasDue(): boolean {
-    return this.table.deadlines.earliest <= this.table.storage.dueThrough;
+    return this.table.earliestDeadline <= this.table.storage.dueThrough;
   }
 
   /** Throws WRONGTYPE for a key of another type. */
@@ -45,9 +44,9 @@ export class Database {
     return this.write(key, type) ?? this.create(key, type);
   }
 
-  /** The key must be missing. */
-  create<View extends Value>(key: Slice, type: ValueType<View>): View {
-    const entry = this.allocateEmpty(key, type);
+  /** The key must be missing. Room for `spareBytes` saves moving the value as it is filled. */
+  create<View extends Value>(key: Slice, type: ValueType<View>, spareBytes = 0): View {
+    const entry = this.allocateEmpty(key, type, spareBytes);
     this.add(entry);
     return type.open(entry);
   }
@@ -90,21 +89,21 @@ export class Database {
     return this.findForWrite(key);
   }
 
-  /** Stores a string over whatever `writeAny(key)` gave. */
-  setString(key: Slice, existing: Entry | undefined, content: Slice, deadline: Int64 = NO_DEADLINE): void {
-    const entry = existing ?? this.addString(key, content, deadline !== NO_DEADLINE);
-    try {
-      new StringValue(entry).assign(content);
-    } catch (error) {
-      // A value too large for the memory that is left must change nothing.
-      if (!existing) this.table.remove(entry);
-      throw error;
+  /**
+   * Gives the key a value of arbitrary bytes for the caller to fill, in place of whatever `writeAny(key)` gave.
+   * The caller reports the change.
+   */
+  put(key: Slice, existing: Entry | undefined, type: ValueType, length: number, deadline: Int64): Entry {
+    const { table } = this;
+    let entry = existing;
+    if (entry) {
+      table.replaceValue(entry, type.code, length);
+    } else {
+      entry = table.allocate(key, this.freshHead(deadline === NO_DEADLINE ? 0 : TIMED), type.code, length);
+      this.add(entry);
     }
-    if (entry.type !== TypeCode.String) {
-      entry.setFlags(TYPE_MASK, TypeCode.String);
-      this.table.scheduleMembers(entry, NO_DEADLINE);
-    }
-    this.table.setDeadline(entry, deadline);
+    table.setDeadline(entry, deadline);
+    return entry;
   }
 
   /**
@@ -140,7 +139,7 @@ export class Database {
   /** Moves an entry of any database, with its deadlines, to a key that is missing here. */
   adopt(source: Entry, key: Slice): void {
     this.table.insertAlias(source, key);
-    (source.owner as KeyTable).removeSlot(source);
+    (source.owner as KeyTable).removeAlias(source);
     this.notify(key, Event.New);
   }
 
@@ -238,19 +237,12 @@ export class Database {
     return entry;
   }
 
-  private allocateEmpty(key: Slice, type: ValueType<Value>): Entry {
-    return this.table.allocateEmpty(key, this.freshHead(0), type);
-  }
-
-  private addString(key: Slice, content: Slice, isTimed: boolean): Entry {
-    const length = content.length > MAX_INLINE_STRING_BYTES ? 0 : content.length;
-    const entry = this.table.allocate(key, this.freshHead(TypeCode.String | (isTimed ? TIMED : 0)), length);
-    this.add(entry);
-    return entry;
+  private allocateEmpty(key: Slice, type: ValueType, spareBytes = 0): Entry {
+    return this.table.allocateEmpty(key, this.freshHead(0), type, spareBytes);
   }
 
   private freshHead(flags: number): number {
-    return (this.keyspace.access.fresh << 8) | flags;
+    return (this.keyspace.access.fresh << ACCESS_SHIFT) | flags;
   }
 
   private add(entry: Entry, isNewKey = true): void {
@@ -260,6 +252,6 @@ export class Database {
 }
 
 export function openAs<View extends Value>(entry: Entry, type: ValueType<View>): View {
-  if (entry.type !== type.code) throw WRONG_TYPE;
+  if (entry.typeCode !== type.code) throw WRONG_TYPE;
   return type.open(entry);
 }

@@ -9,7 +9,7 @@ export function averageTtl({ table: { deadlines }, keyspace }: Database): number
   for (let position = step / 2; position < deadlines.size; position += step) {
     const member = deadlines.nth(Math.floor(position));
     const ttl = deadlines.deadlineOf(member) - keyspace.now;
-    if (member < 0 || ttl < 0) continue;
+    if (ttl < 0) continue;
     sum += ttl;
     count++;
   }

@@ -76,9 +76,7 @@ export class VictimPicker {
     for (const db of this.keyspace.databases) {
       const { table } = db;
       if (table.timedKeys === 0) continue;
-      const handle = table.deadlines.firstWhere(
-        (member) => member > 0 && this.mayTake(db, table.open(member)),
-      );
+      const handle = table.deadlines.firstWhere((member) => this.mayTake(db, table.open(member)));
       if (handle === NULL) continue;
       const entry = table.open(handle);
       if (!victim || table.deadlineOf(entry) < victim.db.table.deadlineOf(victim.entry))
@@ -148,12 +146,7 @@ export class VictimPicker {
 
   private randomHandle({ table }: Database): Handle {
     const { random } = table.storage;
-    if (!this.onlyTimed) return table.index.random(random);
-    for (;;) {
-      // A negative member stands for a hash's fields, which do not make the key volatile.
-      const member = table.deadlines.nth(random.below(table.deadlines.size));
-      if (member > 0) return member;
-    }
+    return this.onlyTimed ? table.deadlines.nth(random.below(table.timedKeys)) : table.index.random(random);
   }
 
   private scoreOf(entry: Entry): number {

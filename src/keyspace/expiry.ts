@@ -8,8 +8,7 @@ import type { Int64 } from '../base/int64';
 import type { Slice } from '../base/slice';
 import { NO_DEADLINE } from '../memory/deadline-heap';
 import type { Entry } from '../values/entry';
-import { openValue } from '../values/types';
-import type { TimedCollection, TimedMember } from '../values/value-type';
+import type { MemberExpiry, TimedCollection, TimedMember } from '../values/value-type';
 import type { Database } from './database';
 import { Event } from './events';
 import type { Keyspace } from './keyspace';
@@ -92,7 +91,7 @@ export class Expiry {
       return undefined;
     }
     if (!this.isActive || db.table.memberDeadlineOf(entry) > dueThrough) return entry;
-    const collection = openValue(entry) as TimedCollection;
+    const collection = timedMembersOf(db, entry);
     const mayRemove = this.mayRemove(db, entry, forWrite);
     if (mayRemove && this.removeMembers(db, collection, MEMBERS_PER_STEP)) return undefined;
     if (collection.hasLive) return entry;
@@ -106,7 +105,7 @@ export class Expiry {
     const entry = found && this.check(db, found, forWrite);
     if (!entry || db.table.memberDeadlineOf(entry) > this.keyspace.storage.dueThrough) return;
     if (!this.mayRemove(db, entry, forWrite)) return;
-    const collection = openValue(entry) as TimedCollection;
+    const collection = timedMembersOf(db, entry);
     if (names) this.removeNamed(db, collection, names);
     else this.removeMembers(db, collection, Infinity);
   }
@@ -120,9 +119,9 @@ export class Expiry {
   isGone(db: Database, entry: Entry): boolean {
     const { dueThrough } = this.keyspace.storage;
     const { table } = db;
-    if (table.deadlines.earliest > dueThrough || !entry.isTimed) return false;
+    if (table.earliestDeadline > dueThrough || !entry.isTimed) return false;
     if (table.deadlineOf(entry) <= dueThrough) return true;
-    return table.memberDeadlineOf(entry) <= dueThrough && !(openValue(entry) as TimedCollection).hasLive;
+    return table.memberDeadlineOf(entry) <= dueThrough && !timedMembersOf(db, entry).hasLive;
   }
 
   /** Removes what has been due longest. Returns how many keys or members went: 0 if nothing can. */
@@ -130,21 +129,16 @@ export class Expiry {
     this.isWaiting = false;
     if (this.isHeld) return this.sweepOwn();
     const db = this.keyspace.soonestDatabase();
-    if (!db || db.table.deadlines.earliest > this.keyspace.storage.dueThrough) return 0;
-    const member = db.table.deadlines.first;
-    const entry = this.detachKey(db.table.open(Math.abs(member)));
+    if (!db || db.table.earliestDeadline > this.keyspace.storage.dueThrough) return 0;
+    const { deadlines, memberDeadlines } = db.table;
+    const isKey = deadlines.earliest <= memberDeadlines.earliest;
+    const entry = this.detachKey(db.table.open((isKey ? deadlines : memberDeadlines).first));
     this.isWaiting = this.mustWait(db, entry);
     if (this.isWaiting) return 0;
     const { stats, hooks } = this.keyspace;
     const before = stats.expiredKeys + stats.expiredMembers;
-    if (member > 0) this.removeKey(db, entry);
-    else
-      this.removeMembers(
-        db,
-        openValue(entry) as TimedCollection,
-        MEMBERS_PER_STEP,
-        db.table.deadlineOf(entry),
-      );
+    if (isKey) this.removeKey(db, entry);
+    else this.removeMembers(db, timedMembersOf(db, entry), MEMBERS_PER_STEP, db.table.deadlineOf(entry));
     if (hooks.swept.active) hooks.swept.emit();
     return stats.expiredKeys + stats.expiredMembers - before;
   }
@@ -169,7 +163,7 @@ export class Expiry {
     const due = this.own.takeDue(db, key, MEMBERS_PER_STEP);
     if (entry && due === 'key' && db.table.deadlineOf(entry) <= storage.dueThrough) this.removeKey(db, entry);
     else if (entry && due !== 'key' && db.table.memberDeadlineOf(entry) <= storage.dueThrough) {
-      this.removeNamed(db, openValue(entry) as TimedCollection, due);
+      this.removeNamed(db, timedMembersOf(db, entry), due);
     }
     if (hooks.swept.active) hooks.swept.emit();
     return due === 'key' ? 1 : due.length;
@@ -222,9 +216,19 @@ export class Expiry {
   }
 
   private announceMembers(db: Database, collection: TimedCollection): boolean {
-    db.announce(collection.entry.key, Event.Hexpired);
+    const { event } = expiryOf(db, collection.entry);
+    db.announce(collection.entry.key, event);
     if (this.removedNames.length > 0)
-      db.notifyMembers(collection.entry.key, Event.Hexpired, this.removedNames.splice(0));
+      db.notifyMembers(collection.entry.key, event, this.removedNames.splice(0));
     return db.removeIfSpent(collection);
   }
+}
+
+/** For an entry whose members have deadlines. */
+function expiryOf(db: Database, entry: Entry): MemberExpiry {
+  return db.table.types.of(entry).members as MemberExpiry;
+}
+
+function timedMembersOf(db: Database, entry: Entry): TimedCollection {
+  return expiryOf(db, entry).open(entry);
 }

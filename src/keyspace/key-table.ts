@@ -1,6 +1,6 @@
 import { copyBytes } from '../base/block';
 import type { Int64 } from '../base/int64';
-import { Slice } from '../base/slice';
+import type { Slice } from '../base/slice';
 import { DeadlineHeap, NO_DEADLINE } from '../memory/deadline-heap';
 import { HashIndex } from '../memory/hash-index';
 import { type Handle, type Memory, NULL, offsetOf } from '../memory/memory';
@@ -8,38 +8,46 @@ import { NameMap } from '../memory/name-map';
 import type { Reclaimable } from '../memory/reclaimer';
 import { Entry, type EntryOwner } from '../values/entry';
 import {
-  entryBytes,
-  HEADER_BYTES,
+  ACCESS_SHIFT,
+  KEY_POSITION_AT,
   keyLengthOf,
   keyStartOf,
   MARK,
+  MEMBERS_POSITION_AT,
+  MEMBERS_TIMED,
+  OWNS_SLOTS,
   TIMED,
-  writeHeader,
 } from '../values/entry-layout';
+import { bytesOf, discard, dropValue, duplicateSlots } from '../values/slots';
 import type { Storage } from '../values/storage';
-import type { Value, ValueType } from '../values/value-type';
+import type { ValueType, ValueTypes } from '../values/value-type';
 
 /**
- * The content of one database: its entries, their index, and one heap of key and field deadlines. It knows
- * nothing of time or events. SWAPDB and FLUSHDB exchange whole tables, so neither walks any keys.
+ * The content of one database: its entries, their index, and their deadlines. It knows nothing of time or events.
+ * SWAPDB and FLUSHDB exchange whole tables, so neither walks any keys.
  */
 export class KeyTable implements EntryOwner, Reclaimable {
   readonly index: HashIndex;
-  /** A key stands in it as its handle, and a hash's earliest field as the negated handle. */
+  /** The keys that have a deadline. */
   readonly deadlines: DeadlineHeap;
-  /** How many keys have a deadline of their own. */
-  timedKeys = 0;
-  /** The `mark` of new entries. */
-  mark = false;
+  /** The values with members that have one, each by its earliest. */
+  readonly memberDeadlines: DeadlineHeap;
+  /** The MARK flag of new entries: that flag, or 0. */
+  mark = 0;
   private readonly memory: Memory;
   /** The exact value of each deadline that a double would round. */
   private readonly farDeadlines: NameMap<bigint>;
   private users = 1;
+  private dismantledUpTo = 0;
 
-  constructor(readonly storage: Storage) {
+  constructor(
+    readonly storage: Storage,
+    readonly types: ValueTypes,
+  ) {
     this.memory = storage.memory;
-    this.index = new HashIndex(storage.memory);
-    this.deadlines = new DeadlineHeap(storage.memory, HEADER_BYTES);
+    this.index = HashIndex.create(storage.memory);
+    this.deadlines = new DeadlineHeap(storage.memory, KEY_POSITION_AT);
+    this.memberDeadlines = new DeadlineHeap(storage.memory, MEMBERS_POSITION_AT);
     this.farDeadlines = new NameMap(storage.hasher);
   }
 
@@ -48,13 +56,22 @@ export class KeyTable implements EntryOwner, Reclaimable {
     return this.index.size;
   }
 
+  get timedKeys(): number {
+    return this.deadlines.size;
+  }
+
+  /** Of any key or member. */
+  get earliestDeadline(): number {
+    return Math.min(this.deadlines.earliest, this.memberDeadlines.earliest);
+  }
+
   find(key: Slice): Entry | undefined {
     const hash = this.storage.hasher.of(key);
     for (let handle = this.index.find(hash); handle !== NULL; handle = this.index.find(hash, handle)) {
       const block = this.memory.block(handle);
       const keyStart = keyStartOf(block, offsetOf(handle));
       if (key.equalsAt(block, keyStart, keyLengthOf(block, offsetOf(handle)))) {
-        return new Entry(this, key, handle, block, keyStart + key.length);
+        return new Entry(this.storage, this, key, handle, block, keyStart + key.length);
       }
     }
     return undefined;
@@ -62,26 +79,25 @@ export class KeyTable implements EntryOwner, Reclaimable {
 
   /** For reading only: the entry's `key` is a slice of its own slot. To change it, `find` a copy of the key. */
   open(handle: Handle): Entry {
-    const block = this.memory.block(handle);
-    const key = new Slice(block, keyStartOf(block, offsetOf(handle)), keyLengthOf(block, offsetOf(handle)));
-    return new Entry(this, key, handle, block, key.start + key.length);
+    return Entry.open(this.storage, this, handle);
+  }
+
+  /** The memory that the key and its value hold. Counting may stop once it has passed `enough`. */
+  bytesOf(entry: Entry, enough?: number): number {
+    return bytesOf(entry, this.types.of(entry), enough);
   }
 
   /** A new entry with arbitrary value bytes, not yet indexed. `head` is its flags and access bits. */
-  allocate(key: Slice, head: number, valueLength: number): Entry {
-    const handle = this.memory.allocate(entryBytes(head, key.length, valueLength));
-    const block = this.memory.block(handle);
-    const marked = this.mark ? head | MARK : head & ~MARK;
-    const keyStart = writeHeader(block, offsetOf(handle), marked, key.length, valueLength);
-    key.copyTo(block, keyStart);
-    const entry = new Entry(this, key, handle, block, keyStart + key.length);
+  allocate(key: Slice, head: number, typeCode: number, valueLength: number, spareBytes = 0): Entry {
+    const marked = (head & ~MARK) | this.mark;
+    const entry = Entry.allocate(this.storage, this, key, marked, typeCode, valueLength, spareBytes);
     entry.indexed = false;
     return entry;
   }
 
-  /** A new, empty value, not yet indexed. `head` lacks the type. */
-  allocateEmpty(key: Slice, head: number, type: ValueType<Value>): Entry {
-    const entry = this.allocate(key, head | type.code, type.emptyBytes);
+  /** A new, empty value, not yet indexed. */
+  allocateEmpty(key: Slice, head: number, type: ValueType, spareBytes = 0): Entry {
+    const entry = this.allocate(key, head, type.code, type.emptyBytes, spareBytes);
     for (let i = 0; i < type.emptyBytes; i++) entry.block.setUint8(entry.valueStart + i, 0);
     return entry;
   }
@@ -92,10 +108,11 @@ export class KeyTable implements EntryOwner, Reclaimable {
     entry.indexed = true;
   }
 
-  /** Inserts the source's bytes and deadlines under a new key. Both then refer to one blob or large value. */
+  /** Inserts the source's bytes and deadlines under a new key. Both then own the same slots. */
   insertAlias(source: Entry, key: Slice): Entry {
-    const from = source.owner as KeyTable;
-    const entry = this.allocate(key, (source.access << 8) | source.flags, source.valueLength);
+    const from = tableOf(source);
+    const head = (source.access << ACCESS_SHIFT) | source.flags;
+    const entry = this.allocate(key, head, source.typeCode | (source.isLarge ? 0x80 : 0), source.valueLength);
     copyBytes(source.block, source.valueStart, entry.block, entry.valueStart, source.valueLength);
     this.insert(entry);
     this.setDeadline(entry, from.exactDeadlineOf(source));
@@ -103,30 +120,33 @@ export class KeyTable implements EntryOwner, Reclaimable {
     return entry;
   }
 
-  /** Like `insertAlias`, but with a value of its own. If memory runs out, nothing has changed. */
+  /** Like `insertAlias`, but with slots of its own. If memory runs out, nothing has changed. */
   insertCopy(source: Entry, key: Slice): Entry {
     const copy = this.insertAlias(source, key);
     try {
-      copy.unshareValue();
+      duplicateSlots(copy, this.types.of(copy));
     } catch (error) {
-      this.removeSlot(copy);
+      this.removeAlias(copy);
       throw error;
     }
     return copy;
   }
 
-  remove(entry: Entry): void {
-    entry.releaseValue();
-    this.removeSlot(entry);
+  /** Drops the entry's value for `length` arbitrary bytes of this type. It keeps its own deadline. */
+  replaceValue(entry: Entry, typeCode: number, length: number): void {
+    dropValue(entry, this.types.of(entry), length);
+    entry.retype(typeCode);
+    this.scheduleMembers(entry, NO_DEADLINE);
   }
 
-  /** Removes the key but not its blob or large value, which an alias has taken over. */
-  removeSlot(entry: Entry): void {
-    if (entry.isTimed) {
-      this.setDeadline(entry, NO_DEADLINE);
-      this.deadlines.set(-entry.handle, NO_DEADLINE);
-    }
-    if (entry.indexed) this.index.remove(this.storage.hasher.of(entry.key), entry.handle);
+  remove(entry: Entry): void {
+    this.unlink(entry);
+    this.free(entry);
+  }
+
+  /** Removes the key, but not the slots of its value, which an alias has taken over. */
+  removeAlias(entry: Entry): void {
+    this.unlink(entry);
     this.memory.free(entry.handle);
   }
 
@@ -142,30 +162,32 @@ export class KeyTable implements EntryOwner, Reclaimable {
   }
 
   memberDeadlineOf(entry: Entry): number {
-    return entry.isTimed ? this.deadlines.deadlineOf(-entry.handle) : NO_DEADLINE;
+    return entry.flags & MEMBERS_TIMED ? this.memberDeadlines.deadlineOf(entry.handle) : NO_DEADLINE;
   }
 
   /** NO_DEADLINE removes it. */
   setDeadline(entry: Entry, deadline: Int64): void {
-    if (!this.prepareTimers(entry, deadline)) return;
+    if (!entry.isTimed) {
+      if (deadline === NO_DEADLINE) return;
+      entry.widenHeader(TIMED);
+    }
     if (typeof deadline === 'bigint') this.farDeadlines.set(entry.key, deadline);
     else if (this.farDeadlines.size > 0) this.farDeadlines.delete(entry.key);
-    const { deadlines } = this;
-    const sizeBefore = deadlines.size;
-    deadlines.set(entry.handle, typeof deadline === 'number' ? deadline : Number(deadline));
-    this.timedKeys += deadlines.size - sizeBefore;
+    this.deadlines.set(entry.handle, typeof deadline === 'number' ? deadline : Number(deadline));
   }
 
   scheduleMembers(entry: Entry, deadline: number): void {
-    if (this.prepareTimers(entry, deadline)) this.deadlines.set(-entry.handle, deadline);
+    if (!(entry.flags & MEMBERS_TIMED)) {
+      if (deadline === NO_DEADLINE) return;
+      entry.widenHeader(MEMBERS_TIMED);
+    }
+    this.memberDeadlines.set(entry.handle, deadline);
   }
 
   moved(entry: Entry, from: Handle): void {
     if (entry.indexed) this.index.replace(this.storage.hasher.of(entry.key), from, entry.handle);
-    if (entry.flags & TIMED) {
-      this.deadlines.moved(entry.handle);
-      this.deadlines.moved(-entry.handle);
-    }
+    if (entry.isTimed) this.deadlines.moved(entry.handle);
+    if (entry.flags & MEMBERS_TIMED) this.memberDeadlines.moved(entry.handle);
   }
 
   /** Keeps the table whole for a reader, such as a snapshot, even if its database is flushed. */
@@ -177,19 +199,28 @@ export class KeyTable implements EntryOwner, Reclaimable {
     if (--this.users === 0) this.storage.reclaimer.discard(this);
   }
 
-  dismantle(count: number): boolean {
+  dismantle(): boolean {
     this.deadlines.release();
-    return this.index.dismantle(count, (handle) => {
-      this.open(handle).releaseValue();
-      this.memory.free(handle);
-    });
+    this.memberDeadlines.release();
+    this.dismantledUpTo = this.index.dismantle(this.dismantledUpTo, (handle) => this.free(this.open(handle)));
+    return this.dismantledUpTo === 0;
   }
 
-  /** Returns whether the heap needs to hear of this deadline. */
-  private prepareTimers(entry: Entry, deadline: Int64): boolean {
-    if (entry.isTimed) return true;
-    if (deadline === NO_DEADLINE) return false;
-    entry.becomeTimed();
-    return true;
+  private unlink(entry: Entry): void {
+    if (entry.isTimed) {
+      this.setDeadline(entry, NO_DEADLINE);
+      this.scheduleMembers(entry, NO_DEADLINE);
+    }
+    if (entry.indexed) this.index.remove(this.storage.hasher.of(entry.key), entry.handle);
   }
+
+  private free(entry: Entry): void {
+    if (entry.flags & OWNS_SLOTS || entry.isLarge) discard(this.storage, entry.handle, this.types.of(entry));
+    else this.memory.free(entry.handle);
+  }
+}
+
+/** For an entry that has a key. */
+export function tableOf(entry: Entry): KeyTable {
+  return entry.owner as KeyTable;
 }

@@ -3,6 +3,7 @@ import { ReplyError } from '../base/errors';
 import { NO_DEADLINE } from '../memory/deadline-heap';
 import type { Entry } from '../values/entry';
 import type { Storage } from '../values/storage';
+import type { ValueTypes } from '../values/value-type';
 import { AccessTracker } from './access-tracker';
 import { Database } from './database';
 import { Expiry } from './expiry';
@@ -43,6 +44,7 @@ export class Keyspace {
 
   constructor(
     readonly storage: Storage,
+    readonly types: ValueTypes,
     private readonly clock: Clock,
     readonly databaseCount: number,
   ) {
@@ -62,7 +64,7 @@ export class Keyspace {
 
   /** The earliest deadline of any key or field. */
   get nextDeadline(): number {
-    return this.soonestDatabase()?.table.deadlines.earliest ?? NO_DEADLINE;
+    return this.soonestDatabase()?.table.earliestDeadline ?? NO_DEADLINE;
   }
 
   /** Reads the clock. Only between commands. */
@@ -74,24 +76,29 @@ export class Keyspace {
     let db = this.byId.get(id);
     if (db) return db;
     if (id < 0 || id >= this.databaseCount) throw NO_SUCH_DATABASE;
-    db = new Database(id, this, new KeyTable(this.storage));
+    db = new Database(id, this, this.createTable());
     this.byId.set(id, db);
     this.databases.push(db);
     this.databases.sort((a, b) => a.id - b.id);
     return db;
   }
 
+  /** An empty one, in no database yet. */
+  createTable(): KeyTable {
+    return new KeyTable(this.storage, this.types);
+  }
+
   soonestDatabase(): Database | undefined {
     const { databases } = this;
     let soonest: Database | undefined = databases[0];
     for (let i = 1; i < databases.length; i++) {
-      if (databases[i].table.deadlines.earliest < soonest.table.deadlines.earliest) soonest = databases[i];
+      if (databases[i].table.earliestDeadline < soonest.table.earliestDeadline) soonest = databases[i];
     }
     return soonest;
   }
 
   /** Empties the database, or gives it a table that was filled elsewhere. The old data is freed in slices. */
-  flush(db: Database, table: KeyTable = new KeyTable(this.storage)): void {
+  flush(db: Database, table: KeyTable = this.createTable()): void {
     const previous = db.table;
     db.table = table;
     this.changes += previous.size + 1;

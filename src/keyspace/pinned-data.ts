@@ -31,7 +31,7 @@ export class PinnedData {
 
   noteFlushed(table: KeyTable): void {
     if (!this.tables.has(table)) return;
-    const bytes = table.index.bytes + table.deadlines.bytes;
+    const bytes = table.index.bytes + table.deadlines.bytes + table.memberDeadlines.bytes;
     this.tables.set(table, { bytes, cursor: 0 });
     this.bytes += bytes;
   }
@@ -46,7 +46,7 @@ export class PinnedData {
       if (flushed?.cursor === undefined) continue;
       let bytes = 0;
       const next = table.index.scan(flushed.cursor, KEYS_PER_STEP, (handle) => {
-        bytes += table.open(handle).bytes;
+        bytes += table.bytesOf(table.open(handle));
       });
       flushed.cursor = next === 0 ? undefined : next;
       flushed.bytes += bytes;

@@ -42,13 +42,10 @@ export function countKeys(db: Database): number {
   const { expiry, storage } = db.keyspace;
   if (!db.hasDue || !expiry.isActive || expiry.isHeld) return table.size;
   let gone = 0;
-  table.deadlines.forEachDue(storage.dueThrough, (member) => {
-    // A hash may be due twice over, as a key and by its fields.
-    if (member > 0) gone++;
-    else if (
-      table.deadlines.deadlineOf(-member) > storage.dueThrough &&
-      expiry.isGone(db, table.open(-member))
-    )
+  table.deadlines.forEachDue(storage.dueThrough, () => gone++);
+  table.memberDeadlines.forEachDue(storage.dueThrough, (handle) => {
+    // A value may be due twice over, as a key and by its members.
+    if (table.deadlines.deadlineOf(handle) > storage.dueThrough && expiry.isGone(db, table.open(handle)))
       gone++;
   });
   return table.size - gone;

@@ -1,77 +1,77 @@
 import type { Slice } from '../base/slice';
 import { NULL, offsetOf } from '../memory/memory';
-import { MAX_RUN_ADDRESSES, Prefetcher } from '../memory/prefetcher';
-import { Form, TIMED } from '../values/entry-layout';
-import type { LargeValue } from '../values/large-values';
+import type { Entry } from '../values/entry';
+import { MEMBERS_TIMED, OWNS_SLOTS, POSITIONS_MASK } from '../values/entry-layout';
 import type { Storage } from '../values/storage';
 import type { KeyTable } from './key-table';
 
-/** A smaller database stays in the cache by itself. */
-export const MIN_KEYS_TO_WARM = 16_384;
-const MIN_VALUES_TO_WARM = 1024;
-/** For each of an entry's two deadlines, its heap node and that node's children. */
-const HEAP_ADDRESSES = 4;
+/** Less data than this stays in the cache by itself. */
+export const MIN_BYTES_TO_WARM: number = 1024 * 1024;
+/** More than this would push the first keys out of the cache again. */
+export const MAX_WARMED_KEYS = 1024;
+const MIN_DEADLINES_TO_WARM = 16_384;
 
-/** Gets a batch's keys into the CPU's cache, a level at a time: index slots, entries, then heap nodes. */
+/** Gets a batch's keys into the CPU's cache, a level at a time: index slots, entries, then what those refer to. */
 export class Warmer {
   count = 0;
-  private readonly prefetcher: Prefetcher;
-  private readonly hashes: Int32Array;
-  private readonly handles: Int32Array;
-  private hasWrites = false;
+  private readonly hashes = new Int32Array(MAX_WARMED_KEYS);
+  private readonly handles = new Int32Array(MAX_WARMED_KEYS);
+  private readonly writes = new Uint8Array(MAX_WARMED_KEYS);
+  private readonly members: (Slice | undefined)[] = [];
 
-  constructor(
-    private readonly storage: Storage,
-    capacity: number,
-  ) {
-    this.prefetcher = new Prefetcher(storage.memory, capacity * Math.max(HEAP_ADDRESSES, MAX_RUN_ADDRESSES));
-    this.hashes = new Int32Array(capacity);
-    this.handles = new Int32Array(capacity);
-  }
+  constructor(private readonly storage: Storage) {}
 
-  add(key: Slice, isWrite: boolean): void {
-    this.hashes[this.count++] = this.storage.hasher.of(key);
-    this.hasWrites ||= isWrite;
+  /** `member` is the one that the command is likely to look for in the key's value. */
+  add(key: Slice, member: Slice | undefined, isWrite: boolean): void {
+    this.hashes[this.count] = this.storage.hasher.of(key);
+    this.members[this.count] = member;
+    this.writes[this.count++] = isWrite ? 1 : 0;
   }
 
   run(table: KeyTable): void {
-    const { hashes, handles, prefetcher, count } = this;
+    const { hashes, handles, count } = this;
+    const { prefetcher, memory } = this.storage;
     for (let i = 0; i < count; i++) table.index.prefetch(hashes[i], prefetcher);
     prefetcher.run();
     for (let i = 0; i < count; i++) {
       const handle = table.index.find(hashes[i]);
       handles[i] = handle;
-      if (handle !== NULL) prefetcher.addRun(handle, offsetOf(handle), this.storage.memory.capacity(handle));
+      if (handle !== NULL) prefetcher.addRun(handle, offsetOf(handle), memory.capacity(handle));
     }
     prefetcher.run();
-    if (this.storage.largeValues.count >= MIN_VALUES_TO_WARM) this.warmLargeValues(table);
-    if (this.hasWrites && table.deadlines.size >= MIN_KEYS_TO_WARM) this.warmDeadlines(table);
+    this.warmBeyondEntries(table);
     this.count = 0;
-    this.hasWrites = false;
   }
 
-  private warmLargeValues(table: KeyTable): void {
-    const { handles, prefetcher, count } = this;
-    const values: LargeValue[] = [];
+  private warmBeyondEntries(table: KeyTable): void {
+    const { handles, count } = this;
+    const { prefetcher, memory } = this.storage;
+    const warmsDeadlines = table.deadlines.size + table.memberDeadlines.size >= MIN_DEADLINES_TO_WARM;
+    const owners: Entry[] = [];
     for (let i = 0; i < count; i++) {
-      const entry = handles[i] === NULL ? undefined : table.open(handles[i]);
-      if (entry?.form === Form.Large) values.push(entry.large);
+      const handle = handles[i];
+      if (handle === NULL) continue;
+      const flags = memory.block(handle).getUint8(offsetOf(handle));
+      if (flags & OWNS_SLOTS) this.members[owners.push(table.open(handle)) - 1] = this.members[i];
+      if (!warmsDeadlines || this.writes[i] === 0) continue;
+      if (flags & POSITIONS_MASK) table.deadlines.prefetch(handle, prefetcher);
+      if (flags & MEMBERS_TIMED) table.memberDeadlines.prefetch(handle, prefetcher);
     }
-    for (let pass = 0; pass < 2; pass++) {
-      for (let i = 0; i < values.length; i++) values[i].prefetch?.(prefetcher, pass);
+    for (let pass = 0, left = owners.length; pass === 0 || left > 0; pass++) {
+      left = this.askTypes(table, owners, left, pass);
       prefetcher.run();
     }
   }
 
-  private warmDeadlines({ deadlines }: KeyTable): void {
-    const { handles, prefetcher, count } = this;
+  /** Keeps at the front those that want another pass, and returns how many they are. */
+  private askTypes({ types }: KeyTable, owners: Entry[], count: number, pass: number): number {
+    const { members } = this;
+    let left = 0;
     for (let i = 0; i < count; i++) {
-      const handle = handles[i];
-      if (handle === NULL || !(this.storage.memory.block(handle).getUint8(offsetOf(handle)) & TIMED))
-        continue;
-      deadlines.prefetch(handle, prefetcher);
-      deadlines.prefetch(-handle, prefetcher);
+      if (!types.of(owners[i]).prefetch?.(owners[i], members[i], pass, this.storage.prefetcher)) continue;
+      owners[left] = owners[i];
+      members[left++] = members[i];
     }
-    prefetcher.run();
+    return left;
   }
 }

@@ -1,8 +1,7 @@
 // An indexed 8-ary min-heap of deadlines, stored in chunks so that it grows and shrinks without a pause.
 //
 // A member is the handle of a slot that keeps the member's position in the heap, so changing or removing a
-// deadline needs no search and leaves nothing stale. A slot can stand in the heap twice: as `handle`, whose
-// position is at `positionAt` in the slot, and as `-handle`, whose position is in the four bytes after.
+// deadline needs no search and leaves nothing stale.
 
 import { type Handle, type Memory, NULL, offsetOf, VISIT_EFFORT } from './memory';
 import type { Prefetcher } from './prefetcher';
@@ -35,8 +34,6 @@ function nodeAt(chunk: Handle, position: number): number {
 export class DeadlineHeap {
   /** The root's deadline. While it is not due nothing is, which spares most accesses their lazy check. */
   earliest: number = NO_DEADLINE;
-  /** No deadline is later than this. */
-  private latest = -Infinity;
   private end = ROOT;
   private capacity = 0;
   private readonly chunks: Handle[] = [];
@@ -64,17 +61,17 @@ export class DeadlineHeap {
     return this.memberAt(ROOT + index);
   }
 
-  has(member: number): boolean {
+  has(member: Handle): boolean {
     return this.positionOf(member) !== UNSCHEDULED;
   }
 
-  deadlineOf(member: number): number {
+  deadlineOf(member: Handle): number {
     const position = this.positionOf(member);
     return position === UNSCHEDULED ? NO_DEADLINE : this.deadlineAt(position);
   }
 
   /** Asks for the nodes that changing the member's deadline will read. */
-  prefetch(member: number, prefetcher: Prefetcher): void {
+  prefetch(member: Handle, prefetcher: Prefetcher): void {
     const position = this.positionOf(member);
     if (position === UNSCHEDULED) return;
     this.prefetchNode(position, prefetcher);
@@ -82,9 +79,8 @@ export class DeadlineHeap {
   }
 
   /** Adds the member or changes its deadline; NO_DEADLINE removes it. */
-  set(member: number, deadline: number): void {
+  set(member: Handle, deadline: number): void {
     const position = this.positionOf(member);
-    if (deadline > this.latest && deadline !== NO_DEADLINE) this.latest = deadline;
     if (position === UNSCHEDULED) {
       if (deadline === NO_DEADLINE) return;
       if (this.end >= this.capacity) this.grow();
@@ -94,13 +90,13 @@ export class DeadlineHeap {
   }
 
   /** For when a slot's bytes, position included, have been copied to the slot of this member. */
-  moved(member: number): void {
+  moved(member: Handle): void {
     const position = this.positionOf(member);
     if (position !== UNSCHEDULED) this.put(position, member, this.deadlineAt(position));
   }
 
   /** Visits the members due by `time`, in no order, at a cost that follows their number. */
-  forEachDue(time: number, visit: (member: number) => void, position: number = ROOT): void {
+  forEachDue(time: number, visit: (member: Handle) => void, position: number = ROOT): void {
     if (position >= this.end || this.deadlineAt(position) > time) return;
     this.memory.effort += VISIT_EFFORT;
     visit(this.memberAt(position));
@@ -109,18 +105,8 @@ export class DeadlineHeap {
     for (let child = first; child < last; child++) this.forEachDue(time, visit, child);
   }
 
-  /** Looks from the last leaf back, where late deadlines gather. */
-  hasLaterThan(time: number): boolean {
-    if (time >= this.latest) return false;
-    for (let position = this.end - 1; position >= ROOT; position--) {
-      if (this.deadlineAt(position) > time) return true;
-    }
-    this.latest = time;
-    return false;
-  }
-
   /** The earliest member that passes the test, or NULL. It looks at every one that is due before it. */
-  firstWhere(test: (member: number) => boolean): number {
+  firstWhere(test: (member: Handle) => boolean): number {
     let best = NULL;
     let bestDeadline = NO_DEADLINE;
     for (const unseen = [ROOT]; unseen.length > 0; ) {
@@ -153,7 +139,7 @@ export class DeadlineHeap {
     prefetcher.add(chunk, nodeAt(chunk, position));
   }
 
-  private removeAt(position: number, member: number): void {
+  private removeAt(position: number, member: Handle): void {
     this.setPosition(member, UNSCHEDULED);
     const last = --this.end;
     if (position !== last) this.replaceAt(position, this.memberAt(last), this.deadlineAt(last));
@@ -164,7 +150,7 @@ export class DeadlineHeap {
     }
   }
 
-  private replaceAt(position: number, member: number, deadline: number): void {
+  private replaceAt(position: number, member: Handle, deadline: number): void {
     const isEarlier = deadline < this.deadlineAt(position);
     this.put(isEarlier ? this.rise(position, deadline) : this.sink(position, deadline), member, deadline);
   }
@@ -211,7 +197,7 @@ export class DeadlineHeap {
     return from;
   }
 
-  private put(position: number, member: number, deadline: number): void {
+  private put(position: number, member: Handle, deadline: number): void {
     const chunk = this.chunks[position >>> CHUNK_BITS];
     const block = this.memory.block(chunk);
     block.setFloat64(nodeAt(chunk, position), deadline, true);
@@ -230,16 +216,12 @@ export class DeadlineHeap {
     return this.memory.block(chunk).getInt32(nodeAt(chunk, position) + MEMBER_AT, true);
   }
 
-  private positionOf(member: number): number {
-    return this.memory.block(Math.abs(member)).getInt32(this.positionOffset(member), true);
+  private positionOf(member: Handle): number {
+    return this.memory.block(member).getInt32(offsetOf(member) + this.positionAt, true);
   }
 
-  private setPosition(member: number, position: number): void {
-    this.memory.block(Math.abs(member)).setInt32(this.positionOffset(member), position, true);
-  }
-
-  private positionOffset(member: number): number {
-    return offsetOf(Math.abs(member)) + this.positionAt + (member < 0 ? 4 : 0);
+  private setPosition(member: Handle, position: number): void {
+    this.memory.block(member).setInt32(offsetOf(member) + this.positionAt, position, true);
   }
 
   private grow(): void {

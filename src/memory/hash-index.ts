@@ -1,4 +1,4 @@
-// Maps 32-bit hashes to handles, for the keys of a database and the members of large collections.
+// Maps 32-bit hashes to handles, for the keys of a database and the members of large sorted sets.
 //
 // The top bits of a hash pick a segment from a directory. A segment is at most 8 KiB and is resized, split or merged
 // by itself, so the index never pauses. A scan cursor is a position in hash order, which no such change disturbs:
@@ -22,6 +22,7 @@ import {
 import { type Handle, type Memory, NULL } from './memory';
 import type { Prefetcher } from './prefetcher';
 
+const ROW_WORDS = 2;
 const MIN_SLOTS = 7;
 /** A scan step reads a whole segment, which shows when an index is small enough to stay in the CPU's cache. */
 const SMALL_INDEX_SIZE = 16_384;
@@ -36,18 +37,50 @@ const HASH_RANGE = 2 ** 32;
 
 export type HandleVisitor = (handle: Handle, hash: number) => void;
 
-export class HashIndex {
-  size = 0;
-  /** Bytes in segments. */
-  bytes = 0;
-  /** Pairs of segment and slot count, for each value of the top `depth` bits. */
-  private directory = new Int32Array(2);
-  private depth = 0;
+/** The words that the root slot starts with. The rows follow. */
+enum Root {
+  Size,
+  Depth,
   /** Segments that need all `depth` bits; with none left, the directory halves. */
-  private deepest = 1;
+  Deepest,
+  /** In segments, in words. */
+  SegmentWords,
+  /** Pairs of segment and slot count, for each value of the top `depth` bits. */
+  Rows,
+}
 
-  constructor(private readonly memory: Memory) {
-    this.assign(0, this.newSegment(0, 0));
+/** A view: all of its state is in its root slot. */
+export class HashIndex {
+  /** It may change with any insertion or removal. */
+  root: Handle = NULL;
+  private directory: Int32Array;
+  private base = 0;
+  private depth = 0;
+
+  constructor(
+    private readonly memory: Memory,
+    root: Handle,
+  ) {
+    this.directory = memory.words(root);
+    this.follow(root);
+  }
+
+  static create(memory: Memory): HashIndex {
+    const root = memory.allocate((Root.Rows + ROW_WORDS) * WORD_BYTES);
+    memory.words(root).fill(0, startOf(root), startOf(root) + Root.Rows);
+    const index = new HashIndex(memory, root);
+    index.add(Root.Deepest, 1);
+    index.assign(0, index.newSegment(0, 0));
+    return index;
+  }
+
+  get size(): number {
+    return this.directory[this.base + Root.Size];
+  }
+
+  /** In segments. */
+  get bytes(): number {
+    return this.directory[this.base + Root.SegmentWords] * WORD_BYTES;
   }
 
   /** The first handle under this hash, or the next one after `after`; NULL when there are no more. */
@@ -83,7 +116,7 @@ export class HashIndex {
     }
     const segment = this.directory[row];
     place(this.memory.words(segment), segment, this.directory[row + 1], hash, handle);
-    this.size++;
+    this.add(Root.Size, 1);
   }
 
   /** For when what the handle stood for has moved. */
@@ -101,7 +134,7 @@ export class HashIndex {
     const slots = this.directory[row + 1];
     const words = this.memory.words(segment);
     vacate(words, segment, slots, slotHolding(words, segment, slots, hash, handle));
-    this.size--;
+    this.add(Root.Size, -1);
     if (this.countOf(segment) < slots * MIN_LOAD && (slots > MIN_SLOTS || this.depth > 0)) this.shrink(hash);
   }
 
@@ -144,27 +177,44 @@ export class HashIndex {
     this.scan(0, Infinity, visit);
   }
 
-  /** A scan step that first relocates the segment at the cursor, and stays inside it. */
-  compact(cursor: number, visit: HandleVisitor): number {
-    const segment = this.memory.relocate(this.directory[this.rowOf(cursor | 0)]);
-    this.assign(cursor | 0, segment);
+  /**
+   * Passes the segment at the cursor through `map`, as `SlotOwner.visitSlots` does, and at cursor 0 the root before
+   * it. Then gives `visit` what the segment holds from the cursor on. Returns the next cursor, or 0.
+   */
+  visitSegment(cursor: number, map: (slot: Handle) => Handle, visit?: HandleVisitor): number {
+    if (cursor === 0) this.follow(map(this.root));
+    const stored = this.directory[this.rowOf(cursor | 0)];
+    const segment = map(stored);
+    if (segment !== stored) this.assign(cursor | 0, segment);
     const end = this.endOf(segment, cursor);
-    this.visitRange(segment, cursor, end, visit);
+    if (visit) this.visitRange(segment, cursor, end, visit);
     return end < HASH_RANGE ? end : 0;
   }
 
   /**
-   * Takes the index apart, handing over about `count` handles a call, and returns whether it is all gone.
-   * After the first call, nothing else may be called.
+   * Frees the segment at the cursor after handing over what it holds, and with the last one the root. Returns the
+   * next cursor, or 0. After the first call, nothing else may be called.
    */
-  dismantle(count: number, visit: HandleVisitor): boolean {
-    for (let visited = 0; this.directory.length > 0 && visited < count; ) {
-      const segment = this.directory[0];
-      visited += 1 + this.visitRange(segment, 0, HASH_RANGE, visit);
-      this.directory = this.directory.subarray(2 << (this.depth - this.depthOf(segment)));
-      this.freeSegment(segment);
-    }
-    return this.directory.length === 0;
+  dismantle(cursor: number, visit: HandleVisitor): number {
+    const segment = this.directory[this.rowOf(cursor | 0)];
+    const end = this.endOf(segment, cursor);
+    this.visitRange(segment, cursor, end, visit);
+    this.freeSegment(segment);
+    if (end < HASH_RANGE) return end;
+    this.memory.free(this.root);
+    return 0;
+  }
+
+  private follow(root: Handle): void {
+    this.root = root;
+    this.directory = this.memory.words(root);
+    this.base = startOf(root);
+    this.depth = this.directory[this.base + Root.Depth];
+  }
+
+  private add(field: Root, change: number): number {
+    this.directory[this.base + field] += change;
+    return this.directory[this.base + field];
   }
 
   private get slotsToSplitAt(): number {
@@ -173,7 +223,7 @@ export class HashIndex {
 
   private rowOf(hash: number): number {
     // Two shifts, because one of 32 bits would shift nothing.
-    return ((hash >>> 1) >>> (31 - this.depth)) << 1;
+    return this.base + Root.Rows + (((hash >>> 1) >>> (31 - this.depth)) << 1);
   }
 
   private countOf(segment: Handle): number {
@@ -241,7 +291,7 @@ export class HashIndex {
     const low = this.newSegment(this.countOf(segment) - highCount, depth);
     const high = this.newSegment(highCount, depth);
     if (depth > this.depth) this.resizeDirectory(depth);
-    if (depth === this.depth) this.deepest += 2;
+    if (depth === this.depth) this.add(Root.Deepest, 2);
     this.assign(hash & ~bit, low);
     this.assign(hash | bit, high);
     this.rehome(segment);
@@ -259,8 +309,7 @@ export class HashIndex {
     this.assign(hash, this.newSegment(total, depth - 1));
     this.rehome(segment);
     this.rehome(buddy);
-    if (depth === this.depth) this.deepest -= 2;
-    if (this.deepest === 0) this.resizeDirectory(depth - 1);
+    if (depth === this.depth && this.add(Root.Deepest, -2) === 0) this.resizeDirectory(depth - 1);
     // The merged segment may have an empty buddy in turn.
     this.shrinkIfSparse(hash);
   }
@@ -284,21 +333,22 @@ export class HashIndex {
     const bytes = this.memory.capacity(segment);
     words.fill(0, startOf(segment), startOf(segment) + bytes / WORD_BYTES);
     words[startOf(segment) + DEPTH_AT] = depth;
-    this.bytes += bytes;
+    this.add(Root.SegmentWords, bytes / WORD_BYTES);
     return segment;
   }
 
   private freeSegment(segment: Handle): void {
-    this.bytes -= this.memory.capacity(segment);
+    this.add(Root.SegmentWords, -this.memory.capacity(segment) / WORD_BYTES);
     this.memory.free(segment);
   }
 
   /** Points every row that shares the segment's top bits with `hash` at the segment. */
   private assign(hash: number, segment: Handle): void {
-    const span = 2 << (this.depth - this.depthOf(segment));
-    const first = this.rowOf(hash) & -span;
+    const span = ROW_WORDS << (this.depth - this.depthOf(segment));
+    const rows = this.base + Root.Rows;
+    const first = rows + ((this.rowOf(hash) - rows) & -span);
     const slots = this.slotsOf(segment);
-    for (let row = first; row < first + span; row += 2) {
+    for (let row = first; row < first + span; row += ROW_WORDS) {
       this.directory[row] = segment;
       this.directory[row + 1] = slots;
     }
@@ -320,17 +370,26 @@ export class HashIndex {
   }
 
   private resizeDirectory(depth: number): void {
-    const old = this.directory;
+    const { directory: old, base: oldBase, root: oldRoot, memory } = this;
     const grows = depth > this.depth;
-    this.directory = new Int32Array(2 << depth);
-    this.depth = depth;
-    this.deepest = 0;
-    for (let row = 0; row < this.directory.length; row += 2) {
-      const source = grows ? (row >>> 2) << 1 : row << 1;
-      this.directory[row] = old[source];
-      this.directory[row + 1] = old[source + 1];
+    const root = memory.duplicate(
+      oldRoot,
+      (Root.Rows + (ROW_WORDS << depth)) * WORD_BYTES,
+      Root.Rows * WORD_BYTES,
+    );
+    memory.words(root)[startOf(root) + Root.Depth] = depth;
+    this.follow(root);
+    const [rows, oldRows] = [this.base + Root.Rows, oldBase + Root.Rows];
+    let deepest = 0;
+    for (let row = 0; row < 1 << depth; row++) {
+      const source = grows ? row >>> 1 : row << 1;
+      const segment = old[oldRows + source * ROW_WORDS];
+      this.directory[rows + row * ROW_WORDS] = segment;
+      this.directory[rows + row * ROW_WORDS + 1] = old[oldRows + source * ROW_WORDS + 1];
       // A segment that needs every bit is one whose sibling row points elsewhere.
-      if (!grows && (depth === 0 || old[source] !== old[source ^ 4])) this.deepest++;
+      if (!grows && (depth === 0 || segment !== old[oldRows + (source ^ 2) * ROW_WORDS])) deepest++;
     }
+    this.directory[this.base + Root.Deepest] = deepest;
+    memory.free(oldRoot);
   }
 }

@@ -3,7 +3,7 @@
 // Arenas are cut into pages, and a page into slots of one size class. Anything larger than a class gets a page to
 // itself. New slots hold arbitrary bytes. A slot's neighbours are in the same block, so no bounds check guards them.
 
-import { type Block, copyBytes } from '../base/block';
+import { type Block, copyBytes, moveBytes } from '../base/block';
 import { OUT_OF_MEMORY } from '../base/errors';
 import { type Arena, GRANULE_BITS, GRANULE_BYTES, inGranules } from './arena';
 import { ARENA_BYTES, type Handle, handleAt, NULL, OFFSET_BITS, offsetOf } from './handle';
@@ -114,6 +114,25 @@ export class Memory {
     return moved;
   }
 
+  /**
+   * In a slot with `usedBytes`, turns `removed` bytes at `at` into `inserted` arbitrary ones. Returns the slot's
+   * handle from now on. If that is another, the old slot is free.
+   */
+  splice(handle: Handle, usedBytes: number, at: number, removed: number, inserted: number): Handle {
+    const block = this.block(handle);
+    const start = offsetOf(handle);
+    const bytes = usedBytes - removed + inserted;
+    const tailBytes = usedBytes - at - removed;
+    if (inserted > removed ? bytes <= this.capacity(handle) : this.suits(handle, bytes)) {
+      moveBytes(block, start + at + removed, start + at + inserted, tailBytes);
+      return handle;
+    }
+    const moved = this.duplicate(handle, bytes, at);
+    copyBytes(block, start + at + removed, this.block(moved), offsetOf(moved) + at + inserted, tailBytes);
+    this.free(handle);
+    return moved;
+  }
+
   /** A new slot that starts with the same bytes. */
   duplicate(handle: Handle, bytes: number = this.capacity(handle), keepBytes: number = bytes): Handle {
     const copy = this.allocate(bytes);
@@ -128,6 +147,10 @@ export class Memory {
     this.block(handle).setInt32(offsetOf(handle), page.firstFree, true);
     page.firstFree = handle;
     if (--page.used === 0 || page.listedAt === NOT_LISTED) this.reopen(page);
+  }
+
+  freeIfAny(handle: Handle): void {
+    if (handle !== NULL) this.free(handle);
   }
 
   /**

@@ -1,3 +1,4 @@
+import { ARENA_BYTES, handleAt, OFFSET_BITS } from './handle';
 import { type Handle, type Memory, NULL, offsetOf } from './memory';
 
 /** What is wanted at an address usually runs this far, often into a second cache line. */
@@ -6,29 +7,25 @@ const REACH_BYTES = 48;
 const STRIDE_BYTES = 2 * REACH_BYTES;
 /** The most addresses that `addRun` takes; the CPU sees by itself that a longer run is being read. */
 export const MAX_RUN_ADDRESSES = 4;
+/** With this many waiting, it runs by itself. */
+const CAPACITY = 256;
 
 /**
  * Pulls memory into the CPU's cache ahead of its use. JavaScript has no prefetch instruction, but reads in a
  * tight loop wait for memory side by side, where the same reads spread over commands would wait in turn.
  */
 export class Prefetcher {
-  private readonly handles: Int32Array;
-  private readonly offsets: Int32Array;
+  /** Each in the form of a handle. */
+  private readonly addresses = new Int32Array(CAPACITY);
   private count = 0;
 
-  constructor(
-    private readonly memory: Memory,
-    capacity: number,
-  ) {
-    this.handles = new Int32Array(capacity);
-    this.offsets = new Int32Array(capacity);
-  }
+  constructor(private readonly memory: Memory) {}
 
   /** `offset` is in the handle's block. */
   add(handle: Handle, offset: number = offsetOf(handle)): void {
     if (handle === NULL) return;
-    this.handles[this.count] = handle;
-    this.offsets[this.count++] = offset;
+    if (this.count === CAPACITY) this.run();
+    this.addresses[this.count++] = handleAt(handle >>> OFFSET_BITS, offset & (ARENA_BYTES - 1));
   }
 
   addRun(handle: Handle, offset: number, bytes: number): void {
@@ -37,13 +34,12 @@ export class Prefetcher {
   }
 
   run(): void {
-    const { memory, handles, offsets, count } = this;
+    const { memory, addresses, count } = this;
     let residue = 0;
     for (let i = 0; i < count; i++) {
-      const block = memory.block(handles[i]);
-      const offset = offsets[i];
-      residue ^= block.getUint8(offset);
-      if (offset + REACH_BYTES < block.size) residue ^= block.getUint8(offset + REACH_BYTES);
+      const words = memory.words(addresses[i]);
+      const at = offsetOf(addresses[i]) >>> 2;
+      residue ^= words[at] ^ words[at + (REACH_BYTES >>> 2)];
     }
     memory.residue = residue;
     this.count = 0;

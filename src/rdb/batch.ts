@@ -1,17 +1,12 @@
 import type { KeyTable } from '../keyspace/key-table';
 import type { Handle } from '../memory/memory';
-import { Prefetcher } from '../memory/prefetcher';
 
 const BATCH_KEYS = 128;
-/** The most addresses that the heap asks for, for one key. */
-const NODES_PER_KEY = 2;
 
 /** Scans tables a batch at a time. Hash order is random order in memory, so entries and deadlines are prefetched. */
 export class BatchScanner {
   /** The cursor after the last batch, or 0 at the end. */
   next = 0;
-  private prefetcher: Prefetcher | undefined;
-  private room = 0;
 
   scan(table: KeyTable, cursor: number): readonly Handle[] {
     const handles: Handle[] = [];
@@ -21,11 +16,7 @@ export class BatchScanner {
   }
 
   private prefetch(table: KeyTable, handles: readonly Handle[]): void {
-    if (!this.prefetcher || this.room < handles.length) {
-      this.room = handles.length * 2;
-      this.prefetcher = new Prefetcher(table.storage.memory, this.room * NODES_PER_KEY);
-    }
-    const { prefetcher } = this;
+    const { prefetcher } = table.storage;
     for (const handle of handles) prefetcher.add(handle);
     prefetcher.run();
     if (table.timedKeys === 0) return;

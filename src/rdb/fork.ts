@@ -2,7 +2,6 @@ import type { Int64 } from '../base/int64';
 import type { KeyTable } from '../keyspace/key-table';
 import type { PinnedData } from '../keyspace/pinned-data';
 import type { Entry } from '../values/entry';
-import { Form } from '../values/entry-layout';
 import { STREAM } from '../values/stream/stream';
 import { StreamState } from '../values/stream/stream-state';
 
@@ -28,7 +27,7 @@ export class Fork {
   }
 
   static isPossibleFor(entry: Entry): boolean {
-    return entry.form === Form.Large && entry.large instanceof StreamState && entry.large.canFork;
+    return entry.isLarge && entry.large instanceof StreamState && entry.large.canFork;
   }
 
   discard(): void {

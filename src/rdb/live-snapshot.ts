@@ -14,8 +14,10 @@
 
 import type { Slice } from '../base/slice';
 import type { KeyTable } from '../keyspace/key-table';
+import { tableOf } from '../keyspace/key-table';
 import type { Keyspace } from '../keyspace/keyspace';
 import type { Entry } from '../values/entry';
+import { MARK } from '../values/entry-layout';
 import { BatchScanner } from './batch';
 import { Fork } from './fork';
 import { finish, type Steps } from './format';
@@ -59,7 +61,7 @@ export class LiveSnapshot {
     let totalKeys = 0;
     for (const { id, table } of keyspace.databases) {
       keyspace.pinned.pin(table);
-      table.mark = !table.mark;
+      table.mark ^= MARK;
       this.tables.set(table, id);
       totalKeys += table.size;
     }
@@ -104,7 +106,7 @@ export class LiveSnapshot {
 
   /** Returns whether changing this entry now would take long. If so, it is written next. */
   expedite(entry: Entry): boolean {
-    if (!this.writer || entry.bytes < HUGE_VALUE_BYTES) return false;
+    if (!this.writer || !isHuge(entry)) return false;
     if (this.isOwed(entry) ? Fork.isPossibleFor(entry) : !isAt(this.unfinished?.place, entry)) return false;
     if (!this.expedited.some((place) => isAt(place, entry))) this.expedited.push(placeOf(entry));
     return true;
@@ -126,7 +128,7 @@ export class LiveSnapshot {
     const limit = (this.writer?.out.size ?? 0) + CHUNK_BYTES;
     for (const handle of this.scanner.scan(table, this.cursor)) {
       const entry = table.open(handle);
-      if (entry.mark === table.mark) continue;
+      if (!this.isOwed(entry)) continue;
       this.beginValue(entry);
       // The cursor stays, and the marks tell the next step where to go on.
       if (this.unfinished || this.forks.length > 0 || (this.writer?.out.size ?? 0) > limit) return;
@@ -148,16 +150,16 @@ export class LiveSnapshot {
   }
 
   private isOwed(entry: Entry): boolean {
-    return entry.mark !== (entry.owner as KeyTable).mark;
+    return (entry.flags & MARK) !== tableOf(entry).mark;
   }
 
   /** Writes a value, or sets a fork of it aside. */
   private take(entry: Entry, writer: RecordWriter | undefined): Steps | undefined {
     const table = entry.owner as KeyTable;
     const databaseId = this.tables.get(table) as number;
-    const forks = writer && Fork.isPossibleFor(entry) && entry.bytes >= HUGE_VALUE_BYTES;
+    const forks = writer && Fork.isPossibleFor(entry) && isHuge(entry);
     if (forks) this.forks.push(new Fork(databaseId, entry, this.keyspace.pinned));
-    entry.mark = table.mark;
+    entry.flags = (entry.flags & ~MARK) | table.mark;
     this.writtenKeys++;
     return forks ? undefined : writer?.key(databaseId, entry);
   }
@@ -186,6 +188,10 @@ export class LiveSnapshot {
       this.endValue();
     }
   };
+}
+
+function isHuge(entry: Entry): boolean {
+  return tableOf(entry).bytesOf(entry, HUGE_VALUE_BYTES) >= HUGE_VALUE_BYTES;
 }
 
 function placeOf(entry: Entry): Place {

@@ -1,11 +1,10 @@
 import type { Int64 } from '../base/int64';
-import { KeyTable } from '../keyspace/key-table';
+import { type KeyTable, tableOf } from '../keyspace/key-table';
 import type { Keyspace } from '../keyspace/keyspace';
 import { NO_DEADLINE } from '../memory/deadline-heap';
-import { Prefetcher } from '../memory/prefetcher';
+import type { Prefetcher } from '../memory/prefetcher';
 import type { Entry } from '../values/entry';
 import { TIMED } from '../values/entry-layout';
-import { openValue } from '../values/types';
 import {
   CHECKSUM_BYTES,
   ensure,
@@ -25,10 +24,6 @@ const BATCH_KEYS = 128;
 const STEP_BYTES = 16 * 1024;
 const NOT_GIVEN = -1;
 const SLOT_INFO_LENGTHS = 3;
-
-function tableOf(entry: Entry): KeyTable {
-  return entry.owner as KeyTable;
-}
 
 /** What a snapshot holds, in tables that no database has yet. */
 export class Dataset {
@@ -66,7 +61,7 @@ export class RdbLoader {
     private readonly input: RdbReader,
     private readonly checksums: boolean,
   ) {
-    this.prefetcher = new Prefetcher(keyspace.storage.memory, BATCH_KEYS);
+    this.prefetcher = keyspace.storage.prefetcher;
   }
 
   /** Throws an `RdbError`. If the steps throw or are ended early, all that they loaded is freed. */
@@ -166,9 +161,9 @@ export class RdbLoader {
   }
 
   private select(id: number): KeyTable {
-    const { databaseCount, storage } = this.keyspace;
+    const { databaseCount } = this.keyspace;
     ensure(id < databaseCount, `it uses database ${id}, and the 'databases' setting is ${databaseCount}`);
-    this.table = this.dataset.tables.get(id) ?? new KeyTable(storage);
+    this.table = this.dataset.tables.get(id) ?? this.keyspace.createTable();
     this.dataset.tables.set(id, this.table);
     return this.table;
   }
@@ -188,7 +183,7 @@ export class RdbLoader {
   private endValue(entry: Entry): void {
     this.stage(entry);
     this.incoming = undefined;
-    if (openValue(entry).isSpent) tableOf(entry).remove(this.staged.pop() as Entry);
+    if (this.keyspace.types.open(entry).isSpent) tableOf(entry).remove(this.staged.pop() as Entry);
   }
 
   private insertStaged(): void {

@@ -4,7 +4,6 @@ import { ReplyError } from '../base/errors';
 import type { Slice } from '../base/slice';
 import type { Database } from '../keyspace/database';
 import type { Entry } from '../values/entry';
-import { openValue } from '../values/types';
 import { Crc64 } from './crc64';
 import { CHECKSUM_BYTES, ensure, finish, isReadableVersion, Opcode, RDB_VERSION, RdbError } from './format';
 import { RdbReader } from './reader';
@@ -50,7 +49,7 @@ export function restoreValue(payload: Slice, { table, keyspace }: Database, key:
   try {
     incoming = readValue(input, input.byte(), table, key, keyspace.access.fresh << 8);
     finish(incoming.steps);
-    ensure(!openValue(incoming.entry).isSpent, 'the value is empty');
+    ensure(!keyspace.types.open(incoming.entry).isSpent, 'the value is empty');
     return incoming.entry;
   } catch (error) {
     if (incoming) table.remove(incoming.entry);

@@ -3,8 +3,8 @@
 import type { Slice } from '../base/slice';
 import type { KeyTable } from '../keyspace/key-table';
 import type { Entry } from '../values/entry';
-import { MAX_INLINE_STRING_BYTES, StringValue } from '../values/string';
-import { TypeCode, type Value } from '../values/value-type';
+import { contentOf, MAX_INLINE_STRING_BYTES, STRING, StringValue } from '../values/string';
+import type { Value } from '../values/value-type';
 import { ensure, ObjectType, RdbError, type Steps } from './format';
 import type { RdbReader } from './reader';
 import type { Codec } from './types/codec';
@@ -24,14 +24,14 @@ const MODULE_NAME_LENGTH = 9;
 
 /** Writes the type, the key if there is one, and the value. What is left to do comes back as steps. */
 export function writeValue(out: RdbWriter, entry: Entry, key?: Slice): Steps | undefined {
-  if (entry.type === TypeCode.String) {
+  if (entry.typeCode === STRING.code) {
     out.byte(ObjectType.String);
     if (key) out.string(key);
-    const { content } = entry;
+    const content = contentOf(entry);
     if (content.length > MAX_COMPRESSED_BYTES) return writeLongString(out, entry, content.length);
     return void out.string(content);
   }
-  const codec = CODEC_BY_CODE.get(entry.type) as Codec<Value>;
+  const codec = CODEC_BY_CODE.get(entry.typeCode) as Codec<Value>;
   const value = codec.type.open(entry);
   out.byte(codec.objectType(value));
   if (key) out.string(key);
@@ -42,7 +42,7 @@ function* writeLongString(out: RdbWriter, entry: Entry, length: number): Steps {
   out.length(length);
   for (let from = 0; from < length; from += CHUNK_BYTES) {
     yield;
-    out.raw(entry.content.part(from, Math.min(CHUNK_BYTES, length - from)));
+    out.raw(contentOf(entry).part(from, Math.min(CHUNK_BYTES, length - from)));
   }
 }
 
@@ -64,7 +64,7 @@ export function readValue(
   if (type === ObjectType.String) {
     const content = input.string();
     const isInline = content.length <= MAX_INLINE_STRING_BYTES;
-    const entry = table.allocate(key, head | TypeCode.String, isInline ? content.length : 0);
+    const entry = table.allocate(key, head, STRING.code, isInline ? content.length : 0);
     if (isInline) content.copyTo(entry.block, entry.valueStart);
     return { entry, steps: isInline ? undefined : assignLongString(entry, content) };
   }

@@ -1,72 +1,74 @@
 // A key and its value share one slot:
 //
-//   byte 0      type (3 bits), TIMED, form (2 bits), VARIANT, MARK
+//   byte 0      flags: four of the store's, and four whose meaning is up to the type
 //   bytes 1-3   when or how often the key was used, for eviction
-//   bytes 4-5   key length, or LONG_KEY
+//   byte 4      the type's code
+//   byte 5      key length, or LONG_KEY
 //   bytes 6-7   value length
-//   8 bytes     if TIMED: heap positions of the key's deadline and of its members' earliest
+//   4 bytes     if TIMED or MEMBERS_TIMED: its position in the heap of keys' deadlines
+//   4 bytes     if MEMBERS_TIMED: its position in the heap of members' deadlines
 //   4 bytes     if LONG_KEY: the key's real length
 //   the key, then the value
 
 import type { Block } from '../base/block';
 
 export const HEADER_BYTES = 8;
-export const TYPE_MASK = 0b111;
-/** Both the flag and the number of bytes that it adds. */
-export const TIMED = 8;
-export const FORM_MASK = 0b11_0000;
-export const VARIANT = 1 << 6;
-export const MARK = 1 << 7;
+export const TYPE_AT = 4;
 export const VALUE_LENGTH_AT = 6;
+export const KEY_POSITION_AT: number = HEADER_BYTES;
+export const MEMBERS_POSITION_AT: number = HEADER_BYTES + 4;
 
-const KEY_LENGTH_AT = 4;
-const LONG_KEY = 0xffff;
-const LONG_KEY_BYTES = 4;
+/** For a running snapshot. */
+export const MARK = 1 << 0;
+/** The value may refer to other slots; see `ValueType.visitSlots`. */
+export const OWNS_SLOTS = 1 << 1;
+/** These two exclude each other, and each is also the number of bytes that it adds. */
+export const TIMED = 4;
+export const MEMBERS_TIMED = 8;
+export const POSITIONS_MASK: number = TIMED | MEMBERS_TIMED;
+export const FIRST_TYPE_FLAG = 1 << 4;
+export const VALUE_FLAGS_MASK: number = 0xf0 | OWNS_SLOTS;
+export const ACCESS_SHIFT = 8;
 
-/** What the value's bytes are. */
-export enum Form {
-  /** The content itself. */
-  Inline = 0,
-  /** The handle and length of a long string. */
-  Blob = 1 << 4,
-  /** The number of a `LargeValue`. */
-  Large = 2 << 4,
-}
-
-/** No packed collection may grow past this, whatever the settings say. */
 export const MAX_INLINE_BYTES = 0xffff;
 
+const KEY_LENGTH_AT = 5;
+const LONG_KEY = 0xff;
+const LONG_KEY_BYTES = 4;
+
 export function keyStartOf(block: Block, offset: number): number {
-  const start = offset + HEADER_BYTES + (block.getUint8(offset) & TIMED);
-  return block.getUint16(offset + KEY_LENGTH_AT, true) === LONG_KEY ? start + LONG_KEY_BYTES : start;
+  const start = offset + HEADER_BYTES + (block.getUint8(offset) & POSITIONS_MASK);
+  return block.getUint8(offset + KEY_LENGTH_AT) === LONG_KEY ? start + LONG_KEY_BYTES : start;
 }
 
 export function keyLengthOf(block: Block, offset: number): number {
-  const length = block.getUint16(offset + KEY_LENGTH_AT, true);
+  const length = block.getUint8(offset + KEY_LENGTH_AT);
   return length === LONG_KEY ? block.getInt32(keyStartOf(block, offset) - LONG_KEY_BYTES, true) : length;
 }
 
-export function entryBytes(flags: number, keyLength: number, valueLength: number): number {
-  return (
-    HEADER_BYTES + (flags & TIMED) + (keyLength < LONG_KEY ? 0 : LONG_KEY_BYTES) + keyLength + valueLength
-  );
+/** Where the value starts, from the start of the slot. */
+export function valueOffsetFor(flags: number, keyLength: number): number {
+  return HEADER_BYTES + (flags & POSITIONS_MASK) + (keyLength < LONG_KEY ? 0 : LONG_KEY_BYTES) + keyLength;
 }
 
-/** Writes all that comes before the key, and returns where that starts. `head` is bytes 0 to 3. */
+/** Writes all that comes before the key, and returns where the value starts. `head` is bytes 0 to 3. */
 export function writeHeader(
   block: Block,
   offset: number,
   head: number,
+  typeCode: number,
   keyLength: number,
   valueLength: number,
 ): number {
   block.setInt32(offset, head, true);
-  block.setInt32(offset + KEY_LENGTH_AT, Math.min(keyLength, LONG_KEY) | (valueLength << 16), true);
-  if (head & TIMED) {
-    block.setInt32(offset + HEADER_BYTES, 0, true);
-    block.setInt32(offset + HEADER_BYTES + 4, 0, true);
-  }
-  const keyStart = offset + entryBytes(head, keyLength, 0) - keyLength;
-  if (keyLength >= LONG_KEY) block.setInt32(keyStart - LONG_KEY_BYTES, keyLength, true);
-  return keyStart;
+  block.setInt32(
+    offset + TYPE_AT,
+    typeCode | (Math.min(keyLength, LONG_KEY) << 8) | (valueLength << 16),
+    true,
+  );
+  if (head & POSITIONS_MASK) block.setInt32(offset + KEY_POSITION_AT, 0, true);
+  if (head & MEMBERS_TIMED) block.setInt32(offset + MEMBERS_POSITION_AT, 0, true);
+  const valueStart = offset + valueOffsetFor(head, keyLength);
+  if (keyLength >= LONG_KEY) block.setInt32(valueStart - keyLength - LONG_KEY_BYTES, keyLength, true);
+  return valueStart;
 }

@@ -11,6 +11,7 @@ import type { Storage } from './storage';
  */
 export class MemberTable {
   readonly index: HashIndex;
+  private dismantledUpTo = 0;
   private readonly memory: Memory;
   private recordBytes = 0;
 
@@ -19,7 +20,7 @@ export class MemberTable {
     private readonly prefixBytes: number,
   ) {
     this.memory = storage.memory;
-    this.index = new HashIndex(storage.memory);
+    this.index = HashIndex.create(storage.memory);
   }
 
   get size(): number {
@@ -27,7 +28,7 @@ export class MemberTable {
   }
 
   get bytes(): number {
-    return this.index.bytes + this.recordBytes;
+    return this.index.bytes + this.memory.capacity(this.index.root) + this.recordBytes;
   }
 
   find(name: Slice): Handle {
@@ -91,17 +92,22 @@ export class MemberTable {
 
   /** See `LargeValue.compact`. `onMove` gets each moved record's new handle, then its old one. */
   compact(cursor: number, onMove?: (moved: Handle, from: Handle) => void): number {
-    return this.index.compact(cursor, (record) => {
-      const moved = this.memory.relocate(record);
-      if (moved === record) return;
-      this.index.replace(this.storage.hasher.of(this.name(moved)), record, moved);
-      onMove?.(moved, record);
-    });
+    return this.index.visitSegment(
+      cursor,
+      (it) => this.memory.relocate(it),
+      (record) => {
+        const moved = this.memory.relocate(record);
+        if (moved === record) return;
+        this.index.replace(this.storage.hasher.of(this.name(moved)), record, moved);
+        onMove?.(moved, record);
+      },
+    );
   }
 
   dismantle(count: number): boolean {
     const free: HandleVisitor = (record) => this.memory.free(record);
-    return this.index.dismantle(count, free);
+    this.dismantledUpTo = this.index.dismantle(this.dismantledUpTo, free);
+    return count > 0 && this.dismantledUpTo === 0;
   }
 
   private nameStart(record: Handle): number {

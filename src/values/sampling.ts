@@ -6,7 +6,7 @@ const MAX_DRAWN_SHARE = 1 / 3;
 /** A collection's members as numbers that mean something to it. */
 export interface Population {
   readonly size: number;
-  list(): number[];
+  forEach(visit: (member: number) => void): void;
   /** One at random in constant time; absent where the collection is better listed. */
   draw?: () => number;
 }
@@ -23,7 +23,8 @@ export function sample(
 ): void {
   const { size, draw } = population;
   if (count < 0) {
-    const all = draw ? [] : population.list();
+    const all: number[] = [];
+    if (!draw) population.forEach((member) => void all.push(member));
     for (let i = 0; i > count; i--) visit(draw ? draw() : all[random.below(size)]);
   } else if (draw && count <= size * MAX_DRAWN_SHARE) {
     const drawn = new Set<number>();
@@ -33,10 +34,10 @@ export function sample(
     // Each is taken with the chance that leaves the right number, which keeps the collection's order.
     let wanted = Math.min(count, size);
     let left = size;
-    for (const member of population.list()) {
-      if (random.below(left--) >= wanted) continue;
+    population.forEach((member) => {
+      if (random.below(left--) >= wanted) return;
       wanted--;
       visit(member);
-    }
+    });
   }
 }

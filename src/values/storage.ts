@@ -1,5 +1,4 @@
-import { Block } from '../base/block';
-import { ByteBuffer } from '../base/byte-buffer';
+import { Block, EMPTY_BLOCK } from '../base/block';
 import type { Clock } from '../base/clock';
 import { type Int64, MAX_INT64_CHARS, writeInt64 } from '../base/int64';
 import type { Random } from '../base/random';
@@ -7,6 +6,7 @@ import { Slice } from '../base/slice';
 import type { Config } from '../config/config';
 import { Hasher } from '../memory/hasher';
 import { Memory } from '../memory/memory';
+import { Prefetcher } from '../memory/prefetcher';
 import { Reclaimer } from '../memory/reclaimer';
 import { EncodingLimits } from './encoding-limits';
 import { LargeValues } from './large-values';
@@ -15,12 +15,13 @@ import { LargeValues } from './large-values';
 export class Storage {
   readonly memory: Memory = new Memory();
   readonly largeValues: LargeValues = new LargeValues(this.memory);
+  readonly prefetcher: Prefetcher = new Prefetcher(this.memory);
   readonly hasher: Hasher;
   readonly reclaimer: Reclaimer;
   readonly limits: EncodingLimits;
   /** Deadlines up to and including this time are due. The keyspace sets it, and it stands still in a command. */
   dueThrough = -Infinity;
-  private readonly scratch = new ByteBuffer();
+  private scratchBlock = EMPTY_BLOCK;
   /** Where stored integers are spelled out, one at a time. */
   readonly digitBlock: Block = Block.allocate(MAX_INT64_CHARS);
 
@@ -39,11 +40,16 @@ export class Storage {
     return new Slice(this.digitBlock, 0, writeInt64(this.digitBlock, 0, value));
   }
 
-  /** A cheap copy of a short run of bytes, for moving it within its own value. Good until the next call. */
+  /** Room for a short run of bytes that is being moved within its own value. Good until the next call. */
+  scratch(bytes: number): Block {
+    if (bytes > this.scratchBlock.size) this.scratchBlock = Block.allocate(bytes * 2);
+    return this.scratchBlock;
+  }
+
+  /** A copy in `scratch`. */
   hold(bytes: Slice): Slice {
-    const { scratch } = this;
-    scratch.consume(scratch.length);
-    scratch.append(bytes.block, bytes.start, bytes.length);
-    return new Slice(scratch.block, 0, bytes.length);
+    const block = this.scratch(bytes.length);
+    bytes.copyTo(block, 0);
+    return new Slice(block, 0, bytes.length);
   }
 }

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ManualClock } from '../../src/base/manual-clock';
-import { Arena } from '../../src/memory/page-source';
+import { Arena, inGranules } from '../../src/memory/arena';
 import { startMayfly, until } from '../support/servers';
 
 const MIB = 2 ** 20;
@@ -14,19 +14,20 @@ test('an arena never gives the same bytes twice, and is whole again when all are
   const steps = fc.array(fc.oneof(fc.integer({ min: 1, max: 6 * MIB }), fc.integer({ min: -50, max: 0 })), {
     size: 'medium',
   });
-  const arena = new Arena();
+  const arena = new Arena(1, 32 * MIB);
   const property = fc.property(steps, (sizes) => {
     const taken = [];
     for (const size of sizes) {
-      const block = size > 0 && arena.take(size);
-      if (block) taken.push(block);
-      else if (taken.length > 0) arena.give(taken.splice(Math.abs(size) % taken.length, 1)[0]);
-      taken.sort((a, b) => a.byteOffset - b.byteOffset);
-      const overlaps = (it, i) => i > 0 && taken[i - 1].byteOffset + taken[i - 1].byteLength > it.byteOffset;
-      expect(taken.some(overlaps)).toBe(false);
+      const length = inGranules(size);
+      const offset = size > 0 ? arena.take(length) : undefined;
+      if (offset !== undefined) taken.push([offset, length]);
+      else if (taken.length > 0) arena.give(...taken.splice(Math.abs(size) % taken.length, 1)[0]);
+      taken.sort((a, b) => a[0] - b[0]);
+      expect(taken.some(([start], i) => i > 0 && taken[i - 1][0] + taken[i - 1][1] > start)).toBe(false);
     }
-    for (const block of taken) arena.give(block);
-    expect(arena.isEmpty).toBe(true);
+    for (const extent of taken) arena.give(...extent);
+    expect(arena.take(arena.size)).toBe(0);
+    arena.give(0, arena.size);
   });
   fc.assert(property, { seed: 1, numRuns: 50 });
 });

@@ -77,7 +77,7 @@ test('a copy is whole, compaction keeps it so, and deleting gives back every byt
   await until(() => engine.keyspace.storage.reclaimer.pending === 0);
   const described = await client.run('XINFO STREAM stream:0 FULL COUNT 0');
   const entry = engine.keyspace.database(0).peek(Slice.of('stream:0'));
-  expect(entry.bytes / (memory.usedBytes - usedAtFirst)).toBeCloseTo(1, 0);
+  expect(entry.owner.bytesOf(entry) / (memory.usedBytes - usedAtFirst)).toBeCloseTo(1, 0);
 
   const relocate = vi.spyOn(memory, 'relocate');
   relocate.mockImplementation((handle) =>
@@ -85,7 +85,7 @@ test('a copy is whole, compaction keeps it so, and deleting gives back every byt
   );
   for (let cursor = entry.large.compact(0); cursor !== 0; ) cursor = entry.large.compact(cursor);
   const movedBytes = relocate.mock.results.reduce((sum, { value }) => sum + memory.capacity(value), 0);
-  expect(movedBytes / entry.bytes).toBeGreaterThan(0.85);
+  expect(movedBytes / entry.owner.bytesOf(entry)).toBeGreaterThan(0.85);
   relocate.mockRestore();
 
   await client.run('COPY stream:0 copy');

@@ -46,7 +46,7 @@ test.each(SEEDS)('slots never overlap, and are all accounted for (seed %i)', (se
 
 test.each(SEEDS)('the index agrees with a map as it grows and shrinks (seed %i)', (seed) => {
   const [memory, random, live] = [new Memory(), new Random(seed), []];
-  const index = new HashIndex(memory);
+  const index = HashIndex.create(memory);
   const holds = ({ hash, handle }) => {
     let found = index.find(hash);
     while (found !== NULL && found !== handle) found = index.find(hash, found);
@@ -77,16 +77,18 @@ test.each(SEEDS)('the index agrees with a map as it grows and shrinks (seed %i)'
     );
     expect(index.bytes).toBeLessThanOrEqual(size * 45 + 1024);
   }
-  while (!index.dismantle(1, () => {}));
+  let cursor = 0;
+  do cursor = index.dismantle(cursor, () => {});
+  while (cursor !== 0);
   expect(memory.usedBytes).toBe(0);
 });
 
 test.each(SEEDS)('the heap gives deadlines back in order after any changes (seed %i)', (seed) => {
   const [memory, random, deadlines] = [new Memory(), new Random(seed), new Map()];
   const heap = new DeadlineHeap(memory, 0);
-  const members = Array.from({ length: 7000 }, () => memory.allocate(8)).flatMap((handle) => {
+  const members = Array.from({ length: 14_000 }, () => memory.allocate(8)).map((handle) => {
     memory.block(handle).setFloat64(offsetOf(handle), 0);
-    return [handle, -handle];
+    return handle;
   });
   for (let i = 0; i < 60_000; i++) {
     const member = members[random.below(members.length)];
@@ -97,7 +99,6 @@ test.each(SEEDS)('the heap gives deadlines back in order after any changes (seed
   let due = 0;
   heap.forEachDue(1000, () => due++);
   expect(due).toBe(expected.filter((deadline) => deadline <= 1000).length);
-  expect([heap.hasLaterThan(expected.at(-1) - 1), heap.hasLaterThan(expected.at(-1))]).toEqual([true, false]);
   const taken = [];
   for (; heap.size > 0; heap.set(heap.first, NO_DEADLINE)) {
     taken.push(heap.earliest === deadlines.get(heap.first) ? heap.earliest : 'wrong member');

@@ -8,7 +8,7 @@ export function writeAtLeast(db: Database, key: Slice, length: number): { bytes:
   const string = existing ?? db.create(key, STRING);
   const { bytes } = string;
   const oldLength = bytes.length;
-  if (oldLength >= length && string.entry.variant) return { bytes, hasGrown: false };
+  if (oldLength >= length && string.isEdited) return { bytes, hasGrown: false };
   try {
     return { bytes: string.resize(Math.max(oldLength, length)), hasGrown: length > oldLength };
   } catch (error) {

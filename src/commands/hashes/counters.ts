@@ -4,6 +4,7 @@ import { parseLongDouble, ZERO } from '../../base/long-double';
 import { command, Flag } from '../../engine/command';
 import { Event } from '../../keyspace/events';
 import { HASH } from '../../values/hash/hash';
+import { NOWHERE } from '../../values/members/bucket';
 import { addFloats, addIntegers } from '../shared/arithmetic';
 import { writeHash } from './lookup';
 import { reportPairs } from './report';
@@ -20,11 +21,11 @@ export const hincrby = command({
   run({ db, reply }, args) {
     const amount = args.int64(3);
     const hash = writeHash(db, args, 2, 3) ?? db.create(args.key(1), HASH);
-    const text = hash.get(args.bytes(2));
-    const current = text ? parseInt64(text) : 0;
+    const spot = hash.find(args.bytes(2));
+    const current = spot === NOWHERE ? 0 : parseInt64(hash.valueAt(spot));
     if (current === undefined) throw FIELD_NOT_AN_INTEGER;
     const sum = addIntegers(current, amount);
-    hash.update(args.bytes(2), db.keyspace.storage.digits(sum), text);
+    hash.update(spot, args.bytes(2), db.keyspace.storage.digits(sum));
     reportPairs(db, args, Event.Hincrby);
     reply.integer(sum);
   },
@@ -45,7 +46,8 @@ export const hincrbyfloat = command({
     const current = text ? parseLongDouble(text) : ZERO;
     if (!current) throw FIELD_NOT_A_FLOAT;
     const sum = addFloats(db.keyspace.storage, current, amount);
-    (hash ?? db.create(key, HASH)).update(field, sum, text);
+    const target = hash ?? db.create(key, HASH);
+    target.update(target.find(field), field, sum);
     reportPairs(db, args, Event.Hincrbyfloat);
     effects.rewrite(db, 'HSETEX', key, 'KEEPTTL', 'FIELDS', 1, field, sum);
     reply.bulk(sum);

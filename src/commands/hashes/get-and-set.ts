@@ -111,7 +111,7 @@ export const hsetex = command({
 
     const hash = existing ?? db.create(key, HASH);
     for (let i = firstField; i < args.count; i += 2) {
-      if (deadline === 'keep') hash.update(args.bytes(i), args.bytes(i + 1));
+      if (deadline === 'keep') hash.update(hash.find(args.bytes(i)), args.bytes(i), args.bytes(i + 1));
       else hash.set(args.bytes(i), args.bytes(i + 1), deadline);
     }
     reportFields(db, hash, Event.Hset, fields);

@@ -2,6 +2,7 @@ import { matchesFilter } from '../../base/glob';
 import type { Slice } from '../../base/slice';
 import { command, type Declared, Flag } from '../../engine/command';
 import { HASH } from '../../values/hash/hash';
+import { sampleMembers } from '../../values/members/sampling';
 import { readSampleCount, sampleSize } from '../shared/sampling';
 import { readCursor, readScanOptions, replyWithPage } from '../shared/scan';
 
@@ -61,8 +62,8 @@ export const hrandfield = command({
     if (withValues) reply.pairs(size);
     else if (args.count > 2) reply.array(size);
     else if (size === 0) reply.nil();
-    if (size === 0) return;
-    hash?.sample(count, (field, value) => {
+    if (!hash || size === 0) return;
+    sampleMembers(hash, count, (field, value) => {
       if (withValues) reply.pair();
       reply.bulk(field);
       if (withValues) reply.bulk(value);

@@ -1,7 +1,6 @@
 import type { Slice } from '../../base/slice';
 import { command, Flag } from '../../engine/command';
 import type { Args } from '../../resp/args';
-import { TYPE_NAMES } from '../../values/value-type';
 
 const SUMMED_OVER_SHARDS = ['request_policy:multi_shard', 'response_policy:agg_sum'];
 
@@ -58,6 +57,6 @@ export const type = command({
   keys: 'RO',
   run({ db, reply }, args) {
     const entry = db.inspect(args.key(1));
-    reply.simple(entry ? TYPE_NAMES[entry.type] : 'none');
+    reply.simple(entry ? db.table.types.of(entry).name : 'none');
   },
 });

@@ -2,7 +2,6 @@ import { matchesFilter } from '../../base/glob';
 import type { Slice } from '../../base/slice';
 import { Category, command, Flag } from '../../engine/command';
 import { forEachKey, randomKey, scanKeys } from '../../keyspace/traversal';
-import { TYPE_NAMES } from '../../values/value-type';
 import { readCursor, readScanOptions, replyWithPage } from '../shared/scan';
 
 export const keys = command({
@@ -35,7 +34,7 @@ export const scan = command({
     // Removing the due keys that the step comes upon may move others.
     const mustCopy = db.hasDue;
     const next = scanKeys(db, cursor, count, (entry) => {
-      if ((type === undefined || TYPE_NAMES[entry.type] === type) && matchesFilter(pattern, entry.key))
+      if ((type === undefined || db.table.types.of(entry).name === type) && matchesFilter(pattern, entry.key))
         found.push(mustCopy ? entry.key.copy() : entry.key);
     });
     replyWithPage(reply, next, found);

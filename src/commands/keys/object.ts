@@ -2,7 +2,6 @@ import { ReplyError } from '../../base/errors';
 import type { Client } from '../../engine/client';
 import { type Declared, Flag, subcommand } from '../../engine/command';
 import type { Entry } from '../../values/entry';
-import { openValue } from '../../values/types';
 
 const POLICY_NOTE =
   'Please note that when switching between policies at runtime LRU and LFU data will take some time to adjust.';
@@ -31,7 +30,7 @@ function inspection(word: string, summary: string, answer: (client: Client, entr
 export const objectEncoding = inspection(
   'ENCODING',
   "Names how a value is stored, in Redis's terms.",
-  ({ reply }, entry) => reply.text(openValue(entry).encoding),
+  ({ db, reply }, entry) => reply.text(db.table.types.open(entry).encoding),
 );
 
 export const objectRefcount = inspection('REFCOUNT', 'Returns 1: no two keys share a value.', ({ reply }) =>

@@ -2,8 +2,8 @@ import { SYNTAX_ERROR } from '../../base/errors';
 import { Slice } from '../../base/slice';
 import type { Database } from '../../keyspace/database';
 import type { Args } from '../../resp/args';
-import { Hash } from '../../values/hash/hash';
-import { TypeCode } from '../../values/value-type';
+import { HASH } from '../../values/hash/hash';
+import { contentOf, STRING } from '../../values/string';
 
 const FIELD_ARROW = '->';
 
@@ -37,8 +37,8 @@ function parsePattern(pattern: string): Lookup {
     const key = Slice.of(prefix + element + suffix);
     if (field && db.hasDue) db.keyspace.expiry.checkMembers(db, key, [field], false);
     const entry = db.readAny(key);
-    if (entry?.type !== (field ? TypeCode.Hash : TypeCode.String)) return undefined;
-    return (field ? new Hash(entry).get(field) : entry.content)?.toString();
+    if (entry?.typeCode !== (field ? HASH : STRING).code) return undefined;
+    return (field ? HASH.open(entry).get(field) : contentOf(entry))?.toString();
   };
 }
 

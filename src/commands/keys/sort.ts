@@ -11,7 +11,6 @@ import type { Args } from '../../resp/args';
 import { LIST, List } from '../../values/list/list';
 import { SetValue } from '../../values/set/set';
 import { SortedSet } from '../../values/sorted-set/sorted-set';
-import { openValue } from '../../values/types';
 import { sortElements } from './sort-order';
 import { findStoreKey, readSortQuery, type SortQuery } from './sort-query';
 
@@ -24,7 +23,7 @@ type Source = List | SetValue | SortedSet;
 
 function openSource({ db }: Client, key: Slice): Source | undefined {
   const entry = db.readAny(key);
-  const value = entry && openValue(entry);
+  const value = entry && db.table.types.open(entry);
   if (!value || value instanceof List || value instanceof SetValue || value instanceof SortedSet)
     return value;
   throw WRONG_TYPE;

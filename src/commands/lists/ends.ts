@@ -5,8 +5,7 @@ import type { Slice } from '../../base/slice';
 import type { Client } from '../../engine/client';
 import { Event, type KeyEvent } from '../../keyspace/events';
 import type { Args } from '../../resp/args';
-import { End } from '../../values/list/list';
-import { TypeCode } from '../../values/value-type';
+import { End, LIST } from '../../values/list/list';
 
 // By `End`.
 export const END_WORDS: readonly string[] = ['left', 'right'];
@@ -21,5 +20,5 @@ export function readEnd(args: Args, index: number): End {
 }
 
 export function waitForList(client: Client, args: Args, keys: readonly Slice[], until: number): void {
-  client.engine.blocking.waitForKeys(client, args, { keys, type: TypeCode.List, until });
+  client.engine.blocking.waitForKeys(client, args, { keys, type: LIST, until });
 }

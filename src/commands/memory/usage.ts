@@ -17,7 +17,7 @@ export const memoryUsage = subcommand({
     }
     db.admit(args.key(2), false);
     const entry = db.peek(args.key(2));
-    if (entry) reply.integer(entry.bytes);
+    if (entry) reply.integer(db.table.bytesOf(entry));
     else reply.nil();
   },
 });
@@ -33,13 +33,16 @@ export const memoryStats = subcommand({
     const databases = keyspace.databases.filter(({ table }) => table.size > 0);
     const keys = databases.reduce((sum, { table }) => sum + table.size, 0);
     const overhead = keyspace.databases.reduce(
-      (sum, { table }) => sum + table.index.bytes + table.deadlines.bytes,
+      (sum, { table }) => sum + table.index.bytes + table.deadlines.bytes + table.memberDeadlines.bytes,
       0,
     );
     const residentBytes = process.memoryUsage.rss();
     const tables = databases.map(({ id, table }) => [
       `db.${id}`,
-      { 'overhead.hashtable.main': table.index.bytes, 'overhead.hashtable.expires': table.deadlines.bytes },
+      {
+        'overhead.hashtable.main': table.index.bytes,
+        'overhead.hashtable.expires': table.deadlines.bytes + table.memberDeadlines.bytes,
+      },
     ]);
     writeStructure(reply, {
       'peak.allocated': peakBytes,

@@ -1,7 +1,6 @@
 import { ReplyError } from '../../base/errors';
 import type { Client } from '../../engine/client';
 import type { Engine } from '../../engine/engine';
-import { KeyTable } from '../../keyspace/key-table';
 import { replyingWithFailure } from '../../persistence/disk';
 import { FileSource, reasonOf } from '../../persistence/files';
 import { Loading } from '../../persistence/loading';
@@ -27,7 +26,7 @@ function readDumpFile(engine: Engine): Dataset {
 /** Adds the present keys and libraries to the dataset. Its own win if `merges`; otherwise a clash is an error. */
 function addPresentData(engine: Engine, dataset: Dataset, merges: boolean): void {
   for (const { id, table } of engine.keyspace.databases) {
-    const target = dataset.tables.get(id) ?? new KeyTable(table.storage);
+    const target = dataset.tables.get(id) ?? engine.keyspace.createTable();
     dataset.tables.set(id, target);
     table.index.forEach((handle) => {
       const entry = table.open(handle);

@@ -9,7 +9,6 @@ import { subcommandSyntaxError } from '../../engine/registry';
 import { dumpValue } from '../../rdb/payload';
 import type { Args } from '../../resp/args';
 import { ScriptRunner } from '../../scripting/runner';
-import { openValue } from '../../values/types';
 import { DEBUG_ACTIONS as PERSISTENCE_ACTIONS } from '../persistence/debug';
 import { ADMIN } from '../shared/administration';
 import { checkStringSize } from '../shared/string-size';
@@ -59,7 +58,7 @@ function describeObject({ engine, db, reply }: Client, args: Args): void {
   const idle = db.keyspace.access.idleSeconds(entry);
   const lru = (db.keyspace.now / 1000 - idle) & LRU_CLOCK_MASK;
   const length = dumpValue(entry, engine.config.get('rdbcompression')).length - PAYLOAD_FRAME_BYTES;
-  const storage = `encoding:${openValue(entry).encoding} serializedlength:${length}`;
+  const storage = `encoding:${db.table.types.open(entry).encoding} serializedlength:${length}`;
   reply.simple(`Value refcount:1 ${storage} lru:${lru} lru_seconds_idle:${idle}`);
 }
 

@@ -93,7 +93,10 @@ function stats(engine: Engine): InfoFields {
     rejected_connections: stats.rejectedConnections,
     expired_subkeys: keyspace.stats.expiredMembers,
     expired_keys: keyspace.stats.expiredKeys,
-    pending_deadlines: keyspace.databases.reduce((sum, db) => sum + db.table.deadlines.size, 0),
+    pending_deadlines: keyspace.databases.reduce(
+      (sum, db) => sum + db.table.deadlines.size + db.table.memberDeadlines.size,
+      0,
+    ),
     expiry_lateness_p50_ms: lateness.percentile(50),
     expiry_lateness_p99_ms: lateness.percentile(99),
     expiry_lateness_max_ms: lateness.max,
@@ -156,10 +159,10 @@ function databases({ keyspace }: Engine): InfoFields {
   for (const db of keyspace.databases) {
     const keys = countKeys(db);
     if (keys === 0) continue;
-    const { timedKeys, deadlines } = db.table;
+    const { timedKeys, memberDeadlines } = db.table;
     const expires = Math.min(keys, timedKeys);
     fields[`db${db.id}`] =
-      `keys=${keys},expires=${expires},avg_ttl=${BigInt(averageTtl(db))},subexpiry=${deadlines.size - timedKeys}`;
+      `keys=${keys},expires=${expires},avg_ttl=${BigInt(averageTtl(db))},subexpiry=${memberDeadlines.size}`;
   }
   return fields;
 }

@@ -27,13 +27,13 @@ const NO_SCORES: Scores = { size: 0, scoreOf: () => undefined, forEach: () => un
 function readScores(db: Database, key: Slice): Scores {
   const entry = db.readAny(key);
   if (!entry) return NO_SCORES;
-  if (entry.type !== SET.code) return openAs(entry, SORTED_SET);
+  if (entry.typeCode !== SET.code) return openAs(entry, SORTED_SET);
   const set = SET.open(entry);
   return {
     size: set.size,
     scoreOf: (name) => (set.has(name) ? SET_SCORE : undefined),
-    forEach: (visit) => set.scan(0, Infinity, (name) => visit(name, SET_SCORE)),
-    scan: (cursor, count, visit) => set.scan(cursor, count, visit),
+    forEach: (visit) => set.forEach((name) => void visit(name, SET_SCORE)),
+    scan: (cursor, count, visit) => set.walk(cursor, count, visit),
   };
 }
 

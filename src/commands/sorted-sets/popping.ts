@@ -6,7 +6,6 @@ import type { Database } from '../../keyspace/database';
 import { Event, type KeyEvent } from '../../keyspace/events';
 import type { Args } from '../../resp/args';
 import { SORTED_SET, type SortedSet } from '../../values/sorted-set/sorted-set';
-import { TypeCode } from '../../values/value-type';
 import { type MultiPop, readMultiPop } from '../shared/multi-pop';
 import { readTimeoutSeconds } from '../shared/timeouts';
 
@@ -48,8 +47,7 @@ function firstPresent(db: Database, keys: readonly Slice[]): SortedSet | undefin
 }
 
 function waitForMembers(client: Client, args: Args, keys: readonly Slice[], until: number): void {
-  if (client.mayBlock)
-    client.engine.blocking.waitForKeys(client, args, { keys, until, type: TypeCode.SortedSet });
+  if (client.mayBlock) client.engine.blocking.waitForKeys(client, args, { keys, until, type: SORTED_SET });
   else client.reply.nilArray();
 }
 

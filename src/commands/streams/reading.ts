@@ -99,7 +99,7 @@ export const xread = command({
     // When the command runs again, "$" must still mean what it does now.
     const ids = args.range(firstId).map((word, i) => (word.is('$') ? positions[i].toString() : word));
     const again = Args.of([...args.range(0, firstId), ...ids]);
-    client.engine.blocking.waitForKeys(client, again, { keys, type: STREAM.code, until });
+    client.engine.blocking.waitForKeys(client, again, { keys, type: STREAM, until });
   },
 });
 
@@ -167,6 +167,6 @@ export const xreadgroup = command({
       else if (cursor) deliverNew(client, member, cursor, request);
     }
     if (results.count > 0 || until === undefined || !client.mayBlock) return results.close();
-    client.engine.blocking.waitForKeys(client, args, { keys, type: STREAM.code, until, wakeOnLoss: true });
+    client.engine.blocking.waitForKeys(client, args, { keys, type: STREAM, until, wakeOnLoss: true });
   },
 });

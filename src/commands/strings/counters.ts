@@ -7,6 +7,7 @@ import { command, Flag } from '../../engine/command';
 import { Event } from '../../keyspace/events';
 import { STRING } from '../../values/string';
 import { addFloats, addIntegers } from '../shared/arithmetic';
+import { putString } from './store';
 
 const COUNTER = { flags: Flag.Write | Flag.DenyOom | Flag.Fast, keys: 'RW access update' } as const;
 const NEGATION_OVERFLOW = new ReplyError('ERR decrement would overflow');
@@ -18,7 +19,7 @@ function increment({ db, reply }: Client, key: Slice, amount: Int64): void {
   const sum = addIntegers(current, amount);
   const digits = db.keyspace.storage.digits(sum);
   if (string) string.assign(digits);
-  else db.setString(key, undefined, digits);
+  else putString(db, key, undefined, digits);
   db.changed(key, Event.Incrby);
   reply.integer(sum);
 }

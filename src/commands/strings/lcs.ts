@@ -3,7 +3,7 @@ import { Slice } from '../../base/slice';
 import { command, Flag } from '../../engine/command';
 import type { Args } from '../../resp/args';
 import type { ReplyWriter } from '../../resp/writer';
-import { TypeCode } from '../../values/value-type';
+import { contentOf, STRING } from '../../values/string';
 import { maxStringBytes } from '../shared/string-size';
 
 const NOT_STRINGS = new ReplyError('ERR The specified keys must contain string values');
@@ -32,8 +32,8 @@ export const lcs = command({
   flags: Flag.ReadOnly,
   run({ db, reply, engine }, args) {
     const entries = [db.readAny(args.key(1)), db.readAny(args.key(2))];
-    if (entries.some((entry) => entry && entry.type !== TypeCode.String)) throw NOT_STRINGS;
-    const [a, b] = entries.map((entry) => entry?.content ?? Slice.empty());
+    if (entries.some((entry) => entry && entry.typeCode !== STRING.code)) throw NOT_STRINGS;
+    const [a, b] = entries.map((entry) => (entry ? contentOf(entry) : Slice.empty()));
     const options = readOptions(args);
     if ((a.length + 1) * (b.length + 1) * Uint32Array.BYTES_PER_ELEMENT > maxStringBytes(engine))
       throw TOO_LARGE;

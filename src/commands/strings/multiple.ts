@@ -3,7 +3,7 @@ import { INT32_MAX } from '../../base/int64';
 import { command, Flag } from '../../engine/command';
 import type { Database } from '../../keyspace/database';
 import type { Args } from '../../resp/args';
-import { TypeCode } from '../../values/value-type';
+import { contentOf, STRING } from '../../values/string';
 import { TIME_OPTIONS } from '../shared/deadlines';
 import { Option, StringOptions } from './options';
 import { store, storeUntil } from './store';
@@ -19,7 +19,7 @@ export const mget = command({
     reply.array(args.count - 1);
     for (let i = 1; i < args.count; i++) {
       const entry = db.readAny(args.key(i));
-      if (entry?.type === TypeCode.String) reply.bulk(entry.content);
+      if (entry?.typeCode === STRING.code) reply.bulk(contentOf(entry));
       else reply.nil();
     }
   },

@@ -3,6 +3,7 @@ import { command, Flag } from '../../engine/command';
 import { Event } from '../../keyspace/events';
 import { STRING } from '../../values/string';
 import { checkStringSize } from '../shared/string-size';
+import { putString } from './store';
 
 const NEGATIVE_OFFSET = new ReplyError('ERR offset is out of range');
 
@@ -17,7 +18,7 @@ export const append = command({
     const offset = string?.bytes.length ?? 0;
     checkStringSize(engine, offset + suffix.length);
     if (string) string.overwrite(offset, suffix);
-    else db.setString(key, undefined, suffix);
+    else putString(db, key, undefined, suffix);
     db.changed(key, Event.Append);
     reply.integer(offset + suffix.length);
   },

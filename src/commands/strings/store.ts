@@ -4,11 +4,43 @@ import type { Client } from '../../engine/client';
 import type { Database } from '../../keyspace/database';
 import { Event } from '../../keyspace/events';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
+import { offsetOf } from '../../memory/memory';
 import type { Entry } from '../../values/entry';
+import { MAX_INLINE_STRING_BYTES, REFERENCE_BYTES, STRING } from '../../values/string';
+
+/** Stores a string over whatever `db.writeAny(key)` gave. If memory runs out, nothing has changed. */
+export function putString(
+  db: Database,
+  key: Slice,
+  existing: Entry | undefined,
+  content: Slice,
+  deadline: Int64 = NO_DEADLINE,
+): void {
+  if (content.length > MAX_INLINE_STRING_BYTES) return putLongString(db, key, existing, content, deadline);
+  const { block, valueStart } = db.put(key, existing, STRING, content.length, deadline);
+  content.copyTo(block, valueStart);
+}
+
+function putLongString(
+  db: Database,
+  key: Slice,
+  existing: Entry | undefined,
+  content: Slice,
+  deadline: Int64,
+): void {
+  if (existing?.typeCode === STRING.code) {
+    STRING.open(existing).assign(content);
+    return db.setDeadline(existing, deadline);
+  }
+  const { memory } = db.keyspace.storage;
+  const slot = memory.allocate(content.length);
+  content.copyTo(memory.block(slot), offsetOf(slot));
+  STRING.open(db.put(key, existing, STRING, REFERENCE_BYTES, deadline)).refer(slot, content.length);
+}
 
 /** Sets a key that was opened for writing, with no deadline. */
 export function store(db: Database, key: Slice, existing: Entry | undefined, value: Slice): void {
-  db.setString(key, existing, value);
+  putString(db, key, existing, value);
   db.changed(key, Event.Set);
 }
 
@@ -19,7 +51,7 @@ export function storeTimed(
   value: Slice,
   deadline: Int64,
 ): void {
-  db.setString(key, existing, value, deadline);
+  putString(db, key, existing, value, deadline);
   db.changed(key, Event.Set);
   db.notify(key, Event.Expire);
 }
@@ -33,7 +65,7 @@ export function storeUntil(
   deadline: Int64 | 'keep',
 ): void {
   if (deadline === 'keep') {
-    db.setString(key, existing, value, existing && db.deadlineOf(existing));
+    putString(db, key, existing, value, existing && db.deadlineOf(existing));
     db.changed(key, Event.Set);
     effects.rewrite(db, 'SET', key, value, 'KEEPTTL');
   } else if (deadline === NO_DEADLINE) {

@@ -13,7 +13,7 @@ import type { Entry } from '../../values/entry';
 import { HASH } from '../../values/hash/hash';
 import type { StreamId } from '../../values/stream/id';
 import { STREAM, type Stream } from '../../values/stream/stream';
-import { type TimedMember, TypeCode } from '../../values/value-type';
+import type { TimedMember } from '../../values/value-type';
 import type { Engine } from '../engine';
 import type { InfoFields, Service } from '../service';
 import { type ExpiryRecord, RecordMaker } from './records';
@@ -38,7 +38,7 @@ function candidateKey(name: Slice, attempt: number): Slice {
 }
 
 function takesEntries(entry: Entry): boolean {
-  if (entry.type !== TypeCode.Stream) return false;
+  if (entry.typeCode !== STREAM.code) return false;
   const stream = STREAM.open(entry);
   return stream.lastId.next !== undefined && !stream.isCountFull;
 }
@@ -87,8 +87,8 @@ export class ExpiryStream implements Service {
     this.counts = new Counts();
   }
 
-  private readonly holdsEntries = ({ type, key }: Entry): boolean =>
-    type === TypeCode.Stream &&
+  private readonly holdsEntries = ({ typeCode, key }: Entry): boolean =>
+    typeCode === STREAM.code &&
     (key.equals(this.name) || key.toString().startsWith(`${this.name}${DIVERTED}`));
 
   /** A replica gets its entries from the primary, even for a key that a local write finds due. */
@@ -114,7 +114,7 @@ export class ExpiryStream implements Service {
 
   private readonly keyExpiring = (db: Database, entry: Entry, deadline: number): void => {
     if (!this.covers(entry)) return;
-    if (entry.type !== TypeCode.Hash) return this.hold(db, this.records.ofKey(entry, deadline));
+    if (entry.typeCode !== HASH.code) return this.hold(db, this.records.ofKey(entry, deadline));
     // Fields that were due no later than the key get their own entries, as if they had been removed on time.
     const hash = HASH.open(entry);
     for (let field = hash.dueMember(); field && field.deadline <= deadline; field = hash.dueMember()) {

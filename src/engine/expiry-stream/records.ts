@@ -3,10 +3,12 @@
 
 import { ByteBuffer } from '../../base/byte-buffer';
 import { Slice } from '../../base/slice';
+import { tableOf } from '../../keyspace/key-table';
 import { dumpValue } from '../../rdb/payload';
 import type { Entry } from '../../values/entry';
 import type { Hash } from '../../values/hash/hash';
-import { type TimedMember, TYPE_NAMES, TypeCode } from '../../values/value-type';
+import { contentOf, STRING } from '../../values/string';
+import type { TimedMember } from '../../values/value-type';
 
 export type ExpiryRecord = readonly Slice[];
 
@@ -18,7 +20,6 @@ const VALUE = Slice.of('value');
 const DUMP = Slice.of('dump');
 const OMITTED = Slice.of('omitted');
 const FIELDS = Slice.of('fields');
-const TYPES = TYPE_NAMES.map((name) => Slice.of(name));
 /** Goes before each name in a whole hash. None of the names above starts with it. */
 const FIELD_PREFIX = Slice.of('field:');
 /** A value whose memory is this many times the limit is left out without being serialised first. */
@@ -31,6 +32,8 @@ export class RecordMaker {
   /** It has no pool, so a block that it outgrows stays good for the slices of it. */
   private readonly copies = new ByteBuffer();
 
+  private readonly typeNames: Slice[] = [];
+
   ofField(entry: Entry, { name, value, deadline }: TimedMember): ExpiryRecord {
     const record = this.start(entry, deadline);
     record.push(FIELD, this.copy(name));
@@ -42,7 +45,7 @@ export class RecordMaker {
     let room = this.maxContentBytes;
     let cursor = 0;
     do {
-      cursor = hash.scanStored(cursor, 1, (name, value) => {
+      cursor = hash.walk(cursor, 1, (name, value) => {
         room -= name.length + value.length;
         if (room >= 0) pairs.push(this.prefixed(name), this.copy(value));
       });
@@ -53,8 +56,8 @@ export class RecordMaker {
   /** For any type but a hash. */
   ofKey(entry: Entry, deadline: number): ExpiryRecord {
     const record = this.start(entry, deadline);
-    return entry.type === TypeCode.String
-      ? this.withContent(record, VALUE, entry.content)
+    return entry.typeCode === STRING.code
+      ? this.withContent(record, VALUE, contentOf(entry))
       : this.withContent(record, DUMP, this.dump(entry));
   }
 
@@ -66,7 +69,12 @@ export class RecordMaker {
 
   private start(entry: Entry, deadline: number): Slice[] {
     const digits = this.copy(entry.storage.digits(deadline));
-    return [KEY, this.copy(entry.key), TYPE, TYPES[entry.type], DEADLINE, digits];
+    return [KEY, this.copy(entry.key), TYPE, this.typeNameOf(entry), DEADLINE, digits];
+  }
+
+  private typeNameOf(entry: Entry): Slice {
+    this.typeNames[entry.typeCode] ??= Slice.of(tableOf(entry).types.of(entry).name);
+    return this.typeNames[entry.typeCode];
   }
 
   private withContent(record: Slice[], name: Slice, content: Slice | undefined): ExpiryRecord {
@@ -76,7 +84,8 @@ export class RecordMaker {
   }
 
   private dump(entry: Entry): Slice | undefined {
-    const mayFit = entry.bytes <= Math.max(MIN_SERIALISED_MEMORY, this.maxContentBytes * MAX_MEMORY_RATIO);
+    const maxBytes = Math.max(MIN_SERIALISED_MEMORY, this.maxContentBytes * MAX_MEMORY_RATIO);
+    const mayFit = tableOf(entry).bytesOf(entry, maxBytes) <= maxBytes;
     return mayFit ? Slice.of(dumpValue(entry, false)) : undefined;
   }
 

@@ -1,4 +1,3 @@
-import type { Entry } from '../../values/entry';
 import type { Value, ValueType } from '../../values/value-type';
 import { type ObjectType, STEP_ELEMENTS, type Steps } from '../format';
 import type { Packing } from '../packings';
@@ -16,25 +15,27 @@ export interface Codec<View extends Value> {
   };
 }
 
-/** How many of a collection's elements make a step: fewer where they are long. */
-export function elementsPerStep(entry: Entry, size: number): number {
-  return Math.max(1, Math.min(STEP_ELEMENTS, Math.floor((STEP_BYTES * size) / entry.bytes)));
-}
-
 const STEP_BYTES = 64 * 1024;
+/** Few, since they may be long. */
+const ELEMENTS_AT_ONCE = 32;
 
-/** Follows a scan cursor from 0 back to 0. */
-export function* scanInSteps(scan: (cursor: number) => number): Steps {
-  for (let cursor = scan(0); cursor !== 0; cursor = scan(cursor)) yield;
+/** Follows a cursor from 0 back to 0. `write` writes about `count` elements from it, and returns the next. */
+export function* writeInSteps(out: RdbWriter, write: (cursor: number, count: number) => number): Steps {
+  for (let cursor = 0; ; yield) {
+    const stopAt = out.size + STEP_BYTES;
+    for (let done = 0; done < STEP_ELEMENTS && out.size < stopAt; done += ELEMENTS_AT_ONCE) {
+      cursor = write(cursor, ELEMENTS_AT_ONCE);
+      if (cursor === 0) return;
+    }
+  }
 }
 
 /** Visits the positions below `size`, a range at a time. */
-export function* walkInSteps(entry: Entry, size: number, walk: (from: number, to: number) => void): Steps {
-  const count = elementsPerStep(entry, size);
-  for (let from = 0; from < size; from += count) {
-    if (from > 0) yield;
+export function walkInSteps(out: RdbWriter, size: number, walk: (from: number, to: number) => void): Steps {
+  return writeInSteps(out, (from, count) => {
     walk(from, Math.min(size, from + count));
-  }
+    return from + count < size ? from + count : 0;
+  });
 }
 
 /** Repeats an action that takes elements from the packing, until none is left. */

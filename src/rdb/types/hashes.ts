@@ -5,7 +5,7 @@ import { HASH, type Hash, MAX_FIELD_DEADLINE } from '../../values/hash/hash';
 import { ensure, ObjectType, repeat, type Steps, VALKEY_VERSION } from '../format';
 import { Listpack, type Packing, Ziplist, Zipmap } from '../packings';
 import type { RdbReader } from '../reader';
-import { type Codec, elementsPerStep, scanInSteps, unpack } from './codec';
+import { type Codec, unpack, writeInSteps } from './codec';
 
 const NONE = 0;
 const NONE_IN_VALKEY = -1;
@@ -56,9 +56,8 @@ export const HASH_CODEC: Codec<Hash> = {
     const isTimed = earliest !== NO_DEADLINE;
     if (isTimed) out.int64(earliest);
     out.length(hash.size);
-    const count = elementsPerStep(hash.entry, hash.size);
-    return scanInSteps((cursor) =>
-      hash.scanStored(cursor, count, (name, value, deadline) => {
+    return writeInSteps(out, (cursor, count) =>
+      hash.walk(cursor, count, (name, value, deadline) => {
         if (isTimed) out.length(deadline === NO_DEADLINE ? NONE : deadline - earliest + 1);
         out.string(name);
         out.string(value);

@@ -33,7 +33,7 @@ export const LIST_CODEC: Codec<List> = {
   write(out, list) {
     const write = (element: Slice): void => out.string(element);
     out.length(list.size);
-    return walkInSteps(list.entry, list.size, (from, to) => list.forEach(write, from, to - from));
+    return walkInSteps(out, list.size, (from, to) => list.forEach(write, from, to - from));
   },
 
   readers: {

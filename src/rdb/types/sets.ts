@@ -2,7 +2,7 @@ import type { Slice } from '../../base/slice';
 import { SET, type SetValue } from '../../values/set/set';
 import { ensure, ObjectType, repeat } from '../format';
 import { Intset, Listpack } from '../packings';
-import { type Codec, elementsPerStep, scanInSteps, unpack } from './codec';
+import { type Codec, unpack, writeInSteps } from './codec';
 
 function add(set: SetValue, member: Slice): void {
   ensure(set.add(member), 'a set has the same member twice');
@@ -15,8 +15,7 @@ export const SET_CODEC: Codec<SetValue> = {
 
   write(out, set) {
     out.length(set.size);
-    const count = elementsPerStep(set.entry, set.size);
-    return scanInSteps((cursor) => set.scan(cursor, count, (member) => out.string(member)));
+    return writeInSteps(out, (cursor, count) => set.walk(cursor, count, (member) => out.string(member)));
   },
 
   readers: {

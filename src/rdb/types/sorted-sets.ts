@@ -36,7 +36,7 @@ export const SORTED_SET_CODEC: Codec<SortedSet> = {
 
   write(out, set) {
     out.length(set.size);
-    return walkInSteps(set.entry, set.size, (from, to) =>
+    return walkInSteps(out, set.size, (from, to) =>
       set.walk(from, to, false, (name, score) => {
         out.string(name);
         out.double(score);

@@ -12,7 +12,7 @@ export class InlineRun implements RunStore {
 
   /** Makes the entry hold a copy of a run of `size` elements. */
   static assign(entry: Entry, run: Slice, size: number): InlineRun {
-    const at = entry.becomeInline(COUNT_BYTES + run.length);
+    const at = entry.resize(COUNT_BYTES + run.length);
     run.copyTo(entry.block, at + COUNT_BYTES);
     entry.block.setUint16(at, size, true);
     return new InlineRun(entry);

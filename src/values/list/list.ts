@@ -1,7 +1,7 @@
 import { Slice } from '../../base/slice';
 import type { Entry } from '../entry';
-import { Form, MAX_INLINE_BYTES } from '../entry-layout';
-import { TypeCode, type Value, type ValueType } from '../value-type';
+import { MAX_INLINE_BYTES } from '../entry-layout';
+import type { Value, ValueType } from '../value-type';
 import { ChunkedRuns } from './chunked-runs';
 import { insertElement, removeElements, replaceElement } from './edits';
 import { COUNT_BYTES, InlineRun } from './inline-run';
@@ -29,11 +29,11 @@ export class List implements Value {
   private store: InlineRun | ChunkedRuns;
 
   constructor(readonly entry: Entry) {
-    this.store = entry.form === Form.Large ? (entry.large as ChunkedRuns) : new InlineRun(entry);
+    this.store = entry.isLarge ? (entry.large as ChunkedRuns) : new InlineRun(entry);
   }
 
   get encoding(): string {
-    return this.entry.form === Form.Large ? 'quicklist' : 'listpack';
+    return this.entry.isLarge ? 'quicklist' : 'listpack';
   }
 
   get size(): number {
@@ -206,13 +206,14 @@ export class List implements Value {
     const { size, runBytes } = chunks;
     const run = Slice.of(Buffer.allocUnsafe(runBytes));
     chunks.joinInto(run);
-    this.entry.releaseValue();
+    this.entry.releaseLarge();
     this.store = InlineRun.assign(this.entry, run, size);
   }
 }
 
 export const LIST: ValueType<List> = {
-  code: TypeCode.List,
+  code: 1,
+  name: 'list',
   emptyBytes: COUNT_BYTES + LINK_BYTES,
   open: (entry) => new List(entry),
 };

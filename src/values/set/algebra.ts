@@ -3,17 +3,16 @@
 
 import { type Int64, parseInt64 } from '../../base/int64';
 import type { Slice } from '../../base/slice';
-import type { Storage } from '../storage';
+import { type Members, NO_VALUE } from '../members/members';
+import { withScratchMembers } from '../members/scratch';
 import { Keep, merge, mergeAll } from './integer-algebra';
-import { type MemberVisitor, NO_MEMBER } from './member-store';
-import { spelling } from './packed-integers';
+import { type NameVisitor, spelling } from './packed-integers';
 import type { SetValue } from './set';
-import { SetTable } from './set-table';
 
 export type Operands = readonly (SetValue | undefined)[];
 
 export interface Operation {
-  visit(operands: Operands, visit: MemberVisitor): void;
+  visit(operands: Operands, visit: NameVisitor): void;
   /** Puts the result in a new set, whose form and order depend on how it is filled. */
   fill(result: SetValue, operands: Operands): void;
 }
@@ -25,21 +24,14 @@ function present(operands: Operands): SetValue[] {
   return operands.filter((set) => set !== undefined);
 }
 
-function withScratchTable(storage: Storage, use: (table: SetTable) => void): void {
-  const table = new SetTable(storage);
-  try {
-    use(table);
-  } finally {
-    storage.reclaimer.discard(table);
-  }
-}
-
-function addIfNew(table: SetTable, member: Slice): boolean {
-  return table.find(member) === NO_MEMBER && table.tryAdd(member);
+function addIfNew(seen: Members, member: Slice): boolean {
+  if (seen.has(member)) return false;
+  seen.addNew(member, NO_VALUE);
+  return true;
 }
 
 /** Stops soon after `limit` members. */
-function intersect(operands: Operands, visit: MemberVisitor, limit: number = Infinity): void {
+function intersect(operands: Operands, visit: NameVisitor, limit: number = Infinity): void {
   const sets = present(operands);
   if (sets.length < operands.length) return;
   let smallest = sets[0];
@@ -51,17 +43,17 @@ function intersect(operands: Operands, visit: MemberVisitor, limit: number = Inf
     visit(member);
   };
   let cursor = 0;
-  do cursor = smallest.scan(cursor, limit === Infinity ? Infinity : SCAN_STEP, check);
+  do cursor = smallest.walk(cursor, limit === Infinity ? Infinity : SCAN_STEP, check);
   while (cursor !== 0 && found < limit);
 }
 
-function unite(operands: Operands, visit: MemberVisitor): void {
+function unite(operands: Operands, visit: NameVisitor): void {
   const sets = present(operands);
   // The largest needs no record of what it has shown: it can be asked.
   const [largest, ...others] = sets.sort((a, b) => b.size - a.size);
   largest.forEach(visit);
   if (others.length <= 1) return subtract([others[0], largest], visit);
-  withScratchTable(largest.entry.storage, (seen) => {
+  withScratchMembers(largest.entry.storage, (seen) => {
     for (const set of others) {
       set.forEach((member) => {
         if (!largest.has(member) && addIfNew(seen, member)) visit(member);
@@ -75,7 +67,7 @@ function prefersOnePass(sets: readonly SetValue[]): boolean {
   return Math.floor((sets[0].size * sets.length) / 2) > sets.reduce((sum, set) => sum + set.size, 0);
 }
 
-function subtract(operands: Operands, visit: MemberVisitor): void {
+function subtract(operands: Operands, visit: NameVisitor): void {
   if (!operands[0]) return;
   const sets = present(operands);
   const [first, ...others] = sets;
@@ -84,13 +76,13 @@ function subtract(operands: Operands, visit: MemberVisitor): void {
       if (!isExcluded(member)) visit(member);
     });
   if (!prefersOnePass(sets)) return visitUnless((member) => others.some((other) => other.has(member)));
-  withScratchTable(first.entry.storage, (excluded) => {
+  withScratchMembers(first.entry.storage, (excluded) => {
     for (const other of others) {
       other.forEach((member) => {
         addIfNew(excluded, member);
       });
     }
-    visitUnless((member) => excluded.find(member) !== NO_MEMBER);
+    visitUnless((member) => excluded.has(member));
   });
 }
 
@@ -113,8 +105,10 @@ function fillWithIntersection(result: SetValue, operands: Operands): void {
 function fillWithUnion(result: SetValue, operands: Operands): void {
   const { setIntegers, setMembers } = result.entry.storage.limits;
   // With an operand this large, the result is a table, which has no order to keep.
-  const large = operands.findIndex((set) => set && set.size > Math.max(setIntegers, setMembers));
-  if (large >= 0) result.fillWithLarge(operands[large] as SetValue);
+  const large = operands.findIndex(
+    (set) => set?.encoding === 'hashtable' && set.size > Math.max(setIntegers, setMembers),
+  );
+  if (large >= 0) result.fillWithUnordered(operands[large] as SetValue);
   for (const [index, set] of operands.entries()) {
     if (index === large) continue;
     const isFirst = result.size === 0;
@@ -126,7 +120,7 @@ function fillWithDifference(result: SetValue, operands: Operands): void {
   if (!operands[0]) return;
   if (!prefersOnePass(present(operands))) return subtract(operands, (member) => result.addNew(member));
   fillWithUnion(result, [operands[0]]);
-  const remove: MemberVisitor = (member) => result.delete(member);
+  const remove: NameVisitor = (member) => result.delete(member);
   for (const set of operands.slice(1)) set?.forEach(remove);
 }
 

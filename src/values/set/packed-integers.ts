@@ -3,8 +3,11 @@ import { type Int64, MAX_INT64_CHARS, narrow, parseInt64, writeInt64 } from '../
 import { Slice } from '../../base/slice';
 import type { Entry } from '../entry';
 import { MAX_INLINE_BYTES } from '../entry-layout';
-import { COUNT_BYTES, type MemberRef, type MemberStore, type MemberVisitor, NO_MEMBER } from './member-store';
+import { sample } from '../sampling';
 
+export type NameVisitor = (member: Slice) => void;
+
+export const COUNT_BYTES = 2;
 const WORD_RANGE = 2 ** 32;
 /** With a high word of smaller magnitude, an integer is exact as a double. */
 const SAFE_HIGH_WORD = 2 ** 21 - 1;
@@ -29,7 +32,7 @@ function write(block: Block, at: number, width: number, value: Int64): void {
 }
 
 /** A visitor for up to `count` integers, which passes each on as digits that stay good. */
-export function spelling(count: number, visit: MemberVisitor): (integer: Int64) => void {
+export function spelling(count: number, visit: NameVisitor): (integer: Int64) => void {
   const digits = new Block(Buffer.allocUnsafe(count * MAX_INT64_CHARS));
   let end = 0;
   return (integer) => {
@@ -41,14 +44,10 @@ export function spelling(count: number, visit: MemberVisitor): (integer: Int64) 
 
 /**
  * A small set of integers, inside its entry: a 2-byte count, then the members in ascending order, all in 2, 4
- * or 8 bytes. A `MemberRef` here is a rank that counts from 1.
+ * or 8 bytes.
  */
-export class PackedIntegers implements MemberStore {
+export class PackedIntegers {
   constructor(private readonly entry: Entry) {}
-
-  get encoding(): string {
-    return 'intset';
-  }
 
   get size(): number {
     return this.entry.block.getUint16(this.entry.valueStart, true);
@@ -63,17 +62,11 @@ export class PackedIntegers implements MemberStore {
     return read(this.entry.block, this.entry.valueStart + COUNT_BYTES + index * width, width);
   }
 
-  find(member: Slice): MemberRef {
-    const value = parseInt64(member);
-    if (value === undefined) return NO_MEMBER;
-    const index = this.countBelow(value);
-    return index < this.size && this.valueAt(index) === value ? index + 1 : NO_MEMBER;
+  has(member: Slice): boolean {
+    return this.indexOf(member) >= 0;
   }
 
-  memberAt(rank: MemberRef): Slice {
-    return this.entry.storage.digits(this.valueAt(rank - 1));
-  }
-
+  /** Adds a member that is not there, unless this form cannot hold it. */
   tryAdd(member: Slice): boolean {
     const { entry, size } = this;
     const value = parseInt64(member);
@@ -87,18 +80,28 @@ export class PackedIntegers implements MemberStore {
     return true;
   }
 
-  remove(rank: MemberRef): void {
-    const { entry, size, width } = this;
-    entry.splice(COUNT_BYTES + (rank - 1) * width, width, 0);
-    entry.block.setUint16(entry.valueStart, size - 1, true);
+  delete(member: Slice): boolean {
+    const index = this.indexOf(member);
+    if (index >= 0) this.removeAt(index);
+    return index >= 0;
   }
 
-  draw(): MemberRef {
-    return 1 + this.entry.storage.random.below(this.size);
+  pop(visit: NameVisitor): void {
+    const index = this.entry.storage.random.below(this.size);
+    visit(this.entry.storage.digits(this.valueAt(index)));
+    this.removeAt(index);
   }
 
-  list(): MemberRef[] {
-    return Array.from({ length: this.size }, (_, index) => index + 1);
+  sample(count: number, visit: NameVisitor): void {
+    const { size } = this;
+    const { storage } = this.entry;
+    const draw = (): number => storage.random.below(size);
+    const show = (index: number): void => visit(storage.digits(this.valueAt(index)));
+    if (Math.abs(count) === 1) return show(draw());
+    const forEach = (visitIndex: (index: number) => void): void => {
+      for (let index = 0; index < size; index++) visitIndex(index);
+    };
+    sample({ size, forEach, draw }, count, storage.random, show);
   }
 
   forEachInteger(visit: (integer: Int64) => void): void {
@@ -129,9 +132,21 @@ export class PackedIntegers implements MemberStore {
     return true;
   }
 
-  scan(_cursor: number, _count: number, visit: MemberVisitor): number {
+  forEach(visit: NameVisitor): void {
     this.forEachInteger(spelling(this.size, visit));
-    return 0;
+  }
+
+  private indexOf(member: Slice): number {
+    const value = parseInt64(member);
+    if (value === undefined) return -1;
+    const index = this.countBelow(value);
+    return index < this.size && this.valueAt(index) === value ? index : -1;
+  }
+
+  private removeAt(index: number): void {
+    const { entry, size, width } = this;
+    entry.splice(COUNT_BYTES + index * width, width, 0);
+    entry.block.setUint16(entry.valueStart, size - 1, true);
   }
 
   private canHold(count: number, width: number): boolean {

@@ -177,7 +177,7 @@ export class ScoreTable implements ScoreStore, LargeValue {
   private readAhead(atLowEnd: boolean): void {
     this.pops = (this.pops + 1) % READ_AHEAD;
     if (this.pops !== 0) return;
-    this.prefetcher ??= new Prefetcher(this.storage.memory, READ_AHEAD);
+    this.prefetcher ??= new Prefetcher(this.storage.memory);
     const { prefetcher, members, storage } = this;
     const from = atLowEnd ? 0 : this.size - READ_AHEAD;
     this.walk(from, from + READ_AHEAD, false, (name) =>

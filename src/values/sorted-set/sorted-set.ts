@@ -1,8 +1,7 @@
 import type { Slice } from '../../base/slice';
 import type { Entry } from '../entry';
-import { Form } from '../entry-layout';
 import { sample } from '../sampling';
-import { TypeCode, type Value, type ValueType } from '../value-type';
+import type { Value, ValueType } from '../value-type';
 import { COUNT_BYTES, PackedScores } from './packed-scores';
 import { type MemberRef, NO_MEMBER, type ScoreStore, type ScoreTest, type ScoreVisitor } from './score-store';
 import { ScoreTable } from './score-table';
@@ -18,7 +17,7 @@ export class SortedSet implements Value {
   private store: ScoreStore;
 
   constructor(readonly entry: Entry) {
-    this.store = entry.form === Form.Large ? (entry.large as ScoreTable) : new PackedScores(entry);
+    this.store = entry.isLarge ? (entry.large as ScoreTable) : new PackedScores(entry);
   }
 
   get isPacked(): boolean {
@@ -142,14 +141,19 @@ export class SortedSet implements Value {
     const show = (member: MemberRef): void => visit(store.nameAt(member), store.scoreAt(member));
     if (Math.abs(count) === 1) return show(store.draw());
     const draw = this.isPacked ? undefined : (): MemberRef => store.draw();
-    sample({ size, list: () => store.list(), draw }, count, this.entry.storage.random, show);
+    sample(
+      { size, forEach: (each) => store.list().forEach(each), draw },
+      count,
+      this.entry.storage.random,
+      show,
+    );
   }
 
   /** Leaves a large set to be freed in the background. */
   private clear(): void {
     const { entry } = this;
-    entry.releaseValue();
-    const at = entry.becomeInline(COUNT_BYTES);
+    entry.releaseLarge();
+    const at = entry.resize(COUNT_BYTES);
     entry.block.setUint16(at, 0, true);
     this.store = new PackedScores(entry);
   }
@@ -175,7 +179,8 @@ export class SortedSet implements Value {
 }
 
 export const SORTED_SET: ValueType<SortedSet> = {
-  code: TypeCode.SortedSet,
+  code: 3,
+  name: 'zset',
   emptyBytes: COUNT_BYTES,
   open: (entry) => new SortedSet(entry),
 };

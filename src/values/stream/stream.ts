@@ -1,8 +1,7 @@
 import { addInt64, type Int64 } from '../../base/int64';
 import type { Slice } from '../../base/slice';
 import type { Entry } from '../entry';
-import { Form } from '../entry-layout';
-import { TypeCode, type Value, type ValueType } from '../value-type';
+import type { Value, ValueType } from '../value-type';
 import type { EntryCursor } from './entry-cursor';
 import type { Trim } from './entry-log';
 import { type Group, sortedByName } from './group';
@@ -18,7 +17,7 @@ export class Stream implements Value {
   private readonly state: StreamState;
 
   constructor(readonly entry: Entry) {
-    if (entry.form !== Form.Large) entry.becomeLarge(new StreamState(entry.storage));
+    if (!entry.isLarge) entry.becomeLarge(new StreamState(entry.storage));
     this.state = entry.large as StreamState;
   }
 
@@ -139,7 +138,8 @@ export class Stream implements Value {
 }
 
 export const STREAM: ValueType<Stream> = {
-  code: TypeCode.Stream,
+  code: 6,
+  name: 'stream',
   emptyBytes: 4,
   open: (entry) => new Stream(entry),
 };
