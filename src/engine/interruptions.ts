@@ -7,7 +7,6 @@ import type { Database } from '../keyspace/database';
 import { NO_DEADLINE } from '../memory/deadline-heap';
 import { dumpValue } from '../rdb/payload';
 import type { Args } from '../resp/args';
-import { openValue } from '../values/types';
 import type { Client } from './client';
 import type { Command } from './command';
 import type { Engine } from './engine';
@@ -28,7 +27,7 @@ export class Interruptions {
       .flatMap(({ index, use }) => (/^(RO|not_key)/.test(use) ? [] : args.key(index)));
     for (const key of keys) reportChange(db, key);
     if (!effects.active) return;
-    const bytes = keys.reduce((sum, key) => sum + (db.table.find(key)?.bytes ?? 0), 0);
+    const bytes = keys.reduce((sum, key) => sum + bytesAt(db, key), 0);
     const isKnown = keys.length > 0 && !CROSS_DATABASE.includes(command.name);
     if (!isKnown || bytes > MAX_RESTATED_BYTES || !this.restate(db, keys)) effects.markGap();
   }
@@ -51,9 +50,14 @@ export class Interruptions {
   }
 }
 
+function bytesAt({ table }: Database, key: Slice): number {
+  const entry = table.find(key);
+  return entry ? table.bytesOf(entry, MAX_RESTATED_BYTES) : 0;
+}
+
 /** A collection that was made and never filled goes, as no snapshot could hold it. */
 function reportChange(db: Database, key: Slice): void {
   const entry = db.table.find(key);
-  if (entry && openValue(entry).isSpent) db.displace(entry);
+  if (entry && db.table.types.open(entry).isSpent) db.displace(entry);
   db.changed(key, undefined);
 }

@@ -22,7 +22,7 @@ export class Fork {
     this.deadline = table.exactDeadlineOf(original);
     this.entry = table.allocateEmpty(original.key.copy(), original.access << 8, STREAM);
     this.entry.becomeLarge(state);
-    this.bytes = this.entry.bytes;
+    this.bytes = table.bytesOf(this.entry);
     pinned.bytes += this.bytes;
   }
 

@@ -8,7 +8,7 @@ import { Slice } from '../base/slice';
 import type { Database } from '../keyspace/database';
 import { Event, type KeyEvent } from '../keyspace/events';
 import type { OwnDeadlines } from '../keyspace/expiry';
-import { KeyTable } from '../keyspace/key-table';
+import type { KeyTable } from '../keyspace/key-table';
 import type { Keyspace } from '../keyspace/keyspace';
 import { NO_DEADLINE } from '../memory/deadline-heap';
 import type { Entry } from '../values/entry';
@@ -29,7 +29,7 @@ export class LocalDeadlines implements OwnDeadlines {
 
   get earliest(): number {
     let earliest = NO_DEADLINE;
-    for (const { deadlines } of this.mirrors.values()) earliest = Math.min(earliest, deadlines.earliest);
+    for (const mirror of this.mirrors.values()) earliest = Math.min(earliest, mirror.earliestDeadline);
     return earliest;
   }
 
@@ -47,10 +47,11 @@ export class LocalDeadlines implements OwnDeadlines {
   firstKey(): { db: Database; key: Slice } {
     const { earliest } = this;
     const db = this.keyspace.databases.find(
-      ({ table }) => this.mirrors.get(table)?.deadlines.earliest === earliest,
+      ({ table }) => this.mirrors.get(table)?.earliestDeadline === earliest,
     ) as Database;
     const mirror = this.mirrorOf(db);
-    return { db, key: mirror.open(Math.abs(mirror.deadlines.first)).key.copy() };
+    const heap = mirror.deadlines.earliest === earliest ? mirror.deadlines : mirror.memberDeadlines;
+    return { db, key: mirror.open(heap.first).key.copy() };
   }
 
   takeDue(db: Database, key: Slice, limit: number): Slice[] | 'key' {
@@ -91,7 +92,7 @@ export class LocalDeadlines implements OwnDeadlines {
     this.setKeyDeadline(db, key, isLocal ? db.table.deadlineOf(entry) : NO_DEADLINE);
     if (!isArrival || !isLocal || db.table.memberDeadlineOf(entry) === NO_DEADLINE) return;
     const fields = HASH.open(this.imageOf(db, key));
-    HASH.open(entry).scanStored(0, Infinity, (name, _, deadline) => {
+    HASH.open(entry).walk(0, Infinity, (name, _, deadline) => {
       if (deadline !== NO_DEADLINE) fields.set(name, NO_VALUE, deadline);
     });
   };
@@ -140,7 +141,7 @@ export class LocalDeadlines implements OwnDeadlines {
   }
 
   private mirrorOf({ table }: Database): KeyTable {
-    const mirror = this.mirrors.get(table) ?? new KeyTable(table.storage);
+    const mirror = this.mirrors.get(table) ?? this.keyspace.createTable();
     this.mirrors.set(table, mirror);
     return mirror;
   }
