@@ -1,6 +1,6 @@
-import { SystemClock } from './base/clock';
 import { SILENT_LOG } from './base/log';
 import { Random } from './base/random';
+import { SystemClock } from './base/time/clock';
 import { REGISTRY } from './commands';
 import { Config } from './config/config';
 import { AccessControl } from './engine/acl/access-control';

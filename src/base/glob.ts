@@ -1,4 +1,4 @@
-import type { Slice } from './slice';
+import type { Slice } from './bytes/slice';
 
 const STAR = 0x2a;
 const QUESTION = 0x3f;

@@ -1,25 +1,25 @@
 import { Category } from '../engine/command';
 import { Registry } from '../engine/registry';
+import * as bitmaps from '../types/bitmap/commands';
+import * as geo from '../types/geo/commands';
+import * as hashes from '../types/hash/commands';
+import * as hyperloglog from '../types/hyperloglog/commands';
+import * as lists from '../types/list/commands';
+import * as sets from '../types/set/commands';
+import * as streams from '../types/stream/commands';
+import * as strings from '../types/string/commands';
+import * as sortedSets from '../types/zset/commands';
 import * as acl from './acl';
-import * as bitmaps from './bitmaps';
 import * as cluster from './cluster';
 import * as connection from './connection';
 import * as embedding from './embedding';
-import * as geo from './geo';
-import * as hashes from './hashes';
-import * as hyperloglog from './hyperloglog';
 import * as keys from './keys';
-import * as lists from './lists';
 import * as memory from './memory';
 import * as persistence from './persistence';
 import * as pubsub from './pubsub';
 import * as replication from './replication';
 import * as scripting from './scripting';
 import * as server from './server';
-import * as sets from './sets';
-import * as sortedSets from './sorted-sets';
-import * as streams from './streams';
-import * as strings from './strings';
 import * as transactions from './transactions';
 
 /** Every command. A family's module exports its declarations and nothing else. */

@@ -1,6 +1,6 @@
+import type { Slice } from '../base/bytes/slice';
 import { ReplyError } from '../base/errors';
 import { matchesGlob } from '../base/glob';
-import type { Slice } from '../base/slice';
 import type { Client } from '../engine/client';
 import { command, DATALESS, type Declared, Flag, subcommand } from '../engine/command';
 import { Target } from '../engine/effects';

@@ -1,8 +1,8 @@
 // redis-server's command line: `[file | -] [--name value ...] ...`.
 
-import { toByteString } from '../base/byte-string';
+import { toByteString } from '../base/bytes/byte-string';
+import { quote, splitWords } from '../base/bytes/quoting';
 import { StartupError } from '../base/errors';
-import { quote, splitWords } from '../base/quoting';
 import { findSetting, settingOf } from './config';
 
 export function splitArguments(argv: readonly string[]): { file?: string; flags: readonly string[] } {

@@ -4,11 +4,11 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { toByteString } from '../base/byte-string';
+import { toByteString } from '../base/bytes/byte-string';
+import { quote, splitWords } from '../base/bytes/quoting';
+import { Slice } from '../base/bytes/slice';
 import { StartupError } from '../base/errors';
 import { matchesGlob } from '../base/glob';
-import { quote, splitWords } from '../base/quoting';
-import { Slice } from '../base/slice';
 import { type Config, ConfigError, findSetting, settingOf } from './config';
 import { groupFlags, showName, splitArguments } from './flags';
 import { isBlankOrComment, readLines, STANDARD_INPUT } from './lines';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { toByteString } from '../base/byte-string';
-import { splitWords } from '../base/quoting';
+import { toByteString } from '../base/bytes/byte-string';
+import { splitWords } from '../base/bytes/quoting';
 import { type Config, findSetting, settingOf } from './config';
 import { isBlankOrComment, readLines, writeLines } from './lines';
 import { quoteIfNeeded } from './setting';

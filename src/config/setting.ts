@@ -1,8 +1,8 @@
 // The kinds of setting. A declaration serves the command line, config files, CONFIG, the API and the docs.
 
-import { toByteString } from '../base/byte-string';
-import { INT64_MAX } from '../base/int64';
-import { quote, splitWords } from '../base/quoting';
+import { toByteString } from '../base/bytes/byte-string';
+import { quote, splitWords } from '../base/bytes/quoting';
+import { INT64_MAX } from '../base/numbers/int64';
 
 /** Why a value was refused, in Redis's words. */
 export class SettingError extends Error {}

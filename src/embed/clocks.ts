@@ -1,7 +1,7 @@
 import { types } from 'node:util';
-import { type Clock, SystemClock } from '../base/clock';
-import { DateClock } from '../base/date-clock';
-import { ManualClock } from '../base/manual-clock';
+import { type Clock, SystemClock } from '../base/time/clock';
+import { DateClock } from '../base/time/date-clock';
+import { ManualClock } from '../base/time/manual-clock';
 import type { Config } from '../config/config';
 import type { Engine } from '../engine/engine';
 import { type Guard, Stage } from '../engine/guards';

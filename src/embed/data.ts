@@ -1,4 +1,4 @@
-import { ManualClock } from '../base/manual-clock';
+import { ManualClock } from '../base/time/manual-clock';
 import type { Command } from '../engine/command';
 import type { Engine } from '../engine/engine';
 import { TimeTravel } from '../engine/time-travel';

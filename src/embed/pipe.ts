@@ -2,7 +2,7 @@
 // writer whose peer is not reading.
 
 import { Duplex } from 'node:stream';
-import { setImmediate } from '../base/real-time';
+import { setImmediate } from '../base/time/real-time';
 
 const MAX_UNREAD_BYTES = 256 * 1024;
 

@@ -1,5 +1,5 @@
-import { clearTimeout, setTimeout } from '../base/real-time';
-import { Slice } from '../base/slice';
+import { Slice } from '../base/bytes/slice';
+import { clearTimeout, setTimeout } from '../base/time/real-time';
 import { type Client, Hold } from '../engine/client';
 import type { Engine } from '../engine/engine';
 

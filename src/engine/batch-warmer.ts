@@ -1,7 +1,7 @@
-import type { KeyTable } from '../keyspace/key-table';
-import { MAX_WARMED_KEYS, MIN_BYTES_TO_WARM, Warmer } from '../keyspace/warmer';
 import type { Args } from '../resp/args';
-import type { Storage } from '../values/storage';
+import type { Storage } from '../store/entries/storage';
+import type { KeyTable } from '../store/key-table';
+import { MAX_WARMED_KEYS, MIN_BYTES_TO_WARM, Warmer } from '../store/warmer';
 import { type Command, Flag } from './command';
 
 /** Finds the keys and members that a batch is likely to use, and has them brought into the CPU's cache. */

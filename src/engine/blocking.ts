@@ -2,11 +2,11 @@
 // changes and holds the right type, the command simply runs again, for the longest-waiting client first; if
 // it still finds nothing and waits again, it keeps its place and its timeout.
 
-import type { Timer } from '../base/clock';
-import type { Slice } from '../base/slice';
-import type { Database } from '../keyspace/database';
+import type { Slice } from '../base/bytes/slice';
+import type { Timer } from '../base/time/clock';
 import type { Args } from '../resp/args';
-import type { ValueType } from '../values/value-type';
+import type { Database } from '../store/database';
+import type { ValueType } from '../store/entries/value-type';
 import { type Client, Hold } from './client';
 import type { Command } from './command';
 import type { Engine } from './engine';

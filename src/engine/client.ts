@@ -1,5 +1,5 @@
-import type { Database } from '../keyspace/database';
 import { ReplyWriter } from '../resp/writer';
+import type { Database } from '../store/database';
 import type { Wait } from './blocking';
 import type { Command } from './command';
 import type { Effects } from './effects';

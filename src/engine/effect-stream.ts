@@ -1,12 +1,12 @@
-import type { Block } from '../base/block';
-import type { BlockPool } from '../base/block-pool';
+import type { Block } from '../base/bytes/block';
+import type { BlockPool } from '../base/bytes/block-pool';
+import { Slice } from '../base/bytes/slice';
 import { Hook } from '../base/hook';
-import type { Int64 } from '../base/int64';
-import { Slice } from '../base/slice';
-import type { Database } from '../keyspace/database';
+import type { Int64 } from '../base/numbers/int64';
 import type { Args } from '../resp/args';
 import { ReplyWriter } from '../resp/writer';
-import { StreamId } from '../values/stream/id';
+import type { Database } from '../store/database';
+import { StreamId } from '../types/stream/id';
 
 /** A byte string, bytes, an integer, a stream's ID, or several of the first two. */
 export type Word = string | Slice | Int64 | StreamId | readonly (string | Slice)[];

@@ -4,14 +4,14 @@
 // (a relative TTL, a random pick, a blocking pop) calls `rewrite` with one that does. All that an outermost
 // command caused, expiry included, leaves as one unit, inside MULTI and EXEC if it is more than one command.
 
-import type { BlockPool } from '../base/block-pool';
+import type { BlockPool } from '../base/bytes/block-pool';
 import { Hook } from '../base/hook';
 import type { Config } from '../config/config';
-import type { Database } from '../keyspace/database';
-import type { KeyspaceHooks } from '../keyspace/hooks';
 import type { Args } from '../resp/args';
-import type { Entry } from '../values/entry';
-import type { TimedMember } from '../values/value-type';
+import type { Database } from '../store/database';
+import type { Entry } from '../store/entries/entry';
+import type { TimedMember } from '../store/entries/value-type';
+import type { KeyspaceHooks } from '../store/hooks';
 import { type EffectSink, EffectStream, type Word } from './effect-stream';
 
 export type { EffectSink, Word };

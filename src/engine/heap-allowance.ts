@@ -1,5 +1,5 @@
+import type { Slice } from '../base/bytes/slice';
 import { ReplyError } from '../base/errors';
-import type { Slice } from '../base/slice';
 
 /** What the objects for one channel or key take, besides its name. */
 const NAME_OVERHEAD_BYTES = 768;

@@ -2,11 +2,11 @@
 // it. They are told what its keys hold now instead. Where that would take long, or the keys are not all that it may
 // have changed, the stream of writes gets a gap, and its readers start over from a snapshot.
 
-import { Slice } from '../base/slice';
-import type { Database } from '../keyspace/database';
+import { Slice } from '../base/bytes/slice';
 import { NO_DEADLINE } from '../memory/deadline-heap';
-import { dumpValue } from '../rdb/payload';
 import type { Args } from '../resp/args';
+import type { Database } from '../store/database';
+import { dumpValue } from '../store/rdb/payload';
 import type { Client } from './client';
 import type { Command } from './command';
 import type { Engine } from './engine';

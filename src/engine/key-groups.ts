@@ -1,6 +1,6 @@
-import type { Slice } from '../base/slice';
-import type { Database } from '../keyspace/database';
+import type { Slice } from '../base/bytes/slice';
 import { NameMap } from '../memory/name-map';
+import type { Database } from '../store/database';
 
 /** Those who care about one key, in the order that they came. */
 export interface KeyGroup<Member> {

@@ -1,4 +1,4 @@
-import { parseInt64 } from '../base/int64';
+import { parseInt64 } from '../base/numbers/int64';
 import type { Args } from '../resp/args';
 import { isFixed, isKey, minWords, type SyntaxNode, wordsOf } from './syntax';
 

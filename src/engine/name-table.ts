@@ -1,4 +1,4 @@
-import { Slice } from '../base/slice';
+import { Slice } from '../base/bytes/slice';
 
 const SLOT_BITS = 11;
 const SLOT_MASK = (1 << SLOT_BITS) - 1;

@@ -1,5 +1,5 @@
-import type { Clock, Timer } from '../base/clock';
 import { Hook } from '../base/hook';
+import type { Clock, Timer } from '../base/time/clock';
 import { type Client, Hold } from './client';
 
 /** Longer replies leave at once, while they are still in the CPU's cache. */

@@ -1,5 +1,5 @@
-import type { Timer } from '../base/clock';
-import { ExpiryHold } from '../keyspace/expiry';
+import type { Timer } from '../base/time/clock';
+import { ExpiryHold } from '../store/expiry/expiry';
 import { Flag } from './command';
 import type { Engine } from './engine';
 import { type Guard, Stage } from './guards';

@@ -1,6 +1,6 @@
 // Runs the requests in a run of bytes: decode a batch, warm the CPU's cache for its keys, execute in order.
 
-import { type Block, EMPTY_BLOCK } from '../base/block';
+import { type Block, EMPTY_BLOCK } from '../base/bytes/block';
 import { Args } from '../resp/args';
 import { INCOMPLETE, type RequestDecoder } from '../resp/decoder';
 import { BatchWarmer } from './batch-warmer';

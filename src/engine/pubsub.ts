@@ -1,5 +1,5 @@
+import type { Slice } from '../base/bytes/slice';
 import { matchesGlob } from '../base/glob';
-import type { Slice } from '../base/slice';
 import { VISIT_EFFORT } from '../memory/memory';
 import { MAX_REPLY_BYTES, Marker, ReplyWriter } from '../resp/writer';
 import type { Client } from './client';

@@ -1,5 +1,5 @@
+import { Slice } from '../base/bytes/slice';
 import { ReplyError, wrongArity } from '../base/errors';
-import { Slice } from '../base/slice';
 import type { Args } from '../resp/args';
 import { Command, command, DATALESS, type Declared, type Family, subcommand } from './command';
 import { NameTable } from './name-table';

@@ -2,8 +2,8 @@
 //
 // A request is its command's id, its count of words, and each word behind its length. It never spans two blocks.
 
-import { Block, EMPTY_BLOCK } from '../base/block';
-import { Slice } from '../base/slice';
+import { Block, EMPTY_BLOCK } from '../base/bytes/block';
+import { Slice } from '../base/bytes/slice';
 import { Args } from '../resp/args';
 import type { Command } from './command';
 import type { Registry } from './registry';

@@ -1,4 +1,4 @@
-import { Histogram } from '../base/histogram';
+import { Histogram } from '../base/numbers/histogram';
 
 /** Scripts can make up error codes, so only this many are told apart. */
 const MAX_ERROR_CODES = 128;

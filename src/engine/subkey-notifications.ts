@@ -1,7 +1,7 @@
-import { Slice } from '../base/slice';
+import { Slice } from '../base/bytes/slice';
 import { EventClass, parseEventClasses } from '../config/event-classes';
-import type { Database } from '../keyspace/database';
-import type { KeyEvent } from '../keyspace/events';
+import type { Database } from '../store/database';
+import type { KeyEvent } from '../store/events';
 import type { Engine } from './engine';
 
 const SUBKEY_CHANNELS =

@@ -1,4 +1,4 @@
-import type { Slice } from '../base/slice';
+import type { Slice } from '../base/bytes/slice';
 import type { Hasher } from '../memory/hasher';
 import { NameMap } from '../memory/name-map';
 import type { Client } from './client';

@@ -1,4 +1,4 @@
-import { ManualClock } from '../base/manual-clock';
+import { ManualClock } from '../base/time/manual-clock';
 import type { Engine } from './engine';
 import type { Service } from './service';
 import { settle } from './settle';

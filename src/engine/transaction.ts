@@ -1,8 +1,8 @@
-import type { Slice } from '../base/slice';
-import type { Database } from '../keyspace/database';
-import type { KeyTable } from '../keyspace/key-table';
-import type { Keyspace } from '../keyspace/keyspace';
+import type { Slice } from '../base/bytes/slice';
 import { Args } from '../resp/args';
+import type { Database } from '../store/database';
+import type { KeyTable } from '../store/key-table';
+import type { Keyspace } from '../store/keyspace';
 import type { Client } from './client';
 import { type Command, DATALESS, Flag } from './command';
 import { heapBytesOf } from './heap-allowance';

@@ -1,6 +1,6 @@
 // Numbers to and from text, as the C library does it for Lua.
 
-import { parseDoubleText } from '../base/double';
+import { parseDoubleText } from '../base/numbers/double';
 import type { Value } from './values';
 
 export const DEFAULT_PRECISION = 14;

@@ -1,4 +1,4 @@
-import { Block } from '../base/block';
+import { Block } from '../base/bytes/block';
 
 export const GRANULE_BITS = 14;
 /** Pages start and end at multiples of this. */

@@ -1,6 +1,6 @@
-import type { Block } from '../base/block';
+import type { Block } from '../base/bytes/block';
+import { type Slice, UNHASHED } from '../base/bytes/slice';
 import { type Random, rotateLeft } from '../base/random';
-import { type Slice, UNHASHED } from '../base/slice';
 
 const FINAL_ROUNDS = 3;
 

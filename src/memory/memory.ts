@@ -3,7 +3,7 @@
 // Arenas are cut into pages, and a page into slots of one size class. Anything larger than a class gets a page to
 // itself. New slots hold arbitrary bytes. A slot's neighbours are in the same block, so no bounds check guards them.
 
-import { type Block, copyBytes, moveBytes } from '../base/block';
+import { type Block, copyBytes, moveBytes } from '../base/bytes/block';
 import { OUT_OF_MEMORY } from '../base/errors';
 import { type Arena, GRANULE_BITS, GRANULE_BYTES, inGranules } from './arena';
 import { ARENA_BYTES, type Handle, handleAt, NULL, OFFSET_BITS, offsetOf } from './handle';

@@ -4,7 +4,7 @@
 // and unmaps it when it is freed. So arenas are that large, but for the first few, which keep a small server small.
 // There are few of them, so their views stay in the CPU's cache: a view for each page costs a miss for each key.
 
-import { type Block, EMPTY_BLOCK } from '../base/block';
+import { type Block, EMPTY_BLOCK } from '../base/bytes/block';
 import { Arena, GRANULE_BYTES } from './arena';
 import { ARENA_BYTES, MAX_ARENAS } from './handle';
 

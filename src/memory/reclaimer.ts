@@ -1,4 +1,4 @@
-import type { Clock, Timer } from '../base/clock';
+import type { Clock, Timer } from '../base/time/clock';
 
 /** Something too large to free in one go. */
 export interface Reclaimable {

@@ -6,8 +6,8 @@
 
 import type { Socket } from 'node:net';
 import type { Duplex, Writable } from 'node:stream';
-import { Block } from '../base/block';
-import type { Timer } from '../base/clock';
+import { Block } from '../base/bytes/block';
+import type { Timer } from '../base/time/clock';
 import { type Client, Hold, type Link } from '../engine/client';
 import { Flag } from '../engine/command';
 import type { Engine } from '../engine/engine';

@@ -1,5 +1,5 @@
-import { type BlockPool, isOversized } from '../base/block-pool';
-import { ByteBuffer } from '../base/byte-buffer';
+import { type BlockPool, isOversized } from '../base/bytes/block-pool';
+import { ByteBuffer } from '../base/bytes/byte-buffer';
 import type { RequestDecoder } from '../resp/decoder';
 
 /** Once this much is waiting, more is likely to follow, and is worth reading in place. */

@@ -1,4 +1,4 @@
-import type { Timer } from '../base/clock';
+import type { Timer } from '../base/time/clock';
 import type { OutputLimit, OutputLimits } from '../config/settings/network';
 import { type Client, Hold } from '../engine/client';
 import type { Engine } from '../engine/engine';

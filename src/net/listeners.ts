@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server, type ServerOpts, type Socket } from 'node:net';
-import { Block } from '../base/block';
-import { toByteString } from '../base/byte-string';
+import { Block } from '../base/bytes/block';
+import { toByteString } from '../base/bytes/byte-string';
 import { StartupError } from '../base/errors';
 import { describeSystemError } from '../config/lines';
 import type { Engine } from '../engine/engine';

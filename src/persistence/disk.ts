@@ -5,7 +5,7 @@ import type { Config } from '../config/config';
 import { Flag } from '../engine/command';
 import type { Engine } from '../engine/engine';
 import type { Guard } from '../engine/guards';
-import { RdbError, type Steps } from '../rdb/format';
+import { RdbError, type Steps } from '../store/rdb/format';
 import { FileSource, reasonOf } from './files';
 
 export const MEMORY_ONLY = "this server keeps its data in memory only; set 'dir' to let it use the disk";

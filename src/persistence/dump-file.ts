@@ -4,9 +4,9 @@ import { ReplyError } from '../base/errors';
 import type { Engine } from '../engine/engine';
 import { Stage } from '../engine/guards';
 import type { InfoFields } from '../engine/service';
-import type { Steps } from '../rdb/format';
-import { RdbReader } from '../rdb/reader';
-import type { AuxFields } from '../rdb/records';
+import type { Steps } from '../store/rdb/format';
+import { RdbReader } from '../store/rdb/reader';
+import type { AuxFields } from '../store/rdb/records';
 import {
   dropUnsentReplies,
   LOGGED_FIELD,

@@ -15,8 +15,8 @@ import {
 import { type FileHandle, open, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { ReplyError } from '../base/errors';
-import { ensure } from '../rdb/format';
-import type { ByteSource } from '../rdb/reader';
+import { ensure } from '../store/rdb/format';
+import type { ByteSource } from '../store/rdb/reader';
 
 /** Windows can neither sync a folder nor replace a file that is open. */
 const IS_WINDOWS = process.platform === 'win32';

@@ -4,11 +4,11 @@ import { Flag } from '../engine/command';
 import type { Engine } from '../engine/engine';
 import { type Guard, Stage } from '../engine/guards';
 import type { InfoFields, Service } from '../engine/service';
-import { ExpiryHold } from '../keyspace/expiry';
-import { finish, RdbError, type Steps } from '../rdb/format';
-import { type Dataset, RdbLoader } from '../rdb/loader';
-import { type ByteSource, RdbReader } from '../rdb/reader';
 import { FunctionLibraries } from '../scripting/libraries';
+import { ExpiryHold } from '../store/expiry/expiry';
+import { finish, RdbError, type Steps } from '../store/rdb/format';
+import { type Dataset, RdbLoader } from '../store/rdb/loader';
+import { type ByteSource, RdbReader } from '../store/rdb/reader';
 import { reasonOf } from './files';
 import { nextTurn, runSlice } from './pacing';
 

@@ -2,9 +2,9 @@
 // is enough to keep a key from changing between being sent and being deleted.
 
 import { connect, type Socket } from 'node:net';
+import { Slice } from '../base/bytes/slice';
 import { ReplyError } from '../base/errors';
-import { INT32_MAX, type Int64 } from '../base/int64';
-import { Slice } from '../base/slice';
+import { INT32_MAX, type Int64 } from '../base/numbers/int64';
 import { MAX_PORT } from '../config/settings/network';
 import type { Client } from '../engine/client';
 import { Flag } from '../engine/command';

@@ -1,4 +1,4 @@
-import type { Clock } from '../base/clock';
+import type { Clock } from '../base/time/clock';
 
 /** Background work lets clients in after this long. */
 export const SLICE_MS = 1;

@@ -1,12 +1,12 @@
 import { statSync } from 'node:fs';
-import type { Timer } from '../base/clock';
 import { StartupError } from '../base/errors';
+import type { Timer } from '../base/time/clock';
 import { SettingError } from '../config/setting';
 import type { Engine } from '../engine/engine';
 import { Stage } from '../engine/guards';
 import { Interruptions } from '../engine/interruptions';
 import type { InfoFields, Service } from '../engine/service';
-import { finish } from '../rdb/format';
+import { finish } from '../store/rdb/format';
 import { BeforeReplies } from './before-replies';
 import { MEMORY_ONLY } from './disk';
 import { DumpFile } from './dump-file';

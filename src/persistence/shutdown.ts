@@ -1,7 +1,7 @@
 // The planned end of a server: writes are paused until its replicas have them all, and then it saves and stops.
 
-import type { Timer } from '../base/clock';
 import { ReplyError } from '../base/errors';
+import type { Timer } from '../base/time/clock';
 import type { Wait } from '../engine/blocking';
 import type { Client } from '../engine/client';
 import type { Engine } from '../engine/engine';

@@ -4,11 +4,11 @@ import { type Command, Flag } from '../engine/command';
 import type { Engine } from '../engine/engine';
 import { type Guard, Stage } from '../engine/guards';
 import type { Service } from '../engine/service';
-import { LiveSnapshot } from '../rdb/live-snapshot';
-import { type AuxFields, type SnapshotOptions, writeSnapshot } from '../rdb/records';
 import type { Args } from '../resp/args';
 import { FunctionLibraries } from '../scripting/libraries';
-import type { Entry } from '../values/entry';
+import type { Entry } from '../store/entries/entry';
+import { LiveSnapshot } from '../store/rdb/live-snapshot';
+import { type AuxFields, type SnapshotOptions, writeSnapshot } from '../store/rdb/records';
 import { nextTurn, runSlice, SLICE_MS } from './pacing';
 
 /** How many chunks the scan may get ahead of its target. */

@@ -2,7 +2,7 @@
 
 import { existsSync, statSync } from 'node:fs';
 import type { Engine } from '../engine/engine';
-import type { Steps } from '../rdb/format';
+import type { Steps } from '../store/rdb/format';
 import { LoadError } from './disk';
 import type { DumpFile } from './dump-file';
 import type { Progress } from './loading';

@@ -1,7 +1,7 @@
 // FAILOVER: pause writes, wait until a replica has them all, become its replica, and tell it to take over.
 // The pause lasts until it has answered, so at no moment do both take writes.
 
-import type { Timer } from '../base/clock';
+import type { Timer } from '../base/time/clock';
 import type { Engine } from '../engine/engine';
 import { Pause } from '../engine/pause';
 import type { Address } from './protocol';

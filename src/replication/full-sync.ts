@@ -3,8 +3,8 @@
 import type { Engine } from '../engine/engine';
 import { reasonOf } from '../persistence/files';
 import { Snapshots } from '../persistence/snapshots';
-import { SnapshotWriter } from '../rdb/records';
 import { FunctionLibraries } from '../scripting/libraries';
+import { SnapshotWriter } from '../store/rdb/records';
 import type { History } from './history';
 import type { Replica } from './replica';
 

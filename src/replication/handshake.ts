@@ -1,6 +1,6 @@
 // What a replica says and reads before the stream starts.
 
-import { Block } from '../base/block';
+import { Block } from '../base/bytes/block';
 import type { Config } from '../config/config';
 import { type Channel, Refusal } from './channel';
 import type { History } from './history';

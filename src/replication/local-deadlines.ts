@@ -4,15 +4,15 @@
 // Each table of data has a mirror, in which a key with such deadlines is a hash that has them and no others. That
 // keeps them off the JavaScript heap and in order. A deadline leaves the mirror when anyone changes it.
 
-import { Slice } from '../base/slice';
-import type { Database } from '../keyspace/database';
-import { Event, type KeyEvent } from '../keyspace/events';
-import type { OwnDeadlines } from '../keyspace/expiry';
-import type { KeyTable } from '../keyspace/key-table';
-import type { Keyspace } from '../keyspace/keyspace';
+import { Slice } from '../base/bytes/slice';
 import { NO_DEADLINE } from '../memory/deadline-heap';
-import type { Entry } from '../values/entry';
-import { HASH, type Hash } from '../values/hash/hash';
+import type { Database } from '../store/database';
+import type { Entry } from '../store/entries/entry';
+import { Event, type KeyEvent } from '../store/events';
+import type { OwnDeadlines } from '../store/expiry/expiry';
+import type { KeyTable } from '../store/key-table';
+import type { Keyspace } from '../store/keyspace';
+import { HASH, type Hash } from '../types/hash/hash';
 
 /** After these, all of a key's deadlines come from whoever ran the command. */
 const ARRIVALS: readonly KeyEvent[] = [Event.RenameTo, Event.MoveTo, Event.CopyTo, Event.Restore];

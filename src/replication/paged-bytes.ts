@@ -1,4 +1,4 @@
-import { Block, copyBytes, EMPTY_BLOCK } from '../base/block';
+import { Block, copyBytes, EMPTY_BLOCK } from '../base/bytes/block';
 
 const PAGE_BYTES = 64 * 1024;
 /** New pages cost page faults and garbage collections, so some are used again. */

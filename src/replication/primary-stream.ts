@@ -6,8 +6,8 @@
 // Every command of the stream has succeeded on the primary. One that fails here means that the data differs, so
 // nothing after it is applied or reported, and the history is forgotten: only a snapshot can mend it.
 
-import { Block } from '../base/block';
-import { ByteBuffer } from '../base/byte-buffer';
+import { Block } from '../base/bytes/block';
+import { ByteBuffer } from '../base/bytes/byte-buffer';
 import { type Client, Hold, type Link } from '../engine/client';
 import type { Engine } from '../engine/engine';
 import { peerOf } from '../net/peer';

@@ -1,4 +1,4 @@
-import { Slice } from '../base/slice';
+import { Slice } from '../base/bytes/slice';
 
 /** The hex digits of a history's name, and of the mark that ends a snapshot of unknown length. */
 export const ID_LENGTH = 40;

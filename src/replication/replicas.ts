@@ -4,9 +4,9 @@
 // The stream is written once, to the backlog. Each replica is an offset in it, and once in a round of the event
 // loop is sent what it lacks. The backlog is kept back to the slowest of them, whatever its own size.
 
-import type { Timer } from '../base/clock';
+import type { Slice } from '../base/bytes/slice';
 import { Hook } from '../base/hook';
-import type { Slice } from '../base/slice';
+import type { Timer } from '../base/time/clock';
 import type { Client } from '../engine/client';
 import type { EffectSink } from '../engine/effects';
 import type { Engine } from '../engine/engine';

@@ -1,15 +1,15 @@
-import type { Timer } from '../base/clock';
 import { ReplyError, StartupError } from '../base/errors';
+import type { Timer } from '../base/time/clock';
 import type { Client } from '../engine/client';
 import type { Engine } from '../engine/engine';
 import { type Guard, Stage } from '../engine/guards';
 import type { InfoFields, Service } from '../engine/service';
-import { ExpiryHold } from '../keyspace/expiry';
 import { NO_DEADLINE } from '../memory/deadline-heap';
 import { Loading } from '../persistence/loading';
 import { DurabilityWaits } from '../persistence/log/durability-waits';
 import { Persistence } from '../persistence/persistence';
 import { Snapshots } from '../persistence/snapshots';
+import { ExpiryHold } from '../store/expiry/expiry';
 import { Failover } from './failover';
 import { History } from './history';
 import { describeReplication } from './info';

@@ -3,12 +3,12 @@
 // A snapshot is received whole and loaded beside the data, which it replaces in one step. Until then the old data
 // is served, and its place in the history is still good for a partial resynchronization.
 
-import type { Timer } from '../base/clock';
+import type { Timer } from '../base/time/clock';
 import type { Engine } from '../engine/engine';
 import { reasonOf } from '../persistence/files';
 import { Loading } from '../persistence/loading';
 import { Persistence } from '../persistence/persistence';
-import type { ByteSource } from '../rdb/reader';
+import type { ByteSource } from '../store/rdb/reader';
 import { Channel, Refusal } from './channel';
 import { introduce, negotiate, receiveSnapshot } from './handshake';
 import type { History } from './history';

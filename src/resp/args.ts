@@ -1,8 +1,8 @@
-import { Block } from '../base/block';
-import { parseDouble } from '../base/double';
+import { Block } from '../base/bytes/block';
+import { Slice } from '../base/bytes/slice';
 import { NOT_A_FLOAT, NOT_AN_INTEGER, NOT_POSITIVE, ReplyError, SYNTAX_ERROR } from '../base/errors';
-import { INT64_MAX, type Int64, isBetween, parseInt64 } from '../base/int64';
-import { Slice } from '../base/slice';
+import { parseDouble } from '../base/numbers/double';
+import { INT64_MAX, type Int64, isBetween, parseInt64 } from '../base/numbers/int64';
 
 /**
  * The words of one request, the command's name at index 0. The decoder reuses the object and its slices, so

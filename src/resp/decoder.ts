@@ -1,7 +1,7 @@
-import type { Block } from '../base/block';
-import { INT32_MAX, parseInt64 } from '../base/int64';
-import { splitWords } from '../base/quoting';
-import { Slice } from '../base/slice';
+import type { Block } from '../base/bytes/block';
+import { splitWords } from '../base/bytes/quoting';
+import { Slice } from '../base/bytes/slice';
+import { INT32_MAX, parseInt64 } from '../base/numbers/int64';
 import type { Args } from './args';
 
 const STAR = 0x2a;

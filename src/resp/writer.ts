@@ -1,9 +1,9 @@
-import { type Block, copyBytes, EMPTY_BLOCK, moveBytes, writeText } from '../base/block';
-import type { BlockPool } from '../base/block-pool';
-import { DOUBLE_ROOM_BYTES, writeDouble, writeFixed } from '../base/double-text';
+import { type Block, copyBytes, EMPTY_BLOCK, moveBytes, writeText } from '../base/bytes/block';
+import type { BlockPool } from '../base/bytes/block-pool';
+import { Slice } from '../base/bytes/slice';
 import { ReplyError } from '../base/errors';
-import { type Int64, MAX_INT64_CHARS, writeInt64 } from '../base/int64';
-import { Slice } from '../base/slice';
+import { DOUBLE_ROOM_BYTES, writeDouble, writeFixed } from '../base/numbers/double-text';
+import { type Int64, MAX_INT64_CHARS, writeInt64 } from '../base/numbers/int64';
 
 export type Protocol = 2 | 3;
 

@@ -1,5 +1,5 @@
+import { Slice } from '../base/bytes/slice';
 import { ReplyError } from '../base/errors';
-import { Slice } from '../base/slice';
 import type { Engine } from '../engine/engine';
 import { measureHeap } from '../engine/memory/headroom';
 import type { InfoFields, Service } from '../engine/service';

@@ -1,5 +1,5 @@
-import { type Block, EMPTY_BLOCK } from '../base/block';
-import { parseDoubleText } from '../base/double';
+import { type Block, EMPTY_BLOCK } from '../base/bytes/block';
+import { parseDoubleText } from '../base/numbers/double';
 import type { Machine } from '../lua/machine';
 import { bytesOfCells, LuaTable, MAX_ARRAY_SIZE, nils } from '../lua/table';
 import type { Value } from '../lua/values';

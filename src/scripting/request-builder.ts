@@ -1,8 +1,8 @@
-import { Block, writeText } from '../base/block';
-import { DOUBLE_ROOM_BYTES, writeDouble } from '../base/double-text';
+import { Block, writeText } from '../base/bytes/block';
+import { Slice } from '../base/bytes/slice';
 import { ReplyError } from '../base/errors';
-import { writeInt64 } from '../base/int64';
-import { Slice } from '../base/slice';
+import { DOUBLE_ROOM_BYTES, writeDouble } from '../base/numbers/double-text';
+import { writeInt64 } from '../base/numbers/int64';
 import type { Arguments } from '../lua/library/arguments';
 import type { Machine } from '../lua/machine';
 import type { Value } from '../lua/values';

@@ -1,8 +1,8 @@
 // Runs one script at a time. One that passes `busy-reply-threshold` is suspended, and goes on in short slices
 // between turns of the event loop, while a guard answers other clients with BUSY.
 
-import type { Timer } from '../base/clock';
 import { ReplyError } from '../base/errors';
+import type { Timer } from '../base/time/clock';
 import type { Client } from '../engine/client';
 import { ClusterMode } from '../engine/cluster/cluster-mode';
 import { type Command, Flag } from '../engine/command';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
+import { splitWords } from '../base/bytes/quoting';
 import { ReplyError } from '../base/errors';
-import { splitWords } from '../base/quoting';
 import { Flag } from '../engine/command';
 import type { LuaFunction } from '../lua/values';
 

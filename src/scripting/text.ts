@@ -1,5 +1,5 @@
-import type { Block } from '../base/block';
-import type { Slice } from '../base/slice';
+import type { Block } from '../base/bytes/block';
+import type { Slice } from '../base/bytes/slice';
 import { LARGE_BYTES, type Machine } from '../lua/machine';
 import type { Args } from '../resp/args';
 

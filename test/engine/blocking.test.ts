@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { ManualClock } from '../../src/base/manual-clock';
+import { ManualClock } from '../../src/base/time/manual-clock';
 import { error } from '../support/cases';
 import { onBoth, startMayfly, until } from '../support/servers';
 import { encode } from '../support/wire';

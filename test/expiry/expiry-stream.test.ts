@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { SILENT_LOG } from '../../src/base/log';
-import { ExpiryHold } from '../../src/keyspace/expiry';
+import { ExpiryHold } from '../../src/store/expiry/expiry';
 import { error, play } from '../support/cases';
 import { startMayfly, until } from '../support/servers';
 import { JumpingClock, readRecords } from './support';

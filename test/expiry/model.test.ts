@@ -2,7 +2,7 @@
 
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ManualClock } from '../../src/base/manual-clock';
+import { ManualClock } from '../../src/base/time/manual-clock';
 import { startMayfly, until } from '../support/servers';
 
 const START = 1_800_000_000_000;

@@ -1,7 +1,7 @@
 // No reference server here has these channels: the expected messages follow Redis 8.8's manual.
 
 import { expect, test } from 'vitest';
-import { ManualClock } from '../../src/base/manual-clock';
+import { ManualClock } from '../../src/base/time/manual-clock';
 import { error, play } from '../support/cases';
 import { startMayfly } from '../support/servers';
 

@@ -1,4 +1,4 @@
-import { ManualClock } from '../../src/base/manual-clock';
+import { ManualClock } from '../../src/base/time/manual-clock';
 
 export class JumpingClock extends ManualClock {
   #floor = 0;

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { formatBytes } from '../../src/base/format-bytes';
-import { Histogram } from '../../src/base/histogram';
-import { ManualClock } from '../../src/base/manual-clock';
+import { formatBytes } from '../../src/base/bytes/format-bytes';
+import { Histogram } from '../../src/base/numbers/histogram';
+import { ManualClock } from '../../src/base/time/manual-clock';
 import { cases, error } from '../support/cases';
 import { hasRedis, onBoth, startMayfly, startRedis } from '../support/servers';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { SystemClock } from '../../src/base/clock';
+import { SystemClock } from '../../src/base/time/clock';
 import { between, cases, error } from '../support/cases';
 import { onBoth, startMayfly, until } from '../support/servers';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { ManualClock } from '../../src/base/manual-clock';
 import { Random } from '../../src/base/random';
+import { ManualClock } from '../../src/base/time/manual-clock';
 import { cases, error } from '../support/cases';
 import { onBoth, startMayfly } from '../support/servers';
 import { plain } from '../support/wire';

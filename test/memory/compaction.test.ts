@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ManualClock } from '../../src/base/manual-clock';
+import { ManualClock } from '../../src/base/time/manual-clock';
 import { Arena, inGranules } from '../../src/memory/arena';
 import { startMayfly, until } from '../support/servers';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { ManualClock } from '../../src/base/manual-clock';
-import { ExpiryHold } from '../../src/keyspace/expiry';
+import { ManualClock } from '../../src/base/time/manual-clock';
+import { ExpiryHold } from '../../src/store/expiry/expiry';
 import { between, cases, error } from '../support/cases';
 import { startMayfly, until } from '../support/servers';
 

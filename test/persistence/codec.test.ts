@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Block } from '../../src/base/block';
+import { Block } from '../../src/base/bytes/block';
+import { Slice } from '../../src/base/bytes/slice';
 import { Random } from '../../src/base/random';
-import { Slice } from '../../src/base/slice';
 import { Loading } from '../../src/persistence/loading';
 import { Snapshots } from '../../src/persistence/snapshots';
-import { Crc64 } from '../../src/rdb/crc64';
-import { RdbError } from '../../src/rdb/format';
-import { Compressor, decompress } from '../../src/rdb/lzf';
+import { Crc64 } from '../../src/store/rdb/crc64';
+import { RdbError } from '../../src/store/rdb/format';
+import { Compressor, decompress } from '../../src/store/rdb/lzf';
 import { error } from '../support/cases';
 import { onBoth, startMayfly } from '../support/servers';
 import { contentsOf, everyKindOfValue, range, runAll } from './support';

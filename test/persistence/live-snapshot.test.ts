@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Loading } from '../../src/persistence/loading';
 import { Snapshots } from '../../src/persistence/snapshots';
-import { LiveSnapshot } from '../../src/rdb/live-snapshot';
+import { LiveSnapshot } from '../../src/store/rdb/live-snapshot';
 import { Generator } from '../differential/generator';
 import { JumpingClock, readRecords } from '../expiry/support';
 import { startMayfly, until } from '../support/servers';

@@ -3,7 +3,7 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { ManualClock } from '../../src/base/manual-clock';
+import { ManualClock } from '../../src/base/time/manual-clock';
 import { play } from '../support/cases';
 import { startMayfly, temporaryFolder } from '../support/servers';
 import { BASE_WRITES, KEY_WRITES, LATER_WRITES } from './released-writes';

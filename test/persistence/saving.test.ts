@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { ManualClock } from '../../src/base/manual-clock';
+import { ManualClock } from '../../src/base/time/manual-clock';
 import { Loading } from '../../src/persistence/loading';
 import { error, play } from '../support/cases';
 import {

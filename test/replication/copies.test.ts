@@ -4,7 +4,7 @@ import { cpSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { OUT_OF_MEMORY } from '../../src/base/errors';
-import { Hash } from '../../src/values/hash/hash';
+import { Hash } from '../../src/types/hash/hash';
 import { contentsOf } from '../persistence/support';
 import { error, play } from '../support/cases';
 import { hasRedis, startMayfly, startMayflyProcess, temporaryFolder, until } from '../support/servers';

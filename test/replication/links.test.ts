@@ -1,10 +1,10 @@
 // What a replica and its primary do when the other is slow, gone, changed or not what it should be.
 
 import { describe, expect, test } from 'vitest';
+import { Slice } from '../../src/base/bytes/slice';
 import { SILENT_LOG } from '../../src/base/log';
-import { ManualClock } from '../../src/base/manual-clock';
 import { Random } from '../../src/base/random';
-import { Slice } from '../../src/base/slice';
+import { ManualClock } from '../../src/base/time/manual-clock';
 import { Snapshots } from '../../src/persistence/snapshots';
 import { PagedBytes } from '../../src/replication/paged-bytes';
 import { play } from '../support/cases';

@@ -1,7 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { ManualClock } from '../../src/base/manual-clock';
+import { ManualClock } from '../../src/base/time/manual-clock';
 import { between, error, play } from '../support/cases';
 import { hasRedis, startMayfly, startMayflyProcess, until } from '../support/servers';
 import { follow, node, startPromptRedis, untilInfo } from './support';

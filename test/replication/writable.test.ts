@@ -1,7 +1,7 @@
 // A replica with `replica-read-only no` removes what its own clients gave a deadline, and nothing of its primary's.
 
 import { expect, test } from 'vitest';
-import { ManualClock } from '../../src/base/manual-clock';
+import { ManualClock } from '../../src/base/time/manual-clock';
 import { Generator } from '../differential/generator';
 import { range } from '../persistence/support';
 import { play } from '../support/cases';

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { SystemClock } from '../../src/base/clock';
+import { SystemClock } from '../../src/base/time/clock';
 import { ScriptRunner } from '../../src/scripting/runner';
 import { startMayfly } from '../support/servers';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { dumpLibraries } from '../../src/rdb/payload';
+import { dumpLibraries } from '../../src/store/rdb/payload';
 import { Generator } from '../differential/generator';
 import { cases, error } from '../support/cases';
 import { hasRedis, startMayfly, startRedis } from '../support/servers';

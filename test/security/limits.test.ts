@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { ManualClock } from '../../src/base/manual-clock';
+import { ManualClock } from '../../src/base/time/manual-clock';
 import { error, play } from '../support/cases';
 import { onBoth, startMayfly, startMayflyProcess, until } from '../support/servers';
 import { encode } from '../support/wire';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { connect as connectTls } from 'node:tls';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { BlockPool } from '../../src/base/block-pool';
+import { BlockPool } from '../../src/base/bytes/block-pool';
 import { onFreePort } from '../cli/support';
 import { makeCertificate } from '../support/certificates';
 import { isOnPath, startMayflyProcess, temporaryFolder, until } from '../support/servers';

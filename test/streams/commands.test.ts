@@ -1,7 +1,7 @@
 // What the differential test cannot compare: automatic IDs, the ends of the ID range, and waiting.
 
 import { expect, test } from 'vitest';
-import { ManualClock } from '../../src/base/manual-clock';
+import { ManualClock } from '../../src/base/time/manual-clock';
 import { cases, error, play } from '../support/cases';
 import { onBoth, startMayfly, until } from '../support/servers';
 

@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
-import { ManualClock } from '../../src/base/manual-clock';
-import { Slice } from '../../src/base/slice';
+import { Slice } from '../../src/base/bytes/slice';
+import { ManualClock } from '../../src/base/time/manual-clock';
 import { stepsFrom } from '../differential/compare';
 import { Generator } from '../differential/generator';
 import { streamRules } from '../differential/rules/streams';

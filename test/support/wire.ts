@@ -2,7 +2,7 @@
 
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { splitWords } from '../../src/base/quoting';
+import { splitWords } from '../../src/base/bytes/quoting';
 
 /** `type` is the frame's first byte. An aggregate has an array of frames as its value, a map a flat one. */
 export type Frame = { type: string; value: string | null | Frame[] };

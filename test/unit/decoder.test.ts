@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Block } from '../../src/base/block';
-import { quote, splitWords } from '../../src/base/quoting';
+import { Block } from '../../src/base/bytes/block';
+import { quote, splitWords } from '../../src/base/bytes/quoting';
 import { Args } from '../../src/resp/args';
 import { INCOMPLETE, ProtocolError, RequestDecoder } from '../../src/resp/decoder';
 import { encode } from '../support/wire';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { Slice } from '../../src/base/bytes/slice';
 import { Random } from '../../src/base/random';
-import { Slice } from '../../src/base/slice';
 import { DeadlineHeap, NO_DEADLINE } from '../../src/memory/deadline-heap';
 import { HashIndex } from '../../src/memory/hash-index';
 import { Hasher } from '../../src/memory/hasher';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Block } from '../../src/base/block';
+import { Block } from '../../src/base/bytes/block';
+import { Slice } from '../../src/base/bytes/slice';
 import { matchesGlob } from '../../src/base/glob';
-import { INT64_MAX, INT64_MIN, narrow, parseInt64, writeInt64 } from '../../src/base/int64';
-import { Slice } from '../../src/base/slice';
+import { INT64_MAX, INT64_MIN, narrow, parseInt64, writeInt64 } from '../../src/base/numbers/int64';
 
 test('64-bit integers of every length print and parse exactly', () => {
   const integer = fc.tuple(fc.bigInt({ min: INT64_MIN, max: INT64_MAX }), fc.bigInt({ min: 0n, max: 63n }));

@@ -1,9 +1,9 @@
 // Long strings take other paths than short ones, so these go around the lengths at which the paths change.
 
 import { expect, test } from 'vitest';
-import { Slice } from '../../src/base/slice';
-import { countBits, findBit } from '../../src/values/bitmap/bits';
-import { BitOperation, combine } from '../../src/values/bitmap/combine';
+import { Slice } from '../../src/base/bytes/slice';
+import { countBits, findBit } from '../../src/types/bitmap/bits';
+import { BitOperation, combine } from '../../src/types/bitmap/combine';
 import { Generator } from '../differential/generator';
 
 test.each([

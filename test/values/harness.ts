@@ -1,16 +1,16 @@
 // For testing a type against a model, without a server. MAYFLY_SEEDS=50 tries more seeds than the usual run.
 
 import { expect } from 'vitest';
-import { ManualClock } from '../../src/base/manual-clock';
+import { Slice } from '../../src/base/bytes/slice';
 import { Random } from '../../src/base/random';
-import { Slice } from '../../src/base/slice';
+import { ManualClock } from '../../src/base/time/manual-clock';
+import { TYPES } from '../../src/commands/types';
 import { Config } from '../../src/config/config';
-import { CompactionPass } from '../../src/keyspace/compaction-pass';
-import { Event } from '../../src/keyspace/events';
-import { Keyspace } from '../../src/keyspace/keyspace';
 import { ARENA_BYTES, MAX_ARENAS } from '../../src/memory/handle';
-import { Storage } from '../../src/values/storage';
-import { TYPES } from '../../src/values/types';
+import { CompactionPass } from '../../src/store/compaction-pass';
+import { Storage } from '../../src/store/entries/storage';
+import { Event } from '../../src/store/events';
+import { Keyspace } from '../../src/store/keyspace';
 
 export const SEEDS = Array.from({ length: Number(process.env.MAYFLY_SEEDS ?? 1) }, (_, seed) => seed);
 

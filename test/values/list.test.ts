@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { Slice } from '../../src/base/slice';
-import { End, LIST } from '../../src/values/list/list';
+import { Slice } from '../../src/base/bytes/slice';
+import { End, LIST } from '../../src/types/list/list';
 import { Generator } from '../differential/generator';
 import { contentOf, Harness, SEEDS } from './harness';
 

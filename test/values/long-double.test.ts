@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { Block } from '../../src/base/block';
-import { MAX_INT64_CHARS } from '../../src/base/int64';
-import { formatSum, parseLongDouble } from '../../src/base/long-double';
-import { Slice } from '../../src/base/slice';
+import { Block } from '../../src/base/bytes/block';
+import { Slice } from '../../src/base/bytes/slice';
+import { MAX_INT64_CHARS } from '../../src/base/numbers/int64';
+import { formatSum, parseLongDouble } from '../../src/base/numbers/long-double';
 import { Generator } from '../differential/generator';
 
 const scratch = Block.allocate(MAX_INT64_CHARS);

@@ -1,15 +1,15 @@
 // The large sorted set against a sorted array. MAYFLY_SEEDS=50 tries more seeds than the usual run.
 
 import { describe, expect, test } from 'vitest';
+import { Slice } from '../../src/base/bytes/slice';
 import { OUT_OF_MEMORY } from '../../src/base/errors';
-import { ManualClock } from '../../src/base/manual-clock';
 import { Random } from '../../src/base/random';
-import { Slice } from '../../src/base/slice';
+import { ManualClock } from '../../src/base/time/manual-clock';
 import { Config } from '../../src/config/config';
-import * as nodes from '../../src/values/sorted-set/node-layout';
-import { NO_MEMBER } from '../../src/values/sorted-set/score-store';
-import { ScoreTable } from '../../src/values/sorted-set/score-table';
-import { Storage } from '../../src/values/storage';
+import { Storage } from '../../src/store/entries/storage';
+import * as nodes from '../../src/types/zset/node-layout';
+import { NO_MEMBER } from '../../src/types/zset/score-store';
+import { ScoreTable } from '../../src/types/zset/score-table';
 import { Generator } from '../differential/generator';
 
 const SEEDS = Array.from({ length: Number(process.env.MAYFLY_SEEDS ?? 1) }, (_, seed) => seed);

@@ -1,6 +1,6 @@
 // Prints replies as redis-cli does. All text here is byte strings.
 
-import { quote } from '../../base/quoting';
+import { quote } from '../../base/bytes/quoting';
 
 /** As redis-parser gives it: a string is an integer's digits. */
 export type Reply = Buffer | string | Error | null | Reply[];

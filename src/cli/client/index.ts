@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
-import { splitWords } from '../../base/quoting';
+import { splitWords } from '../../base/bytes/quoting';
 import { MAX_PORT } from '../../config/settings/network';
 import { formatAddress } from '../../net/peer';
 import { toBytes } from './format';

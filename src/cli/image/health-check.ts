@@ -1,7 +1,7 @@
 // The image's health check is a shell script, which cannot work out the settings. So the server leaves word of how
 // to reach it: options for redis-cli, a word on each line, with no secret among them.
 
-import { toByteString } from '../../base/byte-string';
+import { toByteString } from '../../base/bytes/byte-string';
 import type { Log } from '../../base/log';
 import type { Config } from '../../config/config';
 import { describeSystemError, writeLines } from '../../config/lines';

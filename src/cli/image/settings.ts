@@ -3,7 +3,7 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { toByteString } from '../../base/byte-string';
+import { toByteString } from '../../base/bytes/byte-string';
 import { StartupError } from '../../base/errors';
 import type { Config } from '../../config/config';
 import { splitArguments } from '../../config/flags';

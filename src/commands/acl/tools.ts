@@ -6,9 +6,9 @@ import { explain } from '../../engine/acl/refusals';
 import { Reason } from '../../engine/acl/selector';
 import { DATALESS, Flag, subcommand } from '../../engine/command';
 import { echo, subcommandSyntaxError } from '../../engine/registry';
+import { ADMIN } from '../../engine/shared/administration';
+import { Double, type Structure, writeStructure } from '../../engine/shared/structured-reply';
 import { Args } from '../../resp/args';
-import { ADMIN } from '../shared/administration';
-import { Double, type Structure, writeStructure } from '../shared/structured-reply';
 import { indexesFrom } from './redaction';
 
 const DEFAULT_LOG_ENTRIES = 10;

@@ -1,4 +1,4 @@
-import { toByteString } from '../../base/byte-string';
+import { toByteString } from '../../base/bytes/byte-string';
 import { ReplyError, StartupError } from '../../base/errors';
 import { describeSystemError, writeLines } from '../../config/lines';
 import { AccessControl, DEFAULT_USER } from '../../engine/acl/access-control';
@@ -7,8 +7,8 @@ import type { Selector } from '../../engine/acl/selector';
 import { isUserName, User } from '../../engine/acl/user';
 import { subcommand } from '../../engine/command';
 import type { Engine } from '../../engine/engine';
-import { ADMIN, ON_ALL_NODES } from '../shared/administration';
-import { writeStructure } from '../shared/structured-reply';
+import { ADMIN, ON_ALL_NODES } from '../../engine/shared/administration';
+import { writeStructure } from '../../engine/shared/structured-reply';
 import { indexesFrom } from './redaction';
 
 const BAD_NAME = new ReplyError("ERR Usernames can't contain spaces or null characters");

@@ -6,9 +6,9 @@ import { ClusterMode } from '../../engine/cluster/cluster-mode';
 import { SLOT_COUNT } from '../../engine/cluster/slots';
 import { Flag, subcommand } from '../../engine/command';
 import { subcommandSyntaxError } from '../../engine/registry';
-import { countKeys } from '../../keyspace/traversal';
+import { readSwitch } from '../../engine/shared/administration';
 import type { Args } from '../../resp/args';
-import { readSwitch } from '../shared/administration';
+import { countKeys } from '../../store/traversal';
 import { clusterOnly } from './declare';
 
 const HAS_KEYS = new ReplyError("ERR CLUSTER RESET can't be called with master nodes containing keys");

@@ -1,10 +1,10 @@
+import type { Slice } from '../../base/bytes/slice';
 import { ReplyError } from '../../base/errors';
-import type { Slice } from '../../base/slice';
 import { SLOT_COUNT, slotOf } from '../../engine/cluster/slots';
 import { Category, command, DATALESS, type Declared, Flag, subcommand } from '../../engine/command';
-import type { Database } from '../../keyspace/database';
-import { forEachKey } from '../../keyspace/traversal';
-import { VARYING } from '../shared/administration';
+import { VARYING } from '../../engine/shared/administration';
+import type { Database } from '../../store/database';
+import { forEachKey } from '../../store/traversal';
 import { clusterOnly } from './declare';
 
 const BAD_SLOT = new ReplyError('ERR Invalid slot');

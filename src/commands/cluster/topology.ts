@@ -2,9 +2,9 @@ import type { Client } from '../../engine/client';
 import { ClusterMode } from '../../engine/cluster/cluster-mode';
 import { SLOT_COUNT } from '../../engine/cluster/slots';
 import { DATALESS, type Declared, Flag, subcommand } from '../../engine/command';
+import { VARYING } from '../../engine/shared/administration';
+import { writeStructure } from '../../engine/shared/structured-reply';
 import type { ReplyWriter } from '../../resp/writer';
-import { VARYING } from '../shared/administration';
-import { writeStructure } from '../shared/structured-reply';
 import { clusterOnly } from './declare';
 
 type SlotRange = [first: number, last: number];

@@ -1,7 +1,7 @@
 import { wrongArity } from '../../base/errors';
 import { ClusterMode } from '../../engine/cluster/cluster-mode';
 import { command, DATALESS, Flag } from '../../engine/command';
-import { readDatabaseId } from '../shared/databases';
+import { readDatabaseId } from '../../engine/shared/databases';
 
 const ALWAYS_ALLOWED =
   Flag.NoScript | DATALESS | Flag.Fast | Flag.NoAuth | Flag.AllowBusy | Flag.Unqueued | Flag.WhileSubscribed;

@@ -1,14 +1,14 @@
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
-import { INT64_MAX } from '../../base/int64';
+import { INT64_MAX } from '../../base/numbers/int64';
 import { AccessControl } from '../../engine/acl/access-control';
 import type { Client } from '../../engine/client';
 import { secondsSince } from '../../engine/client-info';
 import { subcommand } from '../../engine/command';
 import { Pause } from '../../engine/pause';
 import { subcommandSyntaxError } from '../../engine/registry';
+import { ADMIN, readSwitch } from '../../engine/shared/administration';
+import { readTimeoutMs } from '../../engine/shared/timeouts';
 import type { Args } from '../../resp/args';
-import { ADMIN, readSwitch } from '../shared/administration';
-import { readTimeoutMs } from '../shared/timeouts';
 import { CLIENT_TYPE_SYNTAX, type ClientTest, readClientType } from './client-types';
 
 const NO_SUCH_CLIENT = new ReplyError('ERR No such client');

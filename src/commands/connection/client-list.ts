@@ -3,8 +3,8 @@ import type { Client } from '../../engine/client';
 import { describeClient } from '../../engine/client-info';
 import { subcommand } from '../../engine/command';
 import type { Engine } from '../../engine/engine';
+import { ADMIN, OWN_STATE, VARYING } from '../../engine/shared/administration';
 import type { Args } from '../../resp/args';
-import { ADMIN, OWN_STATE, VARYING } from '../shared/administration';
 import { CLIENT_TYPE_SYNTAX, readClientType } from './client-types';
 
 const BAD_ID = new ReplyError('ERR Invalid client ID');

@@ -1,6 +1,6 @@
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import { subcommand } from '../../engine/command';
-import { ADMIN, ON_ALL_NODES, OWN_STATE, readSwitch } from '../shared/administration';
+import { ADMIN, ON_ALL_NODES, OWN_STATE, readSwitch } from '../../engine/shared/administration';
 import { readClientName, readLabel } from './names';
 
 /** CLIENT REPLY SKIP itself, and the command after it. */

@@ -2,8 +2,8 @@ import { ReplyError } from '../../base/errors';
 import { REDIS_VERSION } from '../../base/version';
 import { AccessControl } from '../../engine/acl/access-control';
 import { command, DATALESS, Flag } from '../../engine/command';
+import { writeStructure } from '../../engine/shared/structured-reply';
 import { Replication } from '../../replication/replication';
-import { writeStructure } from '../shared/structured-reply';
 import { readClientName } from './names';
 
 const BAD_VERSION = new ReplyError('ERR Protocol version is not an integer or out of range');

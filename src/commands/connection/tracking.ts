@@ -1,11 +1,11 @@
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import type { Client } from '../../engine/client';
 import { subcommand } from '../../engine/command';
+import { OWN_STATE, readSwitch } from '../../engine/shared/administration';
+import { writeStructure } from '../../engine/shared/structured-reply';
 import type { Tracker, TrackingMode } from '../../engine/tracking/tracker';
 import { Tracking } from '../../engine/tracking/tracking';
 import type { Args } from '../../resp/args';
-import { OWN_STATE, readSwitch } from '../shared/administration';
-import { writeStructure } from '../shared/structured-reply';
 
 const SWITCHES = ['BCAST', 'OPTIN', 'OPTOUT', 'NOLOOP'] as const;
 const SWITCH_HINT =

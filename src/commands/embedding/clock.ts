@@ -1,5 +1,5 @@
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
-import { ManualClock } from '../../base/manual-clock';
+import { ManualClock } from '../../base/time/manual-clock';
 import { DATALESS, Flag, subcommand } from '../../engine/command';
 import { MAX_TIME_MS, TimeTravel } from '../../engine/time-travel';
 import type { Args } from '../../resp/args';

@@ -1,15 +1,15 @@
+import { Slice } from '../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
-import type { Int64 } from '../../base/int64';
-import { Slice } from '../../base/slice';
+import type { Int64 } from '../../base/numbers/int64';
 import type { Client } from '../../engine/client';
 import { Category, command, type Declared, Flag } from '../../engine/command';
-import { MAX_FREQUENCY } from '../../keyspace/access-tracker';
-import { Event } from '../../keyspace/events';
+import { PX, PXAT, toDeadline } from '../../engine/shared/deadlines';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
-import { dumpValue, restoreValue } from '../../rdb/payload';
 import type { Args } from '../../resp/args';
-import type { Entry } from '../../values/entry';
-import { PX, PXAT, toDeadline } from '../shared/deadlines';
+import { MAX_FREQUENCY } from '../../store/access-tracker';
+import type { Entry } from '../../store/entries/entry';
+import { Event } from '../../store/events';
+import { dumpValue, restoreValue } from '../../store/rdb/payload';
 
 const BUSY_KEY = new ReplyError('BUSYKEY Target key name already exists.');
 const BAD_TTL = new ReplyError('ERR Invalid TTL value, must be >= 0');

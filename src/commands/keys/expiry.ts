@@ -1,7 +1,5 @@
 import { ReplyError } from '../../base/errors';
 import { command, type Declared, Flag } from '../../engine/command';
-import { NO_DEADLINE } from '../../memory/deadline-heap';
-import type { Args } from '../../resp/args';
 import {
   Condition,
   conditionAt,
@@ -13,8 +11,10 @@ import {
   PXAT,
   type TimeForm,
   toDeadline,
-} from '../shared/deadlines';
-import { expireAt, removeDeadline } from '../shared/key-lifetime';
+} from '../../engine/shared/deadlines';
+import { expireAt, removeDeadline } from '../../engine/shared/key-lifetime';
+import { NO_DEADLINE } from '../../memory/deadline-heap';
+import type { Args } from '../../resp/args';
 
 const NX_WITH_OTHERS = new ReplyError('ERR NX and XX, GT or LT options at the same time are not compatible');
 const GT_WITH_LT = new ReplyError('ERR GT and LT options at the same time are not compatible');

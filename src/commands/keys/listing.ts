@@ -1,8 +1,8 @@
+import type { Slice } from '../../base/bytes/slice';
 import { matchesFilter } from '../../base/glob';
-import type { Slice } from '../../base/slice';
 import { Category, command, Flag } from '../../engine/command';
-import { forEachKey, randomKey, scanKeys } from '../../keyspace/traversal';
-import { readCursor, readScanOptions, replyWithPage } from '../shared/scan';
+import { readCursor, readScanOptions, replyWithPage } from '../../engine/shared/scan';
+import { forEachKey, randomKey, scanKeys } from '../../store/traversal';
 
 export const keys = command({
   syntax: 'KEYS pattern',

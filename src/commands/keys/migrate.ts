@@ -1,13 +1,13 @@
+import type { Slice } from '../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
-import { addInt64, type Int64 } from '../../base/int64';
-import type { Slice } from '../../base/slice';
+import { addInt64, type Int64 } from '../../base/numbers/int64';
 import type { Client } from '../../engine/client';
 import { Category, command, Flag } from '../../engine/command';
 import type { KeyRef } from '../../engine/key-specs';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import { type Migrant, Migrations } from '../../persistence/migrations';
-import { dumpValue } from '../../rdb/payload';
 import type { Args } from '../../resp/args';
+import { dumpValue } from '../../store/rdb/payload';
 
 const KEY_AT = 3;
 const OPTIONS_AT = 6;

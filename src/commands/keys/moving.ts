@@ -1,10 +1,10 @@
 import { NO_SUCH_KEY, ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import { ClusterMode } from '../../engine/cluster/cluster-mode';
 import { command, Flag } from '../../engine/command';
-import type { Database } from '../../keyspace/database';
-import { Event } from '../../keyspace/events';
+import { readDatabaseId } from '../../engine/shared/databases';
 import type { Args } from '../../resp/args';
-import { readDatabaseId } from '../shared/databases';
+import type { Database } from '../../store/database';
+import { Event } from '../../store/events';
 
 const SAME_OBJECT = new ReplyError('ERR source and destination objects are the same');
 

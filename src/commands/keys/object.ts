@@ -1,7 +1,7 @@
 import { ReplyError } from '../../base/errors';
 import type { Client } from '../../engine/client';
 import { type Declared, Flag, subcommand } from '../../engine/command';
-import type { Entry } from '../../values/entry';
+import type { Entry } from '../../store/entries/entry';
 
 const POLICY_NOTE =
   'Please note that when switching between policies at runtime LRU and LFU data will take some time to adjust.';

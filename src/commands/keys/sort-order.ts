@@ -1,8 +1,8 @@
 // Puts SORT's elements in order. They are byte strings, so `<` compares them as memcmp does.
 
-import { parseDoubleText } from '../../base/double';
 import { ReplyError } from '../../base/errors';
-import type { Database } from '../../keyspace/database';
+import { parseDoubleText } from '../../base/numbers/double';
+import type { Database } from '../../store/database';
 import type { SortQuery } from './sort-query';
 
 const NOT_A_NUMBER = new ReplyError("ERR One or more scores can't be converted into double");

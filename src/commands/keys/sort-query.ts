@@ -1,9 +1,9 @@
+import { Slice } from '../../base/bytes/slice';
 import { SYNTAX_ERROR } from '../../base/errors';
-import { Slice } from '../../base/slice';
-import type { Database } from '../../keyspace/database';
 import type { Args } from '../../resp/args';
-import { HASH } from '../../values/hash/hash';
-import { contentOf, STRING } from '../../values/string';
+import type { Database } from '../../store/database';
+import { HASH } from '../../types/hash/hash';
+import { contentOf, STRING } from '../../types/string/string';
 
 const FIELD_ARROW = '->';
 

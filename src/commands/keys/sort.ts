@@ -1,16 +1,16 @@
+import { Slice } from '../../base/bytes/slice';
 import { ReplyError, WRONG_TYPE } from '../../base/errors';
-import { Slice } from '../../base/slice';
 import { AccessControl } from '../../engine/acl/access-control';
 import type { Client } from '../../engine/client';
 import { ClusterMode } from '../../engine/cluster/cluster-mode';
 import { slotOf, slotOfPattern } from '../../engine/cluster/slots';
 import { Category, type Command, command, Flag } from '../../engine/command';
 import type { KeyRef, KeySpec } from '../../engine/key-specs';
-import { Event } from '../../keyspace/events';
 import type { Args } from '../../resp/args';
-import { LIST, List } from '../../values/list/list';
-import { SetValue } from '../../values/set/set';
-import { SortedSet } from '../../values/sorted-set/sorted-set';
+import { Event } from '../../store/events';
+import { LIST, List } from '../../types/list/list';
+import { SetValue } from '../../types/set/set';
+import { SortedSet } from '../../types/zset/sorted-set';
 import { sortElements } from './sort-order';
 import { findStoreKey, readSortQuery, type SortQuery } from './sort-query';
 

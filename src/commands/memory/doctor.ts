@@ -1,8 +1,8 @@
-import { formatBytes } from '../../base/format-bytes';
+import { formatBytes } from '../../base/bytes/format-bytes';
 import { subcommand } from '../../engine/command';
 import type { Engine } from '../../engine/engine';
 import { heapHeadroom, systemHeadroom } from '../../engine/memory/headroom';
-import { REPORT_BY_SHARD } from '../shared/administration';
+import { REPORT_BY_SHARD } from '../../engine/shared/administration';
 
 /** Less than this is not worth a remark, as waste; as headroom, it is too little. */
 const NOTABLE_BYTES = 32 * 1024 * 1024;

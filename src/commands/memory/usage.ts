@@ -2,8 +2,8 @@ import { SYNTAX_ERROR } from '../../base/errors';
 import { Flag, subcommand } from '../../engine/command';
 import { Compaction } from '../../engine/memory/compaction';
 import { Metrics } from '../../engine/monitoring/metrics';
-import { ON_ALL_SHARDS, REPORT_BY_SHARD } from '../shared/administration';
-import { Double, writeStructure } from '../shared/structured-reply';
+import { ON_ALL_SHARDS, REPORT_BY_SHARD } from '../../engine/shared/administration';
+import { Double, writeStructure } from '../../engine/shared/structured-reply';
 
 export const memoryUsage = subcommand({
   syntax: 'MEMORY USAGE key [SAMPLES count]',

@@ -1,9 +1,9 @@
 import { ReplyError } from '../../base/errors';
 import { Category, command, Flag } from '../../engine/command';
+import { readTimeoutMs } from '../../engine/shared/timeouts';
 import { requireFolder } from '../../persistence/disk';
 import { DurabilityWaits } from '../../persistence/log/durability-waits';
 import { Persistence } from '../../persistence/persistence';
-import { readTimeoutMs } from '../shared/timeouts';
 
 const IN_PROGRESS = new ReplyError('ERR Background append only file rewriting already in progress');
 const ON_REPLICA = new ReplyError(

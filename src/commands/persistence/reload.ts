@@ -6,10 +6,10 @@ import { FileSource, reasonOf } from '../../persistence/files';
 import { Loading } from '../../persistence/loading';
 import { Persistence } from '../../persistence/persistence';
 import { Snapshots } from '../../persistence/snapshots';
-import { ensure } from '../../rdb/format';
-import type { Dataset } from '../../rdb/loader';
 import type { Args } from '../../resp/args';
 import { FunctionLibraries } from '../../scripting/libraries';
+import { ensure } from '../../store/rdb/format';
+import type { Dataset } from '../../store/rdb/loader';
 
 const OPTIONS = ['MERGE', 'NOFLUSH', 'NOSAVE'];
 const BAD_OPTION = new ReplyError('ERR DEBUG RELOAD only supports the MERGE, NOFLUSH and NOSAVE options.');

@@ -2,8 +2,8 @@ import { ReplyError } from '../../base/errors';
 import { MAX_PORT } from '../../config/settings/network';
 import { HOST_PATTERN } from '../../config/settings/replication';
 import { Category, command, DATALESS, type Declared, Flag } from '../../engine/command';
+import { writeStructure } from '../../engine/shared/structured-reply';
 import { Replication } from '../../replication/replication';
-import { writeStructure } from '../shared/structured-reply';
 
 const IN_CLUSTER = new ReplyError('ERR REPLICAOF not allowed in cluster mode.');
 const FAILING_OVER = new ReplyError('ERR REPLICAOF not allowed while failing over.');

@@ -5,11 +5,11 @@ import { HOST_PATTERN } from '../../config/settings/replication';
 import type { Client } from '../../engine/client';
 import { command, Flag } from '../../engine/command';
 import { echo } from '../../engine/registry';
+import { ADMIN } from '../../engine/shared/administration';
 import type { Introduction } from '../../replication/replica';
 import type { Position } from '../../replication/replicas';
 import { Replication } from '../../replication/replication';
 import type { Args } from '../../resp/args';
-import { ADMIN } from '../shared/administration';
 
 const SYNCING = Flag.Admin | Flag.NoScript | Flag.NoAsyncLoading | Flag.NoMulti;
 

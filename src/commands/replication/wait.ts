@@ -1,7 +1,7 @@
 import { ReplyError } from '../../base/errors';
 import { Category, command, Flag } from '../../engine/command';
+import { readTimeoutMs } from '../../engine/shared/timeouts';
 import { Replication } from '../../replication/replication';
-import { readTimeoutMs } from '../shared/timeouts';
 
 const ON_REPLICA = new ReplyError(
   'ERR WAIT cannot be used with replica instances. Please also note that since Redis 4.0 if a replica is configured to be writable (which is not the default) writes to replicas are just local and are not propagated.',

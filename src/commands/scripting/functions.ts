@@ -1,16 +1,16 @@
+import { Slice } from '../../base/bytes/slice';
 import { ReplyError } from '../../base/errors';
 import { matchesGlob } from '../../base/glob';
-import { Slice } from '../../base/slice';
 import type { Client } from '../../engine/client';
 import { Flag, subcommand } from '../../engine/command';
 import { echo, subcommandSyntaxError } from '../../engine/registry';
-import { dumpLibraries, restoreLibraries } from '../../rdb/payload';
+import { ON_ALL_SHARDS, REPORT_BY_SHARD, UNORDERED } from '../../engine/shared/administration';
+import { Status, type Structure, writeStructure } from '../../engine/shared/structured-reply';
 import type { Args } from '../../resp/args';
 import { FunctionLibraries, type Library, type LoadPolicy } from '../../scripting/libraries';
 import { busyError, ScriptRunner } from '../../scripting/runner';
 import { flagNames } from '../../scripting/script';
-import { ON_ALL_SHARDS, REPORT_BY_SHARD, UNORDERED } from '../shared/administration';
-import { Status, type Structure, writeStructure } from '../shared/structured-reply';
+import { dumpLibraries, restoreLibraries } from '../../store/rdb/payload';
 import { hasValidFlushMode, killCommand } from './shared';
 
 const WRITES = Flag.Write | Flag.NoScript;

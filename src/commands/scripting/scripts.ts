@@ -1,7 +1,7 @@
 import { ReplyError } from '../../base/errors';
 import { Flag, subcommand } from '../../engine/command';
+import { ALL_SHARDS, ON_ALL_NODES } from '../../engine/shared/administration';
 import { ScriptCache } from '../../scripting/cache';
-import { ALL_SHARDS, ON_ALL_NODES } from '../shared/administration';
 import { hasValidFlushMode, killCommand } from './shared';
 
 export const scriptLoad = subcommand({

@@ -1,6 +1,6 @@
 import { MAYFLY_VERSION, REDIS_VERSION } from '../../base/version';
 import { command, DATALESS, Flag, subcommand } from '../../engine/command';
-import { UNORDERED, VARYING } from '../shared/administration';
+import { UNORDERED, VARYING } from '../../engine/shared/administration';
 
 const MAYFLY = String.raw`
       .-.   .-.

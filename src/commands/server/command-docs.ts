@@ -1,8 +1,8 @@
 // A declaration in the form of COMMAND DOCS, from which redis-cli makes its help and hints.
 
 import type { Command } from '../../engine/command';
+import { Status, type Structure } from '../../engine/shared/structured-reply';
 import { isKey, type SyntaxNode } from '../../engine/syntax';
-import { Status, type Structure } from '../shared/structured-reply';
 
 const TYPES = { value: 'string', token: 'pure-token', block: 'block', choice: 'oneof' } as const;
 

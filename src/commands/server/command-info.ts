@@ -2,7 +2,7 @@
 
 import { Category, type Command, Flag } from '../../engine/command';
 import type { KeySpec, KeyUse } from '../../engine/key-specs';
-import { Status, type Structure } from '../shared/structured-reply';
+import { Status, type Structure } from '../../engine/shared/structured-reply';
 
 const FLAG_NAMES: readonly (readonly [Flag, string])[] = [
   [Flag.Write, 'write'],

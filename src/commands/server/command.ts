@@ -1,6 +1,6 @@
+import { Slice } from '../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import { matchesGlob } from '../../base/glob';
-import { Slice } from '../../base/slice';
 import {
   Category,
   type Command,
@@ -13,9 +13,9 @@ import {
 } from '../../engine/command';
 import type { KeyUse } from '../../engine/key-specs';
 import type { Registry } from '../../engine/registry';
+import { UNORDERED } from '../../engine/shared/administration';
+import { type Structure, writeStructure } from '../../engine/shared/structured-reply';
 import { Args } from '../../resp/args';
-import { UNORDERED } from '../shared/administration';
-import { type Structure, writeStructure } from '../shared/structured-reply';
 import { documentCommands } from './command-docs';
 import { categoryNames, describeCommand, describeUse } from './command-info';
 

@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
-import { toByteString } from '../../base/byte-string';
+import { toByteString } from '../../base/bytes/byte-string';
+import { Slice } from '../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import { matchesGlob } from '../../base/glob';
-import { Slice } from '../../base/slice';
 import { ConfigError, findSetting, settingNames, settingOf } from '../../config/config';
 import { describeSystemError } from '../../config/lines';
 import { rewriteConfigFile } from '../../config/rewrite';
@@ -12,9 +12,9 @@ import { AccessControl } from '../../engine/acl/access-control';
 import type { Client } from '../../engine/client';
 import { subcommand } from '../../engine/command';
 import { isEnabledFor } from '../../engine/protection';
+import { ADMIN, ON_ALL_NODES } from '../../engine/shared/administration';
 import { Listeners } from '../../net/listeners';
 import type { Args } from '../../resp/args';
-import { ADMIN, ON_ALL_NODES } from '../shared/administration';
 
 const NO_FILE = new ReplyError('ERR The server is running without a config file');
 

@@ -1,11 +1,11 @@
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import { ClusterMode } from '../../engine/cluster/cluster-mode';
 import { Category, command, Flag } from '../../engine/command';
-import { countKeys } from '../../keyspace/traversal';
+import { ALL_SHARDS, ON_ALL_SHARDS } from '../../engine/shared/administration';
+import { readDatabaseId } from '../../engine/shared/databases';
 import { Persistence } from '../../persistence/persistence';
 import type { Args } from '../../resp/args';
-import { ALL_SHARDS, ON_ALL_SHARDS } from '../shared/administration';
-import { readDatabaseId } from '../shared/databases';
+import { countKeys } from '../../store/traversal';
 
 const DESTRUCTIVE = Category.Keyspace | Category.Dangerous;
 const BAD_FIRST = new ReplyError('ERR invalid first DB index');

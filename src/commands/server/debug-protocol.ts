@@ -1,8 +1,8 @@
 import { ReplyError } from '../../base/errors';
 import type { Client } from '../../engine/client';
+import { writeStructure } from '../../engine/shared/structured-reply';
 import type { Args } from '../../resp/args';
 import { Marker } from '../../resp/writer';
-import { writeStructure } from '../shared/structured-reply';
 
 const NO_PUSH = new ReplyError('ERR RESP2 is not supported by this command');
 const NUMBERS = [0, 1, 2];

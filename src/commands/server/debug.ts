@@ -1,18 +1,18 @@
+import { quote } from '../../base/bytes/quoting';
+import { Slice } from '../../base/bytes/slice';
 import { NO_SUCH_KEY, ReplyError } from '../../base/errors';
 import { matchesGlob } from '../../base/glob';
-import { quote } from '../../base/quoting';
-import { Slice } from '../../base/slice';
 import type { Client } from '../../engine/client';
 import { command, type Handler } from '../../engine/command';
 import { isEnabledFor } from '../../engine/protection';
 import { subcommandSyntaxError } from '../../engine/registry';
-import { dumpValue } from '../../rdb/payload';
+import { ADMIN } from '../../engine/shared/administration';
 import type { Args } from '../../resp/args';
 import { ScriptRunner } from '../../scripting/runner';
+import { dumpValue } from '../../store/rdb/payload';
+import { store } from '../../types/string/commands/store';
+import { checkStringSize } from '../../types/string/size';
 import { DEBUG_ACTIONS as PERSISTENCE_ACTIONS } from '../persistence/debug';
-import { ADMIN } from '../shared/administration';
-import { checkStringSize } from '../shared/string-size';
-import { store } from '../strings/store';
 import { debugProtocol } from './debug-protocol';
 
 const DISABLED = new ReplyError(

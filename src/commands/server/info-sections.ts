@@ -1,15 +1,15 @@
 // The fields of INFO that the core knows. Services add theirs, and may replace these, through `Service.info`.
 
 import { machine, release, totalmem, type } from 'node:os';
-import { formatBytes } from '../../base/format-bytes';
+import { formatBytes } from '../../base/bytes/format-bytes';
 import { MAYFLY_VERSION, REDIS_VERSION } from '../../base/version';
 import { type Client, Hold } from '../../engine/client';
 import type { Engine } from '../../engine/engine';
 import { Metrics } from '../../engine/monitoring/metrics';
 import type { InfoFields } from '../../engine/service';
 import { Tracking } from '../../engine/tracking/tracking';
-import { averageTtl } from '../../keyspace/deadline-summary';
-import { countKeys } from '../../keyspace/traversal';
+import { averageTtl } from '../../store/expiry/deadline-summary';
+import { countKeys } from '../../store/traversal';
 
 const SECONDS_PER_DAY = 86_400;
 const NARROW_ARCHITECTURES = ['arm', 'ia32'];

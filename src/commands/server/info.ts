@@ -1,6 +1,6 @@
 import { Category, command, DATALESS } from '../../engine/command';
 import type { Engine } from '../../engine/engine';
-import { REPORT_BY_SHARD } from '../shared/administration';
+import { REPORT_BY_SHARD } from '../../engine/shared/administration';
 import { SECTIONS } from './info-sections';
 
 /** These have a line for each command, so they are shown only on request. */

@@ -1,11 +1,11 @@
 import { ReplyError } from '../../base/errors';
-import type { Histogram } from '../../base/histogram';
+import type { Histogram } from '../../base/numbers/histogram';
 import { type Command, subcommand } from '../../engine/command';
 import type { Engine } from '../../engine/engine';
 import { type LatencyEvent, SlowWork, type Spike } from '../../engine/monitoring/slow-work';
+import { ADMIN, ALL_NODES, VARYING } from '../../engine/shared/administration';
+import { writeStructure } from '../../engine/shared/structured-reply';
 import type { Args } from '../../resp/args';
-import { ADMIN, ALL_NODES, VARYING } from '../shared/administration';
-import { writeStructure } from '../shared/structured-reply';
 
 const TIPS = [VARYING, ALL_NODES, 'response_policy:special'];
 const GRAPH_COLUMNS = 60;

@@ -1,7 +1,7 @@
 import { ReplyError } from '../../base/errors';
 import { command } from '../../engine/command';
 import { Monitors } from '../../engine/monitoring/monitors';
-import { ADMIN } from '../shared/administration';
+import { ADMIN } from '../../engine/shared/administration';
 
 const MAY_NOT_BLOCK = new ReplyError("ERR MONITOR isn't allowed for DENY BLOCKING client");
 

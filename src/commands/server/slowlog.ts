@@ -1,10 +1,10 @@
 import { ReplyError } from '../../base/errors';
-import { INT64_MAX } from '../../base/int64';
+import { INT64_MAX } from '../../base/numbers/int64';
 import { DATALESS, Flag, subcommand } from '../../engine/command';
 import { SlowWork } from '../../engine/monitoring/slow-work';
 import { subcommandSyntaxError } from '../../engine/registry';
-import { ALL_NODES, ON_ALL_NODES, VARYING } from '../shared/administration';
-import { writeStructure } from '../shared/structured-reply';
+import { ALL_NODES, ON_ALL_NODES, VARYING } from '../../engine/shared/administration';
+import { writeStructure } from '../../engine/shared/structured-reply';
 
 const FLAGS = Flag.Admin | DATALESS;
 const DEFAULT_COUNT = 10;

@@ -1,4 +1,4 @@
-import { INT32_MAX } from '../../base/int64';
+import { INT32_MAX } from '../../base/numbers/int64';
 import { bytes, custom, integer, parseBytes, SettingError, text, words } from '../setting';
 
 export const MAX_PORT = 65535;

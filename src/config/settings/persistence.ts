@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { INT32_MAX } from '../../base/int64';
+import { INT32_MAX } from '../../base/numbers/int64';
 import { bytes, custom, integer, oneOf, type Setting, SettingError, text, words, yesNo } from '../setting';
 
 function fileName(name: string, declaration: Parameters<typeof text>[0]): Setting<string> {

@@ -1,4 +1,4 @@
-import { INT32_MAX } from '../../base/int64';
+import { INT32_MAX } from '../../base/numbers/int64';
 import { bytes, custom, integer, SettingError, text, yesNo } from '../setting';
 import { MAX_PORT } from './network';
 

@@ -3,9 +3,9 @@
 // The guard is listed only while it could refuse something: while a user is restricted, a command is disabled, or
 // a client has yet to log in. A server with just a password therefore pays nothing once its clients are in.
 
-import { toByteString } from '../../base/byte-string';
+import { toByteString } from '../../base/bytes/byte-string';
+import type { Slice } from '../../base/bytes/slice';
 import { ReplyError, StartupError } from '../../base/errors';
-import type { Slice } from '../../base/slice';
 import type { Args } from '../../resp/args';
 import type { Client } from '../client';
 import { type Command, Flag } from '../command';

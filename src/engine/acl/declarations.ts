@@ -1,6 +1,6 @@
 // Users as files declare them: "user alice on >secret ~app:* +@all", in an ACL file or in the config file.
 
-import { toByteString } from '../../base/byte-string';
+import { toByteString } from '../../base/bytes/byte-string';
 import { StartupError } from '../../base/errors';
 import { isBlankOrComment, readLines } from '../../config/lines';
 import type { Engine } from '../engine';

@@ -3,7 +3,7 @@
 // The guard judges a request by the keys that its declaration shows. If a handler opens any other, that key is
 // judged here, so a declaration that misses one cannot let it through.
 
-import type { Slice } from '../../base/slice';
+import type { Slice } from '../../base/bytes/slice';
 import type { Args } from '../../resp/args';
 import type { Client } from '../client';
 import type { Command } from '../command';

@@ -1,5 +1,5 @@
+import { Slice } from '../../base/bytes/slice';
 import { matchesGlob } from '../../base/glob';
-import { Slice } from '../../base/slice';
 import type { Args } from '../../resp/args';
 import { type Command, Flag } from '../command';
 import type { Registry } from '../registry';

@@ -1,5 +1,5 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
-import { quote, splitWords } from '../../base/quoting';
+import { quote, splitWords } from '../../base/bytes/quoting';
 import type { Args } from '../../resp/args';
 import type { Command } from '../command';
 import type { Engine } from '../engine';

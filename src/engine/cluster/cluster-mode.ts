@@ -1,8 +1,8 @@
 // With `cluster-enabled`, the server is a cluster of one node. It never redirects, but it refuses all that a
 // real cluster would, so that an app that passes its tests here does not meet CROSSSLOT later.
 
+import type { Slice } from '../../base/bytes/slice';
 import { ReplyError } from '../../base/errors';
-import type { Slice } from '../../base/slice';
 import type { Args } from '../../resp/args';
 import type { Client } from '../client';
 import { type Command, Flag } from '../command';

@@ -1,4 +1,4 @@
-import type { Slice } from '../../base/slice';
+import type { Slice } from '../../base/bytes/slice';
 
 export const SLOT_COUNT = 16_384;
 

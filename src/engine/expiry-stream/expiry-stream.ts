@@ -5,15 +5,15 @@
 // the outermost command, or after one step of active expiry. No client runs in between, and the log and
 // replicas get the deletion and the XADD inside one MULTI and EXEC. That is what makes it exactly once.
 
+import { Slice } from '../../base/bytes/slice';
 import { matchesFilter } from '../../base/glob';
-import { Slice } from '../../base/slice';
-import type { Database } from '../../keyspace/database';
-import { Event } from '../../keyspace/events';
-import type { Entry } from '../../values/entry';
-import { HASH } from '../../values/hash/hash';
-import type { StreamId } from '../../values/stream/id';
-import { STREAM, type Stream } from '../../values/stream/stream';
-import type { TimedMember } from '../../values/value-type';
+import type { Database } from '../../store/database';
+import type { Entry } from '../../store/entries/entry';
+import type { TimedMember } from '../../store/entries/value-type';
+import { Event } from '../../store/events';
+import { HASH } from '../../types/hash/hash';
+import type { StreamId } from '../../types/stream/id';
+import { STREAM, type Stream } from '../../types/stream/stream';
 import type { Engine } from '../engine';
 import type { InfoFields, Service } from '../service';
 import { type ExpiryRecord, RecordMaker } from './records';

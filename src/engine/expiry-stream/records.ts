@@ -1,14 +1,14 @@
 // What the expiry stream says about a key or field. Each record is an entry's fields and values in turn. The data
 // that it describes is freed next, so that is copied, to one buffer that all records share.
 
-import { ByteBuffer } from '../../base/byte-buffer';
-import { Slice } from '../../base/slice';
-import { tableOf } from '../../keyspace/key-table';
-import { dumpValue } from '../../rdb/payload';
-import type { Entry } from '../../values/entry';
-import type { Hash } from '../../values/hash/hash';
-import { contentOf, STRING } from '../../values/string';
-import type { TimedMember } from '../../values/value-type';
+import { ByteBuffer } from '../../base/bytes/byte-buffer';
+import { Slice } from '../../base/bytes/slice';
+import type { Entry } from '../../store/entries/entry';
+import type { TimedMember } from '../../store/entries/value-type';
+import { tableOf } from '../../store/key-table';
+import { dumpValue } from '../../store/rdb/payload';
+import type { Hash } from '../../types/hash/hash';
+import { contentOf, STRING } from '../../types/string/string';
 
 export type ExpiryRecord = readonly Slice[];
 

@@ -1,8 +1,8 @@
-import type { Timer } from '../../base/clock';
 import { OUT_OF_MEMORY } from '../../base/errors';
-import { CompactionPass } from '../../keyspace/compaction-pass';
+import type { Timer } from '../../base/time/clock';
 import type { Memory } from '../../memory/memory';
 import { requestCollection } from '../../memory/page-source';
+import { CompactionPass } from '../../store/compaction-pass';
 import type { Engine } from '../engine';
 import type { InfoFields, Service } from '../service';
 

@@ -1,10 +1,10 @@
-import type { Timer } from '../../base/clock';
+import { formatBytes } from '../../base/bytes/format-bytes';
 import { OUT_OF_MEMORY } from '../../base/errors';
-import { formatBytes } from '../../base/format-bytes';
-import { Event } from '../../keyspace/events';
-import { type Victim, VictimPicker } from '../../keyspace/eviction';
-import type { PinnedData } from '../../keyspace/pinned-data';
+import type { Timer } from '../../base/time/clock';
+import { type Victim, VictimPicker } from '../../features/memory/victims';
 import type { Memory } from '../../memory/memory';
+import { Event } from '../../store/events';
+import type { PinnedData } from '../../store/pinned-data';
 import type { Engine } from '../engine';
 import { type Guard, Stage } from '../guards';
 import type { InfoFields, Service } from '../service';

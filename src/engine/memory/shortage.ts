@@ -1,5 +1,5 @@
-import type { Timer } from '../../base/clock';
 import { ReplyError } from '../../base/errors';
+import type { Timer } from '../../base/time/clock';
 import { type GrowthControl, LARGE_BYTES, type Memory } from '../../memory/memory';
 import { requestCollection } from '../../memory/page-source';
 import type { Engine } from '../engine';

@@ -1,5 +1,5 @@
-import type { Timer } from '../../base/clock';
-import { Histogram } from '../../base/histogram';
+import { Histogram } from '../../base/numbers/histogram';
+import type { Timer } from '../../base/time/clock';
 import type { Engine } from '../engine';
 import type { Service } from '../service';
 

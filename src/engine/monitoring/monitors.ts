@@ -1,5 +1,5 @@
+import { quote } from '../../base/bytes/quoting';
 import { ReplyError } from '../../base/errors';
-import { quote } from '../../base/quoting';
 import type { Args } from '../../resp/args';
 import { MAX_REPLY_BYTES } from '../../resp/writer';
 import type { Client } from '../client';

@@ -1,4 +1,4 @@
-import type { Slice } from '../../base/slice';
+import type { Slice } from '../../base/bytes/slice';
 import type { Args } from '../../resp/args';
 import type { Command } from '../command';
 

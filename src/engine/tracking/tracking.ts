@@ -3,10 +3,10 @@
 // Once a key's readers are told, they are forgotten until they read it again. A client that stops tracking
 // stays in the table until its keys change, or the last tracker has gone.
 
-import type { Timer } from '../../base/clock';
-import type { Slice } from '../../base/slice';
-import type { Database } from '../../keyspace/database';
+import type { Slice } from '../../base/bytes/slice';
+import type { Timer } from '../../base/time/clock';
 import type { Args } from '../../resp/args';
+import type { Database } from '../../store/database';
 import type { Client } from '../client';
 import { type Command, Flag } from '../command';
 import type { Engine } from '../engine';

@@ -10,7 +10,7 @@
 
 import { closeSync, constants, openSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import type { Engine } from '../../engine/engine';
-import { finish, type Steps } from '../../rdb/format';
+import { finish, type Steps } from '../../store/rdb/format';
 import { reasonOf, withFile } from '../files';
 import { describeHolder, type Holder, holderIn, isSeenHolding } from './holder';
 import { Locks } from './locks';

@@ -1,4 +1,4 @@
-import type { Timer } from '../../base/clock';
+import type { Timer } from '../../base/time/clock';
 import type { Engine } from '../../engine/engine';
 
 /** How often a server looks at its lock files. */

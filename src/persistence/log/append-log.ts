@@ -9,7 +9,7 @@ import { Hook } from '../../base/hook';
 import { SettingError } from '../../config/setting';
 import type { Engine } from '../../engine/engine';
 import type { InfoFields } from '../../engine/service';
-import { finish, type Steps } from '../../rdb/format';
+import { finish, type Steps } from '../../store/rdb/format';
 import type { BeforeReplies } from '../before-replies';
 import { dropUnsentReplies, RETRY_MS } from '../disk';
 import { reasonOf, renameWithoutPause, replaceFile, replaceFileNow } from '../files';

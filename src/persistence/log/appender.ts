@@ -9,8 +9,8 @@
 
 import { close, fdatasync, fdatasyncSync, writeSync } from 'node:fs';
 import { promisify } from 'node:util';
-import { ByteBuffer } from '../../base/byte-buffer';
-import type { Timer } from '../../base/clock';
+import { ByteBuffer } from '../../base/bytes/byte-buffer';
+import type { Timer } from '../../base/time/clock';
 import type { Client } from '../../engine/client';
 import type { EffectSink } from '../../engine/effects';
 import type { Engine } from '../../engine/engine';

@@ -1,5 +1,5 @@
-import type { Timer } from '../../base/clock';
 import { ReplyError } from '../../base/errors';
+import type { Timer } from '../../base/time/clock';
 import type { Client } from '../../engine/client';
 import type { Engine } from '../../engine/engine';
 import { Persistence } from '../persistence';

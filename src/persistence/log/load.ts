@@ -1,7 +1,7 @@
 import { fsyncSync, ftruncateSync, statSync } from 'node:fs';
 import type { Engine } from '../../engine/engine';
-import type { Steps } from '../../rdb/format';
-import { Dataset } from '../../rdb/loader';
+import type { Steps } from '../../store/rdb/format';
+import { Dataset } from '../../store/rdb/loader';
 import { LoadError, readFile } from '../disk';
 import { type FileSource, withFile } from '../files';
 import { Loading, type Progress } from '../loading';

@@ -11,7 +11,7 @@ import {
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Engine } from '../../engine/engine';
-import type { Steps } from '../../rdb/format';
+import type { Steps } from '../../store/rdb/format';
 import { LoadError, requireFolder } from '../disk';
 import { replaceFileNow, syncFolder, temporaryPathOf } from '../files';
 import { FileLock } from '../locks/file-lock';

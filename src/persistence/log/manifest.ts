@@ -4,7 +4,7 @@
 //
 // The data is the base, then each increment in turn. Type h is for files that only wait to be deleted.
 
-import { quote, splitWords } from '../../base/quoting';
+import { quote, splitWords } from '../../base/bytes/quoting';
 import { LoadError } from '../disk';
 
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;

@@ -1,11 +1,11 @@
-import { Slice } from '../../base/slice';
+import { Slice } from '../../base/bytes/slice';
 import type { Client } from '../../engine/client';
 import type { Command } from '../../engine/command';
 import type { Args } from '../../resp/args';
 import { ScriptCache } from '../../scripting/cache';
 import { sha1Hex } from '../../scripting/script';
-import { StreamId } from '../../values/stream/id';
-import { STREAM } from '../../values/stream/stream';
+import { StreamId } from '../../types/stream/id';
+import { STREAM } from '../../types/stream/stream';
 
 const EMPTY_STREAM_ID_AT = 4;
 const FIRST_ACKED_ID_AT = 3;

@@ -1,17 +1,17 @@
 // Runs the commands in one file of a log. They go straight to their handlers, past guards and statistics, and
 // time does not matter to them: the log itself says when each key expired.
 
-import { Block } from '../../base/block';
-import { ByteBuffer } from '../../base/byte-buffer';
-import { quote } from '../../base/quoting';
+import { Block } from '../../base/bytes/block';
+import { ByteBuffer } from '../../base/bytes/byte-buffer';
+import { quote } from '../../base/bytes/quoting';
 import type { Client } from '../../engine/client';
 import { type Command, Flag } from '../../engine/command';
 import type { Engine } from '../../engine/engine';
 import { RequestQueue, type RequestReader } from '../../engine/request-queue';
-import { STEP_ELEMENTS, type Steps } from '../../rdb/format';
-import { RdbReader } from '../../rdb/reader';
 import { Args } from '../../resp/args';
 import { INCOMPLETE, ProtocolError, RequestDecoder } from '../../resp/decoder';
+import { STEP_ELEMENTS, type Steps } from '../../store/rdb/format';
+import { RdbReader } from '../../store/rdb/reader';
 import { LoadError } from '../disk';
 import { type FileSource, reasonOf } from '../files';
 import { Loading, type Progress } from '../loading';

@@ -1,8 +1,0 @@
-import type { Database } from '../../keyspace/database';
-import type { Value } from '../../values/value-type';
-
-/** Returns the error, having removed a new collection that it kept from getting a first element. */
-export function abandon(db: Database, collection: Value, error: unknown): unknown {
-  db.removeIfSpent(collection);
-  return error;
-}

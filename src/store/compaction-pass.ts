@@ -1,0 +1,53 @@
+import type { Slice } from '../base/bytes/slice';
+import type { Handle } from '../memory/memory';
+import { OWNS_SLOTS } from './entries/entry-layout';
+import type { KeyTable } from './key-table';
+
+/**
+ * Takes everything in a table through `memory.relocate`, a bounded step at a time. Commands may run between
+ * steps, so it keeps only cursors and copies of keys; what they write lands outside the draining pages anyway.
+ */
+export class CompactionPass {
+  /** In the index; undefined at its end. */
+  private cursor: number | undefined = 0;
+  /** Keys from the last step of the index whose values' slots are still to move. */
+  private readonly waiting: Slice[] = [];
+  private valueCursor = 0;
+
+  constructor(readonly table: KeyTable) {}
+
+  /** Returns whether there is more to do. */
+  step(): boolean {
+    const { table, waiting } = this;
+    if (waiting.length > 0) {
+      if (this.moveValue(waiting[waiting.length - 1])) waiting.pop();
+    } else if (this.cursor !== undefined) {
+      this.cursor =
+        table.index.visitSegment(this.cursor, this.relocate, (handle) => this.moveEntry(handle)) || undefined;
+    } else {
+      table.deadlines.compact();
+      table.memberDeadlines.compact();
+      return false;
+    }
+    return true;
+  }
+
+  private readonly relocate = (handle: Handle): Handle => this.table.storage.memory.relocate(handle);
+
+  private moveEntry(handle: Handle): void {
+    const { table } = this;
+    const entry = table.open(this.relocate(handle));
+    if (entry.handle !== handle) table.moved(entry, handle);
+    if (entry.flags & OWNS_SLOTS || entry.isLarge) this.waiting.push(entry.key.copy());
+  }
+
+  /** Returns whether all of the key's value has been seen. */
+  private moveValue(key: Slice): boolean {
+    const entry = this.table.find(key);
+    const type = entry && entry.flags & OWNS_SLOTS ? this.table.types.of(entry) : undefined;
+    this.valueCursor = entry?.isLarge
+      ? entry.large.compact(this.valueCursor)
+      : ((entry && type?.visitSlots?.(entry, this.valueCursor, this.relocate)) ?? 0);
+    return this.valueCursor === 0;
+  }
+}

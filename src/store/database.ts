@@ -1,0 +1,257 @@
+// The one door to the data, and the write funnel.
+//
+// `read…` and `write…` find a key, expire it if it is due and check its type; `write…` also lets a running
+// snapshot save the old value. After changing a value, a command calls `changed` or `edited`, and WATCH,
+// notifications, client tracking, blocked clients and propagation all follow from that one call.
+
+import type { Slice } from '../base/bytes/slice';
+import { WRONG_TYPE } from '../base/errors';
+import type { Int64 } from '../base/numbers/int64';
+import { NO_DEADLINE } from '../memory/deadline-heap';
+import type { Entry } from './entries/entry';
+import { ACCESS_SHIFT, TIMED } from './entries/entry-layout';
+import type { Value, ValueType } from './entries/value-type';
+import { Event, type KeyEvent } from './events';
+import type { KeyTable } from './key-table';
+import type { Keyspace } from './keyspace';
+
+export class Database {
+  constructor(
+    readonly id: number,
+    readonly keyspace: Keyspace,
+    public table: KeyTable,
+  ) {}
+
+  /** Whether any key or field here is due and still in place. */
+  get hasDue(): boolean {
+    return this.table.earliestDeadline <= this.table.storage.dueThrough;
+  }
+
+  /** Throws WRONGTYPE for a key of another type. */
+  read<View extends Value>(key: Slice, type: ValueType<View>): View | undefined {
+    const entry = this.readAny(key);
+    return entry && openAs(entry, type);
+  }
+
+  write<View extends Value>(key: Slice, type: ValueType<View>): View | undefined {
+    this.admit(key, true);
+    const entry = this.findForWrite(key);
+    return entry && openAs(entry, type);
+  }
+
+  /** Check the arguments first: a command that fails after this would leave an empty value behind. */
+  writeOrCreate<View extends Value>(key: Slice, type: ValueType<View>): View {
+    return this.write(key, type) ?? this.create(key, type);
+  }
+
+  /** The key must be missing. Room for `spareBytes` saves moving the value as it is filled. */
+  create<View extends Value>(key: Slice, type: ValueType<View>, spareBytes = 0): View {
+    const entry = this.allocateEmpty(key, type, spareBytes);
+    this.add(entry);
+    return type.open(entry);
+  }
+
+  readAny(key: Slice): Entry | undefined {
+    const entry = this.inspect(key);
+    if (entry) this.keyspace.access.touch(entry);
+    return entry;
+  }
+
+  /** A read that does not count as a use of the key, as for TYPE and TTL. */
+  inspect(key: Slice): Entry | undefined {
+    this.admit(key, false);
+    const entry = this.peek(key);
+    const { stats } = this.keyspace;
+    if (entry) {
+      stats.hits++;
+    } else {
+      stats.misses++;
+      this.notify(key, Event.Keymiss);
+    }
+    return entry;
+  }
+
+  /** A look by the server itself, which leaves no trace but expiry. */
+  peek(key: Slice): Entry | undefined {
+    const entry = this.table.find(key);
+    return entry && this.hasDue ? this.keyspace.expiry.check(this, entry, false) : entry;
+  }
+
+  /** For a write to the key as a whole, which may drop its value or give it another name. */
+  writeAny(key: Slice): Entry | undefined {
+    this.admit(key, true);
+    return this.writeInternally(key);
+  }
+
+  /** The same for a write of the server's own, which no client answers for. */
+  writeInternally(key: Slice): Entry | undefined {
+    this.keyspace.expiry.settle(this, key);
+    return this.findForWrite(key);
+  }
+
+  /**
+   * Gives the key a value of arbitrary bytes for the caller to fill, in place of whatever `writeAny(key)` gave.
+   * The caller reports the change.
+   */
+  put(key: Slice, existing: Entry | undefined, type: ValueType, length: number, deadline: Int64): Entry {
+    const { table } = this;
+    let entry = existing;
+    if (entry) {
+      table.replaceValue(entry, type.code, length);
+    } else {
+      entry = table.allocate(key, this.freshHead(deadline === NO_DEADLINE ? 0 : TIMED), type.code, length);
+      this.add(entry);
+    }
+    table.setDeadline(entry, deadline);
+    return entry;
+  }
+
+  /**
+   * Builds a value aside and then puts it in the key's place, with no deadline; the old value can be read
+   * until then. If `fill` throws, nothing has changed. If the new value is empty, the key is deleted instead.
+   * Reports the change itself, and returns the new value unless it was empty.
+   */
+  replace<View extends Value>(
+    key: Slice,
+    type: ValueType<View>,
+    event: KeyEvent,
+    fill: (value: View) => void,
+  ): View | undefined {
+    const value = type.open(this.allocateEmpty(key, type));
+    try {
+      fill(value);
+    } catch (error) {
+      this.table.remove(value.entry);
+      throw error;
+    }
+    if (value.isSpent) {
+      this.table.remove(value.entry);
+      this.delete(key);
+      return undefined;
+    }
+    const old = this.writeAny(key);
+    if (old) this.table.remove(old);
+    this.add(value.entry, !old);
+    this.changed(key, event);
+    return value;
+  }
+
+  /** Moves an entry of any database, with its deadlines, to a key that is missing here. */
+  adopt(source: Entry, key: Slice): void {
+    this.table.insertAlias(source, key);
+    (source.owner as KeyTable).removeAlias(source);
+    this.notify(key, Event.New);
+  }
+
+  /** Copies an entry of any database, with its deadlines, to a key that is missing here. */
+  addCopy(source: Entry, key: Slice): void {
+    this.table.insertCopy(source, key).access = this.keyspace.access.fresh;
+    this.notify(key, Event.New);
+  }
+
+  /** Deletes the key and reports it; returns whether it was there. */
+  delete(key: Slice): boolean {
+    const entry = this.writeAny(key);
+    if (entry) this.remove(entry);
+    return entry !== undefined;
+  }
+
+  /** Deletes an entry that was opened for writing, and reports it. */
+  remove(entry: Entry): void {
+    this.table.remove(entry);
+    this.changed(entry.key, Event.Del);
+  }
+
+  /** Removes an entry that was opened for writing, to make way for another. The caller reports the change. */
+  displace(entry: Entry): void {
+    this.table.remove(entry);
+  }
+
+  /** NO_DEADLINE if the key has none. */
+  deadlineOf(entry: Entry): Int64 {
+    return this.table.exactDeadlineOf(entry);
+  }
+
+  /** For an entry that was opened for writing. It may move the entry, so slices of its value go stale. */
+  setDeadline(entry: Entry, deadline: Int64): void {
+    this.table.setDeadline(entry, deadline);
+  }
+
+  /** Reports a write to the key; `count` is how many changes it is worth toward a save point. */
+  changed(key: Slice, event: KeyEvent | undefined, count = 1): void {
+    this.keyspace.changes += count;
+    this.announce(key, event);
+  }
+
+  /** Reports a write to a collection, and deletes the key if that emptied it. */
+  edited(collection: Value, event: KeyEvent, count = 1): void {
+    this.changed(collection.entry.key, event, count);
+    this.removeIfSpent(collection);
+  }
+
+  /** Reports a write that must be saved but that watchers of the key do not see, such as an XACK. */
+  annotated(key: Slice, event?: KeyEvent, count = 1): void {
+    this.keyspace.changes += count;
+    if (event) this.notify(key, event);
+  }
+
+  /** Publishes a further keyspace event. */
+  notify(key: Slice, event: KeyEvent): void {
+    const { hooks } = this.keyspace;
+    if (hooks.event.active) hooks.event.emit(this, key, event);
+  }
+
+  /** Says which members the event that was just published is about. */
+  notifyMembers(key: Slice, event: KeyEvent, names: readonly Slice[]): void {
+    const { hooks } = this.keyspace;
+    if (hooks.memberEvent.active && names.length > 0) hooks.memberEvent.emit(this, key, event, names);
+  }
+
+  /** Reports a change that is not the running command's own: expiry or eviction. */
+  announce(key: Slice, event: KeyEvent | undefined): void {
+    const { hooks } = this.keyspace;
+    if (hooks.changed.active) hooks.changed.emit(this, key);
+    if (event) this.notify(key, event);
+  }
+
+  removeIfSpent(collection: Value): boolean {
+    if (!collection.isSpent) return false;
+    this.table.remove(collection.entry);
+    this.notify(collection.entry.key, Event.Del);
+    return true;
+  }
+
+  /** Lets access control refuse a key. Every door but `peek` does this. */
+  admit(key: Slice, forWrite: boolean): void {
+    const { opening } = this.keyspace.hooks;
+    if (opening.active) opening.emit(key, forWrite);
+  }
+
+  private findForWrite(key: Slice): Entry | undefined {
+    const { expiry, hooks, access } = this.keyspace;
+    const found = this.table.find(key);
+    const entry = found && this.hasDue ? expiry.check(this, found, true) : found;
+    if (!entry) return undefined;
+    if (hooks.beforeWrite.active) hooks.beforeWrite.emit(entry);
+    access.touch(entry);
+    return entry;
+  }
+
+  private allocateEmpty(key: Slice, type: ValueType, spareBytes = 0): Entry {
+    return this.table.allocateEmpty(key, this.freshHead(0), type, spareBytes);
+  }
+
+  private freshHead(flags: number): number {
+    return (this.keyspace.access.fresh << ACCESS_SHIFT) | flags;
+  }
+
+  private add(entry: Entry, isNewKey = true): void {
+    this.table.insert(entry);
+    if (isNewKey) this.notify(entry.key, Event.New);
+  }
+}
+
+export function openAs<View extends Value>(entry: Entry, type: ValueType<View>): View {
+  if (entry.typeCode !== type.code) throw WRONG_TYPE;
+  return type.open(entry);
+}

@@ -1,0 +1,75 @@
+import type { Slice } from '../../base/bytes/slice';
+import type { Prefetcher } from '../../memory/prefetcher';
+import type { KeyEvent } from '../events';
+import type { Entry } from './entry';
+import type { SlotOwner } from './slots';
+
+/** An entry, seen as its type. It lives for one command. */
+export interface Value {
+  readonly entry: Entry;
+  /** Redis's name for the nearest of its own encodings. */
+  readonly encoding: string;
+  /** Whether the key should go, as that of an empty collection does. */
+  readonly isSpent: boolean;
+}
+
+export interface TimedMember {
+  readonly name: Slice;
+  readonly value: Slice;
+  readonly deadline: number;
+}
+
+/** A value whose members have deadlines of their own. Those that are due stay hidden until they are removed. */
+export interface TimedCollection extends Value {
+  /** Whether any member is not due. */
+  readonly hasLive: boolean;
+  /** The named member if it is due; with no name, the one that has been due longest. */
+  dueMember(name?: Slice): TimedMember | undefined;
+  /** Takes the one that `dueMember` has just given. */
+  removeDue(member: TimedMember): void;
+}
+
+export interface MemberExpiry {
+  open(entry: Entry): TimedCollection;
+  readonly event: KeyEvent;
+  /** Takes a key and a member, and replays the removal. */
+  readonly command: string;
+}
+
+/** All that the store knows of a type. */
+export interface ValueType<View extends Value = Value> extends SlotOwner {
+  /** Stands for the type in an entry. Below 128, and Redis's own number where it has one. */
+  readonly code: number;
+  /** What TYPE replies. */
+  readonly name: string;
+  /** A new, empty value is this many zero bytes. */
+  readonly emptyBytes: number;
+  open(entry: Entry): View;
+  /** For a type whose members can have deadlines. It reports the earliest through `entry.owner`. */
+  readonly members?: MemberExpiry;
+  /**
+   * For an entry with the OWNS_SLOTS flag: asks for the memory that a command is likely to read. It is
+   * called for pass 0, then 1 and so on while it returns true, and each pass can read what those before asked for.
+   */
+  prefetch?(entry: Entry, member: Slice | undefined, pass: number, prefetcher: Prefetcher): boolean;
+}
+
+/** The types that a server has. */
+export class ValueTypes {
+  private readonly byCode: (ValueType | undefined)[] = [];
+
+  constructor(readonly all: readonly ValueType[]) {
+    for (const type of all) {
+      if (this.byCode[type.code]) throw new Error(`Two types have the code ${type.code}`);
+      this.byCode[type.code] = type;
+    }
+  }
+
+  of(entry: Entry): ValueType {
+    return this.byCode[entry.typeCode] as ValueType;
+  }
+
+  open(entry: Entry): Value {
+    return this.of(entry).open(entry);
+  }
+}

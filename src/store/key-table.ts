@@ -1,0 +1,226 @@
+import { copyBytes } from '../base/bytes/block';
+import type { Slice } from '../base/bytes/slice';
+import type { Int64 } from '../base/numbers/int64';
+import { DeadlineHeap, NO_DEADLINE } from '../memory/deadline-heap';
+import { HashIndex } from '../memory/hash-index';
+import { type Handle, type Memory, NULL, offsetOf } from '../memory/memory';
+import { NameMap } from '../memory/name-map';
+import type { Reclaimable } from '../memory/reclaimer';
+import { Entry, type EntryOwner } from './entries/entry';
+import {
+  ACCESS_SHIFT,
+  KEY_POSITION_AT,
+  keyLengthOf,
+  keyStartOf,
+  MARK,
+  MEMBERS_POSITION_AT,
+  MEMBERS_TIMED,
+  OWNS_SLOTS,
+  TIMED,
+} from './entries/entry-layout';
+import { bytesOf, discard, dropValue, duplicateSlots } from './entries/slots';
+import type { Storage } from './entries/storage';
+import type { ValueType, ValueTypes } from './entries/value-type';
+
+/**
+ * The content of one database: its entries, their index, and their deadlines. It knows nothing of time or events.
+ * SWAPDB and FLUSHDB exchange whole tables, so neither walks any keys.
+ */
+export class KeyTable implements EntryOwner, Reclaimable {
+  readonly index: HashIndex;
+  /** The keys that have a deadline. */
+  readonly deadlines: DeadlineHeap;
+  /** The values with members that have one, each by its earliest. */
+  readonly memberDeadlines: DeadlineHeap;
+  /** The MARK flag of new entries: that flag, or 0. */
+  mark = 0;
+  private readonly memory: Memory;
+  /** The exact value of each deadline that a double would round. */
+  private readonly farDeadlines: NameMap<bigint>;
+  private users = 1;
+  private dismantledUpTo = 0;
+
+  constructor(
+    readonly storage: Storage,
+    readonly types: ValueTypes,
+  ) {
+    this.memory = storage.memory;
+    this.index = HashIndex.create(storage.memory);
+    this.deadlines = new DeadlineHeap(storage.memory, KEY_POSITION_AT);
+    this.memberDeadlines = new DeadlineHeap(storage.memory, MEMBERS_POSITION_AT);
+    this.farDeadlines = new NameMap(storage.hasher);
+  }
+
+  /** Includes keys that are due. */
+  get size(): number {
+    return this.index.size;
+  }
+
+  get timedKeys(): number {
+    return this.deadlines.size;
+  }
+
+  /** Of any key or member. */
+  get earliestDeadline(): number {
+    return Math.min(this.deadlines.earliest, this.memberDeadlines.earliest);
+  }
+
+  find(key: Slice): Entry | undefined {
+    const hash = this.storage.hasher.of(key);
+    for (let handle = this.index.find(hash); handle !== NULL; handle = this.index.find(hash, handle)) {
+      const block = this.memory.block(handle);
+      const keyStart = keyStartOf(block, offsetOf(handle));
+      if (key.equalsAt(block, keyStart, keyLengthOf(block, offsetOf(handle)))) {
+        return new Entry(this.storage, this, key, handle, block, keyStart + key.length);
+      }
+    }
+    return undefined;
+  }
+
+  /** For reading only: the entry's `key` is a slice of its own slot. To change it, `find` a copy of the key. */
+  open(handle: Handle): Entry {
+    return Entry.open(this.storage, this, handle);
+  }
+
+  /** The memory that the key and its value hold. Counting may stop once it has passed `enough`. */
+  bytesOf(entry: Entry, enough?: number): number {
+    return bytesOf(entry, this.types.of(entry), enough);
+  }
+
+  /** A new entry with arbitrary value bytes, not yet indexed. `head` is its flags and access bits. */
+  allocate(key: Slice, head: number, typeCode: number, valueLength: number, spareBytes = 0): Entry {
+    const marked = (head & ~MARK) | this.mark;
+    const entry = Entry.allocate(this.storage, this, key, marked, typeCode, valueLength, spareBytes);
+    entry.indexed = false;
+    return entry;
+  }
+
+  /** A new, empty value, not yet indexed. */
+  allocateEmpty(key: Slice, head: number, type: ValueType, spareBytes = 0): Entry {
+    const entry = this.allocate(key, head, type.code, type.emptyBytes, spareBytes);
+    for (let i = 0; i < type.emptyBytes; i++) entry.block.setUint8(entry.valueStart + i, 0);
+    return entry;
+  }
+
+  /** The key must not be in the table. */
+  insert(entry: Entry): void {
+    this.index.insert(this.storage.hasher.of(entry.key), entry.handle);
+    entry.indexed = true;
+  }
+
+  /** Inserts the source's bytes and deadlines under a new key. Both then own the same slots. */
+  insertAlias(source: Entry, key: Slice): Entry {
+    const from = tableOf(source);
+    const head = (source.access << ACCESS_SHIFT) | source.flags;
+    const entry = this.allocate(key, head, source.typeCode | (source.isLarge ? 0x80 : 0), source.valueLength);
+    copyBytes(source.block, source.valueStart, entry.block, entry.valueStart, source.valueLength);
+    this.insert(entry);
+    this.setDeadline(entry, from.exactDeadlineOf(source));
+    this.scheduleMembers(entry, from.memberDeadlineOf(source));
+    return entry;
+  }
+
+  /** Like `insertAlias`, but with slots of its own. If memory runs out, nothing has changed. */
+  insertCopy(source: Entry, key: Slice): Entry {
+    const copy = this.insertAlias(source, key);
+    try {
+      duplicateSlots(copy, this.types.of(copy));
+    } catch (error) {
+      this.removeAlias(copy);
+      throw error;
+    }
+    return copy;
+  }
+
+  /** Drops the entry's value for `length` arbitrary bytes of this type. It keeps its own deadline. */
+  replaceValue(entry: Entry, typeCode: number, length: number): void {
+    dropValue(entry, this.types.of(entry), length);
+    entry.retype(typeCode);
+    this.scheduleMembers(entry, NO_DEADLINE);
+  }
+
+  remove(entry: Entry): void {
+    this.unlink(entry);
+    this.free(entry);
+  }
+
+  /** Removes the key, but not the slots of its value, which an alias has taken over. */
+  removeAlias(entry: Entry): void {
+    this.unlink(entry);
+    this.memory.free(entry.handle);
+  }
+
+  /** NO_DEADLINE if it has none. Rounded beyond 2^53 ms, which is no matter for telling whether it is due. */
+  deadlineOf(entry: Entry): number {
+    return entry.isTimed ? this.deadlines.deadlineOf(entry.handle) : NO_DEADLINE;
+  }
+
+  exactDeadlineOf(entry: Entry): Int64 {
+    const deadline = this.deadlineOf(entry);
+    if (deadline === NO_DEADLINE || deadline <= Number.MAX_SAFE_INTEGER) return deadline;
+    return this.farDeadlines.get(entry.key) ?? deadline;
+  }
+
+  memberDeadlineOf(entry: Entry): number {
+    return entry.flags & MEMBERS_TIMED ? this.memberDeadlines.deadlineOf(entry.handle) : NO_DEADLINE;
+  }
+
+  /** NO_DEADLINE removes it. */
+  setDeadline(entry: Entry, deadline: Int64): void {
+    if (!entry.isTimed) {
+      if (deadline === NO_DEADLINE) return;
+      entry.widenHeader(TIMED);
+    }
+    if (typeof deadline === 'bigint') this.farDeadlines.set(entry.key, deadline);
+    else if (this.farDeadlines.size > 0) this.farDeadlines.delete(entry.key);
+    this.deadlines.set(entry.handle, typeof deadline === 'number' ? deadline : Number(deadline));
+  }
+
+  scheduleMembers(entry: Entry, deadline: number): void {
+    if (!(entry.flags & MEMBERS_TIMED)) {
+      if (deadline === NO_DEADLINE) return;
+      entry.widenHeader(MEMBERS_TIMED);
+    }
+    this.memberDeadlines.set(entry.handle, deadline);
+  }
+
+  moved(entry: Entry, from: Handle): void {
+    if (entry.indexed) this.index.replace(this.storage.hasher.of(entry.key), from, entry.handle);
+    if (entry.isTimed) this.deadlines.moved(entry.handle);
+    if (entry.flags & MEMBERS_TIMED) this.memberDeadlines.moved(entry.handle);
+  }
+
+  /** Keeps the table whole for a reader, such as a snapshot, even if its database is flushed. */
+  retain(): void {
+    this.users++;
+  }
+
+  release(): void {
+    if (--this.users === 0) this.storage.reclaimer.discard(this);
+  }
+
+  dismantle(): boolean {
+    this.deadlines.release();
+    this.memberDeadlines.release();
+    this.dismantledUpTo = this.index.dismantle(this.dismantledUpTo, (handle) => this.free(this.open(handle)));
+    return this.dismantledUpTo === 0;
+  }
+
+  private unlink(entry: Entry): void {
+    if (entry.isTimed) {
+      this.setDeadline(entry, NO_DEADLINE);
+      this.scheduleMembers(entry, NO_DEADLINE);
+    }
+    if (entry.indexed) this.index.remove(this.storage.hasher.of(entry.key), entry.handle);
+  }
+
+  private free(entry: Entry): void {
+    if (entry.flags & OWNS_SLOTS || entry.isLarge) discard(this.storage, entry.handle, this.types.of(entry));
+    else this.memory.free(entry.handle);
+  }
+}
+
+/** For an entry that has a key. */
+export function tableOf(entry: Entry): KeyTable {
+  return entry.owner as KeyTable;
+}

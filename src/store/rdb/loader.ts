@@ -1,0 +1,220 @@
+import type { Int64 } from '../../base/numbers/int64';
+import { NO_DEADLINE } from '../../memory/deadline-heap';
+import type { Prefetcher } from '../../memory/prefetcher';
+import type { Entry } from '../entries/entry';
+import { TIMED } from '../entries/entry-layout';
+import { type KeyTable, tableOf } from '../key-table';
+import type { Keyspace } from '../keyspace';
+import {
+  CHECKSUM_BYTES,
+  ensure,
+  FIRST_VERSION_WITH_CHECKSUM,
+  type ObjectType,
+  Opcode,
+  RDB_VERSION,
+  RdbError,
+  SIGNATURE,
+  type Steps,
+  VALKEY_VERSION,
+} from './format';
+import type { RdbReader } from './reader';
+import { type Incoming, readValue, refuseModule } from './values';
+
+const BATCH_KEYS = 128;
+const STEP_BYTES = 16 * 1024;
+const NOT_GIVEN = -1;
+const SLOT_INFO_LENGTHS = 3;
+
+/** What a snapshot holds, in tables that no database has yet. */
+export class Dataset {
+  readonly tables = new Map<number, KeyTable>();
+  /** Names and values are byte strings. */
+  readonly aux = new Map<string, string>();
+  readonly libraries: string[] = [];
+
+  get keyCount(): number {
+    return [...this.tables.values()].reduce((sum, table) => sum + table.size, 0);
+  }
+
+  /** Frees the tables that are still here. */
+  discard(): void {
+    for (const table of this.tables.values()) table.release();
+    this.tables.clear();
+  }
+}
+
+/** Reads one snapshot, and leaves the input just behind it. Deadlines that have passed are kept. */
+export class RdbLoader {
+  readonly dataset: Dataset = new Dataset();
+  private readonly prefetcher: Prefetcher;
+  private table: KeyTable | undefined;
+  /** Whole entries that wait to be indexed. */
+  private staged: Entry[] = [];
+  private incoming: Incoming | undefined;
+  // What the records before a key have said about it.
+  private deadline: Int64 = NO_DEADLINE;
+  private idleSeconds = NOT_GIVEN;
+  private frequency = NOT_GIVEN;
+
+  constructor(
+    private readonly keyspace: Keyspace,
+    private readonly input: RdbReader,
+    private readonly checksums: boolean,
+  ) {
+    this.prefetcher = keyspace.storage.prefetcher;
+  }
+
+  /** Throws an `RdbError`. If the steps throw or are ended early, all that they loaded is freed. */
+  *load(): Steps {
+    let isWhole = false;
+    try {
+      this.readSignature();
+      for (let hasMore = true; hasMore; ) {
+        hasMore = this.readRecords();
+        this.insertStaged();
+        if (this.incoming?.steps) {
+          yield* this.incoming.steps;
+          this.endValue(this.incoming.entry);
+        }
+        yield;
+      }
+      this.readChecksum();
+      isWhole = true;
+    } catch (error) {
+      if (error instanceof RdbError) error.offset = this.input.offset;
+      throw error;
+    } finally {
+      if (this.incoming) this.staged.push(this.incoming.entry);
+      for (const entry of this.staged) if (!entry.indexed) tableOf(entry).remove(entry);
+      if (!isWhole) this.dataset.discard();
+    }
+  }
+
+  /** Reads no further than the aux fields at the start. */
+  readAux(): ReadonlyMap<string, string> {
+    this.readSignature();
+    while (this.input.byte() === Opcode.Aux) this.readRecord(Opcode.Aux);
+    return this.dataset.aux;
+  }
+
+  private readSignature(): void {
+    const { input } = this;
+    const signature = input.raw(Math.min(SIGNATURE.length, input.remaining)).toString();
+    const [, redis, valkey] = /^(?:REDIS(\d{4})|VALKEY(\d{3}))$/.exec(signature) ?? [];
+    ensure(redis ?? valkey, 'it does not start as an RDB file does');
+    input.version = Number(redis ?? valkey);
+    ensure(
+      redis ? input.version >= 1 && input.version <= RDB_VERSION : input.version === VALKEY_VERSION,
+      `its RDB version is ${input.version}, and Mayfly reads 1 to ${RDB_VERSION} and Valkey's ${VALKEY_VERSION}`,
+    );
+  }
+
+  /** Reads a step's worth, or up to a value that needs more steps. Returns false at the end. */
+  private readRecords(): boolean {
+    const stopAt = this.input.offset + STEP_BYTES;
+    while (this.staged.length < BATCH_KEYS && this.input.offset < stopAt && !this.incoming) {
+      const type = this.input.byte();
+      if (type === Opcode.End) return false;
+      if (type >= Opcode.SlotInfo) this.readRecord(type);
+      else this.readKey(type);
+    }
+    return true;
+  }
+
+  private readRecord(opcode: Opcode): void {
+    const { input, dataset } = this;
+    switch (opcode) {
+      case Opcode.DeadlineMs:
+        this.deadline = input.int64();
+        break;
+      case Opcode.DeadlineSeconds:
+        this.deadline = input.int32() * 1000;
+        break;
+      case Opcode.Idle:
+        this.idleSeconds = input.length();
+        break;
+      case Opcode.Frequency:
+        this.frequency = input.byte();
+        break;
+      case Opcode.SelectDatabase:
+        this.select(input.length());
+        break;
+      case Opcode.Aux:
+        dataset.aux.set(input.string().toString(), input.string().toString());
+        break;
+      case Opcode.Function:
+        dataset.libraries.push(input.string().toString());
+        break;
+      // These give sizes in advance, which the index has no need of.
+      case Opcode.ResizeDatabase:
+        input.length();
+        input.length();
+        break;
+      case Opcode.SlotInfo:
+        for (let i = 0; i < SLOT_INFO_LENGTHS; i++) input.length();
+        break;
+      case Opcode.ModuleAux:
+        throw refuseModule(input);
+      default:
+        throw new RdbError("it holds functions in the format of Redis 7.0's release candidates");
+    }
+  }
+
+  private select(id: number): KeyTable {
+    const { databaseCount } = this.keyspace;
+    ensure(id < databaseCount, `it uses database ${id}, and the 'databases' setting is ${databaseCount}`);
+    this.table = this.dataset.tables.get(id) ?? this.keyspace.createTable();
+    this.dataset.tables.set(id, this.table);
+    return this.table;
+  }
+
+  private readKey(type: ObjectType): void {
+    const { input } = this;
+    const table = this.table ?? this.select(0);
+    const key = input.string();
+    const head = (this.keyspace.access.fresh << 8) | (this.deadline === NO_DEADLINE ? 0 : TIMED);
+    const incoming = readValue(input, type, table, key, head);
+    if (!incoming.steps) return this.stage(incoming.entry);
+    this.incoming = incoming;
+    if (incoming.steps.next().done) this.endValue(incoming.entry);
+  }
+
+  /** Old versions of Redis could save an empty collection, which is dropped. */
+  private endValue(entry: Entry): void {
+    this.stage(entry);
+    this.incoming = undefined;
+    if (this.keyspace.types.open(entry).isSpent) tableOf(entry).remove(this.staged.pop() as Entry);
+  }
+
+  private insertStaged(): void {
+    const { staged, prefetcher } = this;
+    const { hasher } = this.keyspace.storage;
+    for (const entry of staged) tableOf(entry).index.prefetch(hasher.of(entry.key), prefetcher);
+    prefetcher.run();
+    for (const entry of staged) {
+      ensure(!tableOf(entry).find(entry.key), 'it has the same key twice');
+      tableOf(entry).insert(entry);
+    }
+    this.staged = [];
+  }
+
+  private stage(entry: Entry): void {
+    const { access } = this.keyspace;
+    if (this.deadline < 0) this.deadline = 0;
+    if (this.deadline !== NO_DEADLINE) tableOf(entry).setDeadline(entry, this.deadline);
+    if (this.idleSeconds !== NOT_GIVEN) access.setIdleSeconds(entry, this.idleSeconds);
+    if (this.frequency !== NOT_GIVEN) access.setFrequency(entry, this.frequency);
+    this.deadline = NO_DEADLINE;
+    this.idleSeconds = this.frequency = NOT_GIVEN;
+    this.staged.push(entry);
+  }
+
+  /** A checksum of zero says that the writer made none. */
+  private readChecksum(): void {
+    const { input } = this;
+    if (input.version < FIRST_VERSION_WITH_CHECKSUM) return;
+    const actual = input.checksum();
+    const stated = input.raw(CHECKSUM_BYTES).view();
+    ensure(!this.checksums || stated.equals(actual) || !stated.some(Boolean), 'its checksum is wrong');
+  }
+}

@@ -1,0 +1,90 @@
+// What DUMP gives and RESTORE takes: serialised data, then the format's version and a checksum of both.
+
+import type { Slice } from '../../base/bytes/slice';
+import { ReplyError } from '../../base/errors';
+import type { Database } from '../database';
+import type { Entry } from '../entries/entry';
+import { Crc64 } from './crc64';
+import { CHECKSUM_BYTES, ensure, finish, isReadableVersion, Opcode, RDB_VERSION, RdbError } from './format';
+import { RdbReader } from './reader';
+import { type Incoming, readValue, writeValue } from './values';
+import { RdbWriter } from './writer';
+
+const VERSION_BYTES = 2;
+
+const BAD_SEAL = new ReplyError('ERR DUMP payload version or checksum are wrong');
+const BAD_DATA = new ReplyError('ERR Bad data format');
+
+function seal(out: RdbWriter): Buffer {
+  out.byte(RDB_VERSION);
+  out.byte(0);
+  const chunks = out.take();
+  const crc = new Crc64();
+  for (const chunk of chunks) crc.update(chunk);
+  return Buffer.concat([...chunks, crc.digest()]);
+}
+
+function unseal(payload: Slice): RdbReader {
+  const bytes = payload.view();
+  const checksumAt = bytes.length - CHECKSUM_BYTES;
+  const versionAt = checksumAt - VERSION_BYTES;
+  if (versionAt < 0) throw BAD_SEAL;
+  const input = new RdbReader(bytes.subarray(0, versionAt));
+  input.version = bytes.readUInt16LE(versionAt);
+  const checksum = new Crc64().update(bytes.subarray(0, checksumAt)).digest();
+  if (!isReadableVersion(input.version) || !checksum.equals(bytes.subarray(checksumAt))) throw BAD_SEAL;
+  return input;
+}
+
+export function dumpValue(entry: Entry, compresses: boolean): Buffer {
+  const out = new RdbWriter(compresses);
+  finish(writeValue(out, entry));
+  return seal(out);
+}
+
+/** Builds the value aside, for `db.adopt`. A damaged payload throws a `ReplyError` and leaves nothing behind. */
+export function restoreValue(payload: Slice, { table, keyspace }: Database, key: Slice): Entry {
+  const input = unseal(payload);
+  let incoming: Incoming | undefined;
+  try {
+    incoming = readValue(input, input.byte(), table, key, keyspace.access.fresh << 8);
+    finish(incoming.steps);
+    ensure(!keyspace.types.open(incoming.entry).isSpent, 'the value is empty');
+    return incoming.entry;
+  } catch (error) {
+    if (incoming) table.remove(incoming.entry);
+    throw error instanceof RdbError ? BAD_DATA : error;
+  }
+}
+
+/** The payload of FUNCTION DUMP. Sources are byte strings. */
+export function dumpLibraries(sources: readonly string[]): Buffer {
+  const out = new RdbWriter(true);
+  writeLibraries(out, sources);
+  return seal(out);
+}
+
+export function writeLibraries(out: RdbWriter, sources: readonly string[]): void {
+  for (const source of sources) {
+    out.byte(Opcode.Function);
+    out.text(source);
+  }
+}
+
+/** The sources in a payload of FUNCTION DUMP. Throws a `ReplyError`. */
+export function restoreLibraries(payload: Slice): string[] {
+  const input = unseal(payload);
+  const sources: string[] = [];
+  try {
+    while (input.remaining > 0) {
+      const opcode = input.byte();
+      if (opcode === Opcode.PrereleaseFunction)
+        throw new ReplyError('ERR Pre-GA function format not supported');
+      if (opcode !== Opcode.Function) throw new ReplyError('ERR given type is not a function');
+      sources.push(input.string().toString());
+    }
+  } catch (error) {
+    throw error instanceof RdbError ? new ReplyError('ERR Failed loading library payload') : error;
+  }
+  return sources;
+}

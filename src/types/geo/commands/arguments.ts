@@ -1,0 +1,56 @@
+import { ReplyError } from '../../../base/errors';
+import { formatDouble } from '../../../base/numbers/double';
+import type { Args } from '../../../resp/args';
+import { MAX_LATITUDE, MAX_LONGITUDE, type Position } from '../geohash';
+import { Box, Circle } from '../shapes';
+
+const UNKNOWN_UNIT = new ReplyError('ERR unsupported unit provided. please use M, KM, FT, MI');
+const BAD_RADIUS = new ReplyError('ERR need numeric radius');
+const BAD_WIDTH = new ReplyError('ERR need numeric width');
+const BAD_HEIGHT = new ReplyError('ERR need numeric height');
+const NEGATIVE_RADIUS = new ReplyError('ERR radius cannot be negative');
+const NEGATIVE_SIDE = new ReplyError('ERR height or width cannot be negative');
+
+/** From here on, `toFixed` switches to exponents. */
+const MAX_FIXED = 1e21;
+
+/** C's "%f". */
+function formatFixed(value: number): string {
+  if (!Number.isFinite(value)) return formatDouble(value);
+  return Math.abs(value) < MAX_FIXED ? value.toFixed(6) : `${BigInt(value)}.000000`;
+}
+
+export function readPosition(args: Args, index: number): Position {
+  const longitude = args.double(index);
+  const latitude = args.double(index + 1);
+  if (Math.abs(longitude) > MAX_LONGITUDE || Math.abs(latitude) > MAX_LATITUDE) {
+    throw new ReplyError(
+      `ERR invalid longitude,latitude pair ${formatFixed(longitude)},${formatFixed(latitude)}`,
+    );
+  }
+  return { longitude, latitude };
+}
+
+/** Returns the unit's length in metres. */
+export function readUnit(args: Args, index: number): number {
+  if (args.is(index, 'M')) return 1;
+  if (args.is(index, 'KM')) return 1000;
+  if (args.is(index, 'FT')) return 0.3048;
+  if (args.is(index, 'MI')) return 1609.34;
+  throw UNKNOWN_UNIT;
+}
+
+/** Reads `radius unit`. */
+export function readCircle(args: Args, index: number): Circle {
+  const radius = args.double(index, BAD_RADIUS);
+  if (radius < 0) throw NEGATIVE_RADIUS;
+  return new Circle(radius, readUnit(args, index + 1));
+}
+
+/** Reads `width height unit`. */
+export function readBox(args: Args, index: number): Box {
+  const width = args.double(index, BAD_WIDTH);
+  const height = args.double(index + 1, BAD_HEIGHT);
+  if (width < 0 || height < 0) throw NEGATIVE_SIDE;
+  return new Box(width, height, readUnit(args, index + 2));
+}

@@ -1,0 +1,85 @@
+import { Slice } from '../../../base/bytes/slice';
+import { SYNTAX_ERROR } from '../../../base/errors';
+import { command, Flag } from '../../../engine/command';
+import { Addition, AddOption, addOptionOf } from '../../zset/commands/adding';
+import { SORTED_SET } from '../../zset/sorted-set';
+import { encodeScore, geohashText } from '../geohash';
+import { distanceBetween } from '../sphere';
+import { readPosition, readUnit } from './arguments';
+import { positionOf } from './lookup';
+import { replyWithDistance, replyWithPosition } from './replies';
+
+const GEOADD_OPTIONS = AddOption.Nx | AddOption.Xx | AddOption.Ch;
+
+export const geoadd = command({
+  syntax: 'GEOADD key [NX | XX] [CH] longitude latitude member [longitude latitude member ...]',
+  summary: 'Adds places to a sorted set, or moves them.',
+  flags: Flag.Write | Flag.DenyOom | Flag.Quick,
+  run({ db, reply, effects }, args) {
+    let options = AddOption.None;
+    let first = 2;
+    for (; first < args.count; first++) {
+      const option = addOptionOf(args.bytes(first)) & GEOADD_OPTIONS;
+      if (option === AddOption.None) break;
+      options |= option;
+    }
+    const isContradictory = options & AddOption.Nx && options & AddOption.Xx;
+    if (first === args.count || (args.count - first) % 3 !== 0 || isContradictory) throw SYNTAX_ERROR;
+    const scores: number[] = [];
+    for (let i = first; i < args.count; i += 3) scores.push(encodeScore(readPosition(args, i)));
+
+    const nameAt = (place: number): Slice => args.bytes(first + place * 3 + 2);
+    const addition = new Addition(db, args.key(1), options, scores.length);
+    for (let place = 0; place < scores.length; place++) addition.add(nameAt(place), scores[place]);
+    reply.integer(addition.finish());
+    if (effects.active && addition.changes > 0) {
+      const pairs = scores.flatMap((score, place) => [Slice.of(String(score)), nameAt(place)]);
+      effects.rewrite(db, 'ZADD', args.range(1, first), pairs);
+    }
+  },
+});
+
+export const geopos = command({
+  syntax: 'GEOPOS key [member [member ...]]',
+  summary: 'Returns the longitude and latitude of places.',
+  flags: Flag.ReadOnly | Flag.Quick,
+  run({ db, reply }, args) {
+    const set = db.read(args.key(1), SORTED_SET);
+    reply.array(args.count - 2);
+    for (let i = 2; i < args.count; i++) {
+      const position = positionOf(set, args.bytes(i));
+      if (position) replyWithPosition(reply, position);
+      else reply.nilArray();
+    }
+  },
+});
+
+export const geohash = command({
+  syntax: 'GEOHASH key [member [member ...]]',
+  summary: 'Returns the geohashes of places, as text.',
+  flags: Flag.ReadOnly | Flag.Quick,
+  run({ db, reply }, args) {
+    const set = db.read(args.key(1), SORTED_SET);
+    reply.array(args.count - 2);
+    for (let i = 2; i < args.count; i++) {
+      const position = positionOf(set, args.bytes(i));
+      if (position) reply.text(geohashText(position));
+      else reply.nil();
+    }
+  },
+});
+
+export const geodist = command({
+  syntax: 'GEODIST key member1 member2 [M | KM | FT | MI]',
+  summary: 'Returns the distance between two places.',
+  flags: Flag.ReadOnly | Flag.Quick,
+  run({ db, reply }, args) {
+    if (args.count > 5) throw SYNTAX_ERROR;
+    const unit = args.count === 5 ? readUnit(args, 4) : 1;
+    const set = db.read(args.key(1), SORTED_SET);
+    const from = positionOf(set, args.bytes(2));
+    const to = positionOf(set, args.bytes(3));
+    if (from && to) replyWithDistance(reply, distanceBetween(from, to) / unit);
+    else reply.nil();
+  },
+});

@@ -1,0 +1,83 @@
+import type { Slice } from '../../base/bytes/slice';
+import type { Int64 } from '../../base/numbers/int64';
+import { NO_DEADLINE } from '../../memory/deadline-heap';
+import { type Codec, unpack, writeInSteps } from '../../store/rdb/codec';
+import { ensure, ObjectType, repeat, type Steps, VALKEY_VERSION } from '../../store/rdb/format';
+import { Listpack, type Packing, Ziplist, Zipmap } from '../../store/rdb/packings';
+import type { RdbReader } from '../../store/rdb/reader';
+import { HASH, type Hash, MAX_FIELD_DEADLINE } from './hash';
+
+const NONE = 0;
+const NONE_IN_VALKEY = -1;
+
+function add(hash: Hash, name: Slice, value: Slice, deadline: number = NO_DEADLINE): void {
+  ensure(hash.set(name, value, deadline), 'a hash has the same field twice');
+}
+
+/** `stored` counts from `base`. */
+function toDeadline(stored: Int64, base = 0, none = NONE): number {
+  if (stored === none) return NO_DEADLINE;
+  const deadline = base + Number(stored);
+  ensure(deadline >= 0 && deadline <= MAX_FIELD_DEADLINE, "a hash field's deadline is out of range");
+  return deadline;
+}
+
+function readPairs(packing: Packing, hash: Hash): Steps {
+  return unpack(packing, (from) => add(hash, from.string(), from.string()));
+}
+
+function readTriples(input: RdbReader, hash: Hash): Steps {
+  return unpack(new Listpack(input), (from) => {
+    add(hash, from.string(), from.string(), toDeadline(from.integer()));
+  });
+}
+
+function readTimed(input: RdbReader, hash: Hash, base: number): Steps {
+  return repeat(input.count(), () => {
+    const deadline = toDeadline(input.length(), base);
+    add(hash, input.string(), input.string(), deadline);
+  });
+}
+
+function readValkeyTimed(input: RdbReader, hash: Hash): Steps {
+  return repeat(input.count(), () => {
+    add(hash, input.string(), input.string(), toDeadline(input.int64(), 0, NONE_IN_VALKEY));
+  });
+}
+
+export const HASH_CODEC: Codec<Hash> = {
+  type: HASH,
+
+  objectType: (hash) => (hash.earliestDeadline === NO_DEADLINE ? ObjectType.Hash : ObjectType.TimedHash),
+
+  /** Due fields are written too: they expire, with their events, wherever they are loaded. */
+  write(out, hash) {
+    const earliest = hash.earliestDeadline;
+    const isTimed = earliest !== NO_DEADLINE;
+    if (isTimed) out.int64(earliest);
+    out.length(hash.size);
+    return writeInSteps(out, (cursor, count) =>
+      hash.walk(cursor, count, (name, value, deadline) => {
+        if (isTimed) out.length(deadline === NO_DEADLINE ? NONE : deadline - earliest + 1);
+        out.string(name);
+        out.string(value);
+      }),
+    );
+  },
+
+  readers: {
+    [ObjectType.Hash]: (input, hash) =>
+      repeat(input.count(), () => add(hash, input.string(), input.string())),
+    [ObjectType.ZipmapHash]: (input, hash) => readPairs(new Zipmap(input), hash),
+    [ObjectType.ZiplistHash]: (input, hash) => readPairs(new Ziplist(input), hash),
+    [ObjectType.ListpackHash]: (input, hash) => readPairs(new Listpack(input), hash),
+    [ObjectType.EarlyTimedHash]: (input, hash) =>
+      input.version === VALKEY_VERSION ? readValkeyTimed(input, hash) : readTimed(input, hash, 0),
+    [ObjectType.EarlyListpackTimedHash]: readTriples,
+    [ObjectType.TimedHash]: (input, hash) => readTimed(input, hash, Number(input.int64()) - 1),
+    [ObjectType.ListpackTimedHash](input, hash) {
+      input.int64(); // The earliest deadline, which the fields repeat.
+      return readTriples(input, hash);
+    },
+  },
+};

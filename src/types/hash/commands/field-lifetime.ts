@@ -1,0 +1,46 @@
+import type { Slice } from '../../../base/bytes/slice';
+import type { Client } from '../../../engine/client';
+import { NO_DEADLINE } from '../../../memory/deadline-heap';
+import { Event } from '../../../store/events';
+import type { Hash } from '../hash';
+import { reportFields } from './report';
+
+/** Gives fields of one hash one deadline, and then reports and propagates what came of it. */
+export class DeadlineChange {
+  /** A deadline that has passed deletes the fields. */
+  readonly deletes: boolean;
+  private readonly changed: Slice[] = [];
+
+  /** NO_DEADLINE removes the fields' deadlines. */
+  constructor(
+    private readonly client: Client,
+    private readonly hash: Hash,
+    private readonly deadline: number,
+  ) {
+    this.deletes = client.db.keyspace.expiry.hasPassed(deadline);
+  }
+
+  /** The field must exist. */
+  apply(field: Slice): void {
+    if (this.deletes) this.hash.delete(field);
+    else this.hash.setDeadline(field, this.deadline);
+    this.changed.push(field);
+  }
+
+  finish(): void {
+    const { client, hash, deadline, changed } = this;
+    const { db, effects } = client;
+    const { key } = hash.entry;
+    if (changed.length === 0) return;
+    if (this.deletes) {
+      reportFields(db, hash, Event.Hdel, changed);
+      effects.rewrite(db, 'HDEL', key, changed);
+    } else if (deadline === NO_DEADLINE) {
+      reportFields(db, hash, Event.Hpersist, changed);
+      effects.rewrite(db, 'HPERSIST', key, 'FIELDS', changed.length, changed);
+    } else {
+      reportFields(db, hash, Event.Hexpire, changed);
+      if (effects.active) effects.rewrite(db, 'HPEXPIREAT', key, deadline, 'FIELDS', changed.length, changed);
+    }
+  }
+}

@@ -1,0 +1,53 @@
+import type { Slice } from '../../base/bytes/slice';
+import { NO_DEADLINE } from '../../memory/deadline-heap';
+import type { Entry } from '../../store/entries/entry';
+import type { TimedCollection, ValueType } from '../../store/entries/value-type';
+import { Event } from '../../store/events';
+import { NOWHERE, type Spot } from '../../store/members/bucket';
+import { EMPTY_MEMBERS_BYTES, Members, prefetchMember, visitMemberSlots } from '../../store/members/members';
+
+/** Redis's limit, which falls in the year 4199. */
+export const MAX_FIELD_DEADLINE = 2 ** 46 - 1;
+
+/** Fields, their values and their deadlines. They stay in order for as long as Redis would keep them in a listpack. */
+export class Hash extends Members implements TimedCollection {
+  get encoding(): string {
+    if (!this.keepsOrder) return 'hashtable';
+    return this.wasTimed ? 'listpackex' : 'listpack';
+  }
+
+  get isSpent(): boolean {
+    return this.size === 0;
+  }
+
+  /** Returns whether the field is new. */
+  set(name: Slice, value: Slice, deadline: number = NO_DEADLINE): boolean {
+    const spot = this.find(name);
+    this.store(spot, name, value, deadline);
+    return spot === NOWHERE;
+  }
+
+  /** Like `set`, but an existing field keeps its deadline. `spot` is what `find` has just given. */
+  update(spot: Spot, name: Slice, value: Slice): void {
+    this.store(spot, name, value, spot === NOWHERE ? NO_DEADLINE : this.deadlineAt(spot));
+  }
+
+  private store(spot: Spot, name: Slice, value: Slice, deadline: number): void {
+    const { hashFields, hashValueBytes } = this.entry.storage.limits;
+    const isTooLong = name.length > hashValueBytes || value.length > hashValueBytes;
+    if (isTooLong || (spot === NOWHERE && this.size >= hashFields)) this.giveUpOrder();
+    this.put(spot, name, value, deadline);
+  }
+}
+
+const open = (entry: Entry): Hash => new Hash(entry);
+
+export const HASH: ValueType<Hash> = {
+  code: 4,
+  name: 'hash',
+  emptyBytes: EMPTY_MEMBERS_BYTES,
+  open,
+  visitSlots: visitMemberSlots,
+  prefetch: prefetchMember,
+  members: { open, event: Event.Hexpired, command: 'HDEL' },
+};

@@ -1,0 +1,47 @@
+import type { Slice } from '../../base/bytes/slice';
+import { type Codec, unpack, walkInSteps } from '../../store/rdb/codec';
+import { ensure, ObjectType, repeat, type Steps } from '../../store/rdb/format';
+import { Listpack, type Packing, Ziplist } from '../../store/rdb/packings';
+import type { RdbReader } from '../../store/rdb/reader';
+import { LIST, type List } from './list';
+
+/** What a quicklist's node holds. */
+enum Container {
+  OneElement = 1,
+  Listpack = 2,
+}
+
+function readPacked(packing: Packing, list: List): Steps {
+  return unpack(packing, (from) => list.append(from.string()));
+}
+
+function* readQuicklist(input: RdbReader, list: List): Steps {
+  for (let left = input.count(); left > 0; left--) {
+    const container = input.length();
+    ensure(container in Container, "a list's node is of an unknown kind");
+    if (container === Container.OneElement) list.append(input.string());
+    else yield* readPacked(new Listpack(input), list);
+    if (left > 1) yield;
+  }
+}
+
+export const LIST_CODEC: Codec<List> = {
+  type: LIST,
+
+  objectType: () => ObjectType.List,
+
+  write(out, list) {
+    const write = (element: Slice): void => out.string(element);
+    out.length(list.size);
+    return walkInSteps(out, list.size, (from, to) => list.forEach(write, from, to - from));
+  },
+
+  readers: {
+    [ObjectType.List]: (input, list) => repeat(input.count(), () => list.append(input.string())),
+    [ObjectType.ZiplistList]: (input, list) => readPacked(new Ziplist(input), list),
+    *[ObjectType.ZiplistQuicklist](input, list) {
+      for (let left = input.count(); left > 0; left--) yield yield* readPacked(new Ziplist(input), list);
+    },
+    [ObjectType.Quicklist]: readQuicklist,
+  },
+};

@@ -1,0 +1,24 @@
+// What the commands that work at the ends of a list have in common.
+
+import type { Slice } from '../../../base/bytes/slice';
+import { SYNTAX_ERROR } from '../../../base/errors';
+import type { Client } from '../../../engine/client';
+import type { Args } from '../../../resp/args';
+import { Event, type KeyEvent } from '../../../store/events';
+import { End, LIST } from '../list';
+
+// By `End`.
+export const END_WORDS: readonly string[] = ['left', 'right'];
+export const POP_COMMANDS: readonly string[] = ['LPOP', 'RPOP'];
+export const POP_EVENTS: readonly KeyEvent[] = [Event.Lpop, Event.Rpop];
+export const PUSH_EVENTS: readonly KeyEvent[] = [Event.Lpush, Event.Rpush];
+
+export function readEnd(args: Args, index: number): End {
+  if (args.is(index, 'LEFT')) return End.Head;
+  if (args.is(index, 'RIGHT')) return End.Tail;
+  throw SYNTAX_ERROR;
+}
+
+export function waitForList(client: Client, args: Args, keys: readonly Slice[], until: number): void {
+  client.engine.blocking.waitForKeys(client, args, { keys, type: LIST, until });
+}

@@ -1,0 +1,173 @@
+import type { Slice } from '../../base/bytes/slice';
+import { type Int64, parseInt64 } from '../../base/numbers/int64';
+import { NO_DEADLINE } from '../../memory/deadline-heap';
+import type { Entry } from '../../store/entries/entry';
+import { duplicateValue } from '../../store/entries/slots';
+import type { Value, ValueType } from '../../store/entries/value-type';
+import { NOWHERE } from '../../store/members/bucket';
+import {
+  EMPTY_MEMBERS_BYTES,
+  Members,
+  NO_VALUE,
+  prefetchMember,
+  SPARE_FLAG,
+  visitMemberSlots,
+} from '../../store/members/members';
+import { drawSpot, sampleMembers } from '../../store/members/sampling';
+import { COUNT_BYTES, type NameVisitor, PackedIntegers } from './packed-integers';
+
+/** The entry holds `Members`, and not sorted integers. */
+const NAMED = SPARE_FLAG;
+
+/**
+ * Distinct members. A set starts as sorted integers, then keeps the order of addition, then none. It never goes
+ * back, and it moves on under the same conditions as in Redis, because clients see the order.
+ */
+export class SetValue implements Value {
+  /** Undefined while it holds sorted integers. */
+  private members: Members | undefined;
+
+  constructor(readonly entry: Entry) {
+    this.members = entry.flags & NAMED ? new Members(entry) : undefined;
+  }
+
+  get encoding(): string {
+    if (!this.members) return 'intset';
+    return this.members.keepsOrder ? 'listpack' : 'hashtable';
+  }
+
+  get size(): number {
+    return this.members ? this.members.size : this.packed.size;
+  }
+
+  get isSpent(): boolean {
+    return this.size === 0;
+  }
+
+  get isSortedIntegers(): boolean {
+    return !this.members;
+  }
+
+  /** The members of a set that `isSortedIntegers`. */
+  get integers(): Int64[] {
+    return this.packed.integers();
+  }
+
+  has(member: Slice): boolean {
+    return this.members ? this.members.has(member) : this.packed.has(member);
+  }
+
+  /** Returns whether the member is new. The slice must not be of this set. */
+  add(member: Slice): boolean {
+    const { members } = this;
+    if (members ? members.find(member) !== NOWHERE : this.packed.has(member)) return false;
+    if (!members) this.addNew(member);
+    else this.admit(members, member).put(NOWHERE, member, NO_VALUE, NO_DEADLINE);
+    return true;
+  }
+
+  /** The same for a member that is known not to be there. */
+  addNew(member: Slice): void {
+    if (!this.members && this.packed.tryAdd(member)) return;
+    const members =
+      this.members ?? (parseInt64(member) === undefined ? this.keepOrder() : this.giveUpOrder());
+    this.admit(members, member).addNew(member, NO_VALUE);
+  }
+
+  /** Fills a new set with integers that are in ascending order. */
+  fillWithIntegers(integers: readonly Int64[]): void {
+    if (this.packed.tryFill(integers)) return;
+    this.giveUpOrder();
+    for (const integer of integers) this.addNew(this.entry.storage.digits(integer));
+  }
+
+  /** Fills a new set with the members of one that keeps no order. */
+  fillWithUnordered(source: SetValue): void {
+    duplicateValue(source.entry, this.entry, SET);
+    this.members = new Members(this.entry);
+  }
+
+  /** Chooses the form for the `count` members that are about to be added, given the first of them. */
+  expect(count: number, first: Slice): void {
+    const { setIntegers, setMembers } = this.entry.storage.limits;
+    if (!this.members && this.size === 0 && (count > setIntegers || parseInt64(first) === undefined))
+      this.keepOrder();
+    if (count > (this.members ? setMembers : setIntegers)) this.giveUpOrder();
+  }
+
+  /** From now on, while the set is small, integers too are listed in the order that they were added. */
+  keepOrder(): Members {
+    if (this.members) return this.members;
+    const { entry, integers } = this;
+    const start = entry.resize(EMPTY_MEMBERS_BYTES);
+    entry.block.setInt32(start, 0, true);
+    entry.flags |= NAMED;
+    this.members = new Members(entry);
+    for (const integer of integers) this.addNew(entry.storage.digits(integer));
+    return this.members;
+  }
+
+  delete(member: Slice): boolean {
+    return this.members ? this.members.delete(member) : this.packed.delete(member);
+  }
+
+  /** The slices last until the set is next written. Sorted integers go to `visitInteger`, if it is given. */
+  forEach(visit: NameVisitor, visitInteger?: (integer: Int64) => void): void {
+    if (this.members) this.members.forEach(visit);
+    else if (visitInteger) this.packed.forEachInteger(visitInteger);
+    else this.packed.forEach(visit);
+  }
+
+  /** See `Members.walk`. */
+  walk(cursor: number, count: number, visit: NameVisitor): number {
+    if (this.members) return this.members.walk(cursor, count, visit);
+    this.packed.forEach(visit);
+    return 0;
+  }
+
+  /** See `Members.scan`. */
+  scan(cursor: number, count: number, visit: NameVisitor): number {
+    return this.members ? this.members.scan(cursor, count, visit) : this.walk(0, count, visit);
+  }
+
+  /** See `sample`. A slice is good only during its visit. */
+  sample(count: number, visit: NameVisitor): void {
+    if (this.members) sampleMembers(this.members, count, visit);
+    else this.packed.sample(count, visit);
+  }
+
+  /** Removes a member at random, after showing it. */
+  pop(visit: NameVisitor): void {
+    const { members } = this;
+    if (!members) return this.packed.pop(visit);
+    const spot = drawSpot(members);
+    visit(members.nameAt(spot));
+    members.remove(spot);
+  }
+
+  private get packed(): PackedIntegers {
+    return new PackedIntegers(this.entry);
+  }
+
+  private giveUpOrder(): Members {
+    const members = this.keepOrder();
+    members.giveUpOrder();
+    return members;
+  }
+
+  /** Gives up the order if Redis would for this new member. */
+  private admit(members: Members, member: Slice): Members {
+    const { setMembers, setMemberBytes } = this.entry.storage.limits;
+    if (members.size >= setMembers || member.length > setMemberBytes) members.giveUpOrder();
+    return members;
+  }
+}
+
+export const SET: ValueType<SetValue> = {
+  code: 2,
+  name: 'set',
+  emptyBytes: COUNT_BYTES,
+  open: (entry) => new SetValue(entry),
+  visitSlots: visitMemberSlots,
+  prefetch: prefetchMember,
+};

@@ -1,0 +1,121 @@
+import { ReplyError } from '../../../base/errors';
+import type { Int64 } from '../../../base/numbers/int64';
+import { Flag, subcommand } from '../../../engine/command';
+import { subcommandSyntaxError } from '../../../engine/registry';
+import type { Args } from '../../../resp/args';
+import type { Database } from '../../../store/database';
+import { Event } from '../../../store/events';
+import { UNKNOWN_COUNT } from '../group';
+import { StreamId } from '../id';
+import { atMostAdded } from '../progress';
+import { STREAM, type Stream } from '../stream';
+import { readBound, readId } from './ids';
+import { requireGroup } from './membership';
+
+const FIRST_OPTION = 5;
+
+const NO_STREAM = new ReplyError(
+  'ERR The XGROUP subcommand requires the key to exist. Note that for CREATE you may want to use the MKSTREAM option to create an empty stream automatically.',
+);
+const GROUP_EXISTS = new ReplyError('BUSYGROUP Consumer Group name already exists');
+const BAD_ENTRIES_READ = new ReplyError('ERR value for ENTRIESREAD must be positive or -1');
+
+function requireStream(db: Database, args: Args): Stream {
+  const stream = db.write(args.key(2), STREAM);
+  if (!stream) throw NO_STREAM;
+  return stream;
+}
+
+function readOptions(args: Args, mayCreate: boolean): { entriesRead: Int64; createsStream: boolean } {
+  let entriesRead: Int64 = UNKNOWN_COUNT;
+  let createsStream = false;
+  for (let i = FIRST_OPTION; i < args.count; i++) {
+    if (mayCreate && args.is(i, 'MKSTREAM')) createsStream = true;
+    else if (args.is(i, 'ENTRIESREAD') && i + 1 < args.count) entriesRead = args.int64(++i);
+    else throw subcommandSyntaxError(args);
+    if (entriesRead < UNKNOWN_COUNT) throw BAD_ENTRIES_READ;
+  }
+  return { entriesRead, createsStream };
+}
+
+export const xgroupCreate = subcommand({
+  syntax: 'XGROUP CREATE key group <id | $> [MKSTREAM] [ENTRIESREAD entries-read]',
+  summary: 'Creates a consumer group that reads on from an ID.',
+  flags: Flag.Write | Flag.DenyOom,
+  keys: 'RW insert',
+  run({ db, reply }, args) {
+    const key = args.key(2);
+    const { entriesRead, createsStream } = readOptions(args, true);
+    const existing = createsStream ? db.write(key, STREAM) : requireStream(db, args);
+    if (args.count > FIRST_OPTION + 3) throw subcommandSyntaxError(args);
+    const lastId = args.is(4, '$') ? (existing?.lastId ?? StreamId.MIN) : readId(args.bytes(4));
+    if (existing?.group(args.bytes(3))) throw GROUP_EXISTS;
+
+    const stream = existing ?? db.create(key, STREAM);
+    stream.addGroup(args.bytes(3), lastId, atMostAdded(stream, entriesRead));
+    if (existing) db.annotated(key, Event.XgroupCreate);
+    else db.changed(key, Event.XgroupCreate);
+    reply.ok();
+  },
+});
+
+export const xgroupSetid = subcommand({
+  syntax: 'XGROUP SETID key group <id | $> [ENTRIESREAD entries-read]',
+  summary: 'Makes a consumer group read on from another ID.',
+  flags: Flag.Write,
+  run({ db, reply }, args) {
+    const { entriesRead } = readOptions(args, false);
+    const stream = requireStream(db, args);
+    const group = requireGroup(stream, args.bytes(3));
+    if (args.count > FIRST_OPTION + 2) throw subcommandSyntaxError(args);
+    group.lastId = args.is(4, '$') ? stream.lastId : readBound(args.bytes(4));
+    group.entriesRead = atMostAdded(stream, entriesRead);
+    db.annotated(args.key(2), Event.XgroupSetid);
+    reply.ok();
+  },
+});
+
+export const xgroupDestroy = subcommand({
+  syntax: 'XGROUP DESTROY key group',
+  summary: 'Removes a consumer group, with its consumers and pending entries.',
+  flags: Flag.Write,
+  keys: 'RW delete',
+  run({ db, reply, engine }, args) {
+    const stream = requireStream(db, args);
+    const group = stream.group(args.bytes(3));
+    reply.flag(group !== undefined);
+    if (!group) return;
+    stream.removeGroup(group);
+    db.annotated(args.key(2), Event.XgroupDestroy);
+    engine.blocking.signal(db, args.key(2));
+  },
+});
+
+export const xgroupCreateconsumer = subcommand({
+  syntax: 'XGROUP CREATECONSUMER key group consumer',
+  summary: 'Adds a consumer to a group.',
+  flags: Flag.Write | Flag.DenyOom,
+  keys: 'RW insert',
+  run({ db, reply }, args) {
+    const group = requireGroup(requireStream(db, args), args.bytes(3));
+    if (group.consumer(args.bytes(4))) return reply.integer(0);
+    group.addConsumer(args.bytes(4), db.keyspace.now);
+    db.annotated(args.key(2), Event.XgroupCreateconsumer);
+    reply.integer(1);
+  },
+});
+
+export const xgroupDelconsumer = subcommand({
+  syntax: 'XGROUP DELCONSUMER key group consumer',
+  summary: 'Removes a consumer, and returns how many pending entries went with it.',
+  flags: Flag.Write,
+  keys: 'RW delete',
+  run({ db, reply }, args) {
+    const group = requireGroup(requireStream(db, args), args.bytes(3));
+    const consumer = group.consumer(args.bytes(4));
+    reply.integer(consumer?.pendingCount ?? 0);
+    if (!consumer) return;
+    group.removeConsumer(consumer);
+    db.annotated(args.key(2), Event.XgroupDelconsumer);
+  },
+});

@@ -1,0 +1,69 @@
+// The ways in which commands spell IDs.
+
+import type { Slice } from '../../../base/bytes/slice';
+import { ReplyError } from '../../../base/errors';
+import type { Int64 } from '../../../base/numbers/int64';
+import type { Args } from '../../../resp/args';
+import { parseUint64, StreamId } from '../id';
+
+const MAX_ID_CHARS = 127;
+const DASH = 0x2d;
+const OPEN_PARENTHESIS = 0x28;
+
+const INVALID_ID = new ReplyError('ERR Invalid stream ID specified as stream command argument');
+const INVALID_START = new ReplyError('ERR invalid start ID for the interval');
+const INVALID_END = new ReplyError('ERR invalid end ID for the interval');
+
+/** "ms-sequence", or just "ms". */
+export function parseId(text: Slice, missingSequence: Int64 = 0): StreamId | undefined {
+  const { length } = text;
+  if (length > MAX_ID_CHARS) return undefined;
+  const dash = dashIn(text);
+  const ms = parseUint64(text, 0, dash);
+  const sequence = dash === length ? missingSequence : parseUint64(text, dash + 1, length);
+  return ms === undefined || sequence === undefined ? undefined : new StreamId(ms, sequence);
+}
+
+/** The index of the first dash, or else the length. */
+export function dashIn(text: Slice): number {
+  let index = 0;
+  while (index < text.length && text.byteAt(index) !== DASH) index++;
+  return index;
+}
+
+export function readId(text: Slice, missingSequence: Int64 = 0): StreamId {
+  const id = parseId(text, missingSequence);
+  if (!id) throw INVALID_ID;
+  return id;
+}
+
+/** All of the remaining words, so that a bad one is found before any is acted on. */
+export function readIds(args: Args, from: number): StreamId[] {
+  const ids = new Array<StreamId>(args.count - from);
+  for (let i = from; i < args.count; i++) ids[i - from] = readId(args.bytes(i));
+  return ids;
+}
+
+/** Also takes "-" and "+", for the lowest and highest IDs. */
+export function readBound(text: Slice, missingSequence: Int64 = 0): StreamId {
+  if (text.is('-')) return StreamId.MIN;
+  return text.is('+') ? StreamId.MAX : readId(text, missingSequence);
+}
+
+function isExclusive(text: Slice): boolean {
+  return text.length > 1 && text.byteAt(0) === OPEN_PARENTHESIS;
+}
+
+/** The lowest ID in a range. A leading "(" leaves out the ID itself. */
+export function readStart(text: Slice): StreamId {
+  const id = isExclusive(text) ? readId(text.part(1)).next : readBound(text);
+  if (!id) throw INVALID_START;
+  return id;
+}
+
+export function readEnd(text: Slice): StreamId {
+  const { sequence } = StreamId.MAX;
+  const id = isExclusive(text) ? readId(text.part(1), sequence).previous : readBound(text, sequence);
+  if (!id) throw INVALID_END;
+  return id;
+}

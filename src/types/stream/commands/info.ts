@@ -1,0 +1,152 @@
+import { Slice } from '../../../base/bytes/slice';
+import { NO_SUCH_KEY } from '../../../base/errors';
+import type { Int64 } from '../../../base/numbers/int64';
+import { Flag, subcommand } from '../../../engine/command';
+import { subcommandSyntaxError } from '../../../engine/registry';
+import type { Args } from '../../../resp/args';
+import type { ReplyWriter } from '../../../resp/writer';
+import type { Database } from '../../../store/database';
+import { type Consumer, type Group, NEVER, UNKNOWN_COUNT } from '../group';
+import { StreamId } from '../id';
+import { lagOf } from '../progress';
+import { STREAM, type Stream } from '../stream';
+import { requireGroup } from './membership';
+import { replyWithEach, replyWithEntries, replyWithEntry, replyWithId } from './replies';
+
+const DEFAULT_FULL_COUNT = 10;
+
+/** Named facts. A function writes its own reply, and undefined is nil. */
+type Facts = Record<string, Int64 | Slice | StreamId | (() => void) | undefined>;
+
+function replyWithFacts(reply: ReplyWriter, facts: Facts): void {
+  reply.map(Object.keys(facts).length);
+  for (const [name, value] of Object.entries(facts)) {
+    reply.text(name);
+    if (value === undefined) reply.nil();
+    else if (value instanceof Slice) reply.bulk(value);
+    else if (value instanceof StreamId) replyWithId(reply, value);
+    else if (typeof value === 'function') value();
+    else reply.integer(value);
+  }
+}
+
+function replyWithFactsOfEach<Item>(reply: ReplyWriter, items: Item[], factsOf: (item: Item) => Facts): void {
+  reply.array(items.length);
+  for (const item of items) replyWithFacts(reply, factsOf(item));
+}
+
+function requireStream(db: Database, args: Args): Stream {
+  const stream = db.read(args.key(2), STREAM);
+  if (!stream) throw NO_SUCH_KEY;
+  return stream;
+}
+
+function progressOf(stream: Stream, group: Group): Facts {
+  return {
+    'last-delivered-id': group.lastId,
+    'entries-read': group.entriesRead === UNKNOWN_COUNT ? undefined : group.entriesRead,
+    lag: lagOf(stream, group),
+  };
+}
+
+export const xinfoConsumers = subcommand({
+  syntax: 'XINFO CONSUMERS key group',
+  summary: "Describes a group's consumers.",
+  flags: Flag.ReadOnly,
+  tips: ['nondeterministic_output'],
+  run({ db, reply }, args) {
+    const { consumers } = requireGroup(requireStream(db, args), args.bytes(3));
+    const { now } = db.keyspace;
+    replyWithFactsOfEach(reply, consumers, ({ name, pendingCount, seenAt, activeAt }) => ({
+      name,
+      pending: pendingCount,
+      idle: Math.max(0, now - seenAt),
+      inactive: activeAt === NEVER ? NEVER : now - activeAt,
+    }));
+  },
+});
+
+export const xinfoGroups = subcommand({
+  syntax: 'XINFO GROUPS key',
+  summary: "Describes a stream's consumer groups.",
+  flags: Flag.ReadOnly,
+  run({ db, reply }, args) {
+    const stream = requireStream(db, args);
+    replyWithFactsOfEach(reply, stream.groups, (group) => ({
+      name: group.name,
+      consumers: group.consumerCount,
+      pending: group.pendingCount,
+      ...progressOf(stream, group),
+    }));
+  },
+});
+
+function briefFacts(reply: ReplyWriter, stream: Stream): Facts {
+  const edge = (isLast: boolean): void => {
+    const cursor = stream.entries(StreamId.MIN, StreamId.MAX, isLast);
+    if (cursor.next()) replyWithEntry(reply, cursor);
+    else reply.nil();
+  };
+  return { groups: stream.groups.length, 'first-entry': () => edge(false), 'last-entry': () => edge(true) };
+}
+
+function pendingFacts(reply: ReplyWriter, group: Group, limit: number, consumer?: Consumer): Facts {
+  return {
+    'pel-count': (consumer ?? group).pendingCount,
+    pending: () =>
+      replyWithEach(reply, group.pending(StreamId.MIN, consumer), limit, (pending) => {
+        reply.array(consumer ? 3 : 4);
+        replyWithId(reply, pending.id);
+        if (!consumer) reply.bulk(pending.consumer.name);
+        reply.integer(pending.deliveredAt);
+        reply.integer(pending.deliveries);
+      }),
+  };
+}
+
+function fullFacts(reply: ReplyWriter, stream: Stream, limit: number): Facts {
+  const groupFacts = (group: Group): Facts => ({
+    name: group.name,
+    ...progressOf(stream, group),
+    ...pendingFacts(reply, group, limit),
+    consumers: () =>
+      replyWithFactsOfEach(reply, group.consumers, (consumer) => ({
+        name: consumer.name,
+        'seen-time': consumer.seenAt,
+        'active-time': consumer.activeAt,
+        ...pendingFacts(reply, group, limit, consumer),
+      })),
+  });
+  return {
+    entries: () => replyWithEntries(reply, stream.entries(), limit),
+    groups: () => replyWithFactsOfEach(reply, stream.groups, groupFacts),
+  };
+}
+
+/** How many of each thing FULL lists. */
+function readFullLimit(args: Args): number {
+  const hasCount = args.count === 6 && args.is(4, 'COUNT');
+  if (!args.is(3, 'FULL') || (args.count > 4 && !hasCount)) throw subcommandSyntaxError(args);
+  const count = hasCount ? args.integer(5) : DEFAULT_FULL_COUNT;
+  return count < 0 ? DEFAULT_FULL_COUNT : count || Infinity;
+}
+
+export const xinfoStream = subcommand({
+  syntax: 'XINFO STREAM key [FULL [COUNT count]]',
+  summary: 'Describes a stream, and with FULL its entries, groups and consumers.',
+  flags: Flag.ReadOnly,
+  run({ db, reply }, args) {
+    const stream = requireStream(db, args);
+    replyWithFacts(reply, {
+      length: stream.size,
+      // The nodes are listed in an array, which has nothing besides them to count.
+      'radix-tree-keys': stream.nodeCount,
+      'radix-tree-nodes': stream.nodeCount,
+      'last-generated-id': stream.lastId,
+      'max-deleted-entry-id': stream.maxDeletedId,
+      'entries-added': stream.entriesAdded,
+      'recorded-first-entry-id': stream.firstId,
+      ...(args.count === 3 ? briefFacts(reply, stream) : fullFacts(reply, stream, readFullLimit(args))),
+    });
+  },
+});

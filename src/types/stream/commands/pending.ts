@@ -1,0 +1,101 @@
+import type { Slice } from '../../../base/bytes/slice';
+import { SYNTAX_ERROR } from '../../../base/errors';
+import { command, Flag } from '../../../engine/command';
+import type { Args } from '../../../resp/args';
+import type { ReplyWriter } from '../../../resp/writer';
+import { type Group, idleMs, type Pending } from '../group';
+import type { StreamId } from '../id';
+import { STREAM } from '../stream';
+import { readEnd, readIds, readStart } from './ids';
+import { noSuchKeyOrGroup } from './membership';
+import { replyWithEach, replyWithId } from './replies';
+
+export const xack = command({
+  syntax: 'XACK key group id [id ...]',
+  summary: 'Marks entries as done with, so that they are no longer pending.',
+  flags: Flag.Write | Flag.Fast,
+  run({ db, reply }, args) {
+    const group = db.write(args.key(1), STREAM)?.group(args.bytes(2));
+    if (!group) return reply.integer(0);
+    const ids = readIds(args, 3);
+    let acknowledged = 0;
+    for (const id of ids) if (group.acknowledge(id)) acknowledged++;
+    db.annotated(args.key(1), undefined, acknowledged);
+    reply.integer(acknowledged);
+  },
+});
+
+interface Query {
+  readonly minIdleMs: number;
+  readonly limit: number;
+  readonly low: StreamId;
+  readonly high: StreamId;
+  readonly consumerName: Slice | undefined;
+}
+
+function readQuery(args: Args): Query {
+  if (args.count < 6 || args.count > 9) throw SYNTAX_ERROR;
+  const hasIdle = args.is(3, 'IDLE');
+  const first = hasIdle ? 5 : 3;
+  return {
+    minIdleMs: hasIdle ? args.integer(4) : 0,
+    limit: args.integer(first + 2),
+    low: readStart(args.bytes(first)),
+    high: readEnd(args.bytes(first + 1)),
+    consumerName: first + 3 < args.count ? args.bytes(first + 3) : undefined,
+  };
+}
+
+function* select(
+  group: Group,
+  { minIdleMs, low, high, consumerName }: Query,
+  now: number,
+): Generator<Pending> {
+  const consumer = consumerName && group.consumer(consumerName);
+  if (consumerName && !consumer) return;
+  for (const pending of group.pending(low, consumer)) {
+    if (pending.id.compare(high) > 0) return;
+    if (idleMs(pending, now) >= minIdleMs) yield pending;
+  }
+}
+
+function replyWithSummary(reply: ReplyWriter, group: Group): void {
+  const [first] = group.pending();
+  const { lastPendingId } = group;
+  reply.array(4);
+  reply.integer(group.pendingCount);
+  if (!lastPendingId) {
+    reply.nil();
+    reply.nil();
+    return reply.nilArray();
+  }
+  replyWithId(reply, first.id);
+  replyWithId(reply, lastPendingId);
+  const owners = group.consumers.filter((consumer) => consumer.pendingCount > 0);
+  replyWithEach(reply, owners, Infinity, ({ name, pendingCount }) => {
+    reply.array(2);
+    reply.bulk(name);
+    reply.bulkInteger(pendingCount);
+  });
+}
+
+export const xpending = command({
+  syntax: 'XPENDING key group [[IDLE min-idle-time] start end count [consumer]]',
+  summary: "Sums up or lists a group's entries that were delivered and not acknowledged.",
+  flags: Flag.ReadOnly,
+  tips: ['nondeterministic_output'],
+  run({ db, reply }, args) {
+    const query = args.count === 3 ? undefined : readQuery(args);
+    const group = db.read(args.key(1), STREAM)?.group(args.bytes(2));
+    if (!group) throw noSuchKeyOrGroup(args.key(1), args.bytes(2));
+    if (!query) return replyWithSummary(reply, group);
+    const { now } = db.keyspace;
+    replyWithEach(reply, select(group, query, now), query.limit, (pending) => {
+      reply.array(4);
+      replyWithId(reply, pending.id);
+      reply.bulk(pending.consumer.name);
+      reply.integer(idleMs(pending, now));
+      reply.integer(pending.deliveries);
+    });
+  },
+});

@@ -1,0 +1,86 @@
+// The arguments of XREAD and XREADGROUP.
+
+import type { Slice } from '../../../base/bytes/slice';
+import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
+import type { Declaration } from '../../../engine/command';
+import type { KeyRef } from '../../../engine/key-specs';
+import { readTimeoutMs } from '../../../engine/shared/timeouts';
+import type { Args } from '../../../resp/args';
+
+const KEY_USE = 'RO access incomplete';
+const VALUES_BY_OPTION = [
+  ['BLOCK', 1],
+  ['COUNT', 1],
+  ['GROUP', 2],
+  ['NOACK', 0],
+] as const;
+
+const NO_GROUP_OPTION = new ReplyError('ERR Missing GROUP option for XREADGROUP');
+
+function onlyForGroups(option: string): ReplyError {
+  return new ReplyError(
+    `ERR The ${option} option is only supported by XREADGROUP. You called XREAD instead.`,
+  );
+}
+
+function unbalanced(isForGroup: boolean): ReplyError {
+  const [name, ids] = isForGroup ? ['xreadgroup', "an ID or '>'"] : ['xread', "an ID, '+', or '$'"];
+  return new ReplyError(
+    `ERR Unbalanced '${name}' list of streams: for each stream key ${ids} must be specified.`,
+  );
+}
+
+export class ReadRequest {
+  /** The most entries to return from each stream. */
+  limit = Infinity;
+  /** When to stop waiting; undefined without BLOCK. */
+  until: number | undefined = undefined;
+  /** The index of the group's name, which the consumer's follows. */
+  groupIndex = 0;
+  needsAcknowledgement = true;
+  readonly keys: Slice[];
+  /** The index of the first key's ID. */
+  readonly firstId: number;
+
+  constructor(args: Args, now: number, isForGroup: boolean) {
+    let i = 1;
+    for (; !args.is(i, 'STREAMS') || i + 1 === args.count; i++) {
+      if (args.is(i, 'COUNT')) this.limit = Math.max(0, args.integer(++i)) || Infinity;
+      else if (args.is(i, 'BLOCK')) this.until = readTimeoutMs(args, ++i, now);
+      else if (args.is(i, 'GROUP') && i + 2 < args.count) {
+        if (!isForGroup) throw onlyForGroups('GROUP');
+        this.groupIndex = i + 1;
+        i += 2;
+      } else if (args.is(i, 'NOACK')) {
+        if (!isForGroup) throw onlyForGroups('NOACK');
+        this.needsAcknowledgement = false;
+      } else throw SYNTAX_ERROR;
+    }
+    const words = args.count - i - 1;
+    if (words % 2 !== 0) throw unbalanced(isForGroup);
+    if (isForGroup && this.groupIndex === 0) throw NO_GROUP_OPTION;
+    this.firstId = i + 1 + words / 2;
+    this.keys = args.range(i + 1, this.firstId);
+  }
+}
+
+/** Steps over the options, since a group or consumer may itself be named "streams". */
+function findKeys(args: Args): KeyRef[] {
+  let i = 1;
+  while (!args.is(i, 'STREAMS')) {
+    const option = VALUES_BY_OPTION.find(([word]) => args.is(i, word));
+    if (!option) return [];
+    i += 1 + option[1];
+  }
+  const count = (args.count - i - 1) / 2;
+  if (!Number.isInteger(count)) return [];
+  return Array.from({ length: count }, (_, n) => ({ index: i + 1 + n, use: KEY_USE }));
+}
+
+/** The part of a declaration for keys that follow STREAMS, which is at `from` or later. */
+export function keysAfterStreams(from: number): Pick<Declaration, 'moreKeys' | 'findKeys'> {
+  return {
+    moreKeys: [{ use: KEY_USE, begin: { keyword: 'STREAMS', from }, find: { last: -1, step: 1, limit: 2 } }],
+    findKeys,
+  };
+}

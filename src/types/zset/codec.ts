@@ -1,0 +1,53 @@
+import type { Slice } from '../../base/bytes/slice';
+import { parseDouble } from '../../base/numbers/double';
+import { type Codec, unpack, walkInSteps } from '../../store/rdb/codec';
+import { ensure, ObjectType, repeat, type Steps } from '../../store/rdb/format';
+import { Listpack, type Packing, Ziplist } from '../../store/rdb/packings';
+import type { RdbReader } from '../../store/rdb/reader';
+import { SORTED_SET, type SortedSet } from './sorted-set';
+
+/** Before version 8 a score was text behind a length byte, and these lengths stood for values. */
+const SPECIAL_SCORES: Readonly<Record<number, number>> = { 253: NaN, 254: Infinity, 255: -Infinity };
+
+function add(set: SortedSet, name: Slice, score: number): void {
+  ensure(!Number.isNaN(score), "a sorted set's score is not a number");
+  ensure(set.set(name, score), 'a sorted set has the same member twice');
+}
+
+function readTextScore(input: RdbReader): number {
+  const length = input.byte();
+  return SPECIAL_SCORES[length] ?? parseDouble(input.raw(length));
+}
+
+function readPlain(input: RdbReader, set: SortedSet, readScore: () => number): Steps {
+  const count = input.count();
+  set.expect(count);
+  return repeat(count, () => add(set, input.string(), readScore()));
+}
+
+function readPacked(packing: Packing, set: SortedSet): Steps {
+  return unpack(packing, (from) => add(set, from.string(), parseDouble(from.string())));
+}
+
+export const SORTED_SET_CODEC: Codec<SortedSet> = {
+  type: SORTED_SET,
+
+  objectType: () => ObjectType.SortedSet,
+
+  write(out, set) {
+    out.length(set.size);
+    return walkInSteps(out, set.size, (from, to) =>
+      set.walk(from, to, false, (name, score) => {
+        out.string(name);
+        out.double(score);
+      }),
+    );
+  },
+
+  readers: {
+    [ObjectType.TextSortedSet]: (input, set) => readPlain(input, set, () => readTextScore(input)),
+    [ObjectType.SortedSet]: (input, set) => readPlain(input, set, () => input.double()),
+    [ObjectType.ZiplistSortedSet]: (input, set) => readPacked(new Ziplist(input), set),
+    [ObjectType.ListpackSortedSet]: (input, set) => readPacked(new Listpack(input), set),
+  },
+};

@@ -1,0 +1,152 @@
+import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
+import { command, type Declared, Flag } from '../../../engine/command';
+import type { Args } from '../../../resp/args';
+import type { Database } from '../../../store/database';
+import { Event, type KeyEvent } from '../../../store/events';
+import { SORTED_SET } from '../sorted-set';
+import { buildTally, type Tally } from '../tally';
+import {
+  type Aggregate,
+  type Combine,
+  highest,
+  intersect,
+  lowest,
+  smallestFirst,
+  subtract,
+  sum,
+  totalSize,
+  unite,
+} from './combining';
+import { readOperands } from './operands';
+import { beginMembers } from './replies';
+
+const BAD_WEIGHT = new ReplyError('ERR weight value is not a float');
+const BAD_LIMIT = new ReplyError("ERR LIMIT can't be negative");
+/** ZINTERCARD looks at its limit after about this many members. */
+const MIN_COUNTING_STEP = 128;
+
+interface Operation {
+  readonly name: string;
+  readonly result: string;
+  readonly isWeighted: boolean;
+  readonly combine: Combine;
+  readonly event: KeyEvent;
+}
+
+const UNION: Operation = {
+  name: 'ZUNION',
+  result: 'the members of any of several sorted sets',
+  isWeighted: true,
+  combine: unite,
+  event: Event.Zunionstore,
+};
+const INTERSECTION: Operation = {
+  name: 'ZINTER',
+  result: 'the members that several sorted sets have in common',
+  isWeighted: true,
+  combine: intersect,
+  event: Event.Zinterstore,
+};
+const DIFFERENCE: Operation = {
+  name: 'ZDIFF',
+  result: 'the members of a sorted set that are in none of the others',
+  isWeighted: false,
+  combine: subtract,
+  event: Event.Zdiffstore,
+};
+
+function operandSyntax({ isWeighted }: Operation): string {
+  return `numkeys key [key ...]${isWeighted ? ' [WEIGHTS weight [weight ...]] [AGGREGATE <SUM | MIN | MAX>]' : ''}`;
+}
+
+function readAggregate(args: Args, index: number): Aggregate {
+  if (args.is(index, 'SUM')) return sum;
+  if (args.is(index, 'MIN')) return lowest;
+  if (args.is(index, 'MAX')) return highest;
+  throw SYNTAX_ERROR;
+}
+
+/** The caller must see that the tally is freed. */
+function evaluate(
+  db: Database,
+  args: Args,
+  { isWeighted, combine }: Operation,
+  stores: boolean,
+): { tally: Tally; withScores: boolean } {
+  const countAt = stores ? 2 : 1;
+  const operands = readOperands(db, args, countAt);
+  let aggregate = sum;
+  let withScores = false;
+  for (let i = countAt + 1 + operands.length; i < args.count; i++) {
+    if (isWeighted && args.is(i, 'WEIGHTS') && i + operands.length < args.count) {
+      for (const operand of operands) operand.weight = args.double(++i, BAD_WEIGHT);
+    } else if (isWeighted && args.is(i, 'AGGREGATE')) aggregate = readAggregate(args, ++i);
+    else if (!stores && args.is(i, 'WITHSCORES')) withScores = true;
+    else throw SYNTAX_ERROR;
+  }
+  return {
+    tally: buildTally(db.table.storage, totalSize(operands), (tally) => combine(tally, operands, aggregate)),
+    withScores,
+  };
+}
+
+function lister(operation: Operation): Declared {
+  return command({
+    syntax: `${operation.name} ${operandSyntax(operation)} [WITHSCORES]`,
+    summary: `Returns ${operation.result}.`,
+    flags: Flag.ReadOnly,
+    run({ db, reply }, args) {
+      const { tally, withScores } = evaluate(db, args, operation, false);
+      try {
+        tally.walk(0, tally.size, false, beginMembers(reply, tally.size, withScores));
+      } finally {
+        db.table.storage.reclaimer.discard(tally);
+      }
+    },
+  });
+}
+
+function storer(operation: Operation): Declared {
+  return command({
+    syntax: `${operation.name}STORE destination ${operandSyntax(operation)}`,
+    summary: `Stores ${operation.result}.`,
+    flags: Flag.Write | Flag.DenyOom,
+    keys: ['OW update', 'RO access'],
+    run({ db, reply }, args) {
+      const stored = db.replace(args.key(1), SORTED_SET, operation.event, (target) => {
+        target.absorb(evaluate(db, args, operation, true).tally);
+      });
+      reply.integer(stored?.size ?? 0);
+    },
+  });
+}
+
+export const zunion = lister(UNION);
+export const zinter = lister(INTERSECTION);
+export const zdiff = lister(DIFFERENCE);
+export const zunionstore = storer(UNION);
+export const zinterstore = storer(INTERSECTION);
+export const zdiffstore = storer(DIFFERENCE);
+
+export const zintercard = command({
+  syntax: 'ZINTERCARD numkeys key [key ...] [LIMIT limit]',
+  summary: `Counts ${INTERSECTION.result}.`,
+  flags: Flag.ReadOnly,
+  run({ db, reply }, args) {
+    const [{ scores }, ...others] = smallestFirst(readOperands(db, args, 1));
+    let limit = Infinity;
+    for (let i = 3 + others.length; i < args.count; i += 2) {
+      if (!args.is(i, 'LIMIT')) throw SYNTAX_ERROR;
+      limit = args.nonNegative(i + 1, BAD_LIMIT) || Infinity;
+    }
+    let count = 0;
+    let cursor = 0;
+    // In steps, so as to stop soon after the limit.
+    do {
+      cursor = scores.scan(cursor, Math.max(MIN_COUNTING_STEP, limit), (name) => {
+        if (others.every((other) => other.scores.scoreOf(name) !== undefined)) count++;
+      });
+    } while (cursor !== 0 && count < limit);
+    reply.integer(Math.min(count, limit));
+  },
+});

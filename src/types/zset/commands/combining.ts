@@ -1,0 +1,86 @@
+// Union, intersection and difference. Sums depend on the order of their terms, and Redis takes the smallest
+// operand first, so these do too.
+
+import type { Slice } from '../../../base/bytes/slice';
+import { NO_MEMBER } from '../score-store';
+import type { Tally } from '../tally';
+import type { Operand } from './operands';
+
+export type Aggregate = (total: number, score: number) => number;
+export type Combine = (result: Tally, operands: Operand[], aggregate: Aggregate) => void;
+
+/** Infinity minus infinity, and infinity times 0, count as 0. */
+function orZero(score: number): number {
+  return Number.isNaN(score) ? 0 : score;
+}
+
+export const sum: Aggregate = (total, score) => orZero(total + score);
+
+// Unlike Math.min and Math.max, these pass over a NaN, and keep the first of 0 and -0.
+export const lowest: Aggregate = (total, score) => (score - total < 0 ? score : total);
+export const highest: Aggregate = (total, score) => (score - total > 0 ? score : total);
+
+export function totalSize(operands: readonly Operand[]): number {
+  return operands.reduce((count, { scores }) => count + scores.size, 0);
+}
+
+export function smallestFirst(operands: readonly Operand[]): Operand[] {
+  return operands.toSorted((a, b) => a.scores.size - b.scores.size);
+}
+
+export const unite: Combine = (result, operands, aggregate) => {
+  for (const { scores, weight } of smallestFirst(operands)) {
+    const isFirst = result.size === 0;
+    scores.forEach((name, score) => {
+      const weighted = orZero(score * weight);
+      const found = isFirst ? NO_MEMBER : result.find(name);
+      if (found === NO_MEMBER) result.addUnordered(name, weighted);
+      else result.setScore(found, aggregate(result.scoreAt(found), weighted));
+    });
+  }
+  result.orderAll();
+};
+
+/** Undefined unless every operand has the member. */
+function commonScore(
+  name: Slice,
+  first: number,
+  others: Operand[],
+  aggregate: Aggregate,
+): number | undefined {
+  let total = first;
+  for (const { scores, weight } of others) {
+    const score = scores.scoreOf(name);
+    if (score === undefined) return undefined;
+    total = aggregate(total, score * weight);
+  }
+  return total;
+}
+
+export const intersect: Combine = (result, operands, aggregate) => {
+  const [{ scores, weight }, ...others] = smallestFirst(operands);
+  scores.forEach((name, score) => {
+    const total = commonScore(name, orZero(score * weight), others, aggregate);
+    if (total !== undefined) result.add(name, total);
+  });
+};
+
+/** Looks each member up in the other operands, or else goes through those, whichever is less work. */
+export const subtract: Combine = (result, [{ scores }, ...others]) => {
+  const otherMembers = totalSize(others);
+  if ((scores.size * others.length) / 2 <= scores.size + otherMembers) {
+    scores.forEach((name, score) => {
+      if (others.every((other) => other.scores.scoreOf(name) === undefined)) result.add(name, score);
+    });
+    return;
+  }
+  scores.forEach((name, score) => {
+    result.add(name, score);
+  });
+  for (const other of others) {
+    other.scores.forEach((name) => {
+      const found = result.find(name);
+      if (found !== NO_MEMBER) result.remove(found, name);
+    });
+  }
+};

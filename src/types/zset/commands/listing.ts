@@ -1,0 +1,50 @@
+import { Block } from '../../../base/bytes/block';
+import type { Slice } from '../../../base/bytes/slice';
+import { matchesFilter } from '../../../base/glob';
+import { DOUBLE_ROOM_BYTES, writeDouble, writeDoubleInFull } from '../../../base/numbers/double-text';
+import { command, Flag } from '../../../engine/command';
+import { readSampleCount, sampleSize } from '../../../engine/shared/sampling';
+import { readCursor, readScanOptions, replyWithPage } from '../../../engine/shared/scan';
+import { SORTED_SET } from '../sorted-set';
+import { beginMembers } from './replies';
+
+export const zscan = command({
+  syntax: 'ZSCAN key cursor [MATCH pattern] [COUNT count]',
+  summary: 'Returns the next few members of a walk over a sorted set.',
+  flags: Flag.ReadOnly,
+  tips: ['nondeterministic_output'],
+  run({ db, reply }, args) {
+    const cursor = readCursor(args, 2);
+    const set = db.read(args.key(1), SORTED_SET);
+    if (!set) return replyWithPage(reply, 0, []);
+    const { pattern, count } = readScanOptions(args, 3);
+    const found: [Slice, number][] = [];
+    const next = set.scan(cursor, count, (name, score) => {
+      if (matchesFilter(pattern, name)) found.push([name, score]);
+    });
+    reply.array(2);
+    reply.bulkInteger(next);
+    reply.array(found.length * 2);
+    // Scores are strings in both protocols, and Redis gives those of a large set more digits.
+    const write = set.isPacked ? writeDouble : writeDoubleInFull;
+    const draft = new Block(Buffer.allocUnsafe(DOUBLE_ROOM_BYTES));
+    for (const [name, score] of found) {
+      reply.bulk(name);
+      reply.bulkAt(draft, 0, write(draft, 0, score));
+    }
+  },
+});
+
+export const zrandmember = command({
+  syntax: 'ZRANDMEMBER key [count [WITHSCORES]]',
+  summary: 'Returns members of a sorted set at random.',
+  flags: Flag.ReadOnly,
+  tips: ['nondeterministic_output'],
+  run({ db, reply }, args) {
+    const count = args.count > 2 ? readSampleCount(args, 'WITHSCORES') : undefined;
+    const set = db.read(args.key(1), SORTED_SET);
+    if (!set) return count === undefined ? reply.nil() : reply.array(0);
+    if (count === undefined) set.sample(-1, (name) => reply.bulk(name));
+    else set.sample(count, beginMembers(reply, sampleSize(count, set.size), args.count === 4));
+  },
+});

@@ -1,0 +1,47 @@
+// The inputs of ZUNION, ZINTER and ZDIFF, which may be sorted sets, sets or missing.
+
+import type { Slice } from '../../../base/bytes/slice';
+import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
+import type { Args } from '../../../resp/args';
+import { type Database, openAs } from '../../../store/database';
+import { SET } from '../../set/set';
+import { type ScoreVisitor, SORTED_SET } from '../sorted-set';
+
+/** What a plain set's members score. */
+const SET_SCORE = 1;
+
+export interface Scores {
+  readonly size: number;
+  scoreOf(name: Slice): number | undefined;
+  forEach(visit: ScoreVisitor): void;
+  scan(cursor: number, count: number, visit: (name: Slice) => void): number;
+}
+
+export interface Operand {
+  readonly scores: Scores;
+  weight: number;
+}
+
+const NO_SCORES: Scores = { size: 0, scoreOf: () => undefined, forEach: () => undefined, scan: () => 0 };
+
+function readScores(db: Database, key: Slice): Scores {
+  const entry = db.readAny(key);
+  if (!entry) return NO_SCORES;
+  if (entry.typeCode !== SET.code) return openAs(entry, SORTED_SET);
+  const set = SET.open(entry);
+  return {
+    size: set.size,
+    scoreOf: (name) => (set.has(name) ? SET_SCORE : undefined),
+    forEach: (visit) => set.forEach((name) => void visit(name, SET_SCORE)),
+    scan: (cursor, count, visit) => set.walk(cursor, count, visit),
+  };
+}
+
+/** Reads `numkeys key [key ...]`, and opens the keys. */
+export function readOperands(db: Database, args: Args, index: number): Operand[] {
+  const count = args.integer(index);
+  if (count < 1)
+    throw new ReplyError(`ERR at least 1 input key is needed for '${args.text(0).toLowerCase()}' command`);
+  if (index + count >= args.count) throw SYNTAX_ERROR;
+  return args.range(index + 1, index + 1 + count).map((key) => ({ scores: readScores(db, key), weight: 1 }));
+}
