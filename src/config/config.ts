@@ -79,6 +79,13 @@ export class Config {
     notify();
   }
 
+  /** A plain object with these settings' values, which follows their changes. */
+  live<Name extends SettingName>(names: readonly Name[]): Pick<SettingValues, Name> {
+    const values = Object.fromEntries(names.map((name) => [name, this.get(name)]));
+    for (const name of names) this.watch(name, (value) => Object.assign(values, { [name]: value }));
+    return values as Pick<SettingValues, Name>;
+  }
+
   set<Name extends SettingName>(name: Name, value: SettingValues[Name]): void {
     this.apply(new Map([[name, value]]));
   }

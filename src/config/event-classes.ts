@@ -42,3 +42,7 @@ export function formatEventClasses(classes: number): string {
   const rest = hasAll ? classes & ~ALL : classes;
   return (hasAll ? 'A' : '') + [...LETTERS].filter((_, bit) => rest & (1 << bit)).join('');
 }
+
+export function classOfLetter(letter: string): EventClass {
+  return 1 << LETTERS.indexOf(letter);
+}

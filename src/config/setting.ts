@@ -30,6 +30,10 @@ export interface Setting<Value> {
   format(value: Value): string;
 }
 
+export type ValuesOf<Settings extends Record<string, { readonly default: unknown }>> = {
+  readonly [Name in keyof Settings]: Settings[Name]['default'];
+};
+
 type Declaration<Value> = Omit<Setting<Value>, 'parse' | 'format'>;
 type Bounds = { readonly min?: number; readonly max?: number };
 

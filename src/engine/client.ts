@@ -1,6 +1,6 @@
 import { ReplyWriter } from '../resp/writer';
 import type { Database } from '../store/database';
-import type { Wait } from './blocking';
+import type { Blocking, Wait } from './blocking';
 import type { Command } from './command';
 import type { Effects } from './effects';
 import type { Engine } from './engine';
@@ -50,6 +50,7 @@ export type ClientKind = 'normal' | 'replica' | 'primary' | 'log' | 'script';
 export class Client {
   readonly reply: ReplyWriter;
   readonly effects: Effects;
+  readonly blocking: Blocking;
   readonly createdAt: number;
   db: Database;
   /** For a script's client, the client that started the script; otherwise this one. */
@@ -90,6 +91,7 @@ export class Client {
   ) {
     this.reply = new ReplyWriter(engine.blocks, link && ((): void => engine.outbox.add(this)));
     this.effects = engine.effects;
+    this.blocking = engine.blocking;
     this.db = engine.keyspace.database(0);
     this.createdAt = engine.keyspace.now;
     this.lastActiveAt = this.createdAt;

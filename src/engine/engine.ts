@@ -5,6 +5,7 @@ import type { Random } from '../base/random';
 import type { Clock, Timer } from '../base/time/clock';
 import { TYPES } from '../commands/types';
 import type { Config } from '../config/config';
+import { LIMIT_NAMES } from '../config/settings';
 import { Storage } from '../store/entries/storage';
 import { ExpiryCycle } from '../store/expiry/expiry-cycle';
 import { Keyspace, KeyspaceStats } from '../store/keyspace';
@@ -85,7 +86,12 @@ export class Engine implements Environment {
     this.runId = random.secret(20).toString('hex');
     this.stats = new Stats(registry.all.length);
     if (config.get('cluster-enabled')) config.set('databases', 1);
-    this.keyspace = new Keyspace(new Storage(config, clock, random), TYPES, clock, config.get('databases'));
+    this.keyspace = new Keyspace(
+      new Storage(config.live(LIMIT_NAMES), clock, random),
+      TYPES,
+      clock,
+      config.get('databases'),
+    );
     this.expiryCycle = new ExpiryCycle(this.keyspace, clock, (work) => this.turn(work));
     this.outbox = new Outbox(clock);
     this.effects = new Effects(this.blocks, this.keyspace.hooks, config);

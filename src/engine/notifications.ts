@@ -1,5 +1,5 @@
 import { Slice } from '../base/bytes/slice';
-import { EventClass, parseEventClasses } from '../config/event-classes';
+import { classOfLetter, EventClass, parseEventClasses } from '../config/event-classes';
 import type { Database } from '../store/database';
 import type { KeyEvent } from '../store/events';
 import type { Engine } from './engine';
@@ -25,7 +25,7 @@ export class Notifications {
 
   private readonly publish = (db: Database, key: Slice, event: KeyEvent): void => {
     const { pubsub } = this.engine;
-    if (!(this.classes & event.class) || !pubsub.hasListeners) return;
+    if (!(this.classes & classOfLetter(event.classLetter)) || !pubsub.hasListeners) return;
     const names = this.namesOf(db, event);
     if (this.classes & EventClass.KeyspaceChannel) {
       pubsub.publish(Slice.of(names.keyChannelPrefix + key.toString()), names.event);

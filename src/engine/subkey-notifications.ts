@@ -1,5 +1,5 @@
 import { Slice } from '../base/bytes/slice';
-import { EventClass, parseEventClasses } from '../config/event-classes';
+import { classOfLetter, EventClass, parseEventClasses } from '../config/event-classes';
 import type { Database } from '../store/database';
 import type { KeyEvent } from '../store/events';
 import type { Engine } from './engine';
@@ -29,7 +29,7 @@ export class SubkeyNotifications {
   private readonly publish = (db: Database, key: Slice, event: KeyEvent, names: readonly Slice[]): void => {
     const { classes } = this;
     const { pubsub } = this.engine;
-    if (!(classes & event.class) || !pubsub.hasListeners) return;
+    if (!(classes & classOfLetter(event.classLetter)) || !pubsub.hasListeners) return;
     const send = (kind: string, topic: string, message: string): void =>
       void pubsub.publish(Slice.of(`__${kind}@${db.id}__:${topic}`), Slice.of(message));
     const keyName = key.toString();

@@ -12,7 +12,9 @@ import { Event, type KeyEvent } from '../store/events';
 import type { OwnDeadlines } from '../store/expiry/expiry';
 import type { KeyTable } from '../store/key-table';
 import type { Keyspace } from '../store/keyspace';
-import { HASH, type Hash } from '../types/hash/hash';
+import { HashEvent } from '../types/hash/events';
+import type { Hash } from '../types/hash/hash';
+import { HASH } from '../types/hash/type';
 
 /** After these, all of a key's deadlines come from whoever ran the command. */
 const ARRIVALS: readonly KeyEvent[] = [Event.RenameTo, Event.MoveTo, Event.CopyTo, Event.Restore];
@@ -103,14 +105,14 @@ export class LocalDeadlines implements OwnDeadlines {
     event: KeyEvent,
     names: readonly Slice[],
   ): void => {
-    const isSetHere = event === Event.Hexpire && !this.keyspace.replaying;
+    const isSetHere = event === HashEvent.Hexpire && !this.keyspace.replaying;
     const entry = (isSetHere || this.mirrors.get(db.table)?.find(key)) && db.table.find(key);
     if (!entry) return;
     const [hash, fields] = [HASH.open(entry), HASH.open(this.imageOf(db, key))];
     for (const name of names) {
       const deadline = fieldDeadline(hash, name);
       if (isSetHere && deadline !== NO_DEADLINE) fields.set(name, NO_VALUE, deadline);
-      else if (event === Event.Hexpire || deadline !== fieldDeadline(fields, name)) fields.delete(name);
+      else if (event === HashEvent.Hexpire || deadline !== fieldDeadline(fields, name)) fields.delete(name);
     }
     this.tidy(db, fields.entry);
   };

@@ -103,6 +103,9 @@ async function compare(rules, seed, protocol, { steps, spread, settings, referen
       );
   }
   await comparison.data();
+  // Valkey's digest leaves out fields' deadlines, and computed scores may differ in their last bits.
+  if (reference === 'Redis' && !/sorted|geo/i.test(expect.getState().currentTestName))
+    await comparison.step(['DEBUG', 'DIGEST']);
 }
 
 export function differential(

@@ -6,11 +6,12 @@ import { Random } from '../../src/base/random';
 import { ManualClock } from '../../src/base/time/manual-clock';
 import { TYPES } from '../../src/commands/types';
 import { Config } from '../../src/config/config';
+import { LIMIT_NAMES } from '../../src/config/settings';
 import { ARENA_BYTES, MAX_ARENAS } from '../../src/memory/handle';
 import { CompactionPass } from '../../src/store/compaction-pass';
 import { Storage } from '../../src/store/entries/storage';
-import { Event } from '../../src/store/events';
 import { Keyspace } from '../../src/store/keyspace';
+import { StringEvent } from '../../src/types/string/events';
 
 export const SEEDS = Array.from({ length: Number(process.env.MAYFLY_SEEDS ?? 1) }, (_, seed) => seed);
 
@@ -31,7 +32,7 @@ export class Harness {
     config.update(Object.entries(settings).map(([name, value]) => [name, String(value)]));
     this.type = type;
     this.clock = new ManualClock(0);
-    this.storage = new Storage(config, this.clock, new Random(1));
+    this.storage = new Storage(config.live(LIMIT_NAMES), this.clock, new Random(1));
     this.db = new Keyspace(this.storage, TYPES, this.clock, 1).database(0);
     this.emptyBytes = this.usedBytes();
   }
@@ -61,7 +62,7 @@ export class Harness {
   edit(change) {
     const value = this.db.writeOrCreate(this.key, this.type);
     change(value);
-    this.db.edited(value, Event.Set);
+    this.db.edited(value, StringEvent.Set);
   }
 
   /** Moves every slot of the value and goes on with a copy of it, so that faults in either show. */

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Slice } from '../../src/base/bytes/slice';
 import { sampleMembers } from '../../src/store/members/sampling';
-import { HASH } from '../../src/types/hash/hash';
+import { HASH } from '../../src/types/hash/type';
 import { Generator } from '../differential/generator';
 import { Harness, SEEDS } from './harness';
 

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { Slice } from '../../src/base/bytes/slice';
-import { End, LIST } from '../../src/types/list/list';
+import { End } from '../../src/types/list/list';
+import { LIST } from '../../src/types/list/type';
 import { Generator } from '../differential/generator';
 import { contentOf, Harness, SEEDS } from './harness';
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { Slice } from '../../src/base/bytes/slice';
-import { SET } from '../../src/types/set/set';
+import { SET } from '../../src/types/set/type';
 import { Generator } from '../differential/generator';
 import { contentOf, Harness, SEEDS } from './harness';
 

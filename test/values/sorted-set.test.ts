@@ -6,6 +6,7 @@ import { OUT_OF_MEMORY } from '../../src/base/errors';
 import { Random } from '../../src/base/random';
 import { ManualClock } from '../../src/base/time/manual-clock';
 import { Config } from '../../src/config/config';
+import { LIMIT_NAMES } from '../../src/config/settings';
 import { Storage } from '../../src/store/entries/storage';
 import * as nodes from '../../src/types/zset/node-layout';
 import { NO_MEMBER } from '../../src/types/zset/score-store';
@@ -14,7 +15,7 @@ import { Generator } from '../differential/generator';
 
 const SEEDS = Array.from({ length: Number(process.env.MAYFLY_SEEDS ?? 1) }, (_, seed) => seed);
 
-const newStorage = () => new Storage(new Config(), new ManualClock(0), new Random(1));
+const newStorage = () => new Storage(new Config().live(LIMIT_NAMES), new ManualClock(0), new Random(1));
 const byScoreThenName = ([a, aScore], [b, bScore]) => aScore - bScore || (a < b ? -1 : 1);
 
 /** A table, and a map that is told the same. */

@@ -2,8 +2,9 @@ import { Slice } from '../../base/bytes/slice';
 import { SYNTAX_ERROR } from '../../base/errors';
 import type { Args } from '../../resp/args';
 import type { Database } from '../../store/database';
-import { HASH } from '../../types/hash/hash';
-import { contentOf, STRING } from '../../types/string/string';
+import { HASH } from '../../types/hash/type';
+import { contentOf } from '../../types/string/string';
+import { STRING } from '../../types/string/type';
 
 const FIELD_ARROW = '->';
 

@@ -7,8 +7,9 @@ import { slotOf, slotOfPattern } from '../../engine/cluster/slots';
 import { Category, type Command, command, Flag } from '../../engine/command';
 import type { KeyRef, KeySpec } from '../../engine/key-specs';
 import type { Args } from '../../resp/args';
-import { Event } from '../../store/events';
-import { LIST, List } from '../../types/list/list';
+import { ListEvent } from '../../types/list/events';
+import { List } from '../../types/list/list';
+import { LIST } from '../../types/list/type';
 import { SetValue } from '../../types/set/set';
 import { SortedSet } from '../../types/zset/sorted-set';
 import { sortElements } from './sort-order';
@@ -97,7 +98,7 @@ function runSort(client: Client, args: Args, mayStore: boolean): void {
     reply.array(count);
     return forEachResult((result) => (result === undefined ? reply.nil() : reply.text(result)));
   }
-  db.replace(args.key(storeAt), LIST, Event.Sortstore, (list) =>
+  db.replace(args.key(storeAt), LIST, ListEvent.Sortstore, (list) =>
     forEachResult((result = '') => list.append(Slice.of(result))),
   );
   reply.integer(count);

@@ -9,6 +9,8 @@ import { subcommandSyntaxError } from '../../engine/registry';
 import { ADMIN } from '../../engine/shared/administration';
 import type { Args } from '../../resp/args';
 import { ScriptRunner } from '../../scripting/runner';
+import { digestDataset, digestValue } from '../../store/dataset-digest';
+import { Digest } from '../../store/entries/digest';
 import { dumpValue } from '../../store/rdb/payload';
 import { store } from '../../types/string/commands/store';
 import { checkStringSize } from '../../types/string/size';
@@ -34,11 +36,11 @@ function taking(least: number, most: number, run: Handler): Handler {
 }
 
 /** Adds those of the keys "prefix:0", "prefix:1" and so on that are missing. */
-function populate({ engine, db, reply, effects }: Client, args: Args): void {
+function populate({ db, reply, effects }: Client, args: Args): void {
   const count = args.nonNegative(2);
   const prefix = args.count > 3 ? args.text(3) : 'key';
   const size = args.count > 4 ? args.nonNegative(4) : 0;
-  checkStringSize(engine, size);
+  checkStringSize(db, size);
   const padded = Buffer.alloc(size);
   for (let i = 0; i < count; i++) {
     const key = Slice.of(`${prefix}:${i}`);
@@ -72,6 +74,14 @@ function fuzzGlobs({ engine: { random }, reply }: Client): void {
 
 const ACTIONS: Readonly<Record<string, Handler>> = {
   ...PERSISTENCE_ACTIONS,
+  DIGEST: taking(0, 0, ({ db, reply }) => reply.simple(digestDataset(db.keyspace).bytes.toString('hex'))),
+  'DIGEST-VALUE': taking(0, Infinity, ({ db, reply }, args) => {
+    reply.array(args.count - 2);
+    for (const key of args.range(2)) {
+      const entry = db.table.find(key);
+      reply.simple((entry ? digestValue(entry) : new Digest()).bytes.toString('hex'));
+    }
+  }),
   OBJECT: taking(1, 1, describeObject),
   POPULATE: taking(1, 3, populate),
   PROTOCOL: taking(1, 1, debugProtocol),

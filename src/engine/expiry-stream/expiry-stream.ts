@@ -10,10 +10,11 @@ import { matchesFilter } from '../../base/glob';
 import type { Database } from '../../store/database';
 import type { Entry } from '../../store/entries/entry';
 import type { TimedMember } from '../../store/entries/value-type';
-import { Event } from '../../store/events';
-import { HASH } from '../../types/hash/hash';
+import { HASH } from '../../types/hash/type';
+import { StreamEvent } from '../../types/stream/events';
 import type { StreamId } from '../../types/stream/id';
-import { STREAM, type Stream } from '../../types/stream/stream';
+import type { Stream } from '../../types/stream/stream';
+import { STREAM } from '../../types/stream/type';
 import type { Engine } from '../engine';
 import type { InfoFields, Service } from '../service';
 import { type ExpiryRecord, RecordMaker } from './records';
@@ -164,10 +165,10 @@ export class ExpiryStream implements Service {
     const id = stream.nextId(keyspace.now) as StreamId;
     stream.append(id, record);
     this.counts.added++;
-    db.announce(key, Event.Xadd);
+    db.announce(key, StreamEvent.Xadd);
     if (stream.size <= this.maxLength) return effects.emit(db, 'XADD', key, id, record);
     this.counts.trimmed += stream.trim({ threshold: this.maxLength, isApproximate: false, limit: Infinity });
-    db.notify(key, Event.Xtrim);
+    db.notify(key, StreamEvent.Xtrim);
     effects.emit(db, 'XADD', key, 'MAXLEN', '=', stream.size, id, record);
   }
 

@@ -8,7 +8,8 @@ import type { TimedMember } from '../../store/entries/value-type';
 import { tableOf } from '../../store/key-table';
 import { dumpValue } from '../../store/rdb/payload';
 import type { Hash } from '../../types/hash/hash';
-import { contentOf, STRING } from '../../types/string/string';
+import { contentOf } from '../../types/string/string';
+import { STRING } from '../../types/string/type';
 
 export type ExpiryRecord = readonly Slice[];
 

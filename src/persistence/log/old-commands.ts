@@ -5,7 +5,7 @@ import type { Args } from '../../resp/args';
 import { ScriptCache } from '../../scripting/cache';
 import { sha1Hex } from '../../scripting/script';
 import { StreamId } from '../../types/stream/id';
-import { STREAM } from '../../types/stream/stream';
+import { STREAM } from '../../types/stream/type';
 
 const EMPTY_STREAM_ID_AT = 4;
 const FIRST_ACKED_ID_AT = 3;

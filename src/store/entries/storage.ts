@@ -3,12 +3,10 @@ import { Slice } from '../../base/bytes/slice';
 import { type Int64, MAX_INT64_CHARS, writeInt64 } from '../../base/numbers/int64';
 import type { Random } from '../../base/random';
 import type { Clock } from '../../base/time/clock';
-import type { Config } from '../../config/config';
 import { Hasher } from '../../memory/hasher';
 import { Memory } from '../../memory/memory';
 import { Prefetcher } from '../../memory/prefetcher';
 import { Reclaimer } from '../../memory/reclaimer';
-import { EncodingLimits } from './encoding-limits';
 import { LargeValues } from './large-values';
 
 /** What all the values of one server share. */
@@ -18,7 +16,6 @@ export class Storage {
   readonly prefetcher: Prefetcher = new Prefetcher(this.memory);
   readonly hasher: Hasher;
   readonly reclaimer: Reclaimer;
-  readonly limits: EncodingLimits;
   /** Deadlines up to and including this time are due. The keyspace sets it, and it stands still in a command. */
   dueThrough = -Infinity;
   private scratchBlock = EMPTY_BLOCK;
@@ -26,13 +23,13 @@ export class Storage {
   readonly digitBlock: Block = Block.allocate(MAX_INT64_CHARS);
 
   constructor(
-    config: Config,
+    /** The present values of the settings that types declare, by name, where they are quick to read. */
+    readonly limits: object,
     clock: Clock,
     readonly random: Random,
   ) {
     this.hasher = new Hasher(random);
     this.reclaimer = new Reclaimer(clock);
-    this.limits = new EncodingLimits(config);
   }
 
   /** An integer's decimal digits. Good until the next call. */

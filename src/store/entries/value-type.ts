@@ -1,6 +1,8 @@
 import type { Slice } from '../../base/bytes/slice';
 import type { Prefetcher } from '../../memory/prefetcher';
 import type { KeyEvent } from '../events';
+import type { Codec } from '../rdb/codec';
+import type { Digest } from './digest';
 import type { Entry } from './entry';
 import type { SlotOwner } from './slots';
 
@@ -36,6 +38,12 @@ export interface MemberExpiry {
   readonly command: string;
 }
 
+export interface Forking {
+  isPossible(entry: Entry): boolean;
+  /** Quickly makes an empty value a copy of the source's, which stays as it is whatever happens to the source. */
+  fork(source: Entry, target: Entry): void;
+}
+
 /** All that the store knows of a type. */
 export interface ValueType<View extends Value = Value> extends SlotOwner {
   /** Stands for the type in an entry. Below 128, and Redis's own number where it has one. */
@@ -45,6 +53,11 @@ export interface ValueType<View extends Value = Value> extends SlotOwner {
   /** A new, empty value is this many zero bytes. */
   readonly emptyBytes: number;
   open(entry: Entry): View;
+  readonly codec: Codec<View>;
+  /** Puts the value's content in the digest. */
+  digest(value: View, digest: Digest): void;
+  /** For a type whose huge values must stay writable while a snapshot saves them. */
+  readonly forking?: Forking;
   /** For a type whose members can have deadlines. It reports the earliest through `entry.owner`. */
   readonly members?: MemberExpiry;
   /**
@@ -58,15 +71,25 @@ export interface ValueType<View extends Value = Value> extends SlotOwner {
 export class ValueTypes {
   private readonly byCode: (ValueType | undefined)[] = [];
 
+  private readonly byObjectType: (ValueType | undefined)[] = [];
+
   constructor(readonly all: readonly ValueType[]) {
     for (const type of all) {
       if (this.byCode[type.code]) throw new Error(`Two types have the code ${type.code}`);
       this.byCode[type.code] = type;
+      const { readers, builders } = type.codec;
+      for (const objectType of Object.keys({ ...readers, ...builders }))
+        this.byObjectType[Number(objectType)] = type;
     }
   }
 
   of(entry: Entry): ValueType {
     return this.byCode[entry.typeCode] as ValueType;
+  }
+
+  /** The type that reads this kind of record in a snapshot. */
+  storedAs(objectType: number): ValueType | undefined {
+    return this.byObjectType[objectType];
   }
 
   open(entry: Entry): Value {

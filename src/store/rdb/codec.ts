@@ -1,18 +1,21 @@
-import type { Value, ValueType } from '../entries/value-type';
-import { type ObjectType, STEP_ELEMENTS, type Steps } from './format';
+import type { Entry } from '../entries/entry';
+import { STEP_ELEMENTS, type Steps } from './format';
 import type { Packing } from './packings';
 import type { RdbReader } from './reader';
 import type { RdbWriter } from './writer';
 
-/** How one kind of collection is written, and all the ways that it has ever been. */
-export interface Codec<View extends Value> {
-  readonly type: ValueType<View>;
-  objectType(value: View): ObjectType;
-  write(out: RdbWriter, value: View): Steps;
-  /** Each fills an empty value. */
-  readonly readers: {
-    readonly [Type in ObjectType]?: { read(input: RdbReader, value: View): Steps }['read'];
-  };
+/** How a type is written in snapshots and DUMP payloads, and all the ways that it has ever been. */
+export interface Codec<View> {
+  /** Redis's number for the form that `write` gives. */
+  objectType(value: View): number;
+  /** What is left to do comes back as steps. */
+  write(out: RdbWriter, value: View): Steps | undefined;
+  /** By object type. Each fills an empty value. */
+  readonly readers: Readonly<Record<number, { read(input: RdbReader, value: View): Steps }['read']>>;
+  /** The same for forms that are read at once, into an entry with as many bytes as they ask for. */
+  readonly builders?: Readonly<
+    Record<number, (input: RdbReader, allocate: (length: number) => Entry) => void>
+  >;
 }
 
 const STEP_BYTES = 64 * 1024;

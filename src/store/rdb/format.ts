@@ -24,33 +24,10 @@ export enum Opcode {
   End = 255,
 }
 
-export enum ObjectType {
-  String = 0,
-  List = 1,
-  Set = 2,
-  TextSortedSet = 3,
-  Hash = 4,
-  SortedSet = 5,
-  PrereleaseModule = 6,
-  Module = 7,
-  ZipmapHash = 9,
-  ZiplistList = 10,
-  IntegerSet = 11,
-  ZiplistSortedSet = 12,
-  ZiplistHash = 13,
-  ZiplistQuicklist = 14,
-  Stream1 = 15,
-  ListpackHash = 16,
-  ListpackSortedSet = 17,
-  Quicklist = 18,
-  Stream2 = 19,
-  ListpackSet = 20,
-  Stream3 = 21,
-  /** Valkey's timed hash, or that of Redis's 7.4 release candidates. */
-  EarlyTimedHash = 22,
-  EarlyListpackTimedHash = 23,
-  TimedHash = 24,
-  ListpackTimedHash = 25,
+/** The object types of a module's value. Each of the others is known to the codec of its type. */
+export enum ModuleObjectType {
+  Prerelease = 6,
+  Current = 7,
 }
 
 /** The first byte of a length. Below Medium it is the length itself; from Int8 on, a string's encoding. */

@@ -6,7 +6,7 @@
 //
 // - Tables are pinned and known by the number that they had at the start, so flushes and swaps do not matter.
 // - A huge value is written in steps. Entries that cannot wait meanwhile go to a side buffer.
-// - A huge stream is forked instead, which is quick, and may change while its fork is written.
+// - One whose type can is forked instead, which is quick, and may change while its fork is written.
 // - An abandoned snapshot must still finish its scan, to put the marks back. Only one can exist at a time.
 //
 // The weakness: any other huge value that changes before it is written has to be finished on the spot. `expedite`

@@ -9,7 +9,6 @@ import {
   CHECKSUM_BYTES,
   ensure,
   FIRST_VERSION_WITH_CHECKSUM,
-  type ObjectType,
   Opcode,
   RDB_VERSION,
   RdbError,
@@ -168,7 +167,7 @@ export class RdbLoader {
     return this.table;
   }
 
-  private readKey(type: ObjectType): void {
+  private readKey(type: number): void {
     const { input } = this;
     const table = this.table ?? this.select(0);
     const key = input.string();

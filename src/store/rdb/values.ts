@@ -1,22 +1,12 @@
 // A value of any type, to and from its serialised form.
 
 import type { Slice } from '../../base/bytes/slice';
-import { HASH_CODEC } from '../../types/hash/codec';
-import { LIST_CODEC } from '../../types/list/codec';
-import { SET_CODEC } from '../../types/set/codec';
-import { STREAM_CODEC } from '../../types/stream/codec';
-import { contentOf, MAX_INLINE_STRING_BYTES, STRING, StringValue } from '../../types/string/string';
-import { SORTED_SET_CODEC } from '../../types/zset/codec';
 import type { Entry } from '../entries/entry';
-import type { Value } from '../entries/value-type';
-import type { KeyTable } from '../key-table';
-import type { Codec } from './codec';
-import { ensure, ObjectType, RdbError, type Steps } from './format';
+import type { ValueType } from '../entries/value-type';
+import { type KeyTable, tableOf } from '../key-table';
+import { ensure, ModuleObjectType, RdbError, type Steps } from './format';
 import type { RdbReader } from './reader';
-import { CHUNK_BYTES, MAX_COMPRESSED_BYTES, type RdbWriter } from './writer';
-
-const CODECS: readonly Codec<Value>[] = [LIST_CODEC, SET_CODEC, HASH_CODEC, SORTED_SET_CODEC, STREAM_CODEC];
-const CODEC_BY_CODE = new Map(CODECS.map((codec) => [codec.type.code, codec]));
+import type { RdbWriter } from './writer';
 
 /** A module's type id is nine of these characters, six bits each, and then its version. */
 const MODULE_NAME_CHARACTERS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
@@ -24,26 +14,11 @@ const MODULE_NAME_LENGTH = 9;
 
 /** Writes the type, the key if there is one, and the value. What is left to do comes back as steps. */
 export function writeValue(out: RdbWriter, entry: Entry, key?: Slice): Steps | undefined {
-  if (entry.typeCode === STRING.code) {
-    out.byte(ObjectType.String);
-    if (key) out.string(key);
-    const content = contentOf(entry);
-    if (content.length > MAX_COMPRESSED_BYTES) return writeLongString(out, entry, content.length);
-    return void out.string(content);
-  }
-  const codec = CODEC_BY_CODE.get(entry.typeCode) as Codec<Value>;
-  const value = codec.type.open(entry);
-  out.byte(codec.objectType(value));
+  const type = tableOf(entry).types.of(entry);
+  const value = type.open(entry);
+  out.byte(type.codec.objectType(value));
   if (key) out.string(key);
-  return codec.write(out, value);
-}
-
-function* writeLongString(out: RdbWriter, entry: Entry, length: number): Steps {
-  out.length(length);
-  for (let from = 0; from < length; from += CHUNK_BYTES) {
-    yield;
-    out.raw(contentOf(entry).part(from, Math.min(CHUNK_BYTES, length - from)));
-  }
+  return type.codec.write(out, value);
 }
 
 /** An entry that is not in its table's index yet. Its owner inserts or removes it, even if a step throws. */
@@ -53,34 +28,47 @@ export interface Incoming {
   readonly steps: Steps | undefined;
 }
 
-/** `head` is the new entry's access bits and flags, without its type. */
+/** `head` is the new entry's access bits and flags. */
 export function readValue(
   input: RdbReader,
-  type: ObjectType,
+  objectType: number,
   table: KeyTable,
   key: Slice,
   head: number,
 ): Incoming {
-  if (type === ObjectType.String) {
-    const content = input.string();
-    const isInline = content.length <= MAX_INLINE_STRING_BYTES;
-    const entry = table.allocate(key, head, STRING.code, isInline ? content.length : 0);
-    if (isInline) content.copyTo(entry.block, entry.valueStart);
-    return { entry, steps: isInline ? undefined : assignLongString(entry, content) };
+  if (objectType in ModuleObjectType) throw refuseModule(input);
+  const type = table.types.storedAs(objectType);
+  ensure(type, `the object type ${objectType} is unknown`);
+  if (type.codec.builders?.[objectType])
+    return { entry: build(input, objectType, type, table, key, head), steps: undefined };
+  const entry = table.allocateEmpty(key, head, type);
+  return { entry, steps: fill(input, objectType, type, entry) };
+}
+
+function build(
+  input: RdbReader,
+  objectType: number,
+  type: ValueType,
+  table: KeyTable,
+  key: Slice,
+  head: number,
+): Entry {
+  let entry: Entry | undefined;
+  try {
+    type.codec.builders?.[objectType](input, (length) => {
+      entry = table.allocate(key, head, type.code, length);
+      return entry;
+    });
+  } catch (error) {
+    if (entry) table.remove(entry);
+    throw error;
   }
-  if (type === ObjectType.Module || type === ObjectType.PrereleaseModule) throw refuseModule(input);
-  const codec = CODECS.find(({ readers }) => readers[type]);
-  ensure(codec, `the object type ${type} is unknown`);
-  const entry = table.allocateEmpty(key, head, codec.type);
-  return { entry, steps: readCollection(input, type, codec, entry) };
+  return entry as Entry;
 }
 
-function* assignLongString(entry: Entry, content: Slice): Steps {
-  yield new StringValue(entry).assign(content);
-}
-
-function* readCollection(input: RdbReader, type: ObjectType, codec: Codec<Value>, entry: Entry): Steps {
-  yield* codec.readers[type]?.(input, codec.type.open(entry)) as Steps;
+/** Reads nothing before its first step, so that all failures come when the entry has an owner. */
+function* fill(input: RdbReader, objectType: number, type: ValueType, entry: Entry): Steps {
+  yield* type.codec.readers[objectType](input, type.open(entry));
 }
 
 /** Reads the id that module data starts with. */

@@ -2,10 +2,23 @@ import type { Slice } from '../../base/bytes/slice';
 import type { Int64 } from '../../base/numbers/int64';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import { type Codec, unpack, writeInSteps } from '../../store/rdb/codec';
-import { ensure, ObjectType, repeat, type Steps, VALKEY_VERSION } from '../../store/rdb/format';
+import { ensure, repeat, type Steps, VALKEY_VERSION } from '../../store/rdb/format';
 import { Listpack, type Packing, Ziplist, Zipmap } from '../../store/rdb/packings';
 import type { RdbReader } from '../../store/rdb/reader';
-import { HASH, type Hash, MAX_FIELD_DEADLINE } from './hash';
+import { type Hash, MAX_FIELD_DEADLINE } from './hash';
+
+/** Redis's numbers for the forms that this type has been stored in. */
+enum ObjectType {
+  Hash = 4,
+  ZipmapHash = 9,
+  ZiplistHash = 13,
+  ListpackHash = 16,
+  /** Valkey's timed hash, or that of Redis's 7.4 release candidates. */
+  EarlyTimedHash = 22,
+  EarlyListpackTimedHash = 23,
+  TimedHash = 24,
+  ListpackTimedHash = 25,
+}
 
 const NONE = 0;
 const NONE_IN_VALKEY = -1;
@@ -46,8 +59,6 @@ function readValkeyTimed(input: RdbReader, hash: Hash): Steps {
 }
 
 export const HASH_CODEC: Codec<Hash> = {
-  type: HASH,
-
   objectType: (hash) => (hash.earliestDeadline === NO_DEADLINE ? ObjectType.Hash : ObjectType.TimedHash),
 
   /** Due fields are written too: they expire, with their events, wherever they are loaded. */

@@ -1,10 +1,9 @@
 import type { Slice } from '../../base/bytes/slice';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
-import type { Entry } from '../../store/entries/entry';
-import type { TimedCollection, ValueType } from '../../store/entries/value-type';
-import { Event } from '../../store/events';
+import type { TimedCollection } from '../../store/entries/value-type';
 import { NOWHERE, type Spot } from '../../store/members/bucket';
-import { EMPTY_MEMBERS_BYTES, Members, prefetchMember, visitMemberSlots } from '../../store/members/members';
+import { Members } from '../../store/members/members';
+import { limitsOf } from './settings';
 
 /** Redis's limit, which falls in the year 4199. */
 export const MAX_FIELD_DEADLINE = 2 ** 46 - 1;
@@ -33,21 +32,11 @@ export class Hash extends Members implements TimedCollection {
   }
 
   private store(spot: Spot, name: Slice, value: Slice, deadline: number): void {
-    const { hashFields, hashValueBytes } = this.entry.storage.limits;
-    const isTooLong = name.length > hashValueBytes || value.length > hashValueBytes;
-    if (isTooLong || (spot === NOWHERE && this.size >= hashFields)) this.giveUpOrder();
+    const limits = limitsOf(this.entry.storage);
+    const isTooLong =
+      name.length > limits['hash-max-listpack-value'] || value.length > limits['hash-max-listpack-value'];
+    if (isTooLong || (spot === NOWHERE && this.size >= limits['hash-max-listpack-entries']))
+      this.giveUpOrder();
     this.put(spot, name, value, deadline);
   }
 }
-
-const open = (entry: Entry): Hash => new Hash(entry);
-
-export const HASH: ValueType<Hash> = {
-  code: 4,
-  name: 'hash',
-  emptyBytes: EMPTY_MEMBERS_BYTES,
-  open,
-  visitSlots: visitMemberSlots,
-  prefetch: prefetchMember,
-  members: { open, event: Event.Hexpired, command: 'HDEL' },
-};

@@ -3,10 +3,11 @@ import { ReplyError } from '../../base/errors';
 import type { Int64 } from '../../base/numbers/int64';
 import { command, Flag } from '../../engine/command';
 import type { Database } from '../../store/database';
-import { Event } from '../../store/events';
-import { STRING } from '../string/string';
+import { STRING } from '../string/type';
+import { HyperLogLogEvent } from './events';
 import { REGISTERS } from './format';
 import { HyperLogLog, toCount } from './hyperloglog';
+import { limitsOf } from './settings';
 import { Union } from './union';
 
 const NO_SUCH_KEY = new ReplyError('ERR The specified key does not exist');
@@ -40,7 +41,7 @@ export const pfadd = command({
   run({ db, reply }, args) {
     const existing = write(db, args.key(1));
     const sketch = existing ?? create(db, args.key(1));
-    const maxSparseBytes = db.keyspace.storage.limits.sparseHyperLogLogBytes;
+    const maxSparseBytes = limitsOf(db.keyspace.storage)['hll-sparse-max-bytes'];
     let changes = existing ? 0 : 1;
     try {
       for (let i = 2; i < args.count; i++) if (sketch.add(args.bytes(i), maxSparseBytes)) changes++;
@@ -48,7 +49,7 @@ export const pfadd = command({
       // A corrupt value can fail after some of its registers have changed.
       if (changes > 0) sketch.forgetCount();
     }
-    if (changes > 0) db.changed(args.key(1), Event.Pfadd, changes);
+    if (changes > 0) db.changed(args.key(1), HyperLogLogEvent.Pfadd, changes);
     reply.flag(changes > 0);
   },
 });
@@ -82,8 +83,8 @@ export const pfmerge = command({
   run({ db, reply }, args) {
     const union = unionOf(db, args.range(1));
     const sketch = write(db, args.key(1)) ?? create(db, args.key(1));
-    sketch.adopt(union, db.keyspace.storage.limits.sparseHyperLogLogBytes);
-    db.changed(args.key(1), Event.Pfadd);
+    sketch.adopt(union, limitsOf(db.keyspace.storage)['hll-sparse-max-bytes']);
+    db.changed(args.key(1), HyperLogLogEvent.Pfadd);
     reply.ok();
   },
 });

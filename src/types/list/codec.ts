@@ -1,9 +1,17 @@
 import type { Slice } from '../../base/bytes/slice';
 import { type Codec, unpack, walkInSteps } from '../../store/rdb/codec';
-import { ensure, ObjectType, repeat, type Steps } from '../../store/rdb/format';
+import { ensure, repeat, type Steps } from '../../store/rdb/format';
 import { Listpack, type Packing, Ziplist } from '../../store/rdb/packings';
 import type { RdbReader } from '../../store/rdb/reader';
-import { LIST, type List } from './list';
+import type { List } from './list';
+
+/** Redis's numbers for the forms that this type has been stored in. */
+enum ObjectType {
+  List = 1,
+  ZiplistList = 10,
+  ZiplistQuicklist = 14,
+  Quicklist = 18,
+}
 
 /** What a quicklist's node holds. */
 enum Container {
@@ -26,8 +34,6 @@ function* readQuicklist(input: RdbReader, list: List): Steps {
 }
 
 export const LIST_CODEC: Codec<List> = {
-  type: LIST,
-
   objectType: () => ObjectType.List,
 
   write(out, list) {

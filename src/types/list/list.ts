@@ -1,11 +1,12 @@
 import { Slice } from '../../base/bytes/slice';
 import type { Entry } from '../../store/entries/entry';
 import { MAX_INLINE_BYTES } from '../../store/entries/entry-layout';
-import type { Value, ValueType } from '../../store/entries/value-type';
+import type { Value } from '../../store/entries/value-type';
 import { ChunkedRuns } from './chunked-runs';
 import { insertElement, removeElements, replaceElement } from './edits';
-import { COUNT_BYTES, InlineRun } from './inline-run';
-import { LINK_BYTES, toStored } from './run';
+import { InlineRun } from './inline-run';
+import { toStored } from './run';
+import { limitsOf } from './settings';
 
 export enum End {
   Head,
@@ -176,12 +177,22 @@ export class List implements Value {
 
   /** Whether this much more would be within `share` of what the settings allow a packed list. */
   private fitsPacked(addedCount: number, addedBytes: number, share: number): boolean {
-    const { listSize } = this.entry.storage.limits;
+    const limits = limitsOf(this.entry.storage);
     const { size, runBytes } = this.store;
     const bytes = runBytes + size + LISTPACK_EXTRA_BYTES + addedBytes;
-    if (listSize >= 0)
-      return size + addedCount <= Math.max(1, listSize) * share && bytes <= COUNTED_PACKED_BYTES;
-    return bytes <= Math.min(MAX_PACKED_BYTES, SMALLEST_PACKED_BYTES << Math.min(4, -1 - listSize)) * share;
+    if (limits['list-max-listpack-size'] >= 0)
+      return (
+        size + addedCount <= Math.max(1, limits['list-max-listpack-size']) * share &&
+        bytes <= COUNTED_PACKED_BYTES
+      );
+    return (
+      bytes <=
+      Math.min(
+        MAX_PACKED_BYTES,
+        SMALLEST_PACKED_BYTES << Math.min(4, -1 - limits['list-max-listpack-size']),
+      ) *
+        share
+    );
   }
 
   private makeRoomFor(element: Slice): void {
@@ -210,10 +221,3 @@ export class List implements Value {
     this.store = InlineRun.assign(this.entry, run, size);
   }
 }
-
-export const LIST: ValueType<List> = {
-  code: 1,
-  name: 'list',
-  emptyBytes: COUNT_BYTES + LINK_BYTES,
-  open: (entry) => new List(entry),
-};

@@ -8,6 +8,7 @@ import { withScratchMembers } from '../../store/members/scratch';
 import { Keep, merge, mergeAll } from './integer-algebra';
 import { type NameVisitor, spelling } from './packed-integers';
 import type { SetValue } from './set';
+import { limitsOf } from './settings';
 
 export type Operands = readonly (SetValue | undefined)[];
 
@@ -93,7 +94,8 @@ function fillWithIntersection(result: SetValue, operands: Operands): void {
     if (integers.length > 0) for (const integer of integers.splice(0)) result.addNew(integer);
   };
   intersect(operands, (member) => {
-    const maySort = result.isSortedIntegers && integers.length < result.entry.storage.limits.setIntegers;
+    const maySort =
+      result.isSortedIntegers && integers.length < limitsOf(result.entry.storage)['set-max-intset-entries'];
     if (maySort && parseInt64(member) !== undefined) return void integers.push(member);
     result.keepOrder();
     addIntegers();
@@ -103,10 +105,12 @@ function fillWithIntersection(result: SetValue, operands: Operands): void {
 }
 
 function fillWithUnion(result: SetValue, operands: Operands): void {
-  const { setIntegers, setMembers } = result.entry.storage.limits;
+  const limits = limitsOf(result.entry.storage);
   // With an operand this large, the result is a table, which has no order to keep.
   const large = operands.findIndex(
-    (set) => set?.encoding === 'hashtable' && set.size > Math.max(setIntegers, setMembers),
+    (set) =>
+      set?.encoding === 'hashtable' &&
+      set.size > Math.max(limits['set-max-intset-entries'], limits['set-max-listpack-entries']),
   );
   if (large >= 0) result.fillWithUnordered(operands[large] as SetValue);
   for (const [index, set] of operands.entries()) {

@@ -1,16 +1,21 @@
 import type { Slice } from '../../base/bytes/slice';
 import { type Codec, unpack, writeInSteps } from '../../store/rdb/codec';
-import { ensure, ObjectType, repeat } from '../../store/rdb/format';
+import { ensure, repeat } from '../../store/rdb/format';
 import { Intset, Listpack } from '../../store/rdb/packings';
-import { SET, type SetValue } from './set';
+import type { SetValue } from './set';
+
+/** Redis's numbers for the forms that this type has been stored in. */
+enum ObjectType {
+  Set = 2,
+  IntegerSet = 11,
+  ListpackSet = 20,
+}
 
 function add(set: SetValue, member: Slice): void {
   ensure(set.add(member), 'a set has the same member twice');
 }
 
 export const SET_CODEC: Codec<SetValue> = {
-  type: SET,
-
   objectType: () => ObjectType.Set,
 
   write(out, set) {

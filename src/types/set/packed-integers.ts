@@ -4,6 +4,7 @@ import { type Int64, MAX_INT64_CHARS, narrow, parseInt64, writeInt64 } from '../
 import type { Entry } from '../../store/entries/entry';
 import { MAX_INLINE_BYTES } from '../../store/entries/entry-layout';
 import { sample } from '../../store/entries/sampling';
+import { limitsOf } from './settings';
 
 export type NameVisitor = (member: Slice) => void;
 
@@ -150,7 +151,10 @@ export class PackedIntegers {
   }
 
   private canHold(count: number, width: number): boolean {
-    return count <= this.entry.storage.limits.setIntegers && COUNT_BYTES + count * width <= MAX_INLINE_BYTES;
+    return (
+      count <= limitsOf(this.entry.storage)['set-max-intset-entries'] &&
+      COUNT_BYTES + count * width <= MAX_INLINE_BYTES
+    );
   }
 
   private countBelow(value: Int64): number {

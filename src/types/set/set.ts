@@ -3,18 +3,18 @@ import { type Int64, parseInt64 } from '../../base/numbers/int64';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import type { Entry } from '../../store/entries/entry';
 import { duplicateValue } from '../../store/entries/slots';
-import type { Value, ValueType } from '../../store/entries/value-type';
+import type { Value } from '../../store/entries/value-type';
 import { NOWHERE } from '../../store/members/bucket';
 import {
   EMPTY_MEMBERS_BYTES,
   Members,
   NO_VALUE,
-  prefetchMember,
   SPARE_FLAG,
   visitMemberSlots,
 } from '../../store/members/members';
 import { drawSpot, sampleMembers } from '../../store/members/sampling';
-import { COUNT_BYTES, type NameVisitor, PackedIntegers } from './packed-integers';
+import { type NameVisitor, PackedIntegers } from './packed-integers';
+import { limitsOf } from './settings';
 
 /** The entry holds `Members`, and not sorted integers. */
 const NAMED = SPARE_FLAG;
@@ -83,16 +83,21 @@ export class SetValue implements Value {
 
   /** Fills a new set with the members of one that keeps no order. */
   fillWithUnordered(source: SetValue): void {
-    duplicateValue(source.entry, this.entry, SET);
+    duplicateValue(source.entry, this.entry, { visitSlots: visitMemberSlots });
     this.members = new Members(this.entry);
   }
 
   /** Chooses the form for the `count` members that are about to be added, given the first of them. */
   expect(count: number, first: Slice): void {
-    const { setIntegers, setMembers } = this.entry.storage.limits;
-    if (!this.members && this.size === 0 && (count > setIntegers || parseInt64(first) === undefined))
+    const limits = limitsOf(this.entry.storage);
+    if (
+      !this.members &&
+      this.size === 0 &&
+      (count > limits['set-max-intset-entries'] || parseInt64(first) === undefined)
+    )
       this.keepOrder();
-    if (count > (this.members ? setMembers : setIntegers)) this.giveUpOrder();
+    if (count > (this.members ? limits['set-max-listpack-entries'] : limits['set-max-intset-entries']))
+      this.giveUpOrder();
   }
 
   /** From now on, while the set is small, integers too are listed in the order that they were added. */
@@ -157,17 +162,12 @@ export class SetValue implements Value {
 
   /** Gives up the order if Redis would for this new member. */
   private admit(members: Members, member: Slice): Members {
-    const { setMembers, setMemberBytes } = this.entry.storage.limits;
-    if (members.size >= setMembers || member.length > setMemberBytes) members.giveUpOrder();
+    const limits = limitsOf(this.entry.storage);
+    if (
+      members.size >= limits['set-max-listpack-entries'] ||
+      member.length > limits['set-max-listpack-value']
+    )
+      members.giveUpOrder();
     return members;
   }
 }
-
-export const SET: ValueType<SetValue> = {
-  code: 2,
-  name: 'set',
-  emptyBytes: COUNT_BYTES,
-  open: (entry) => new SetValue(entry),
-  visitSlots: visitMemberSlots,
-  prefetch: prefetchMember,
-};

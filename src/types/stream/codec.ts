@@ -3,14 +3,21 @@
 
 import { type Int64, narrow } from '../../base/numbers/int64';
 import type { Codec } from '../../store/rdb/codec';
-import { ensure, ObjectType, repeat, STEP_ELEMENTS, type Steps } from '../../store/rdb/format';
+import { ensure, repeat, STEP_ELEMENTS, type Steps } from '../../store/rdb/format';
 import type { RdbReader } from '../../store/rdb/reader';
 import type { RdbWriter } from '../../store/rdb/writer';
 import { idBytes, idOf, readNodes, writeNodes } from './codec-nodes';
 import type { Group } from './group';
 import { ID_BYTES, StreamId } from './id';
 import { countThrough } from './progress';
-import { STREAM, type Stream } from './stream';
+import type { Stream } from './stream';
+
+/** Redis's numbers for the forms that this type has been stored in. */
+enum ObjectType {
+  Stream1 = 15,
+  Stream2 = 19,
+  Stream3 = 21,
+}
 
 type Format = 1 | 2 | 3;
 
@@ -117,8 +124,6 @@ function* readStream(input: RdbReader, stream: Stream, format: Format): Steps {
 }
 
 export const STREAM_CODEC: Codec<Stream> = {
-  type: STREAM,
-
   objectType: () => ObjectType.Stream3,
 
   *write(out, stream) {

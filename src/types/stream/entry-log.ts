@@ -6,6 +6,7 @@ import { type Account, ChunkList } from './chunk-list';
 import { EntryCursor } from './entry-cursor';
 import { StreamId } from './id';
 import { emptyNodeBytes, NewEntry, StreamNode } from './node';
+import { limitsOf } from './settings';
 
 /** Redis's limit on the fields and values of one entry, and on a node. */
 export const MAX_ENTRY_BYTES = 2 ** 30;
@@ -108,10 +109,11 @@ export class EntryLog {
   }
 
   private accepts(node: StreamNode, id: StreamId, words: readonly Slice[]): boolean {
-    const { streamNodeBytes, streamNodeEntries } = this.storage.limits;
+    const limits = limitsOf(this.storage);
     return (
-      node.entryCount < (streamNodeEntries || Infinity) &&
-      node.listpackBytes + totalBytes(words) < Math.min(streamNodeBytes || Infinity, MAX_ENTRY_BYTES) &&
+      node.entryCount < (limits['stream-node-max-entries'] || Infinity) &&
+      node.listpackBytes + totalBytes(words) <
+        Math.min(limits['stream-node-max-bytes'] || Infinity, MAX_ENTRY_BYTES) &&
       // XSETID can take the stream back behind a deleted entry.
       node.isBelow(id)
     );

@@ -1,7 +1,7 @@
 import type { Slice } from '../../base/bytes/slice';
 import { addInt64, type Int64 } from '../../base/numbers/int64';
 import type { Entry } from '../../store/entries/entry';
-import type { Value, ValueType } from '../../store/entries/value-type';
+import type { Value } from '../../store/entries/value-type';
 import type { EntryCursor } from './entry-cursor';
 import type { Trim } from './entry-log';
 import { type Group, sortedByName } from './group';
@@ -136,10 +136,3 @@ export class Stream implements Value {
     this.state.removeGroup(group);
   }
 }
-
-export const STREAM: ValueType<Stream> = {
-  code: 6,
-  name: 'stream',
-  emptyBytes: 4,
-  open: (entry) => new Stream(entry),
-};

@@ -1,14 +1,16 @@
 import { ReplyError } from '../../base/errors';
-import type { Engine } from '../../engine/engine';
+import type { Database } from '../../store/database';
 
 const TOO_LONG = new ReplyError('ERR string exceeds maximum allowed size (proto-max-bulk-len)');
 /** Offsets into stored values are 31-bit, whatever the setting says. */
 const MAX_STRING_BYTES = 2 ** 30;
 
-export function maxStringBytes({ keyspace }: Engine): number {
-  return Math.min(keyspace.storage.limits.stringBytes, MAX_STRING_BYTES);
+/** What a log or a primary holds was within the setting when it was written. */
+export function maxStringBytes({ keyspace }: Database): number {
+  const limits = keyspace.storage.limits as { readonly 'proto-max-bulk-len': number };
+  return keyspace.replaying ? MAX_STRING_BYTES : Math.min(limits['proto-max-bulk-len'], MAX_STRING_BYTES);
 }
 
-export function checkStringSize(engine: Engine, length: number): void {
-  if (length > maxStringBytes(engine)) throw TOO_LONG;
+export function checkStringSize(db: Database, length: number): void {
+  if (length > maxStringBytes(db)) throw TOO_LONG;
 }

@@ -3,8 +3,7 @@ import { INT32_MAX, parseInt64 } from '../../base/numbers/int64';
 import { type Handle, offsetOf } from '../../memory/memory';
 import type { Entry } from '../../store/entries/entry';
 import { FIRST_TYPE_FLAG, OWNS_SLOTS } from '../../store/entries/entry-layout';
-import { visitHandleAt } from '../../store/entries/slots';
-import type { Value, ValueType } from '../../store/entries/value-type';
+import type { Value } from '../../store/entries/value-type';
 
 /** A longer string gets a slot of its own, so that EXPIRE and RENAME need not copy it. */
 export const MAX_INLINE_STRING_BYTES = 4096;
@@ -117,14 +116,3 @@ export class StringValue implements Value {
     this.refer(grown, length);
   }
 }
-
-export const STRING: ValueType<StringValue> = {
-  code: 0,
-  name: 'string',
-  emptyBytes: 0,
-  open: (entry) => new StringValue(entry),
-  visitSlots({ block, valueStart }, _cursor, visit) {
-    visitHandleAt(block, valueStart, visit);
-    return 0;
-  },
-};

@@ -1,10 +1,18 @@
 import type { Slice } from '../../base/bytes/slice';
 import { parseDouble } from '../../base/numbers/double';
 import { type Codec, unpack, walkInSteps } from '../../store/rdb/codec';
-import { ensure, ObjectType, repeat, type Steps } from '../../store/rdb/format';
+import { ensure, repeat, type Steps } from '../../store/rdb/format';
 import { Listpack, type Packing, Ziplist } from '../../store/rdb/packings';
 import type { RdbReader } from '../../store/rdb/reader';
-import { SORTED_SET, type SortedSet } from './sorted-set';
+import type { SortedSet } from './sorted-set';
+
+/** Redis's numbers for the forms that this type has been stored in. */
+enum ObjectType {
+  TextSortedSet = 3,
+  SortedSet = 5,
+  ZiplistSortedSet = 12,
+  ListpackSortedSet = 17,
+}
 
 /** Before version 8 a score was text behind a length byte, and these lengths stood for values. */
 const SPECIAL_SCORES: Readonly<Record<number, number>> = { 253: NaN, 254: Infinity, 255: -Infinity };
@@ -30,8 +38,6 @@ function readPacked(packing: Packing, set: SortedSet): Steps {
 }
 
 export const SORTED_SET_CODEC: Codec<SortedSet> = {
-  type: SORTED_SET,
-
   objectType: () => ObjectType.SortedSet,
 
   write(out, set) {

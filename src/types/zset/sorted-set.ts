@@ -1,10 +1,11 @@
 import type { Slice } from '../../base/bytes/slice';
 import type { Entry } from '../../store/entries/entry';
 import { sample } from '../../store/entries/sampling';
-import type { Value, ValueType } from '../../store/entries/value-type';
+import type { Value } from '../../store/entries/value-type';
 import { COUNT_BYTES, PackedScores } from './packed-scores';
 import { type MemberRef, NO_MEMBER, type ScoreStore, type ScoreTest, type ScoreVisitor } from './score-store';
 import { ScoreTable } from './score-table';
+import { limitsOf } from './settings';
 import type { Tally } from './tally';
 
 export type { ScoreVisitor };
@@ -60,7 +61,7 @@ export class SortedSet implements Value {
 
   /** Announces this many members to come, so that too many are not packed first. */
   expect(count: number): void {
-    if (count > this.entry.storage.limits.sortedSetMembers && this.isPacked) this.unpack();
+    if (count > limitsOf(this.entry.storage)['zset-max-listpack-entries'] && this.isPacked) this.unpack();
   }
 
   /** Adds a member or changes its score. Returns whether it is new. */
@@ -103,9 +104,12 @@ export class SortedSet implements Value {
   /** Takes over the members of a tally, and frees it or keeps it. This set must be new. */
   absorb(tally: Tally): void {
     const { storage } = this.entry;
-    const { sortedSetMembers, sortedSetMemberBytes } = storage.limits;
+    const limits = limitsOf(storage);
     try {
-      if (tally.size <= sortedSetMembers && new PackedScores(this.entry).tryCopy(tally, sortedSetMemberBytes))
+      if (
+        tally.size <= limits['zset-max-listpack-entries'] &&
+        new PackedScores(this.entry).tryCopy(tally, limits['zset-max-listpack-value'])
+      )
         return;
       this.adopt(tally instanceof ScoreTable ? tally : ScoreTable.copyOf(tally, storage));
     } finally {
@@ -161,9 +165,11 @@ export class SortedSet implements Value {
   private outgrows(name: Slice, isNew: boolean): boolean {
     const { store } = this;
     if (!(store instanceof PackedScores)) return false;
-    const { sortedSetMembers, sortedSetMemberBytes } = this.entry.storage.limits;
+    const limits = limitsOf(this.entry.storage);
     return (
-      (isNew && (store.size >= sortedSetMembers || name.length > sortedSetMemberBytes)) ||
+      (isNew &&
+        (store.size >= limits['zset-max-listpack-entries'] ||
+          name.length > limits['zset-max-listpack-value'])) ||
       !store.hasRoomFor(name)
     );
   }
@@ -177,10 +183,3 @@ export class SortedSet implements Value {
     this.store = table;
   }
 }
-
-export const SORTED_SET: ValueType<SortedSet> = {
-  code: 3,
-  name: 'zset',
-  emptyBytes: COUNT_BYTES,
-  open: (entry) => new SortedSet(entry),
-};

@@ -3,10 +3,10 @@ import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import { addInt64, type Int64, parseInt64 } from '../../../base/numbers/int64';
 import type { Client } from '../../../engine/client';
 import { command, Flag } from '../../../engine/command';
-import type { Engine } from '../../../engine/engine';
 import type { Args } from '../../../resp/args';
-import { Event } from '../../../store/events';
-import { STRING } from '../../string/string';
+import type { Database } from '../../../store/database';
+import { STRING } from '../../string/type';
+import { BitmapEvent } from '../events';
 import { Field, Overflow } from '../field';
 import { writeAtLeast } from './growth';
 import { parseBitOffset } from './offsets';
@@ -30,15 +30,13 @@ interface Step {
   readonly overflow: Overflow;
 }
 
-function parseField(engine: Engine, type: Slice, offset: Slice): Field {
+function parseField(db: Database, type: Slice, offset: Slice): Field {
   const sign = type.length > 0 ? type.byteAt(0) : 0;
   if (sign !== SIGNED && sign !== UNSIGNED) throw BAD_TYPE;
   const width = Number(parseInt64(type.part(1)) ?? 0);
   if (width < 1 || width > (sign === SIGNED ? 64 : 63)) throw BAD_TYPE;
   const countsFields = offset.length > 0 && offset.byteAt(0) === NUMBER_SIGN;
-  const bitOffset = countsFields
-    ? parseBitOffset(engine, offset.part(1), width)
-    : parseBitOffset(engine, offset);
+  const bitOffset = countsFields ? parseBitOffset(db, offset.part(1), width) : parseBitOffset(db, offset);
   return new Field(sign === SIGNED, width, bitOffset);
 }
 
@@ -49,7 +47,7 @@ function readAction(args: Args, index: number): Step['action'] {
   throw SYNTAX_ERROR;
 }
 
-function readSteps(engine: Engine, args: Args): Step[] {
+function readSteps(db: Database, args: Args): Step[] {
   const steps: Step[] = [];
   let overflow = Overflow.Wrap;
   for (let i = 2; i < args.count; ) {
@@ -63,7 +61,7 @@ function readSteps(engine: Engine, args: Args): Step[] {
     const action = readAction(args, i);
     const next = i + (action === 'GET' ? 3 : 4);
     if (next > args.count) throw SYNTAX_ERROR;
-    const field = parseField(engine, args.bytes(i + 1), args.bytes(i + 2));
+    const field = parseField(db, args.bytes(i + 1), args.bytes(i + 2));
     steps.push({ action, field, operand: action === 'GET' ? 0 : args.int64(i + 3), overflow });
     i = next;
   }
@@ -104,7 +102,7 @@ function writeFields({ db, reply }: Client, key: Slice, steps: readonly Step[]):
     if (value !== old) step.field.write(bytes, value);
     if (value !== old || (isWrite(step) && hasGrown)) changes++;
   }
-  if (changes > 0) db.changed(key, Event.Setbit, changes);
+  if (changes > 0) db.changed(key, BitmapEvent.Setbit, changes);
   // The string has grown even if every write failed, and replicas must follow.
   else if (hasGrown) db.annotated(key);
 }
@@ -120,7 +118,7 @@ export const bitfield = command({
     return [{ index: 1, use: writes ? 'RW access update' : 'RO access' }];
   },
   run(client, args) {
-    const steps = readSteps(client.engine, args);
+    const steps = readSteps(client.db, args);
     if (steps.some(isWrite)) writeFields(client, args.key(1), steps);
     else readFields(client, args.key(1), steps);
   },
@@ -131,7 +129,7 @@ export const bitfieldRo = command({
   summary: 'Reads integers of any width inside a string.',
   flags: Flag.ReadOnly | Flag.Fast,
   run(client, args) {
-    const steps = readSteps(client.engine, args);
+    const steps = readSteps(client.db, args);
     if (steps.some(isWrite)) throw ONLY_GET;
     readFields(client, args.key(1), steps);
   },

@@ -1,8 +1,8 @@
 import { Slice } from '../../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import { command, Flag } from '../../../engine/command';
-import { Event } from '../../../store/events';
-import { STRING } from '../../string/string';
+import { StringEvent } from '../../string/events';
+import { STRING } from '../../string/type';
 import { BitOperation, combine } from '../combine';
 
 /** By `BitOperation`. */
@@ -22,7 +22,7 @@ export const bitop = command({
     const length = operands.reduce((longest, operand) => Math.max(longest, operand.length), 0);
     if (length === 0) db.delete(args.key(2));
     else
-      db.replace(args.key(2), STRING, Event.Set, (result) =>
+      db.replace(args.key(2), STRING, StringEvent.Set, (result) =>
         combine(operation, result.resize(length), operands),
       );
     reply.integer(length);

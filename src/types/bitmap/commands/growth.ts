@@ -1,6 +1,6 @@
 import type { Slice } from '../../../base/bytes/slice';
 import type { Database } from '../../../store/database';
-import { STRING } from '../../string/string';
+import { STRING } from '../../string/type';
 
 /** Opens a string for writing, and makes it at least this long. If memory runs out, nothing has changed. */
 export function writeAtLeast(db: Database, key: Slice, length: number): { bytes: Slice; hasGrown: boolean } {

@@ -1,7 +1,7 @@
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import { command, Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
-import { STRING } from '../../string/string';
+import { STRING } from '../../string/type';
 import { countBits, findBit } from '../bits';
 
 const NOT_A_BIT = new ReplyError('ERR The bit argument must be 1 or 0.');

@@ -2,7 +2,7 @@ import { Slice } from '../../../base/bytes/slice';
 import { SYNTAX_ERROR } from '../../../base/errors';
 import { command, Flag } from '../../../engine/command';
 import { Addition, AddOption, addOptionOf } from '../../zset/commands/adding';
-import { SORTED_SET } from '../../zset/sorted-set';
+import { SORTED_SET } from '../../zset/type';
 import { encodeScore, geohashText } from '../geohash';
 import { distanceBetween } from '../sphere';
 import { readPosition, readUnit } from './arguments';

@@ -3,8 +3,9 @@ import { command, type Declared, Flag } from '../../../engine/command';
 import type { KeyRef, KeySpec } from '../../../engine/key-specs';
 import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
-import { Event, type KeyEvent } from '../../../store/events';
-import { SORTED_SET } from '../../zset/sorted-set';
+import type { KeyEvent } from '../../../store/events';
+import { SORTED_SET } from '../../zset/type';
+import { GeoEvent } from '../events';
 import { decodeScore } from '../geohash';
 import { Circle } from '../shapes';
 import { readCircle } from './arguments';
@@ -54,7 +55,7 @@ export const geosearch = command({
     const query = new SearchQuery(args, client.db.read(args.key(1), SORTED_SET));
     query.readOptions(2, (index) => query.readAreaOption(index));
     query.check('GEOSEARCH');
-    answer(client, query, Event.Geosearchstore);
+    answer(client, query, GeoEvent.Geosearchstore);
   },
 });
 
@@ -72,7 +73,7 @@ export const geosearchstore = command({
       return 1;
     });
     query.check('GEOSEARCHSTORE');
-    answer(client, query, Event.Geosearchstore);
+    answer(client, query, GeoEvent.Geosearchstore);
   },
 });
 
@@ -104,7 +105,7 @@ function radiusSearcher(name: string, centre: 'member' | 'longitude latitude', m
       query.shape = set || centre !== 'member' ? readCircle(args, optionsAt - 2) : new Circle(0, 1);
       query.readOptions(optionsAt, (index) => (mayStore ? query.readStoreOption(index) : 0));
       query.check('STORE option in GEORADIUS');
-      answer(client, query, Event.Georadiusstore);
+      answer(client, query, GeoEvent.Georadiusstore);
     },
   };
   if (!mayStore) return command(readOnly);

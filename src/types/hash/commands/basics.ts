@@ -3,8 +3,8 @@ import { wrongArity } from '../../../base/errors';
 import { command, Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
-import { Event } from '../../../store/events';
-import { HASH } from '../hash';
+import { HashEvent } from '../events';
+import { HASH } from '../type';
 import { readHash, writeHash } from './lookup';
 import { reportFields, reportPairs } from './report';
 
@@ -14,7 +14,7 @@ function setFields(db: Database, args: Args): number {
   const hash = writeHash(db, args, 2, args.count, 2) ?? db.create(args.key(1), HASH);
   let added = 0;
   for (let i = 2; i < args.count; i += 2) if (hash.set(args.bytes(i), args.bytes(i + 1))) added++;
-  reportPairs(db, args, Event.Hset);
+  reportPairs(db, args, HashEvent.Hset);
   return added;
 }
 
@@ -44,7 +44,7 @@ export const hsetnx = command({
     const hash = writeHash(db, args, 2, 3) ?? db.create(args.key(1), HASH);
     if (hash.has(args.bytes(2))) return reply.integer(0);
     hash.set(args.bytes(2), args.bytes(3));
-    reportPairs(db, args, Event.Hset);
+    reportPairs(db, args, HashEvent.Hset);
     reply.integer(1);
   },
 });
@@ -107,7 +107,7 @@ export const hdel = command({
     if (!hash) return reply.integer(0);
     const removed: Slice[] = [];
     for (let i = 2; i < args.count; i++) if (hash.delete(args.bytes(i))) removed.push(args.bytes(i));
-    if (removed.length > 0) reportFields(db, hash, Event.Hdel, removed);
+    if (removed.length > 0) reportFields(db, hash, HashEvent.Hdel, removed);
     reply.integer(removed.length);
   },
 });

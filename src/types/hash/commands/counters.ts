@@ -3,9 +3,9 @@ import { parseInt64 } from '../../../base/numbers/int64';
 import { parseLongDouble, ZERO } from '../../../base/numbers/long-double';
 import { command, Flag } from '../../../engine/command';
 import { addFloats, addIntegers } from '../../../engine/shared/arithmetic';
-import { Event } from '../../../store/events';
 import { NOWHERE } from '../../../store/members/bucket';
-import { HASH } from '../hash';
+import { HashEvent } from '../events';
+import { HASH } from '../type';
 import { writeHash } from './lookup';
 import { reportPairs } from './report';
 
@@ -26,7 +26,7 @@ export const hincrby = command({
     if (current === undefined) throw FIELD_NOT_AN_INTEGER;
     const sum = addIntegers(current, amount);
     hash.update(spot, args.bytes(2), db.keyspace.storage.digits(sum));
-    reportPairs(db, args, Event.Hincrby);
+    reportPairs(db, args, HashEvent.Hincrby);
     reply.integer(sum);
   },
 });
@@ -48,7 +48,7 @@ export const hincrbyfloat = command({
     const sum = addFloats(db.keyspace.storage, current, amount);
     const target = hash ?? db.create(key, HASH);
     target.update(target.find(field), field, sum);
-    reportPairs(db, args, Event.Hincrbyfloat);
+    reportPairs(db, args, HashEvent.Hincrbyfloat);
     effects.rewrite(db, 'HSETEX', key, 'KEEPTTL', 'FIELDS', 1, field, sum);
     reply.bulk(sum);
   },

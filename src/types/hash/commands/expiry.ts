@@ -11,7 +11,7 @@ import {
   type TimeForm,
 } from '../../../engine/shared/deadlines';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
-import { HASH } from '../hash';
+import { HASH } from '../type';
 import { DeadlineChange } from './field-lifetime';
 import { FIELD_LIST, readFieldDeadline, readFieldList } from './field-list';
 import { writeHash } from './lookup';

@@ -1,7 +1,7 @@
 import type { Slice } from '../../../base/bytes/slice';
 import type { Client } from '../../../engine/client';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
-import { Event } from '../../../store/events';
+import { HashEvent } from '../events';
 import type { Hash } from '../hash';
 import { reportFields } from './report';
 
@@ -33,13 +33,13 @@ export class DeadlineChange {
     const { key } = hash.entry;
     if (changed.length === 0) return;
     if (this.deletes) {
-      reportFields(db, hash, Event.Hdel, changed);
+      reportFields(db, hash, HashEvent.Hdel, changed);
       effects.rewrite(db, 'HDEL', key, changed);
     } else if (deadline === NO_DEADLINE) {
-      reportFields(db, hash, Event.Hpersist, changed);
+      reportFields(db, hash, HashEvent.Hpersist, changed);
       effects.rewrite(db, 'HPERSIST', key, 'FIELDS', changed.length, changed);
     } else {
-      reportFields(db, hash, Event.Hexpire, changed);
+      reportFields(db, hash, HashEvent.Hexpire, changed);
       if (effects.active) effects.rewrite(db, 'HPEXPIREAT', key, deadline, 'FIELDS', changed.length, changed);
     }
   }

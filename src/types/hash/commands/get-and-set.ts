@@ -4,9 +4,9 @@ import { command, Flag } from '../../../engine/command';
 import { TIME_OPTIONS, timeFormAt } from '../../../engine/shared/deadlines';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
 import type { Args } from '../../../resp/args';
-import { Event } from '../../../store/events';
 import type { Keyspace } from '../../../store/keyspace';
-import { HASH } from '../hash';
+import { HashEvent } from '../events';
+import { HASH } from '../type';
 import { DeadlineChange } from './field-lifetime';
 import { FIELD_LIST, readFieldDeadline, readFieldList } from './field-list';
 import { writeHash } from './lookup';
@@ -36,7 +36,7 @@ export const hgetdel = command({
       return hash?.delete(field);
     });
     if (!hash || removed.length === 0) return;
-    reportFields(db, hash, Event.Hdel, removed);
+    reportFields(db, hash, HashEvent.Hdel, removed);
     effects.rewrite(db, 'HDEL', args.key(1), args.range(first));
   },
 });
@@ -114,16 +114,16 @@ export const hsetex = command({
       if (deadline === 'keep') hash.update(hash.find(args.bytes(i)), args.bytes(i), args.bytes(i + 1));
       else hash.set(args.bytes(i), args.bytes(i + 1), deadline);
     }
-    reportFields(db, hash, Event.Hset, fields);
+    reportFields(db, hash, HashEvent.Hset, fields);
     reply.integer(1);
     if (deadline === 'keep' || deadline === NO_DEADLINE) return;
     if (db.keyspace.expiry.hasPassed(deadline)) {
       const removed = fields.filter((field) => hash.delete(field));
-      reportFields(db, hash, Event.Hdel, removed);
+      reportFields(db, hash, HashEvent.Hdel, removed);
       effects.rewrite(db, 'HDEL', key, fields);
     } else {
-      db.notify(key, Event.Hexpire);
-      db.notifyMembers(key, Event.Hexpire, fields);
+      db.notify(key, HashEvent.Hexpire);
+      db.notifyMembers(key, HashEvent.Hexpire, fields);
       effects.rewrite(db, 'HSETEX', key, 'PXAT', deadline, args.range(firstField - 2));
     }
   },

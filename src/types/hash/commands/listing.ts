@@ -4,7 +4,7 @@ import { command, type Declared, Flag } from '../../../engine/command';
 import { readSampleCount, sampleSize } from '../../../engine/shared/sampling';
 import { readCursor, readScanOptions, replyWithPage } from '../../../engine/shared/scan';
 import { sampleMembers } from '../../../store/members/sampling';
-import { HASH } from '../hash';
+import { HASH } from '../type';
 
 function lister(name: string, summary: string, parts: 'names' | 'values' | 'both'): Declared {
   return command({

@@ -2,7 +2,8 @@
 
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
-import { HASH, type Hash } from '../hash';
+import type { Hash } from '../hash';
+import { HASH } from '../type';
 
 /** The fields are every `step`th word from `from` up to `to`. */
 export function readHash(db: Database, args: Args, from: number, to: number = args.count): Hash | undefined {

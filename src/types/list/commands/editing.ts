@@ -2,8 +2,9 @@ import { NO_SUCH_KEY, ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import { INT64_MAX } from '../../../base/numbers/int64';
 import { command, Flag } from '../../../engine/command';
 import { resolveIndex, resolveRange } from '../../../engine/shared/indexes';
-import { Event } from '../../../store/events';
-import { End, LIST } from '../list';
+import { ListEvent } from '../events';
+import { End } from '../list';
+import { LIST } from '../type';
 
 const NO_SUCH_INDEX = new ReplyError('ERR index out of range');
 
@@ -17,7 +18,7 @@ export const lset = command({
     const index = resolveIndex(args.integer(2), list.size);
     if (index === undefined) throw NO_SUCH_INDEX;
     list.set(index, args.bytes(3));
-    db.changed(args.key(1), Event.Lset);
+    db.changed(args.key(1), ListEvent.Lset);
     reply.ok();
   },
 });
@@ -36,7 +37,7 @@ export const linsert = command({
     if (pivot < 0) return reply.integer(-1);
     list.insert(isAfter ? pivot + 1 : pivot, args.bytes(4));
     reply.integer(list.size);
-    db.changed(args.key(1), Event.Linsert);
+    db.changed(args.key(1), ListEvent.Linsert);
   },
 });
 
@@ -55,7 +56,7 @@ export const lrem = command({
       count < 0 ? End.Tail : End.Head,
       Math.abs(count) || Infinity,
     );
-    if (removed > 0) db.edited(list, Event.Lrem, removed);
+    if (removed > 0) db.edited(list, ListEvent.Lrem, removed);
     reply.integer(removed);
   },
 });
@@ -73,7 +74,7 @@ export const ltrim = command({
     const { from, count } = resolveRange(start, stop, size);
     list.drop(End.Head, from);
     list.drop(End.Tail, size - from - count);
-    db.edited(list, Event.Ltrim, size - count);
+    db.edited(list, ListEvent.Ltrim, size - count);
     reply.ok();
   },
 });

@@ -4,14 +4,16 @@ import type { Slice } from '../../../base/bytes/slice';
 import { SYNTAX_ERROR } from '../../../base/errors';
 import type { Client } from '../../../engine/client';
 import type { Args } from '../../../resp/args';
-import { Event, type KeyEvent } from '../../../store/events';
-import { End, LIST } from '../list';
+import type { KeyEvent } from '../../../store/events';
+import { ListEvent } from '../events';
+import { End } from '../list';
+import { LIST } from '../type';
 
 // By `End`.
 export const END_WORDS: readonly string[] = ['left', 'right'];
 export const POP_COMMANDS: readonly string[] = ['LPOP', 'RPOP'];
-export const POP_EVENTS: readonly KeyEvent[] = [Event.Lpop, Event.Rpop];
-export const PUSH_EVENTS: readonly KeyEvent[] = [Event.Lpush, Event.Rpush];
+export const POP_EVENTS: readonly KeyEvent[] = [ListEvent.Lpop, ListEvent.Rpop];
+export const PUSH_EVENTS: readonly KeyEvent[] = [ListEvent.Lpush, ListEvent.Rpush];
 
 export function readEnd(args: Args, index: number): End {
   if (args.is(index, 'LEFT')) return End.Head;
@@ -20,5 +22,5 @@ export function readEnd(args: Args, index: number): End {
 }
 
 export function waitForList(client: Client, args: Args, keys: readonly Slice[], until: number): void {
-  client.engine.blocking.waitForKeys(client, args, { keys, type: LIST, until });
+  client.blocking.waitForKeys(client, args, { keys, type: LIST, until });
 }

@@ -3,7 +3,8 @@ import { command, Flag } from '../../../engine/command';
 import { abandon } from '../../../engine/shared/abandon';
 import { readTimeoutSeconds } from '../../../engine/shared/timeouts';
 import type { Args } from '../../../resp/args';
-import { End, LIST } from '../list';
+import { End } from '../list';
+import { LIST } from '../type';
 import { END_WORDS, POP_EVENTS, PUSH_EVENTS, readEnd, waitForList } from './ends';
 
 const MOVE = {

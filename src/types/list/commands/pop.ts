@@ -3,7 +3,8 @@ import type { Client } from '../../../engine/client';
 import { command, type Declared, Flag } from '../../../engine/command';
 import { type MultiPop, readMultiPop } from '../../../engine/shared/multi-pop';
 import { readTimeoutSeconds } from '../../../engine/shared/timeouts';
-import { End, LIST, type List } from '../list';
+import { End, type List } from '../list';
+import { LIST } from '../type';
 import { POP_COMMANDS, POP_EVENTS, readEnd, waitForList } from './ends';
 
 function popOne({ db, reply }: Client, list: List, end: End): void {

@@ -1,6 +1,7 @@
 import { command, type Declared, Flag } from '../../../engine/command';
 import { abandon } from '../../../engine/shared/abandon';
-import { End, LIST } from '../list';
+import { End } from '../list';
+import { LIST } from '../type';
 import { PUSH_EVENTS } from './ends';
 
 function pusher(name: string, summary: string, end: End, creates: boolean): Declared {

@@ -3,7 +3,8 @@ import { INT64_MAX } from '../../../base/numbers/int64';
 import { command, Flag } from '../../../engine/command';
 import { resolveIndex, resolveRange } from '../../../engine/shared/indexes';
 import type { Args } from '../../../resp/args';
-import { End, LIST } from '../list';
+import { End } from '../list';
+import { LIST } from '../type';
 
 const ZERO_RANK = new ReplyError(
   "ERR RANK can't be zero: use 1 to start from the first match, 2 from the second ... or use negative to start from the end of the list",

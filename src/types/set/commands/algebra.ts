@@ -4,9 +4,10 @@ import { INT64_MAX } from '../../../base/numbers/int64';
 import { command, type Declared, Flag } from '../../../engine/command';
 import { NUMKEYS_NOT_POSITIVE } from '../../../engine/shared/multi-pop';
 import type { Database } from '../../../store/database';
-import { Event, type KeyEvent } from '../../../store/events';
+import type { KeyEvent } from '../../../store/events';
 import { countCommon, DIFFERENCE, INTERSECTION, type Operands, type Operation, UNION } from '../algebra';
-import { SET } from '../set';
+import { SetEvent } from '../events';
+import { SET } from '../type';
 
 const TOO_MANY_KEYS = new ReplyError("ERR Number of keys can't be greater than number of args");
 const NEGATIVE_LIMIT = new ReplyError("ERR LIMIT can't be negative");
@@ -53,9 +54,9 @@ function storing(name: string, event: KeyEvent, operation: Operation): Declared 
   });
 }
 
-export const sinterstore = storing('SINTER', Event.Sinterstore, INTERSECTION);
-export const sunionstore = storing('SUNION', Event.Sunionstore, UNION);
-export const sdiffstore = storing('SDIFF', Event.Sdiffstore, DIFFERENCE);
+export const sinterstore = storing('SINTER', SetEvent.Sinterstore, INTERSECTION);
+export const sunionstore = storing('SUNION', SetEvent.Sunionstore, UNION);
+export const sdiffstore = storing('SDIFF', SetEvent.Sdiffstore, DIFFERENCE);
 
 export const sintercard = command({
   syntax: 'SINTERCARD numkeys key [key ...] [LIMIT limit]',

@@ -3,8 +3,8 @@ import { matchesFilter } from '../../../base/glob';
 import { command, Flag } from '../../../engine/command';
 import { abandon } from '../../../engine/shared/abandon';
 import { readCursor, readScanOptions, replyWithPage } from '../../../engine/shared/scan';
-import { Event } from '../../../store/events';
-import { SET } from '../set';
+import { SetEvent } from '../events';
+import { SET } from '../type';
 
 export const sadd = command({
   syntax: 'SADD key member [member ...]',
@@ -20,7 +20,7 @@ export const sadd = command({
     } catch (error) {
       throw abandon(db, set, error);
     }
-    if (added > 0) db.changed(args.key(1), Event.Sadd, added);
+    if (added > 0) db.changed(args.key(1), SetEvent.Sadd, added);
     reply.integer(added);
   },
 });
@@ -35,7 +35,7 @@ export const srem = command({
     if (!set) return reply.integer(0);
     let removed = 0;
     for (let i = 2; i < args.count; i++) if (set.delete(args.bytes(i))) removed++;
-    if (removed > 0) db.edited(set, Event.Srem, removed);
+    if (removed > 0) db.edited(set, SetEvent.Srem, removed);
     reply.integer(removed);
   },
 });
@@ -52,8 +52,8 @@ export const smove = command({
     if (sourceKey.equals(destinationKey)) return reply.flag(source.has(member));
     const existing = db.write(destinationKey, SET);
     if (!source.delete(member)) return reply.integer(0);
-    db.edited(source, Event.Srem);
-    if ((existing ?? db.create(destinationKey, SET)).add(member)) db.changed(destinationKey, Event.Sadd);
+    db.edited(source, SetEvent.Srem);
+    if ((existing ?? db.create(destinationKey, SET)).add(member)) db.changed(destinationKey, SetEvent.Sadd);
     reply.integer(1);
   },
 });

@@ -3,8 +3,9 @@ import { SYNTAX_ERROR } from '../../../base/errors';
 import type { Client } from '../../../engine/client';
 import { command, Flag } from '../../../engine/command';
 import { readSampleCount, sampleSize } from '../../../engine/shared/sampling';
-import { Event } from '../../../store/events';
-import { SET, type SetValue } from '../set';
+import { SetEvent } from '../events';
+import type { SetValue } from '../set';
+import { SET } from '../type';
 
 /** Popped members are propagated in SREMs of at most this many. */
 const SREM_MEMBERS = 1024;
@@ -37,13 +38,13 @@ function popSome({ db, reply, effects }: Client, set: SetValue, count: number): 
       effects.rewrite(db, 'SREM', set.entry.key, popped.splice(0));
     }
   }
-  db.edited(set, Event.Spop, count);
+  db.edited(set, SetEvent.Spop, count);
 }
 
 function popAll({ db, reply, effects }: Client, set: SetValue): void {
   const { entry, size } = set;
   set.forEach((member) => void reply.bulk(member));
-  db.annotated(entry.key, Event.Spop, size - 1);
+  db.annotated(entry.key, SetEvent.Spop, size - 1);
   db.remove(entry);
   effects.rewrite(db, effects.deletion('lazyfree-lazy-server-del'), entry.key);
 }

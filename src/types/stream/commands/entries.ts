@@ -3,11 +3,12 @@ import { NO_SUCH_KEY, ReplyError, SYNTAX_ERROR, wrongArity } from '../../../base
 import type { Int64 } from '../../../base/numbers/int64';
 import { command, type Declared, Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
-import { Event } from '../../../store/events';
 import { MAX_ENTRY_BYTES, totalBytes } from '../entry-log';
+import { StreamEvent } from '../events';
 import { StreamId } from '../id';
 import { atMostAdded } from '../progress';
-import { STREAM, type Stream } from '../stream';
+import type { Stream } from '../stream';
+import { STREAM } from '../type';
 import { dashIn, readEnd, readId, readIds, readStart } from './ids';
 import { replyWithEntries, replyWithId } from './replies';
 import { TRIM_SYNTAX, WriteOptions } from './write-options';
@@ -63,9 +64,9 @@ export const xadd = command({
 
     const id = chooseId(stream, requested, db.keyspace.now);
     stream.append(id, words);
-    db.changed(key, Event.Xadd);
+    db.changed(key, StreamEvent.Xadd);
     const hasTrimmed = trim !== undefined && stream.trim(trim) > 0;
-    if (hasTrimmed) db.notify(key, Event.Xtrim);
+    if (hasTrimmed) db.notify(key, StreamEvent.Xtrim);
     replyWithId(reply, id);
     if (hasTrimmed) effects.rewrite(db, 'XADD', key, 'MAXLEN', '=', stream.size, id, words);
     else effects.rewrite(db, 'XADD', key, id, words);
@@ -85,7 +86,7 @@ export const xtrim = command({
     const removed = stream?.trim(trim) ?? 0;
     reply.integer(removed);
     if (!stream || removed === 0) return;
-    db.changed(args.key(1), Event.Xtrim, removed);
+    db.changed(args.key(1), StreamEvent.Xtrim, removed);
     effects.rewrite(db, 'XTRIM', args.key(1), 'MAXLEN', '=', stream.size);
   },
 });
@@ -99,7 +100,7 @@ export const xdel = command({
     const stream = db.write(args.key(1), STREAM);
     if (!stream) return reply.integer(0);
     const removed = readIds(args, 2).filter((id) => stream.delete(id)).length;
-    if (removed > 0) db.changed(args.key(1), Event.Xdel, removed);
+    if (removed > 0) db.changed(args.key(1), StreamEvent.Xdel, removed);
     reply.integer(removed);
   },
 });
@@ -177,7 +178,7 @@ export const xsetid = command({
     stream.entriesAdded = entriesAdded ?? stream.entriesAdded;
     for (const group of stream.groups) group.entriesRead = atMostAdded(stream, group.entriesRead);
     if (!maxDeletedId.isZero) stream.maxDeletedId = maxDeletedId;
-    db.annotated(args.key(1), Event.Xsetid);
+    db.annotated(args.key(1), StreamEvent.Xsetid);
     reply.ok();
   },
 });

@@ -4,11 +4,12 @@ import { Flag, subcommand } from '../../../engine/command';
 import { subcommandSyntaxError } from '../../../engine/registry';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
-import { Event } from '../../../store/events';
+import { StreamEvent } from '../events';
 import { UNKNOWN_COUNT } from '../group';
 import { StreamId } from '../id';
 import { atMostAdded } from '../progress';
-import { STREAM, type Stream } from '../stream';
+import type { Stream } from '../stream';
+import { STREAM } from '../type';
 import { readBound, readId } from './ids';
 import { requireGroup } from './membership';
 
@@ -53,8 +54,8 @@ export const xgroupCreate = subcommand({
 
     const stream = existing ?? db.create(key, STREAM);
     stream.addGroup(args.bytes(3), lastId, atMostAdded(stream, entriesRead));
-    if (existing) db.annotated(key, Event.XgroupCreate);
-    else db.changed(key, Event.XgroupCreate);
+    if (existing) db.annotated(key, StreamEvent.XgroupCreate);
+    else db.changed(key, StreamEvent.XgroupCreate);
     reply.ok();
   },
 });
@@ -70,7 +71,7 @@ export const xgroupSetid = subcommand({
     if (args.count > FIRST_OPTION + 2) throw subcommandSyntaxError(args);
     group.lastId = args.is(4, '$') ? stream.lastId : readBound(args.bytes(4));
     group.entriesRead = atMostAdded(stream, entriesRead);
-    db.annotated(args.key(2), Event.XgroupSetid);
+    db.annotated(args.key(2), StreamEvent.XgroupSetid);
     reply.ok();
   },
 });
@@ -80,14 +81,14 @@ export const xgroupDestroy = subcommand({
   summary: 'Removes a consumer group, with its consumers and pending entries.',
   flags: Flag.Write,
   keys: 'RW delete',
-  run({ db, reply, engine }, args) {
+  run({ db, reply, blocking }, args) {
     const stream = requireStream(db, args);
     const group = stream.group(args.bytes(3));
     reply.flag(group !== undefined);
     if (!group) return;
     stream.removeGroup(group);
-    db.annotated(args.key(2), Event.XgroupDestroy);
-    engine.blocking.signal(db, args.key(2));
+    db.annotated(args.key(2), StreamEvent.XgroupDestroy);
+    blocking.signal(db, args.key(2));
   },
 });
 
@@ -100,7 +101,7 @@ export const xgroupCreateconsumer = subcommand({
     const group = requireGroup(requireStream(db, args), args.bytes(3));
     if (group.consumer(args.bytes(4))) return reply.integer(0);
     group.addConsumer(args.bytes(4), db.keyspace.now);
-    db.annotated(args.key(2), Event.XgroupCreateconsumer);
+    db.annotated(args.key(2), StreamEvent.XgroupCreateconsumer);
     reply.integer(1);
   },
 });
@@ -116,6 +117,6 @@ export const xgroupDelconsumer = subcommand({
     reply.integer(consumer?.pendingCount ?? 0);
     if (!consumer) return;
     group.removeConsumer(consumer);
-    db.annotated(args.key(2), Event.XgroupDelconsumer);
+    db.annotated(args.key(2), StreamEvent.XgroupDelconsumer);
   },
 });

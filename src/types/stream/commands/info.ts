@@ -9,7 +9,8 @@ import type { Database } from '../../../store/database';
 import { type Consumer, type Group, NEVER, UNKNOWN_COUNT } from '../group';
 import { StreamId } from '../id';
 import { lagOf } from '../progress';
-import { STREAM, type Stream } from '../stream';
+import type { Stream } from '../stream';
+import { STREAM } from '../type';
 import { requireGroup } from './membership';
 import { replyWithEach, replyWithEntries, replyWithEntry, replyWithId } from './replies';
 

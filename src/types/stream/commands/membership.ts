@@ -3,7 +3,7 @@ import { ReplyError } from '../../../base/errors';
 import type { Int64 } from '../../../base/numbers/int64';
 import type { Client } from '../../../engine/client';
 import { echo } from '../../../engine/registry';
-import { Event } from '../../../store/events';
+import { StreamEvent } from '../events';
 import type { Consumer, Group } from '../group';
 import type { StreamId } from '../id';
 import type { Stream } from '../stream';
@@ -75,7 +75,7 @@ export class Membership {
   private join(name: Slice, willClaim: boolean): Consumer {
     const { db, effects } = this.client;
     const consumer = this.group.addConsumer(name, this.now);
-    db.annotated(this.key, Event.XgroupCreateconsumer);
+    db.annotated(this.key, StreamEvent.XgroupCreateconsumer);
     if (!willClaim) effects.rewrite(db, 'XGROUP', 'CREATECONSUMER', this.key, this.group.name, name);
     return consumer;
   }

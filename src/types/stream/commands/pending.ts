@@ -5,7 +5,7 @@ import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
 import { type Group, idleMs, type Pending } from '../group';
 import type { StreamId } from '../id';
-import { STREAM } from '../stream';
+import { STREAM } from '../type';
 import { readEnd, readIds, readStart } from './ids';
 import { noSuchKeyOrGroup } from './membership';
 import { replyWithEach, replyWithId } from './replies';

@@ -7,7 +7,8 @@ import type { ReplyWriter } from '../../../resp/writer';
 import type { EntryCursor } from '../entry-cursor';
 import { StreamId } from '../id';
 import { advance, oneMoreDelivery } from '../progress';
-import { STREAM, type Stream } from '../stream';
+import type { Stream } from '../stream';
+import { STREAM } from '../type';
 import { readId } from './ids';
 import { Membership, noSuchKeyOrGroup } from './membership';
 import { keysAfterStreams, ReadRequest } from './read-request';
@@ -99,7 +100,7 @@ export const xread = command({
     // When the command runs again, "$" must still mean what it does now.
     const ids = args.range(firstId).map((word, i) => (word.is('$') ? positions[i].toString() : word));
     const again = Args.of([...args.range(0, firstId), ...ids]);
-    client.engine.blocking.waitForKeys(client, again, { keys, type: STREAM, until });
+    client.blocking.waitForKeys(client, again, { keys, type: STREAM, until });
   },
 });
 
@@ -167,6 +168,6 @@ export const xreadgroup = command({
       else if (cursor) deliverNew(client, member, cursor, request);
     }
     if (results.count > 0 || until === undefined || !client.mayBlock) return results.close();
-    client.engine.blocking.waitForKeys(client, args, { keys, type: STREAM, until, wakeOnLoss: true });
+    client.blocking.waitForKeys(client, args, { keys, type: STREAM, until, wakeOnLoss: true });
   },
 });

@@ -4,6 +4,7 @@ import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import type { Client } from '../../../engine/client';
 import type { Args } from '../../../resp/args';
 import type { Trim } from '../entry-log';
+import { limitsOf } from '../settings';
 import { readId } from './ids';
 
 export const TRIM_SYNTAX = '<MAXLEN | MINID> [= | ~] threshold [LIMIT count]';
@@ -55,7 +56,7 @@ export class WriteOptions {
     if (limit !== undefined && !isApproximate && !isReplayed) throw LIMIT_WITH_EXACT;
     if (threshold === undefined) return undefined;
     if (isReplayed || !isApproximate) return { threshold, isApproximate, limit: Infinity };
-    const usual = DEFAULT_LIMIT_NODES * db.keyspace.storage.limits.streamNodeEntries;
+    const usual = DEFAULT_LIMIT_NODES * limitsOf(db.keyspace.storage)['stream-node-max-entries'];
     const most = limit ?? Math.min(usual || DEFAULT_LIMIT_WITH_UNCOUNTED_NODES, MAX_DEFAULT_LIMIT);
     return { threshold, isApproximate, limit: most || Infinity };
   }

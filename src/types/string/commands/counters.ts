@@ -5,8 +5,8 @@ import { parseLongDouble, ZERO } from '../../../base/numbers/long-double';
 import type { Client } from '../../../engine/client';
 import { command, Flag } from '../../../engine/command';
 import { addFloats, addIntegers } from '../../../engine/shared/arithmetic';
-import { Event } from '../../../store/events';
-import { STRING } from '../string';
+import { StringEvent } from '../events';
+import { STRING } from '../type';
 import { putString } from './store';
 
 const COUNTER = { flags: Flag.Write | Flag.DenyOom | Flag.Fast, keys: 'RW access update' } as const;
@@ -20,7 +20,7 @@ function increment({ db, reply }: Client, key: Slice, amount: Int64): void {
   const digits = db.keyspace.storage.digits(sum);
   if (string) string.assign(digits);
   else putString(db, key, undefined, digits);
-  db.changed(key, Event.Incrby);
+  db.changed(key, StringEvent.Incrby);
   reply.integer(sum);
 }
 
@@ -68,7 +68,7 @@ export const incrbyfloat = command({
     if (!current || !amount) throw NOT_A_FLOAT;
     const sum = addFloats(db.keyspace.storage, current, amount);
     (string ?? db.create(key, STRING)).assign(sum);
-    db.changed(key, Event.Incrbyfloat);
+    db.changed(key, StringEvent.Incrbyfloat);
     effects.rewrite(db, 'SET', key, sum, 'KEEPTTL');
     reply.bulk(sum);
   },

@@ -2,7 +2,7 @@ import { command, Flag } from '../../../engine/command';
 import { TIME_OPTIONS } from '../../../engine/shared/deadlines';
 import { expireAt, removeDeadline } from '../../../engine/shared/key-lifetime';
 import type { Entry } from '../../../store/entries/entry';
-import { STRING } from '../string';
+import { STRING } from '../type';
 import { Option, StringOptions } from './options';
 
 export const get = command({

@@ -4,7 +4,8 @@ import { command, Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
 import { maxStringBytes } from '../size';
-import { contentOf, STRING } from '../string';
+import { contentOf } from '../string';
+import { STRING } from '../type';
 
 const NOT_STRINGS = new ReplyError('ERR The specified keys must contain string values');
 const LEN_WITH_IDX = new ReplyError('ERR If you want both the length and indexes, please just use IDX.');
@@ -30,13 +31,12 @@ export const lcs = command({
   syntax: 'LCS key1 key2 [LEN] [IDX] [MINMATCHLEN min-match-len] [WITHMATCHLEN]',
   summary: 'Finds the longest common subsequence of two strings.',
   flags: Flag.ReadOnly,
-  run({ db, reply, engine }, args) {
+  run({ db, reply }, args) {
     const entries = [db.readAny(args.key(1)), db.readAny(args.key(2))];
     if (entries.some((entry) => entry && entry.typeCode !== STRING.code)) throw NOT_STRINGS;
     const [a, b] = entries.map((entry) => (entry ? contentOf(entry) : Slice.empty()));
     const options = readOptions(args);
-    if ((a.length + 1) * (b.length + 1) * Uint32Array.BYTES_PER_ELEMENT > maxStringBytes(engine))
-      throw TOO_LARGE;
+    if ((a.length + 1) * (b.length + 1) * Uint32Array.BYTES_PER_ELEMENT > maxStringBytes(db)) throw TOO_LARGE;
 
     const runs = commonRuns(a.view(), b.view());
     const length = runs.reduce((sum, run) => sum + run.length, 0);

@@ -4,7 +4,8 @@ import { command, Flag } from '../../../engine/command';
 import { TIME_OPTIONS } from '../../../engine/shared/deadlines';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
-import { contentOf, STRING } from '../string';
+import { contentOf } from '../string';
+import { STRING } from '../type';
 import { Option, StringOptions } from './options';
 import { store, storeUntil } from './store';
 

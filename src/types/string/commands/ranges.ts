@@ -1,8 +1,8 @@
 import { ReplyError } from '../../../base/errors';
 import { command, Flag } from '../../../engine/command';
-import { Event } from '../../../store/events';
+import { StringEvent } from '../events';
 import { checkStringSize } from '../size';
-import { STRING } from '../string';
+import { STRING } from '../type';
 import { putString } from './store';
 
 const NEGATIVE_OFFSET = new ReplyError('ERR offset is out of range');
@@ -12,14 +12,14 @@ export const append = command({
   summary: 'Adds bytes to the end of a string.',
   flags: Flag.Write | Flag.DenyOom | Flag.Fast,
   keys: 'RW insert',
-  run({ db, reply, engine }, args) {
+  run({ db, reply }, args) {
     const [key, suffix] = [args.key(1), args.bytes(2)];
     const string = db.write(key, STRING);
     const offset = string?.bytes.length ?? 0;
-    checkStringSize(engine, offset + suffix.length);
+    checkStringSize(db, offset + suffix.length);
     if (string) string.overwrite(offset, suffix);
     else putString(db, key, undefined, suffix);
-    db.changed(key, Event.Append);
+    db.changed(key, StringEvent.Append);
     reply.integer(offset + suffix.length);
   },
 });
@@ -28,17 +28,17 @@ export const setrange = command({
   syntax: 'SETRANGE key offset value',
   summary: 'Overwrites part of a string, padding it with zero bytes if need be.',
   flags: Flag.Write | Flag.DenyOom | Flag.Quick,
-  run({ db, reply, engine }, args) {
+  run({ db, reply }, args) {
     const [key, offset, patch] = [args.key(1), args.integer(2), args.bytes(3)];
     if (offset < 0) throw NEGATIVE_OFFSET;
     const existing = db.write(key, STRING);
     if (patch.length === 0) return reply.integer(existing?.bytes.length ?? 0);
-    checkStringSize(engine, offset + patch.length);
+    checkStringSize(db, offset + patch.length);
     if (existing) {
       existing.overwrite(offset, patch);
-      db.changed(key, Event.Setrange);
+      db.changed(key, StringEvent.Setrange);
     } else {
-      db.replace(key, STRING, Event.Setrange, (string) => string.overwrite(offset, patch));
+      db.replace(key, STRING, StringEvent.Setrange, (string) => string.overwrite(offset, patch));
     }
     reply.integer(existing?.bytes.length ?? offset + patch.length);
   },

@@ -1,7 +1,7 @@
 import { command, type Declared, Flag } from '../../../engine/command';
 import { EX, PX, readPositiveTime, TIME_OPTIONS, type TimeForm } from '../../../engine/shared/deadlines';
 import { openAs } from '../../../store/database';
-import { STRING } from '../string';
+import { STRING } from '../type';
 import { Option, StringOptions } from './options';
 import { store, storeTimed, storeUntil } from './store';
 

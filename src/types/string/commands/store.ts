@@ -6,7 +6,9 @@ import { offsetOf } from '../../../memory/memory';
 import type { Database } from '../../../store/database';
 import type { Entry } from '../../../store/entries/entry';
 import { Event } from '../../../store/events';
-import { MAX_INLINE_STRING_BYTES, REFERENCE_BYTES, STRING } from '../string';
+import { StringEvent } from '../events';
+import { MAX_INLINE_STRING_BYTES, REFERENCE_BYTES } from '../string';
+import { STRING } from '../type';
 
 /** Stores a string over whatever `db.writeAny(key)` gave. If memory runs out, nothing has changed. */
 export function putString(
@@ -41,7 +43,7 @@ function putLongString(
 /** Sets a key that was opened for writing, with no deadline. */
 export function store(db: Database, key: Slice, existing: Entry | undefined, value: Slice): void {
   putString(db, key, existing, value);
-  db.changed(key, Event.Set);
+  db.changed(key, StringEvent.Set);
 }
 
 export function storeTimed(
@@ -52,7 +54,7 @@ export function storeTimed(
   deadline: Int64,
 ): void {
   putString(db, key, existing, value, deadline);
-  db.changed(key, Event.Set);
+  db.changed(key, StringEvent.Set);
   db.notify(key, Event.Expire);
 }
 
@@ -66,7 +68,7 @@ export function storeUntil(
 ): void {
   if (deadline === 'keep') {
     putString(db, key, existing, value, existing && db.deadlineOf(existing));
-    db.changed(key, Event.Set);
+    db.changed(key, StringEvent.Set);
     effects.rewrite(db, 'SET', key, value, 'KEEPTTL');
   } else if (deadline === NO_DEADLINE) {
     store(db, key, existing, value);

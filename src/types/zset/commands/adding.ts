@@ -4,9 +4,10 @@ import type { Client } from '../../../engine/client';
 import { command, Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
-import { Event } from '../../../store/events';
+import { SortedSetEvent } from '../events';
 import { NO_MEMBER } from '../score-store';
-import { SORTED_SET, type SortedSet } from '../sorted-set';
+import type { SortedSet } from '../sorted-set';
+import { SORTED_SET } from '../type';
 
 const NX_WITH_XX = new ReplyError('ERR XX and NX options at the same time are not compatible');
 const CLASHING_CONDITIONS = new ReplyError(
@@ -82,7 +83,11 @@ export class Addition {
   finish(): number {
     const { changes } = this;
     if (changes > 0)
-      this.db.changed(this.key, this.options & AddOption.Incr ? Event.Zincr : Event.Zadd, changes);
+      this.db.changed(
+        this.key,
+        this.options & AddOption.Incr ? SortedSetEvent.Zincr : SortedSetEvent.Zadd,
+        changes,
+      );
     return this.options & AddOption.Ch ? changes : this.added;
   }
 }

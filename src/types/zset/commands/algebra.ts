@@ -2,9 +2,10 @@ import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import { command, type Declared, Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
-import { Event, type KeyEvent } from '../../../store/events';
-import { SORTED_SET } from '../sorted-set';
+import type { KeyEvent } from '../../../store/events';
+import { SortedSetEvent } from '../events';
 import { buildTally, type Tally } from '../tally';
+import { SORTED_SET } from '../type';
 import {
   type Aggregate,
   type Combine,
@@ -38,21 +39,21 @@ const UNION: Operation = {
   result: 'the members of any of several sorted sets',
   isWeighted: true,
   combine: unite,
-  event: Event.Zunionstore,
+  event: SortedSetEvent.Zunionstore,
 };
 const INTERSECTION: Operation = {
   name: 'ZINTER',
   result: 'the members that several sorted sets have in common',
   isWeighted: true,
   combine: intersect,
-  event: Event.Zinterstore,
+  event: SortedSetEvent.Zinterstore,
 };
 const DIFFERENCE: Operation = {
   name: 'ZDIFF',
   result: 'the members of a sorted set that are in none of the others',
   isWeighted: false,
   combine: subtract,
-  event: Event.Zdiffstore,
+  event: SortedSetEvent.Zdiffstore,
 };
 
 function operandSyntax({ isWeighted }: Operation): string {

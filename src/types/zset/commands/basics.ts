@@ -1,8 +1,8 @@
 import { SYNTAX_ERROR, wrongArity } from '../../../base/errors';
 import { command, type Declared, Flag } from '../../../engine/command';
 import type { ReplyWriter } from '../../../resp/writer';
-import { Event } from '../../../store/events';
-import { SORTED_SET } from '../sorted-set';
+import { SortedSetEvent } from '../events';
+import { SORTED_SET } from '../type';
 
 function replyWithScore(reply: ReplyWriter, score: number | undefined): void {
   if (score === undefined) reply.nil();
@@ -72,7 +72,7 @@ export const zrem = command({
     if (!set) return reply.integer(0);
     let removed = 0;
     for (let i = 2; i < args.count; i++) if (set.delete(args.bytes(i))) removed++;
-    if (removed > 0) db.edited(set, Event.Zrem, removed);
+    if (removed > 0) db.edited(set, SortedSetEvent.Zrem, removed);
     reply.integer(removed);
   },
 });

@@ -5,7 +5,7 @@ import { DOUBLE_ROOM_BYTES, writeDouble, writeDoubleInFull } from '../../../base
 import { command, Flag } from '../../../engine/command';
 import { readSampleCount, sampleSize } from '../../../engine/shared/sampling';
 import { readCursor, readScanOptions, replyWithPage } from '../../../engine/shared/scan';
-import { SORTED_SET } from '../sorted-set';
+import { SORTED_SET } from '../type';
 import { beginMembers } from './replies';
 
 export const zscan = command({

@@ -4,8 +4,9 @@ import type { Slice } from '../../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import type { Args } from '../../../resp/args';
 import { type Database, openAs } from '../../../store/database';
-import { SET } from '../../set/set';
-import { type ScoreVisitor, SORTED_SET } from '../sorted-set';
+import { SET } from '../../set/type';
+import type { ScoreVisitor } from '../sorted-set';
+import { SORTED_SET } from '../type';
 
 /** What a plain set's members score. */
 const SET_SCORE = 1;

@@ -6,8 +6,10 @@ import { type MultiPop, readMultiPop } from '../../../engine/shared/multi-pop';
 import { readTimeoutSeconds } from '../../../engine/shared/timeouts';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
-import { Event, type KeyEvent } from '../../../store/events';
-import { SORTED_SET, type SortedSet } from '../sorted-set';
+import type { KeyEvent } from '../../../store/events';
+import { SortedSetEvent } from '../events';
+import type { SortedSet } from '../sorted-set';
+import { SORTED_SET } from '../type';
 
 interface End {
   /** The plain command that pops from this end. */
@@ -17,8 +19,8 @@ interface End {
   readonly event: KeyEvent;
 }
 
-const MIN: End = { command: 'ZPOPMIN', adjective: 'lowest', isHigh: false, event: Event.Zpopmin };
-const MAX: End = { command: 'ZPOPMAX', adjective: 'highest', isHigh: true, event: Event.Zpopmax };
+const MIN: End = { command: 'ZPOPMIN', adjective: 'lowest', isHigh: false, event: SortedSetEvent.Zpopmin };
+const MAX: End = { command: 'ZPOPMAX', adjective: 'highest', isHigh: true, event: SortedSetEvent.Zpopmax };
 
 function readEnd(args: Args, index: number): End {
   if (args.is(index, 'MIN')) return MIN;
@@ -47,7 +49,7 @@ function firstPresent(db: Database, keys: readonly Slice[]): SortedSet | undefin
 }
 
 function waitForMembers(client: Client, args: Args, keys: readonly Slice[], until: number): void {
-  if (client.mayBlock) client.engine.blocking.waitForKeys(client, args, { keys, until, type: SORTED_SET });
+  if (client.mayBlock) client.blocking.waitForKeys(client, args, { keys, until, type: SORTED_SET });
   else client.reply.nilArray();
 }
 

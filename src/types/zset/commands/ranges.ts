@@ -1,6 +1,7 @@
 import { command, type Declared, Flag } from '../../../engine/command';
-import { Event, type KeyEvent } from '../../../store/events';
-import { SORTED_SET } from '../sorted-set';
+import type { KeyEvent } from '../../../store/events';
+import { SortedSetEvent } from '../events';
+import { SORTED_SET } from '../type';
 import { byName, byRank, byScore, type IntervalReader } from './intervals';
 import { type RangeForm, RangeQuery } from './range-query';
 import { beginMembers } from './replies';
@@ -66,7 +67,7 @@ export const zrangestore = command({
     const query = new RangeQuery(args, STORING);
     const source = db.read(args.key(2), SORTED_SET);
     const count = source ? query.select(source) : 0;
-    db.replace(args.key(1), SORTED_SET, Event.Zrangestore, (target) => {
+    db.replace(args.key(1), SORTED_SET, SortedSetEvent.Zrangestore, (target) => {
       target.expect(count);
       if (source) query.walk(source, (name, score) => target.set(name, score));
     });
@@ -114,17 +115,17 @@ export const zremrangebyrank = remover(
   'ZREMRANGEBYRANK key start stop',
   'Removes the members between two ranks.',
   byRank,
-  Event.Zremrangebyrank,
+  SortedSetEvent.Zremrangebyrank,
 );
 export const zremrangebyscore = remover(
   'ZREMRANGEBYSCORE key min max',
   'Removes the members between two scores.',
   byScore,
-  Event.Zremrangebyscore,
+  SortedSetEvent.Zremrangebyscore,
 );
 export const zremrangebylex = remover(
   'ZREMRANGEBYLEX key min max',
   'Removes the members between two names.',
   byName,
-  Event.Zremrangebylex,
+  SortedSetEvent.Zremrangebylex,
 );

@@ -1,0 +1,10 @@
+import { keyEvent } from '../../store/events';
+
+export const SetEvent = {
+  Sadd: keyEvent('sadd', 's'),
+  Srem: keyEvent('srem', 's'),
+  Spop: keyEvent('spop', 's'),
+  Sinterstore: keyEvent('sinterstore', 's'),
+  Sunionstore: keyEvent('sunionstore', 's'),
+  Sdiffstore: keyEvent('sdiffstore', 's'),
+} as const;
