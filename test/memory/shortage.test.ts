@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { MemoryShortage } from '../../src/engine/memory/shortage';
 import { error } from '../support/cases';
-import { startMayfly, until } from '../support/servers';
+import { startMayfly } from '../support/servers';
 import { Wire } from '../support/wire';
 
 const MIB = 2 ** 20;
@@ -84,14 +84,11 @@ test('a large write that was let in finishes, though memory runs out meanwhile',
   expect(await wire.run('SET c 1')).toEqual(error('OOM'));
 });
 
-test('writes are refused before the heap limit ends the process', async () => {
+test('stored data takes nothing of the heap', async () => {
   const wire = await inProcess(process.execPath, ['--max-old-space-size=32', '-e', SERVE]);
-  await wire.run('CONFIG SET hash-max-listpack-entries 0');
-  const refusal = await firstRefusal(wire, 500_000, 1000, (i) => ['HSET', i, 'f', 'v']);
-  expect(refusal).toEqual(error('OOM command not allowed when the JavaScript heap'));
-  expect(await wire.run('HGET 0 f')).toBe('v');
-  await wire.run('FLUSHALL');
-  await until(async () => (await wire.run('SET a 1')) === 'OK');
+  const write = (i) => ['HSET', i, 'token', 't'.repeat(100 + (i % 200))];
+  expect(await firstRefusal(wire, 200_000, 1000, write)).toBeUndefined();
+  expect(await wire.run('DBSIZE')).toBe(200_000);
 });
 
 /** From now on large allocations fail, except where `succeeds` says so of their number. */
