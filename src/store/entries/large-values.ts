@@ -1,14 +1,11 @@
 import type { Memory } from '../../memory/memory';
 import type { Prefetcher } from '../../memory/prefetcher';
 import type { Reclaimable } from '../../memory/reclaimer';
-import type { MemberTable } from '../../types/zset/member-table';
 
 /** A collection too large to pack into its entry: one JS object, with its elements in `Memory`. */
 export interface LargeValue extends Reclaimable {
   /** The memory that it holds, known in constant time. */
   readonly bytes: number;
-  /** Where its members are found by name, if they are. */
-  readonly members?: MemberTable;
   /** Names up to four addresses that a command is likely to read. Pass 1 may read what pass 0 named. */
   prefetch?(prefetcher: Prefetcher, pass: number): void;
   clone(): LargeValue;
