@@ -1,4 +1,4 @@
-import { sha1Hex } from '../../src/scripting/script';
+import { sha1Hex } from '../../src/features/scripting/script';
 import type { Dataset, Row } from '../support/throughput';
 
 const RATE_LIMITER = `

@@ -3,8 +3,8 @@
 import { fork } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 import type { Log } from '../base/log';
-import { describeSystemError } from '../config/lines';
-import { flagsAgainstSigusr1 } from './signals';
+import { describeSystemError } from '../engine/settings/lines';
+import { flagsAgainstSigusr1 } from '../platform/process/signals';
 
 const MARKER = 'MAYFLY_IS_DAEMON';
 

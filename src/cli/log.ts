@@ -2,8 +2,8 @@ import { appendFileSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { type DestinationStream, destination, type Logger, pino } from 'pino';
 import { StartupError } from '../base/errors';
-import type { Config } from '../config/config';
-import { describeSystemError } from '../config/lines';
+import type { Config } from '../engine/settings/config';
+import { describeSystemError } from '../engine/settings/lines';
 
 const STANDARD_OUTPUT = 1;
 /** Lines that standard output has refused wait for another try, up to this much. */

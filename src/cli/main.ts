@@ -1,8 +1,8 @@
 import { Command } from 'commander';
 import { StartupError } from '../base/errors';
 import { MAYFLY_VERSION, REDIS_VERSION } from '../base/version';
-import { ConfigError, settingOf } from '../config/config';
-import { SETTINGS, type SettingName } from '../config/settings';
+import { SETTINGS, type SettingName } from '../engine/settings/all';
+import { ConfigError, settingOf } from '../engine/settings/config';
 import { runClient } from './client';
 import { runWithServer } from './run';
 import { serve } from './serve';

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import { StartupError } from '../base/errors';
-import { ConfigLoader } from '../config/loader';
 import { embed } from '../embed/embedded-server';
 import { configFrom } from '../embed/options';
-import { ignoreHarmlessSignals } from './signals';
+import { ignoreHarmlessSignals } from '../platform/process/signals';
+import { ConfigLoader } from './config/loader';
 
 const USAGE = 'Usage: mayflydb run [--setting value ...] -- command [argument ...]';
 /** Not SIGUSR1, which would open the inspector of a command that is Node. */

@@ -1,15 +1,15 @@
 import { StartupError } from '../base/errors';
 import { MAYFLY_VERSION, REDIS_VERSION } from '../base/version';
-import { Config, settingOf } from '../config/config';
-import { ConfigLoader } from '../config/loader';
 import { clockFor } from '../embed/clocks';
-import { limitFromProc, limitFromReport, reserveOpenFiles } from '../net/open-files';
+import { Config, settingOf } from '../engine/settings/config';
+import { limitFromProc, limitFromReport, reserveOpenFiles } from '../platform/process/open-files';
+import { ignoreHarmlessSignals, shutDownOnSignals } from '../platform/process/signals';
 import { Server } from '../server';
 import { isDaemon, keepPidFile, reportToStarter, startDaemon } from './background';
+import { ConfigLoader } from './config/loader';
 import { guideHealthCheck } from './image/health-check';
 import { ImageSettings } from './image/settings';
 import { openLog } from './log';
-import { ignoreHarmlessSignals, shutDownOnSignals } from './signals';
 import { showServer } from './title';
 import { fitV8ToOneCore, tuneV8 } from './tuning';
 

@@ -2,9 +2,9 @@
 
 import { writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { Config } from '../config/config';
-import { withoutSecrets } from '../config/flags';
-import { expandTitleTemplate, type TitleVariables } from '../config/title-template';
+import type { Config } from '../engine/settings/config';
+import { expandTitleTemplate, type TitleVariables } from '../platform/process/title-template';
+import { withoutSecrets } from './config/flags';
 
 /** "mayflydb", or the name of a link to it, such as "redis-server". */
 function programName(): string {

@@ -2,7 +2,7 @@
 
 import { availableParallelism } from 'node:os';
 import { setFlagsFromString } from 'node:v8';
-import { flagsAgainstSigusr1 } from './signals';
+import { flagsAgainstSigusr1 } from '../platform/process/signals';
 
 const POOL_FLAG = '--v8-pool-size';
 /** A config file such as `<(make-config)` is an open descriptor, which a restart would close. */

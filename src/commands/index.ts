@@ -1,5 +1,17 @@
 import { Category } from '../engine/command';
-import { Registry } from '../engine/registry';
+import { Registry } from '../engine/commands/registry';
+import * as acl from '../features/acl/commands';
+import * as embedding from '../features/clock/commands';
+import * as cluster from '../features/cluster/commands';
+import * as connection from '../features/connection/commands';
+import * as keys from '../features/keys/commands';
+import * as memory from '../features/memory/commands';
+import * as persistence from '../features/persistence/commands';
+import * as pubsub from '../features/pubsub/commands';
+import * as replication from '../features/replication/commands';
+import * as scripting from '../features/scripting/commands';
+import * as server from '../features/server/commands';
+import * as transactions from '../features/transactions/commands';
 import * as bitmaps from '../types/bitmap/commands';
 import * as geo from '../types/geo/commands';
 import * as hashes from '../types/hash/commands';
@@ -9,18 +21,6 @@ import * as sets from '../types/set/commands';
 import * as streams from '../types/stream/commands';
 import * as strings from '../types/string/commands';
 import * as sortedSets from '../types/zset/commands';
-import * as acl from './acl';
-import * as cluster from './cluster';
-import * as connection from './connection';
-import * as embedding from './embedding';
-import * as keys from './keys';
-import * as memory from './memory';
-import * as persistence from './persistence';
-import * as pubsub from './pubsub';
-import * as replication from './replication';
-import * as scripting from './scripting';
-import * as server from './server';
-import * as transactions from './transactions';
 
 /** Every command. A family's module exports its declarations and nothing else. */
 export const REGISTRY: Registry = new Registry([

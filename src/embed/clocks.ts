@@ -2,10 +2,10 @@ import { types } from 'node:util';
 import { type Clock, SystemClock } from '../base/time/clock';
 import { DateClock } from '../base/time/date-clock';
 import { ManualClock } from '../base/time/manual-clock';
-import type { Config } from '../config/config';
+import { type Guard, Stage } from '../engine/dispatch/guards';
 import type { Engine } from '../engine/engine';
-import { type Guard, Stage } from '../engine/guards';
-import { MAX_TIME_MS, TimeTravel } from '../engine/time-travel';
+import type { Config } from '../engine/settings/config';
+import { MAX_TIME_MS, TimeTravel } from '../features/clock/time-travel';
 import type { ServerClock } from './api';
 
 /** The clock that the `clock` setting names. A manual one starts at the present. */

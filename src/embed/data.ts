@@ -1,9 +1,9 @@
 import { ManualClock } from '../base/time/manual-clock';
 import type { Command } from '../engine/command';
 import type { Engine } from '../engine/engine';
-import { TimeTravel } from '../engine/time-travel';
-import { Loading } from '../persistence/loading';
-import { Snapshots } from '../persistence/snapshots';
+import { TimeTravel } from '../features/clock/time-travel';
+import { Loading } from '../features/persistence/loading';
+import { Snapshots } from '../features/persistence/snapshots';
 import { Args } from '../resp/args';
 import type { Snapshot } from './api';
 

@@ -1,8 +1,8 @@
 import { ReplyError } from '../base/errors';
 import type { Client } from '../engine/client';
 import type { Command } from '../engine/command';
+import { type Guard, Stage } from '../engine/dispatch/guards';
 import type { Engine } from '../engine/engine';
-import { type Guard, Stage } from '../engine/guards';
 import type { Args } from '../resp/args';
 import type { CommandMatcher, Failure } from './api';
 import { describeRequest } from './command-events';

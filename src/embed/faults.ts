@@ -1,4 +1,4 @@
-import { settle } from '../engine/settle';
+import { settle } from '../engine/clients/delivery';
 import type { Server } from '../server';
 import type { CommandMatcher, Failure, Faults } from './api';
 import { checkMilliseconds } from './clocks';

@@ -1,6 +1,6 @@
 import type { Log } from '../base/log';
-import { Config, findSetting } from '../config/config';
-import type { SettingName, SettingValues } from '../config/settings';
+import type { SettingName, SettingValues } from '../engine/settings/all';
+import { Config, findSetting } from '../engine/settings/config';
 
 /** A number may also be text with a unit, and a list its words with spaces between, as in redis.conf. */
 type Spelling<Value> = [Value] extends [boolean | string]

@@ -1,10 +1,10 @@
+import type { Transaction } from '../features/transactions/transactions';
 import { ReplyWriter } from '../resp/writer';
 import type { Database } from '../store/database';
-import type { Blocking, Wait } from './blocking';
+import type { Blocking, Wait } from './blocking/blocking';
 import type { Command } from './command';
-import type { Effects } from './effects';
+import type { Effects } from './effects/effects';
 import type { Engine } from './engine';
-import type { Transaction } from './transaction';
 
 /** The way to a client's peer. The `net` layer provides it. */
 export interface Link {

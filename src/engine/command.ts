@@ -1,6 +1,6 @@
 import type { Args } from '../resp/args';
 import type { Client } from './client';
-import { type Category, Flag, withImpliedCategories } from './flags';
+import { type Category, Flag, withImpliedCategories } from './commands/flags';
 import {
   deriveKeySpecs,
   findKeysBySpecs,
@@ -8,10 +8,10 @@ import {
   type KeySpec,
   type KeyUse,
   likelyKeys,
-} from './key-specs';
-import { isFixed, minWords, parseSyntax, requiredWords, type SyntaxNode } from './syntax';
+} from './commands/key-specs';
+import { isFixed, minWords, parseSyntax, requiredWords, type SyntaxNode } from './commands/syntax';
 
-export { Category, DATALESS, Flag } from './flags';
+export { Category, DATALESS, Flag } from './commands/flags';
 
 export type Handler = (client: Client, args: Args) => void;
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { limitFromProc, limitFromReport } from '../../src/net/open-files';
+import { limitFromProc, limitFromReport } from '../../src/platform/process/open-files';
 import { error, play } from '../support/cases';
 import { makeCertificate } from '../support/certificates';
 import { BIN, freePort, isOnPath, startMayfly, temporaryFolder, until } from '../support/servers';

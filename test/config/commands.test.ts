@@ -1,8 +1,8 @@
 import { chmodSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Config, findSetting, settingNames, settingOf } from '../../src/config/config';
-import { ConfigLoader } from '../../src/config/loader';
+import { ConfigLoader } from '../../src/cli/config/loader';
+import { Config, findSetting, settingNames, settingOf } from '../../src/engine/settings/config';
 import { Server } from '../../src/server';
 import { cases, error, play } from '../support/cases';
 import { hasRedis, startRedis, temporaryFolder } from '../support/servers';

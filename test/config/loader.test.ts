@@ -3,9 +3,9 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { StartupError } from '../../src/base/errors';
-import { Config, settingNames } from '../../src/config/config';
-import { ConfigLoader } from '../../src/config/loader';
-import { rewriteConfigFile } from '../../src/config/rewrite';
+import { ConfigLoader } from '../../src/cli/config/loader';
+import { Config, settingNames } from '../../src/engine/settings/config';
+import { rewriteConfigFile } from '../../src/features/config/rewrite';
 import { temporaryFolder } from '../support/servers';
 
 const RUNS = Number(process.env.CONFIG_RUNS ?? 1000);

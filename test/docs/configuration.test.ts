@@ -1,8 +1,8 @@
 // docs/configuration.md is this file's output. `npx vitest run test/docs -u` writes it again.
 
 import { expect, test } from 'vitest';
-import { settingNames, settingOf } from '../../src/config/config';
-import { SETTINGS } from '../../src/config/settings';
+import { SETTINGS } from '../../src/engine/settings/all';
+import { settingNames, settingOf } from '../../src/engine/settings/config';
 
 const INTRODUCTION = `# Configuration
 

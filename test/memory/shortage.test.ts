@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { MemoryShortage } from '../../src/engine/memory/shortage';
+import { MemoryShortage } from '../../src/features/memory/shortage';
 import { error } from '../support/cases';
 import { startMayfly } from '../support/servers';
 import { Wire } from '../support/wire';

@@ -4,7 +4,7 @@ import { EventEmitter, once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Snapshots } from '../../src/persistence/snapshots';
+import { Snapshots } from '../../src/features/persistence/snapshots';
 import { play } from '../support/cases';
 import { hasRedis, startMayfly, startMayflyProcess, startRedis, until } from '../support/servers';
 import { range, runAll, untilInfo } from './support';

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { Loading } from '../../src/persistence/loading';
-import { Snapshots } from '../../src/persistence/snapshots';
+import { Loading } from '../../src/features/persistence/loading';
+import { Snapshots } from '../../src/features/persistence/snapshots';
 import { LiveSnapshot } from '../../src/store/rdb/live-snapshot';
 import { Generator } from '../differential/generator';
 import { JumpingClock, readRecords } from '../expiry/support';

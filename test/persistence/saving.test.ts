@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ManualClock } from '../../src/base/time/manual-clock';
-import { Loading } from '../../src/persistence/loading';
+import { Loading } from '../../src/features/persistence/loading';
 import { error, play } from '../support/cases';
 import {
   freePort,

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { SystemClock } from '../../src/base/time/clock';
-import { ScriptRunner } from '../../src/scripting/runner';
+import { ScriptRunner } from '../../src/features/scripting/runner';
 import { startMayfly } from '../support/servers';
 
 const COMPILE_MS = 60_000;

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { connect as connectTls } from 'node:tls';
 import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { refusalOf } from '../../src/net/admission';
+import { refusalOf } from '../../src/platform/network/admission';
 import { error } from '../support/cases';
 import { makeCertificate } from '../support/certificates';
 import {

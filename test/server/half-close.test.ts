@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { expect, onTestFinished, test } from 'vitest';
-import { Limits } from '../../src/net/limits';
+import { Limits } from '../../src/platform/network/limits';
 import { onFreePort } from '../cli/support';
 import { error } from '../support/cases';
 import { makeCertificate } from '../support/certificates';

@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, onTestFinished } from 'vitest';
 import { Random } from '../../src/base/random';
-import { Config } from '../../src/config/config';
+import { Config } from '../../src/engine/settings/config';
 import { Server } from '../../src/server';
 import { Wire } from './wire';
 

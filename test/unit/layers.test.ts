@@ -10,7 +10,7 @@ const ROWS = [
   ['resp', 'memory'],
   ['lua'],
   ['store'],
-  ['engine', 'config', 'types', 'features', 'net', 'scripting', 'persistence', 'replication', 'commands'],
+  ['engine', 'types', 'features', 'platform', 'commands'],
   ['server'],
   ['embed'],
   ['index', 'cli'],
@@ -41,8 +41,8 @@ test('time and randomness come only from the injected Clock and Random', () => {
     /\b(Date\.now|new Date\(\)|performance\.now|Math\.random|randomBytes|(?<!\.)set(Timeout|Interval|Immediate)\()/;
   const offenders = sources.filter(
     ({ path, text }) =>
-      !['base', 'embed', 'cli', 'config'].includes(partOf(path)) &&
-      direct.test(text.replace(/^\s*(\/\/|\/?\*).*$/gm, '')),
+      !['base', 'embed', 'cli'].includes(partOf(path)) &&
+      direct.test(text.replace(/^\s*(\/\/|\/?\*|summary:).*$/gm, '')),
   );
   expect(offenders.map(({ name }) => name)).toEqual([]);
 });

@@ -3,9 +3,9 @@
 
 import { toByteString } from '../../base/bytes/byte-string';
 import type { Log } from '../../base/log';
-import type { Config } from '../../config/config';
-import { describeSystemError, writeLines } from '../../config/lines';
-import { reachableHost } from '../../net/peer';
+import type { Config } from '../../engine/settings/config';
+import { describeSystemError, writeLines } from '../../engine/settings/lines';
+import { reachableHost } from '../../platform/network/peer';
 
 export function guideHealthCheck(path: string, config: Config, log: Log): void {
   const update = (): void => {

@@ -5,10 +5,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { toByteString } from '../../base/bytes/byte-string';
 import { StartupError } from '../../base/errors';
-import type { Config } from '../../config/config';
-import { splitArguments } from '../../config/flags';
-import type { ConfigLoader } from '../../config/loader';
-import type { SettingName } from '../../config/settings';
+import type { SettingName } from '../../engine/settings/all';
+import type { Config } from '../../engine/settings/config';
+import { splitArguments } from '../config/flags';
+import type { ConfigLoader } from '../config/loader';
 import { isYes, type Variable, Variables, wordsOf } from './variables';
 
 /** Settings, by the part of their variable's name that follows "REDIS_". */

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { StartupError } from '../../base/errors';
-import { describeSystemError } from '../../config/lines';
+import { describeSystemError } from '../../engine/settings/lines';
 
 export interface Variable {
   /** As the user spelled it. */

@@ -4,13 +4,13 @@
 // so far. The samples for many evictions are taken together, so that their cache misses overlap. A pooled key may
 // be deleted, moved or used before its turn, so it is looked up and scored again then.
 
-import type { EvictionPolicy } from '../../config/settings/memory';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import { type Handle, NULL } from '../../memory/memory';
 import { MAX_FREQUENCY } from '../../store/access-tracker';
 import type { Database } from '../../store/database';
 import type { Entry } from '../../store/entries/entry';
 import type { Keyspace } from '../../store/keyspace';
+import type { EvictionPolicy } from './settings';
 
 const POOL_SIZE = 48;
 /** The most evictions that one round of samples serves, and the keys that a database needs for each of them. */

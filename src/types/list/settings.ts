@@ -1,5 +1,5 @@
 import { INT32_MAX } from '../../base/numbers/int64';
-import { integer, type ValuesOf } from '../../config/setting';
+import { integer, type ValuesOf } from '../../engine/settings/setting';
 import type { Storage } from '../../store/entries/storage';
 
 export const settings = {

@@ -1,4 +1,4 @@
-import { bytes, integer, type ValuesOf } from '../../config/setting';
+import { bytes, integer, type ValuesOf } from '../../engine/settings/setting';
 import type { Storage } from '../../store/entries/storage';
 
 export const settings = {

@@ -1,6 +1,6 @@
 import type { Client } from '../../../engine/client';
 import { command, type Declared, Flag } from '../../../engine/command';
-import type { KeyRef, KeySpec } from '../../../engine/key-specs';
+import type { KeyRef, KeySpec } from '../../../engine/commands/key-specs';
 import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
 import type { KeyEvent } from '../../../store/events';

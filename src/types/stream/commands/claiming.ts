@@ -2,7 +2,7 @@ import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import { INT64_MAX, type Int64 } from '../../../base/numbers/int64';
 import type { Client } from '../../../engine/client';
 import { command, Flag } from '../../../engine/command';
-import { echo } from '../../../engine/registry';
+import { echo } from '../../../engine/commands/registry';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
 import type { EntryCursor } from '../entry-cursor';

@@ -1,7 +1,7 @@
 import { ReplyError } from '../../../base/errors';
 import type { Int64 } from '../../../base/numbers/int64';
 import { Flag, subcommand } from '../../../engine/command';
-import { subcommandSyntaxError } from '../../../engine/registry';
+import { subcommandSyntaxError } from '../../../engine/commands/registry';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
 import { StreamEvent } from '../events';

@@ -2,7 +2,7 @@ import { Slice } from '../../../base/bytes/slice';
 import { NO_SUCH_KEY } from '../../../base/errors';
 import type { Int64 } from '../../../base/numbers/int64';
 import { Flag, subcommand } from '../../../engine/command';
-import { subcommandSyntaxError } from '../../../engine/registry';
+import { subcommandSyntaxError } from '../../../engine/commands/registry';
 import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
 import type { Database } from '../../../store/database';

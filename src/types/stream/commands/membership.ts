@@ -2,7 +2,7 @@ import type { Slice } from '../../../base/bytes/slice';
 import { ReplyError } from '../../../base/errors';
 import type { Int64 } from '../../../base/numbers/int64';
 import type { Client } from '../../../engine/client';
-import { echo } from '../../../engine/registry';
+import { echo } from '../../../engine/commands/registry';
 import { StreamEvent } from '../events';
 import type { Consumer, Group } from '../group';
 import type { StreamId } from '../id';

@@ -3,7 +3,7 @@
 import type { Slice } from '../../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import type { Declaration } from '../../../engine/command';
-import type { KeyRef } from '../../../engine/key-specs';
+import type { KeyRef } from '../../../engine/commands/key-specs';
 import { readTimeoutMs } from '../../../engine/shared/timeouts';
 import type { Args } from '../../../resp/args';
 

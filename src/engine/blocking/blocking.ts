@@ -1,0 +1,184 @@
+// Clients that wait. A command that finds nothing calls `waitForKeys` and writes no reply. When one of the keys
+// changes and holds the right type, the command simply runs again, for the longest-waiting client first; if
+// it still finds nothing and waits again, it keeps its place and its timeout.
+
+import type { Slice } from '../../base/bytes/slice';
+import type { Timer } from '../../base/time/clock';
+import type { Args } from '../../resp/args';
+import type { Database } from '../../store/database';
+import type { ValueType } from '../../store/entries/value-type';
+import { type Client, Hold } from '../client';
+import { heapBytesOf } from '../clients/heap-allowance';
+import type { Command } from '../command';
+import type { Engine } from '../engine';
+import { type KeyGroup, KeyGroups } from './key-groups';
+
+export interface WaitOptions {
+  /** Clock time at which to give up; Infinity for never. */
+  readonly until: number;
+  /** Writes the reply for a timeout. The default is a nil array. */
+  readonly onTimeout?: () => void;
+  /** Called however the wait ends. */
+  readonly onEnd?: () => void;
+}
+
+export interface KeyWaitOptions extends WaitOptions {
+  readonly keys: readonly Slice[];
+  readonly type: ValueType;
+  /** Also run the command again when a key is deleted or changes type. */
+  readonly wakeOnLoss?: boolean;
+}
+
+export class Wait {
+  timer: Timer | undefined;
+  groups: KeyGroup<Wait>[] = [];
+  /** Whether the latest run of its command found nothing. Such a run is not counted as a call. */
+  isUnserved = false;
+  /** What those runs took. */
+  spentMs = 0;
+  /** What it takes of the heap's allowance. */
+  heapBytes = 0;
+
+  constructor(
+    readonly client: Client,
+    readonly options: WaitOptions & Partial<KeyWaitOptions>,
+    readonly request?: { readonly command: Command; readonly args: Args },
+  ) {}
+}
+
+export class Blocking {
+  readonly waits = new Set<Wait>();
+  readonly keys = new KeyGroups<Wait>();
+  hasReadyKeys = false;
+  private readonly ready = new Set<KeyGroup<Wait>>();
+  /** With no wait that wakes on a key's loss, nobody in a missing key's queue needs a look. */
+  private lossWaits = 0;
+
+  constructor(private readonly engine: Engine) {
+    engine.keyspace.hooks.replaced.add((db) => {
+      for (const { key } of this.keys.in(db)) this.signal(db, key);
+    });
+  }
+
+  /** `args` is what runs again, and is copied. Only if `client.mayBlock`. */
+  waitForKeys(client: Client, args: Args, options: KeyWaitOptions): void {
+    const wait = client.wait ?? this.beginForKeys(client, args, options);
+    wait.isUnserved = true;
+  }
+
+  /** Blocks the client until `answer` is called with the result, or it times out. */
+  park(client: Client, options: WaitOptions): Wait {
+    return this.begin(new Wait(client, options));
+  }
+
+  /** Parks the client for work that cannot be called off. `conclude` gets a turn when that is done, and replies. */
+  parkUntil<Result>(client: Client, work: Promise<Result>, conclude: (result: Result) => void): void {
+    const wait = this.park(client, { until: Infinity });
+    const end = (write: () => void): void => this.engine.turn(() => this.answer(wait, write));
+    work.then(
+      (result) => end(() => conclude(result)),
+      (error: unknown) => end(() => this.engine.dispatcher.replyWithError(client, error)),
+    );
+  }
+
+  /**
+   * The one place where a reply is written after its command has returned: the reply for a timeout, or the one
+   * that `write` gives. A wait that is over gets no second one.
+   */
+  answer(wait: Wait, write: (() => void) | undefined = wait.options.onTimeout): void {
+    const { client, request } = wait;
+    if (client.wait !== wait) return;
+    if (request) {
+      this.engine.stats.calls[request.command.id]++;
+      this.engine.stats.recordTime(request.command.id, wait.spentMs, false);
+    }
+    const replyStart = client.reply.length;
+    if (write) write();
+    else client.reply.nilArray();
+    if (client.mutedReplies > 0) client.reply.truncate(replyStart);
+    this.release(client);
+  }
+
+  /** Answers whatever the client waits for. */
+  timeOut({ wait }: Client, write?: () => void): void {
+    if (wait) this.answer(wait, write);
+  }
+
+  /** Ends the client's wait, if it has one, and writes no reply. */
+  release(client: Client): void {
+    const { wait } = client;
+    if (!wait) return;
+    client.wait = undefined;
+    if (client.mutedReplies > 0) client.mutedReplies--;
+    wait.timer?.cancel();
+    this.waits.delete(wait);
+    if (wait.options.wakeOnLoss) this.lossWaits--;
+    for (const group of wait.groups) this.keys.leave(group, wait);
+    this.engine.allowance.giveBack(client, wait.heapBytes);
+    this.engine.keyspace.hooks.changed.toggle(this.signal, this.keys.size > 0);
+    wait.options.onEnd?.();
+    client.proceed(Hold.Blocked);
+  }
+
+  /** Marks a key for `serveReadyKeys`. Every write does this; call it for changes that watchers do not see. */
+  readonly signal = (db: Database, key: Slice): void => {
+    const group = this.keys.find(db, key);
+    if (!group) return;
+    this.ready.add(group);
+    this.hasReadyKeys = true;
+  };
+
+  /** Runs after an outermost command, so that nobody is served from the middle of a transaction. */
+  serveReadyKeys(): void {
+    if (this.engine.suspension.client) return;
+    // A served command may make more keys ready; a Set's iterator gets to those too.
+    for (const group of this.ready) {
+      this.ready.delete(group);
+      this.serve(group);
+    }
+    this.hasReadyKeys = false;
+  }
+
+  private serve({ db, key, members }: KeyGroup<Wait>): void {
+    for (const wait of members) {
+      const { client, options, request } = wait;
+      // As in Redis, this look expires nothing.
+      const entry = db.table.find(key);
+      const type = entry && !db.keyspace.expiry.isGone(db, entry) ? db.table.types.of(entry) : undefined;
+      if (!request || (type !== options.type && !options.wakeOnLoss)) {
+        if (type === undefined && this.lossWaits === 0) return;
+        continue;
+      }
+      wait.isUnserved = false;
+      this.engine.dispatcher.retry(client, request.command, request.args);
+      if (!wait.isUnserved) this.release(client);
+    }
+  }
+
+  private beginForKeys(client: Client, args: Args, options: KeyWaitOptions): Wait {
+    const heapBytes = options.keys.reduce((sum, key) => sum + heapBytesOf(key), 0);
+    this.engine.allowance.take(client, heapBytes);
+    const wait = this.begin(
+      new Wait(client, options, { command: client.lastCommand as Command, args: args.copy() }),
+    );
+    wait.heapBytes = heapBytes;
+    wait.groups = options.keys.map((key) => this.keys.join(client.db, key, wait));
+    this.engine.keyspace.hooks.changed.toggle(this.signal, true);
+    return wait;
+  }
+
+  private begin(wait: Wait): Wait {
+    const { engine } = this;
+    const { client, options } = wait;
+    client.wait = wait;
+    client.hold(Hold.Blocked);
+    this.waits.add(wait);
+    if (options.wakeOnLoss) this.lossWaits++;
+    if (options.until !== Infinity) {
+      wait.timer = engine.clock.at(options.until + engine.clock.graceMs, () =>
+        engine.turn(() => this.answer(wait)),
+      );
+    }
+    return wait;
+  }
+}

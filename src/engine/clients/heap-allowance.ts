@@ -1,0 +1,51 @@
+import type { Slice } from '../../base/bytes/slice';
+import { ReplyError } from '../../base/errors';
+
+/** What the objects for one channel or key take, besides its name. */
+const NAME_OVERHEAD_BYTES = 768;
+/** No heap is so small that this needs a look at its limit. */
+const UNCHECKED_BYTES = 1024 * 1024;
+const HEAP_SHARE = 0.5;
+
+const TOO_MANY_NAMES = new ReplyError(
+  'OOM this client has too many subscriptions, watched or awaited keys, and tracked prefixes',
+);
+
+export function heapBytesOf(name: Slice | string): number {
+  return NAME_OVERHEAD_BYTES + name.length;
+}
+
+interface Holder {
+  heapBytes: number;
+}
+
+/**
+ * Bounds what clients make the server keep on the JavaScript heap, which ends the process when it is full. A
+ * client may hold no more than stays free, so one that takes all it can leaves as much again for the others.
+ */
+export class HeapAllowance {
+  private usedBytes = 0;
+  private limitBytes: number | undefined = undefined;
+
+  get totalBytes(): number {
+    // Slow to load, and most servers never get here.
+    this.limitBytes ??= process.getBuiltinModule('node:v8').getHeapStatistics().heap_size_limit * HEAP_SHARE;
+    return this.limitBytes;
+  }
+
+  /** Throws the refusal if the holder may not take this much more. */
+  check(holder: Holder, bytes: number): void {
+    const used = this.usedBytes + bytes;
+    if (used > UNCHECKED_BYTES && holder.heapBytes + bytes > this.totalBytes - used) throw TOO_MANY_NAMES;
+  }
+
+  take(holder: Holder, bytes: number): void {
+    this.check(holder, bytes);
+    this.giveBack(holder, -bytes);
+  }
+
+  giveBack(holder: Holder, bytes: number): void {
+    holder.heapBytes -= bytes;
+    this.usedBytes -= bytes;
+  }
+}

@@ -1,0 +1,74 @@
+import { Hook } from '../../base/hook';
+import type { Clock, Timer } from '../../base/time/clock';
+import { type Client, Hold } from '../client';
+
+/** Longer replies leave at once, while they are still in the CPU's cache. */
+const MAX_DEFERRED_BYTES = 8 * 1024;
+
+/**
+ * Decides when replies leave: once per round of the event loop, after all reads. Messages then share a write, and
+ * a peer with many connections is woken once for all of them, which saves a fifth of a pipelined GET.
+ */
+export class Outbox {
+  /** Replies are about to leave: the last moment to log the writes that they acknowledge. */
+  readonly beforeSend: Hook = new Hook();
+  /** The client whose turn it is, for whom `answer` will be called. */
+  serving: Client | undefined = undefined;
+  /** While set, it is called in place of `link.flush()`, and sees to that itself. */
+  divert: ((client: Client) => void) | undefined = undefined;
+  private waiting: Client[] = [];
+  private lastAnswered = 0;
+  private timer: Timer | undefined;
+  private isPaused = false;
+
+  constructor(private readonly clock: Clock) {}
+
+  add(client: Client): void {
+    if (client.awaitsFlush || client === this.serving) return;
+    client.awaitsFlush = true;
+    this.waiting.push(client);
+    if (!this.isPaused) this.timer ??= this.clock.soon(() => this.flushAll());
+  }
+
+  /** Ends a client's turn. One that has the server to itself has nobody to wait for. */
+  answer(client: Client): void {
+    const isAlone = client.id === this.lastAnswered && this.waiting.length === 0;
+    if (isAlone || client.reply.length > MAX_DEFERRED_BYTES) this.flush(client);
+    else this.add(client);
+    this.lastAnswered = client.id;
+  }
+
+  flush(client: Client): void {
+    if (client.holds & Hold.Suspended) return;
+    if (this.beforeSend.active) this.beforeSend.emit();
+    if (!this.isPaused) return this.divert ? this.divert(client) : client.link?.flush();
+    if (!client.awaitsFlush) this.waiting.push(client);
+    client.awaitsFlush = true;
+  }
+
+  flushAll(): void {
+    this.timer?.cancel();
+    this.timer = undefined;
+    const { waiting } = this;
+    this.waiting = [];
+    for (const client of waiting) {
+      client.awaitsFlush = false;
+      this.flush(client);
+    }
+  }
+
+  /** Keeps all replies back until `resume`. Commands go on running. */
+  pause(): void {
+    this.isPaused = true;
+  }
+
+  resume(): void {
+    this.isPaused = false;
+    this.flushAll();
+  }
+
+  stop(): void {
+    this.pause();
+    this.timer?.cancel();
+  }
+}

@@ -1,0 +1,268 @@
+import { OUT_OF_MEMORY, ReplyError } from '../../base/errors';
+import { Hook } from '../../base/hook';
+import { LARGE_BYTES } from '../../memory/memory';
+import type { Args } from '../../resp/args';
+import { REPLY_TOO_LARGE, ReplyWriter } from '../../resp/writer';
+import { type Client, Hold } from '../client';
+import { type Command, Flag } from '../command';
+import { assertWellFormed } from '../commands/registry';
+import type { Engine } from '../engine';
+import { Guards, RoutingError } from './guards';
+
+/** Reading the clock twice costs a third of a GET, so only one quick command in this many is timed. */
+const SAMPLE_INTERVAL = 64;
+/** A quick command with more words than this may well be slow, so it is always timed. */
+const MAX_QUICK_WORDS = 64;
+/** A quick command that moves this many bytes, or does as much other work, may have been slow. */
+const MAX_QUICK_EFFORT = 32 * 1024;
+/** After work this long, the server's idea of the time is brought up to date. */
+const SLOW_WORK_MS = 0.1;
+/** What storing a word may take besides its bytes. */
+const WORD_OVERHEAD_BYTES = 64;
+
+const NOT_IN_MULTI = new ReplyError('ERR Command not allowed inside a transaction');
+const INTERNAL_ERROR = new ReplyError('ERR internal error; the server log has the details');
+
+enum Timing {
+  None,
+  /** The call stands for others that were not timed. */
+  Sample,
+  Always,
+}
+
+/** Takes a request from its checks, through its handler, to its propagation. */
+export class Dispatcher {
+  readonly guards: Guards = new Guards();
+  /** Every request, once, whether it ran, was queued or was refused. */
+  readonly requested = new Hook<[client: Client, args: Args]>();
+  /** A command that has passed its checks runs next. */
+  readonly calling = new Hook<[client: Client, command: Command, args: Args]>();
+  /** Every command that has run, those inside transactions and scripts too. */
+  readonly called = new Hook<[client: Client, command: Command, args: Args]>();
+  /** Every command that was timed and took `slowMs` or more. */
+  readonly slow = new Hook<[client: Client, command: Command, args: Args, elapsedMs: number]>();
+  /** A command failed when it may have changed data, and none of that is propagated. */
+  readonly interrupted = new Hook<[client: Client, command: Command, args: Args]>();
+  /** An outermost command is over, and its reply is written. */
+  readonly finished = new Hook<[client: Client]>();
+  slowMs = Infinity;
+  /** Whether quick commands are all timed too. */
+  timesEverything = false;
+  /** The client whose outermost command is running. */
+  current: Client | undefined = undefined;
+  /** How many commands are running inside each other. */
+  depth = 0;
+  /** Pushes to the current client, which must not land inside its reply. */
+  private readonly heldPushes: ReplyWriter;
+  private isClockStale = false;
+  /** When the clock was last read. All that has run since was quick, so it will do as the next command's start. */
+  private lapStart = 0;
+
+  constructor(private readonly engine: Engine) {
+    this.heldPushes = new ReplyWriter(engine.blocks);
+  }
+
+  /** Call before a run of requests. */
+  startLap(): void {
+    this.lapStart = this.engine.clock.elapsedMs();
+  }
+
+  /** Handles a client's request. Returns false if it was put off, and must be handed in again. */
+  dispatch(client: Client, command: Command | undefined, args: Args): boolean {
+    const replyStart = client.reply.length;
+    this.current = client;
+    client.lastCommand = command;
+    try {
+      assertWellFormed(command, args);
+      if (!this.admit(client, command, args)) {
+        this.current = undefined;
+        client.hold(Hold.Postponed);
+        return false;
+      }
+      if (client.transaction && !(command.flags & Flag.Unqueued)) client.transaction.queue(command, args);
+      else this.call(client, command, args);
+    } catch (error) {
+      this.reject(client, command, error);
+    }
+    if (this.requested.active) this.requested.emit(client, args);
+    if (client.holds & Hold.Suspended) this.finishLater(client, replyStart);
+    else this.finish(client, replyStart);
+    if (this.engine.blocking.hasReadyKeys) this.engine.blocking.serveReadyKeys();
+    return true;
+  }
+
+  /** Runs a blocked client's command again, now that its key has changed. */
+  retry(client: Client, command: Command, args: Args): void {
+    const replyStart = client.reply.length;
+    this.current = client;
+    this.startLap();
+    try {
+      if (this.guards.active) this.guards.admit(client, command, args);
+      this.call(client, command, args);
+    } catch (error) {
+      this.reject(client, command, error);
+    }
+    this.finish(client, replyStart);
+  }
+
+  /** Runs a command that has passed its checks, and writes its reply or error. EXEC and scripts call this too. */
+  call(client: Client, command: Command, args: Args): void {
+    const { keyspace, effects } = this.engine;
+    const { db } = client;
+    const changesBefore = keyspace.changes;
+    const timing = this.timingOf(command, args);
+    if (this.calling.active) this.calling.emit(client, command, args);
+    if (timing !== Timing.None) this.startLap();
+    const startedAt = this.lapStart;
+    const effortBefore = keyspace.storage.memory.effort + client.reply.length;
+    effects.handled = false;
+    this.runHandler(client, command, args);
+    const mustPropagate = effects.active && keyspace.changes !== changesBefore && !effects.handled;
+    if (mustPropagate && !(command.flags & Flag.Wrapper)) effects.record(db, args);
+    if (timing !== Timing.None) this.recordTime(client, command, args, startedAt, timing);
+    else if (
+      keyspace.storage.memory.effort + client.reply.length - effortBefore + args.byteLength >
+      MAX_QUICK_EFFORT
+    ) {
+      this.recordTime(client, command, args, startedAt, Timing.Always);
+    }
+    if (this.called.active) this.called.emit(client, command, args);
+  }
+
+  /** Answers a command that may not run. */
+  reject(client: Client, command: Command | undefined, error: unknown): void {
+    if (command) this.engine.stats.rejectedCalls[command.id]++;
+    client.transaction?.fail();
+    if (command?.name !== 'exec' || !(error instanceof ReplyError)) return this.replyWithError(client, error);
+    this.engine.transactions.discard(client);
+    if (error instanceof RoutingError) return this.replyWithError(client, error);
+    const reason = error.message.replace(/^ERR /, '');
+    this.replyWithError(client, new ReplyError(`EXECABORT Transaction discarded because of: ${reason}`));
+  }
+
+  replyWithError(client: Client, error: unknown): void {
+    if (!(error instanceof ReplyError))
+      this.engine.log.error({ err: error }, 'A command failed unexpectedly');
+    const { message } = error instanceof ReplyError ? error : INTERNAL_ERROR;
+    this.engine.stats.countError(message);
+    client.reply.error(message);
+  }
+
+  /** Where to write a message or other push for this client. */
+  pushesTo(client: Client): ReplyWriter {
+    // Even if its writer is not empty: flushing is where a backlog meets its limit.
+    this.engine.outbox.add(client);
+    if (client !== (this.engine.suspension.client ?? this.current)) return client.reply;
+    this.heldPushes.protocol = client.reply.protocol;
+    return this.heldPushes;
+  }
+
+  private admit(client: Client, command: Command, args: Args): boolean {
+    if (client.transaction && command.flags & Flag.NoMulti) throw NOT_IN_MULTI;
+    if (this.guards.active && !this.guards.admit(client, command, args)) return false;
+    if (
+      client.subscriptionCount > 0 &&
+      client.reply.protocol === 2 &&
+      !(command.flags & Flag.WhileSubscribed)
+    ) {
+      throw notWhileSubscribed(command);
+    }
+    return true;
+  }
+
+  private timingOf({ id, flags }: Command, args: Args): Timing {
+    const isQuick = flags & (Flag.Fast | Flag.Quick) && args.count <= MAX_QUICK_WORDS;
+    if (!isQuick || this.timesEverything || this.engine.keyspace.hooks.beforeWrite.active)
+      return Timing.Always;
+    return this.engine.stats.calls[id] & (SAMPLE_INTERVAL - 1) ? Timing.None : Timing.Sample;
+  }
+
+  private runHandler(client: Client, command: Command, args: Args): void {
+    const replyStart = client.reply.length;
+    const { keyspace } = this.engine;
+    const changesBefore = keyspace.changes;
+    let hasStarted = false;
+    this.depth++;
+    try {
+      if (command.flags & Flag.DenyOom) this.reserveMemory(client, args);
+      hasStarted = true;
+      command.run(client, args);
+    } catch (error) {
+      this.engine.stats.failedCalls[command.id]++;
+      client.reply.truncate(replyStart);
+      this.replyWithError(client, error);
+      this.engine.effects.suppress();
+      const hasChanged = keyspace.changes !== changesBefore;
+      if (hasStarted && isHalfDone(command, error, hasChanged)) this.interrupted.emit(client, command, args);
+    }
+    this.depth--;
+    if (!client.wait?.isUnserved) this.engine.stats.calls[command.id]++;
+  }
+
+  /** A write that ran out of memory half way could be neither undone nor propagated, so it must not start. */
+  private reserveMemory(client: Client, args: Args): void {
+    const bytes = args.byteLength + args.count * WORD_OVERHEAD_BYTES;
+    if (bytes < LARGE_BYTES || client.isReplaying) return;
+    if (this.engine.keyspace.storage.memory.control?.reserve(bytes) === false) throw OUT_OF_MEMORY;
+  }
+
+  /** The command counts as running until it has been resumed to its end. */
+  private finishLater(client: Client, replyStart: number): void {
+    this.current = undefined;
+    this.depth++;
+    this.engine.suspension.andThen(() => {
+      this.depth--;
+      this.finish(client, replyStart);
+    });
+  }
+
+  private finish(client: Client, replyStart: number): void {
+    const { engine, heldPushes } = this;
+    engine.effects.endUnit();
+    this.current = undefined;
+    if (client.mutedReplies > 0) {
+      if (!client.wait) client.mutedReplies--;
+      client.reply.truncate(replyStart);
+    }
+    if (heldPushes.length > 0 && !engine.suspension.client) {
+      client.reply.raw(heldPushes.block, 0, heldPushes.length);
+      heldPushes.release();
+    }
+    if (this.finished.active) this.finished.emit(client);
+    if (this.isClockStale) {
+      this.isClockStale = false;
+      engine.keyspace.tick();
+    }
+  }
+
+  private recordTime(client: Client, command: Command, args: Args, startedAt: number, timing: Timing): void {
+    const { suspension } = this.engine;
+    if (client === suspension.client) {
+      return suspension.andThen(this.recordTime.bind(this, client, command, args.copy(), startedAt, timing));
+    }
+    this.startLap();
+    const elapsedMs = this.lapStart - startedAt;
+    const { wait } = client;
+    if (wait?.isUnserved) wait.spentMs += elapsedMs;
+    else this.engine.stats.recordTime(command.id, elapsedMs + (wait?.spentMs ?? 0), timing === Timing.Sample);
+    if (elapsedMs >= SLOW_WORK_MS) this.isClockStale = true;
+    if (elapsedMs >= this.slowMs) this.slow.emit(client, command, args, elapsedMs);
+  }
+}
+
+/** A command makes its own checks before it changes anything, but memory can run out at any point. */
+function isHalfDone({ flags }: Command, error: unknown, hasReportedChange: boolean): boolean {
+  if (flags & Flag.Wrapper || !(flags & (Flag.Write | Flag.MayReplicate))) return false;
+  return (
+    hasReportedChange ||
+    !(error instanceof ReplyError) ||
+    error === OUT_OF_MEMORY ||
+    error === REPLY_TOO_LARGE
+  );
+}
+
+function notWhileSubscribed({ name }: Command): ReplyError {
+  return new ReplyError(
+    `ERR Can't execute '${name}': only (P|S)SUBSCRIBE / (P|S)UNSUBSCRIBE / PING / QUIT / RESET are allowed in this context`,
+  );
+}

@@ -1,0 +1,66 @@
+import type { Timer } from '../../base/time/clock';
+import { ExpiryHold } from '../../store/expiry/expiry';
+import { Flag } from '../command';
+import type { Engine } from '../engine';
+import type { Service } from '../service';
+import { type Guard, Stage } from './guards';
+
+export type PauseScope = 'write' | 'all';
+/** Each reason's pause begins and ends by itself. */
+export type PauseReason = 'client' | 'failover' | 'shutdown' | 'log';
+
+interface ActivePause {
+  readonly scope: PauseScope;
+  readonly until: number;
+  readonly timer: Timer | undefined;
+}
+
+const CHANGES_STREAM = Flag.Write | Flag.MayReplicate;
+
+/** Keeps the data and the stream of writes still: commands wait, and what is due is hidden but not removed. */
+export class Pause implements Service {
+  private readonly pauses = new Map<PauseReason, ActivePause>();
+  private pausesAll = false;
+
+  constructor(private readonly engine: Engine) {}
+
+  /** Pauses until the clock time. A pause that the reason already has gets neither shorter nor narrower. */
+  begin(reason: PauseReason, scope: PauseScope, until: number = Infinity): void {
+    const { engine } = this;
+    const earlier = this.pauses.get(reason);
+    earlier?.timer?.cancel();
+    const end = Math.max(until, earlier?.until ?? until);
+    const expire = (): void => engine.turn(() => this.end(reason));
+    this.pauses.set(reason, {
+      scope: earlier?.scope === 'all' ? 'all' : scope,
+      until: end,
+      timer: end === Infinity ? undefined : engine.clock.at(end + engine.clock.graceMs, expire),
+    });
+    this.apply();
+  }
+
+  end(reason: PauseReason): void {
+    this.pauses.get(reason)?.timer?.cancel();
+    if (!this.pauses.delete(reason)) return;
+    this.apply();
+    this.engine.resumePostponed();
+    this.engine.expiryCycle.aim();
+  }
+
+  stop(): void {
+    for (const { timer } of this.pauses.values()) timer?.cancel();
+  }
+
+  private apply(): void {
+    const isPaused = this.pauses.size > 0;
+    this.pausesAll = [...this.pauses.values()].some(({ scope }) => scope === 'all');
+    this.engine.dispatcher.guards.toggle(Stage.Pause, this.guard, isPaused);
+    this.engine.keyspace.expiry.hold(ExpiryHold.Paused, isPaused);
+  }
+
+  private readonly guard: Guard = (client, command, args) => {
+    // Replicas go on acknowledging, which is what a failover waits for.
+    if (!client.link || client.kind === 'replica') return;
+    if (this.pausesAll || command.flagsFor(client, args) & CHANGES_STREAM) return 'postpone';
+  };
+}

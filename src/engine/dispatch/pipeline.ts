@@ -1,0 +1,80 @@
+// Runs the requests in a run of bytes: decode a batch, warm the CPU's cache for its keys, execute in order.
+
+import { type Block, EMPTY_BLOCK } from '../../base/bytes/block';
+import { Args } from '../../resp/args';
+import { INCOMPLETE, type RequestDecoder } from '../../resp/decoder';
+import type { Client } from '../client';
+import type { Command } from '../command';
+import type { Engine } from '../engine';
+import { BatchWarmer } from './batch-warmer';
+
+const BATCH_REQUESTS = 64;
+/** Replies are sent in mid-batch once they are this long. */
+const FLUSH_BYTES = 256 * 1024;
+const MAX_KEPT_WORDS = 256;
+const MAX_KEPT_BLOCK_BYTES = 1024 * 1024;
+
+/** Not re-entrant: a command that runs requests, as when loading a log, makes a pipeline of its own. */
+export class Pipeline {
+  private readonly warmer: BatchWarmer;
+  private readonly requests: Args[] = [];
+  private readonly commands: (Command | undefined)[] = [];
+  /** Where the decoded batch ends. */
+  private batchEnd = 0;
+
+  constructor(private readonly engine: Engine) {
+    this.warmer = new BatchWarmer(engine.keyspace.storage, this.commands, this.requests);
+  }
+
+  /**
+   * Runs one batch and returns where the next starts: at `start` still, if no request is complete yet. It stops
+   * early if the client gets a hold. A `ProtocolError` is thrown only when the bad frame is the first.
+   */
+  runBatch(client: Client, decoder: RequestDecoder, block: Block, start: number, end: number): number {
+    const { dispatcher, outbox } = this.engine;
+    const count = this.decode(decoder, block, start, end);
+    this.warmer.warm(client.db.table, count);
+
+    dispatcher.startLap();
+    let done = 0;
+    while (done < count && client.holds === 0) {
+      if (!dispatcher.dispatch(client, this.commands[done], this.requests[done])) break;
+      done++;
+      if (client.reply.length > FLUSH_BYTES) outbox.flush(client);
+    }
+    if (block.size > MAX_KEPT_BLOCK_BYTES && count > 0) this.forgetWords(count);
+    if (done === count) return this.batchEnd;
+    decoder.rewind();
+    return done === 0 ? start : this.requests[done - 1].frameEnd;
+  }
+
+  private decode(decoder: RequestDecoder, block: Block, start: number, end: number): number {
+    const { requests, commands } = this;
+    let count = 0;
+    let at = start;
+    try {
+      while (at < end && count < BATCH_REQUESTS) {
+        if (count === requests.length) requests.push(new Args());
+        const args = requests[count];
+        const frameEnd = decoder.decode(block, at, end, args);
+        if (frameEnd === INCOMPLETE) break;
+        at = args.frameEnd = frameEnd;
+        if (args.count > 0) commands[count++] = this.engine.registry.resolve(args);
+      }
+    } catch (error) {
+      // The requests before it run first, and may even make it acceptable, as AUTH does.
+      if (count === 0) throw error;
+      decoder.rewind();
+    }
+    this.batchEnd = at;
+    return count;
+  }
+
+  /** Reused slices would otherwise keep a huge request's memory alive. */
+  private forgetWords(count: number): void {
+    for (const args of this.requests.slice(0, count + 1)) {
+      if (args.items.length > MAX_KEPT_WORDS) args.items = [];
+      for (const word of args.items) word.point(EMPTY_BLOCK, 0, 0);
+    }
+  }
+}

@@ -1,9 +1,0 @@
-import type { Args } from '../../resp/args';
-import type { Client } from '../client';
-import { type Command, Flag } from '../command';
-
-/** Whether the request is one to refuse when memory is out. A primary's stream and a log are never refused. */
-export function needsMemory(client: Client, command: Command, args: Args): boolean {
-  if (client.isReplaying) return false;
-  return (command.flagsFor(client, args) & Flag.DenyOom) !== 0;
-}

@@ -1,0 +1,23 @@
+import { ReplyError } from '../../base/errors';
+import type { Args } from '../../resp/args';
+import type { Client } from '../client';
+
+export type ClientTest = (client: Client) => boolean;
+
+const isReplica: ClientTest = ({ kind }) => kind === 'replica';
+
+const TYPES: Readonly<Record<string, ClientTest>> = {
+  NORMAL: ({ kind, subscriptionCount }) => kind === 'normal' && subscriptionCount === 0,
+  PUBSUB: ({ kind, subscriptionCount }) => kind === 'normal' && subscriptionCount > 0,
+  MASTER: ({ kind }) => kind === 'primary',
+  REPLICA: isReplica,
+  SLAVE: isReplica,
+};
+
+export const CLIENT_TYPE_SYNTAX = 'TYPE <NORMAL | MASTER | REPLICA | PUBSUB>';
+
+export function readClientType(args: Args, index: number): ClientTest {
+  const name = Object.keys(TYPES).find((word) => args.is(index, word));
+  if (!name) throw new ReplyError(`ERR Unknown client type '${args.text(index)}'`);
+  return TYPES[name];
+}

@@ -1,0 +1,231 @@
+// Who each client is, and what it may do.
+//
+// The guard is listed only while it could refuse something: while a user is restricted, a command is disabled, or
+// a client has yet to log in. A server with just a password therefore pays nothing once its clients are in.
+
+import { toByteString } from '../../base/bytes/byte-string';
+import type { Slice } from '../../base/bytes/slice';
+import { ReplyError, StartupError } from '../../base/errors';
+import type { Client } from '../../engine/client';
+import { type Command, Flag } from '../../engine/command';
+import { assertWellFormed } from '../../engine/commands/registry';
+import { Stage } from '../../engine/dispatch/guards';
+import type { Engine } from '../../engine/engine';
+import type { InfoFields, Service } from '../../engine/service';
+import type { Args } from '../../resp/args';
+import { readAclFile, readConfiguredUsers } from './declarations';
+import { DenialLog } from './denial-log';
+import { KeyCheck } from './key-check';
+import { type Needs, needsOf } from './needs';
+import { refusal } from './refusals';
+import { type Denial, Reason } from './selector';
+import { User } from './user';
+
+export const DEFAULT_USER = 'default';
+const OPEN_RULES = ['on', 'nopass', '~*', '&*', '+@all'];
+const NO_AUTH = new ReplyError('NOAUTH Authentication required.');
+const WRONG_PASSWORD = new ReplyError('WRONGPASS invalid username-password pair or user is disabled.');
+
+export class AccessControl implements Service {
+  /** Change it through `put` and `remove`. */
+  users = new Map<string, User>();
+  readonly denials: DenialLog;
+  /** Clients that have not logged in. They act as the default user for as long as that is open to all. */
+  private readonly anonymous = new Set<Client>();
+  /** By `Command.id`, filled as commands are used. */
+  private readonly needs: (Needs | undefined)[];
+  private readonly disabled = new Set<Command>();
+  private readonly keyCheck: KeyCheck;
+  private isOpen = true;
+  private hasRestrictions = false;
+
+  constructor(private readonly engine: Engine) {
+    this.denials = new DenialLog(engine);
+    this.keyCheck = new KeyCheck(engine, this);
+    this.needs = new Array(engine.registry.all.length).fill(undefined);
+    this.users.set(DEFAULT_USER, new User(engine, DEFAULT_USER).with(OPEN_RULES));
+    engine.hooks.connected.add((client) => this.logOut(client));
+    engine.hooks.reset.add((client) => this.logOut(client));
+    engine.hooks.closed.add((client) => this.forget(client));
+    // Not a `watch`: undoing a failed CONFIG SET that way would wipe the passwords that ACL SETUSER gave.
+    engine.config.committed.add((name) => name === 'requirepass' && this.requirePassword());
+    this.requirePassword();
+  }
+
+  get defaultUser(): User {
+    return this.users.get(DEFAULT_USER) as User;
+  }
+
+  start(): void {
+    const { config, registry } = this.engine;
+    for (const [name] of config.get('rename-command')) {
+      const command = registry.named(name);
+      if (!command) throw new StartupError(`rename-command: there is no command named ${name}`);
+      for (const it of [command, ...command.subcommands]) this.disabled.add(it);
+    }
+    if (config.get('aclfile') && config.get('user').length > 0) {
+      throw new StartupError('Users can be declared in the config file or in an aclfile, but not in both');
+    }
+    if (config.get('aclfile')) this.loadFile(config.locate(config.get('aclfile')));
+    else for (const user of readConfiguredUsers(this.engine).values()) this.users.set(user.name, user);
+    this.refresh();
+    if (this.isOpen && config.get('requirepass')) {
+      this.engine.log.warn('requirepass has no effect: the default user is declared with nopass');
+    }
+  }
+
+  info(section: string): InfoFields | undefined {
+    return section === 'stats' ? this.denials.info : undefined;
+  }
+
+  resetStats(): void {
+    this.denials.resetCounts();
+  }
+
+  /** `word` is the command's name, for the log. */
+  logIn(client: Client, name: string, password: string, word: string): void {
+    // An unknown name costs as much time as a wrong password.
+    const isAccepted = (this.users.get(name) ?? this.defaultUser).accepts(password) && this.users.has(name);
+    if (!isAccepted) {
+      this.denials.add(client, Reason.Auth, word, name);
+      throw WRONG_PASSWORD;
+    }
+    client.userName = name;
+    client.authenticated = true;
+    this.forget(client);
+  }
+
+  /** Whether the client may make this well-formed request. Nothing is logged. */
+  permits(client: Client, command: Command, args: Args): boolean {
+    const user = this.userOf(client);
+    return !user || !this.check(user, command, args);
+  }
+
+  /** Whether the client may make this request, and read any key on the way, as SORT's patterns do. */
+  permitsReadingAllKeys(client: Client, command: Command, args: Args): boolean {
+    const needs = this.needsOf(command);
+    return (
+      this.userOf(client)?.selectors.some((it) => it.readsAllKeys && !it.check(command, args, needs)) ?? true
+    );
+  }
+
+  readsAllKeys(client: Client): boolean {
+    return this.userOf(client)?.selectors.some((it) => it.readsAllKeys) ?? true;
+  }
+
+  check(user: User, command: Command, args: Args): Denial | undefined {
+    return user.check(command, args, this.needsOf(command));
+  }
+
+  put(user: User): void {
+    this.users.set(user.name, user);
+    this.refresh();
+  }
+
+  remove(name: string): boolean {
+    const existed = this.users.delete(name);
+    this.refresh();
+    return existed;
+  }
+
+  /** Replaces all users, or throws a `StartupError` and changes nothing. */
+  loadFile(path: string): void {
+    const { config, log } = this.engine;
+    const users = readAclFile(this.engine, path);
+    if (!users.has(DEFAULT_USER)) {
+      // Redis opens the server to all here, whatever `requirepass` says.
+      const rules = [...OPEN_RULES, ...passwordRules(config.get('requirepass'))];
+      users.set(DEFAULT_USER, new User(this.engine, DEFAULT_USER).with(rules));
+      if (!config.get('requirepass'))
+        log.warn(`${path} does not declare the default user, so anyone may do anything`);
+    }
+    this.users = users;
+    this.refresh();
+  }
+
+  /** One line for each user, in order of name. */
+  describeUsers(): string[] {
+    return [...this.users.keys()].sort().map((name) => `user ${name} ${this.users.get(name)?.describe()}`);
+  }
+
+  private readonly guard = (client: Client, command: Command, args: Args): void => {
+    const user = this.userOf(client);
+    if (!user) return;
+    if (this.disabled.size > 0 && this.disabled.has(command)) assertWellFormed(undefined, args);
+    if (!client.caller.authenticated && !(command.flags & Flag.NoAuth)) throw NO_AUTH;
+    const denial = this.check(user, command, args);
+    if (!denial) return;
+    const object = objectOf(denial, command, args);
+    this.denials.add(client, denial.reason, object, user.name);
+    throw refusal(client, denial.reason, object);
+  };
+
+  /** A primary's stream and a log file have none: what they hold was checked when it was first run. */
+  userOf({ caller, isReplaying }: Client): User | undefined {
+    if (isReplaying) return undefined;
+    return this.users.get(caller.userName) ?? new User(this.engine, caller.userName);
+  }
+
+  refuseKey(client: Client, user: User, key: Slice): never {
+    this.denials.add(client, Reason.Key, key.toString(), user.name);
+    throw refusal(client, Reason.Key, key.toString());
+  }
+
+  private needsOf(command: Command): Needs {
+    const needs = this.needs[command.id] ?? needsOf(command);
+    this.needs[command.id] = needs;
+    return needs;
+  }
+
+  private requirePassword(): void {
+    this.put(this.defaultUser.with(passwordRules(this.engine.config.get('requirepass'))));
+  }
+
+  private forget(client: Client): void {
+    if (this.anonymous.delete(client)) this.listGuard();
+  }
+
+  private logOut(client: Client): void {
+    client.userName = DEFAULT_USER;
+    client.authenticated = this.isOpen;
+    if (this.isOpen || client.isClosed) return;
+    this.anonymous.add(client);
+    this.listGuard();
+  }
+
+  /** Brings the guard and the connected clients in line with the users. */
+  private refresh(): void {
+    this.isOpen = this.defaultUser.isEnabled && this.defaultUser.needsNoPassword;
+    this.hasRestrictions = this.disabled.size > 0 || [...this.users.values()].some((it) => it.isRestricted);
+    for (const client of this.anonymous) client.authenticated = this.isOpen;
+    for (const client of this.engine.clients.values()) {
+      if (client.kind === 'primary') continue;
+      const user = this.users.get(client.userName);
+      if (!user || !this.mayKeepSubscriptions(client, user)) client.disconnect();
+    }
+    this.listGuard();
+  }
+
+  private mayKeepSubscriptions(client: Client, { selectors }: User): boolean {
+    if (client.subscriptionCount === 0) return true;
+    const { channels, patterns, shardChannels } = this.engine.pubsub;
+    return [channels, patterns, shardChannels].every((kind) =>
+      kind.namesOf(client).every((name) => selectors.some((it) => it.allowsChannel(name, kind === patterns))),
+    );
+  }
+
+  private listGuard(): void {
+    const isNeeded = this.hasRestrictions || (!this.isOpen && this.anonymous.size > 0);
+    this.engine.dispatcher.guards.toggle(Stage.Access, this.guard, isNeeded);
+    this.keyCheck.toggle(this.hasRestrictions);
+  }
+}
+
+/** The command, key or channel that a denial is about. */
+export function objectOf({ reason, index }: Denial, command: Command, args: Args): string {
+  return reason === Reason.Command ? command.name : args.text(index);
+}
+
+function passwordRules(password: string): string[] {
+  return password === '' ? ['nopass'] : ['resetpass', `>${toByteString(password)}`];
+}

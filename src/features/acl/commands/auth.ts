@@ -1,0 +1,35 @@
+import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
+import { Category, command, DATALESS, Flag, subcommand } from '../../../engine/command';
+import { AccessControl, DEFAULT_USER } from '../access-control';
+import { indexesFrom } from './redaction';
+
+const NO_PASSWORD_SET = new ReplyError(
+  'ERR AUTH <password> called without any password configured for the default user. Are you sure your configuration is correct?',
+);
+
+export const auth = command({
+  syntax: 'AUTH [username] password',
+  summary: 'Logs the connection in.',
+  flags: Flag.NoScript | DATALESS | Flag.Fast | Flag.NoAuth | Flag.AllowBusy,
+  categories: Category.Connection,
+  redact: indexesFrom(1),
+  run(client, args) {
+    if (args.count > 3) throw SYNTAX_ERROR;
+    const access = client.engine.service(AccessControl);
+    if (args.count === 2 && access.defaultUser.needsNoPassword) throw NO_PASSWORD_SET;
+    access.logIn(
+      client,
+      args.count === 2 ? DEFAULT_USER : args.text(1),
+      args.text(args.count - 1),
+      args.text(0),
+    );
+    client.reply.ok();
+  },
+});
+
+export const aclWhoami = subcommand({
+  syntax: 'ACL WHOAMI',
+  summary: "Returns the connection's user.",
+  flags: Flag.NoScript | DATALESS,
+  run: ({ reply, userName }) => reply.text(userName),
+});

@@ -1,0 +1,57 @@
+// The second look at a command's keys, where they are opened.
+//
+// The guard judges a request by the keys that its declaration shows. If a handler opens any other, that key is
+// judged here, so a declaration that misses one cannot let it through.
+
+import type { Slice } from '../../base/bytes/slice';
+import type { Client } from '../../engine/client';
+import type { Command } from '../../engine/command';
+import type { Engine } from '../../engine/engine';
+import type { Args } from '../../resp/args';
+import { Access } from './needs';
+import type { User } from './user';
+
+interface Judge {
+  /** Undefined for a client that may do anything. */
+  userOf(client: Client): User | undefined;
+  refuseKey(client: Client, user: User, key: Slice): never;
+}
+
+export class KeyCheck {
+  private running: { client: Client; user: User; command: Command; args: Args } | undefined = undefined;
+  /** The running request's declared keys, as byte strings, once they have been needed. */
+  private declared: Set<string> | undefined = undefined;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly judge: Judge,
+  ) {}
+
+  toggle(isOn: boolean): void {
+    const { dispatcher, keyspace } = this.engine;
+    dispatcher.calling.toggle(this.calling, isOn);
+    dispatcher.called.toggle(this.called, isOn);
+    keyspace.hooks.opening.toggle(this.opening, isOn);
+    if (!isOn) this.called();
+  }
+
+  private readonly calling = (client: Client, command: Command, args: Args): void => {
+    const user = this.judge.userOf(client);
+    this.running = user && { client, user, command, args };
+    this.declared = undefined;
+  };
+
+  private readonly called = (): void => {
+    this.running = undefined;
+  };
+
+  private readonly opening = (key: Slice, forWrite: boolean): void => {
+    if (!this.running) return;
+    const { client, user, command, args } = this.running;
+    const access = forWrite ? Access.Write : Access.Read;
+    if (user.selectors.some((it) => it.allowsKey(key, access))) return;
+    // A declared key may need less: STRLEN takes either permission.
+    this.declared ??= new Set(command.findKeys(args).map(({ index }) => args.text(index)));
+    if (!this.declared.has(key.toString())) this.judge.refuseKey(client, user, key);
+  };
+}

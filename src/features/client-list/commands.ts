@@ -1,0 +1,37 @@
+import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
+import type { Client } from '../../engine/client';
+import { subcommand } from '../../engine/command';
+import type { Engine } from '../../engine/engine';
+import { ADMIN, OWN_STATE, VARYING } from '../../engine/shared/administration';
+import { CLIENT_TYPE_SYNTAX, readClientType } from '../../engine/shared/client-types';
+import type { Args } from '../../resp/args';
+import { describeClient } from './description';
+
+const BAD_ID = new ReplyError('ERR Invalid client ID');
+
+function lineOf(client: Client): string {
+  return `${describeClient(client)}\n`;
+}
+
+function chooseClients({ clients }: Engine, args: Args): Client[] {
+  if (args.count === 2) return [...clients.values()];
+  if (args.count === 4 && args.is(2, 'TYPE')) return [...clients.values()].filter(readClientType(args, 3));
+  if (args.count === 3 || !args.is(2, 'ID')) throw SYNTAX_ERROR;
+  return args.range(3).flatMap((_, i) => clients.get(args.integer(3 + i, BAD_ID)) ?? []);
+}
+
+export const clientInfo = subcommand({
+  syntax: 'CLIENT INFO',
+  summary: 'Describes the connection.',
+  flags: OWN_STATE,
+  tips: [VARYING],
+  run: (client) => client.reply.verbatim(lineOf(client)),
+});
+
+export const clientList = subcommand({
+  syntax: `CLIENT LIST [${CLIENT_TYPE_SYNTAX}] [ID client-id [client-id ...]]`,
+  summary: 'Describes the open connections, one a line.',
+  flags: ADMIN,
+  tips: [VARYING],
+  run: ({ engine, reply }, args) => reply.verbatim(chooseClients(engine, args).map(lineOf).join('')),
+});

@@ -1,0 +1,157 @@
+// Settings that Redis has and Mayfly does not act on, each with Redis's default. They are kept and shown by
+// CONFIG GET, so that existing files and tools go on working. A setting that is declared elsewhere wins.
+
+import {
+  bytes,
+  integer,
+  oneOf,
+  type Setting,
+  SettingError,
+  text,
+  words,
+  yesNo,
+} from '../../engine/settings/setting';
+
+/** It shows which kind of value the setting takes. Of `choices`, the first is the default. */
+type Default = boolean | number | string | { bytes: number } | { words: string[] } | { choices: string[] };
+
+const INERT: Readonly<Record<string, Readonly<Record<string, Default>>>> = {
+  'Expiry follows deadlines, with no periodic task to tune.': {
+    hz: 10,
+    'dynamic-hz': true,
+    'active-expire-effort': 1,
+  },
+  'Mayfly has its own allocator, and always frees and rehashes in short slices.': {
+    activerehashing: true,
+    'active-defrag-cycle-max': 25,
+    'active-defrag-cycle-min': 1,
+    'active-defrag-ignore-bytes': { bytes: 104857600 },
+    'active-defrag-max-scan-fields': 1000,
+    'active-defrag-threshold-lower': 10,
+    'active-defrag-threshold-upper': 100,
+    'jemalloc-bg-thread': true,
+    'lazyfree-lazy-user-del': false,
+    'lazyfree-lazy-user-flush': false,
+    'replica-lazy-flush': false,
+  },
+  'Threads and the process are left to Node and the operating system.': {
+    'io-threads': 1,
+    'io-threads-do-reads': false,
+    'server-cpulist': '',
+    'bio-cpulist': '',
+    'aof-rewrite-cpulist': '',
+    'bgsave-cpulist': '',
+    'disable-thp': true,
+    'oom-score-adj': { choices: ['no', 'yes', 'relative', 'absolute'] },
+    'oom-score-adj-values': { words: ['0', '200', '800'] },
+    supervised: { choices: ['no', 'upstart', 'systemd', 'auto'] },
+    'locale-collate': '',
+    'socket-mark-id': 0,
+    'max-new-connections-per-cycle': 10,
+    'max-new-tls-connections-per-cycle': 1,
+    'tls-session-caching': true,
+    'tls-session-cache-size': { bytes: 20480 },
+    'tls-session-cache-timeout': 300,
+  },
+  'The log goes to standard output or `logfile`, and holds no keys or values.': {
+    'always-show-logo': false,
+    'syslog-enabled': false,
+    'syslog-ident': 'redis',
+    'syslog-facility': 'local0',
+    'crash-log-enabled': true,
+    'crash-memcheck-enabled': true,
+    'hide-user-data-from-log': false,
+    'ignore-warnings': '',
+  },
+  'There are no modules.': { 'enable-module-command': { choices: ['no', 'yes', 'local'] } },
+  'These tune how Redis writes and checks its files.': {
+    'rdb-del-sync-files': false,
+    'rdb-save-incremental-fsync': true,
+    'aof-rewrite-incremental-fsync': true,
+    'aof-timestamp-enabled': false,
+    'aof-use-rdb-preamble': true,
+    'no-appendfsync-on-rewrite': false,
+    'sanitize-dump-payload': { choices: ['no', 'yes', 'clients'] },
+  },
+  'These tune how Redis replicates.': {
+    'propagation-error-behavior': { choices: ['ignore', 'panic', 'panic-on-replicas'] },
+    'repl-disable-tcp-nodelay': false,
+    'repl-diskless-load': { choices: ['disabled', 'on-empty-db', 'swapdb'] },
+    'repl-diskless-sync': true,
+    'repl-diskless-sync-delay': 5,
+    'repl-diskless-sync-max-replicas': 0,
+    'repl-rdb-channel': true,
+    'replica-full-sync-buffer-limit': { bytes: 0 },
+    'replica-ignore-disk-write-errors': false,
+    'replica-ignore-maxmemory': true,
+  },
+  'There is no cluster bus.': {
+    'cluster-allow-pubsubshard-when-down': true,
+    'cluster-allow-reads-when-down': false,
+    'cluster-allow-replica-migration': true,
+    'cluster-announce-bus-port': 0,
+    'cluster-announce-hostname': '',
+    'cluster-announce-human-nodename': '',
+    'cluster-announce-tls-port': 0,
+    'cluster-compatibility-sample-ratio': 0,
+    'cluster-config-file': 'nodes.conf',
+    'cluster-link-sendbuf-limit': { bytes: 0 },
+    'cluster-migration-barrier': 1,
+    'cluster-node-timeout': 15000,
+    'cluster-port': 0,
+    'cluster-preferred-endpoint-type': { choices: ['ip', 'hostname', 'unknown-endpoint'] },
+    'cluster-replica-no-failover': false,
+    'cluster-replica-validity-factor': 10,
+    'cluster-require-full-coverage': true,
+  },
+};
+
+/** Ignoring these would weaken security or durability, so only the default is accepted. */
+const UNSUPPORTED: Readonly<Record<string, readonly [accepted: string, reason: string]>> = {
+  loadmodule: ['', 'modules cannot be loaded'],
+  'lua-enable-deprecated-api': ['no', 'scripts have no getfenv, setfenv or newproxy'],
+  'tls-cluster': ['no', 'there is no cluster bus to encrypt'],
+};
+
+/** Redis's older spellings. */
+function aliasesOf(name: string): string[] {
+  const older = name.endsWith('-cpulist')
+    ? name.replaceAll('-', '_')
+    : name.replace(/^(|cluster-)replica/, '$1slave');
+  return older === name || /disk-write|full-sync/.test(name) ? [] : [older];
+}
+
+function declareInert(name: string, initial: Default, summary: string): Setting<unknown> {
+  const common = { summary, aliases: aliasesOf(name), isInert: true };
+  if (typeof initial === 'boolean') return yesNo({ ...common, default: initial });
+  if (typeof initial === 'number') return integer({ ...common, default: initial });
+  if (typeof initial === 'string') return text({ ...common, default: initial });
+  if ('bytes' in initial) return bytes({ ...common, default: initial.bytes });
+  if ('words' in initial) return words({ ...common, default: initial.words });
+  return oneOf(initial.choices, { ...common, default: initial.choices[0] });
+}
+
+function declareUnsupported(name: string, accepted: string, reason: string): Setting<string> {
+  return {
+    summary: reason,
+    default: accepted,
+    aliases: aliasesOf(name),
+    multiWord: true,
+    isDirective: name === 'loadmodule',
+    parse(value) {
+      if (value.toLowerCase() !== accepted) throw new SettingError(reason);
+      return accepted;
+    },
+    format: (value) => value,
+  };
+}
+
+export function foreignSettings(): [name: string, setting: Setting<unknown>][] {
+  type Entry = [string, Setting<unknown>];
+  return [
+    ...Object.entries(INERT).flatMap(([reason, defaults]) =>
+      Object.entries(defaults).map(([name, initial]): Entry => [name, declareInert(name, initial, reason)]),
+    ),
+    ...Object.entries(UNSUPPORTED).map(([name, rule]): Entry => [name, declareUnsupported(name, ...rule)]),
+  ];
+}

@@ -1,0 +1,182 @@
+// Appends an entry to a stream for each key or field that expires.
+//
+// Expiry strikes in the middle of other commands' lookups, and such a command may be about to create, rename or
+// delete the stream itself. So a record is only taken then, and appended when the unit of effects ends: after
+// the outermost command, or after one step of active expiry. No client runs in between, and the log and
+// replicas get the deletion and the XADD inside one MULTI and EXEC. That is what makes it exactly once.
+
+import { Slice } from '../../base/bytes/slice';
+import { matchesFilter } from '../../base/glob';
+import type { Engine } from '../../engine/engine';
+import type { InfoFields, Service } from '../../engine/service';
+import type { Database } from '../../store/database';
+import type { Entry } from '../../store/entries/entry';
+import type { TimedMember } from '../../store/entries/value-type';
+import { HASH } from '../../types/hash/type';
+import { StreamEvent } from '../../types/stream/events';
+import type { StreamId } from '../../types/stream/id';
+import type { Stream } from '../../types/stream/stream';
+import { STREAM } from '../../types/stream/type';
+import { type ExpiryRecord, RecordMaker } from './records';
+
+/** Follows the stream's name, with a number, where the name itself cannot take entries. */
+const DIVERTED = ':diverted:';
+const WARNING_INTERVAL_MS = 60_000;
+
+class Counts {
+  added = 0;
+  diverted = 0;
+  trimmed = 0;
+  lost = 0;
+}
+
+function toBytes(setting: string): Slice {
+  return Slice.of(Buffer.from(setting));
+}
+
+function candidateKey(name: Slice, attempt: number): Slice {
+  return attempt === 0 ? name : Slice.of(`${name}${DIVERTED}${attempt}`);
+}
+
+function takesEntries(entry: Entry): boolean {
+  if (entry.typeCode !== STREAM.code) return false;
+  const stream = STREAM.open(entry);
+  return stream.lastId.next !== undefined && !stream.isCountFull;
+}
+
+export class ExpiryStream implements Service {
+  private name = Slice.empty();
+  private patterns: readonly Slice[] = [];
+  private maxLength = 0;
+  private readonly records = new RecordMaker();
+  private waiting: { db: Database; name: Slice; record: ExpiryRecord }[] = [];
+  private counts = new Counts();
+  private warnedAt = -Infinity;
+
+  constructor(private readonly engine: Engine) {
+    const { config, keyspace } = engine;
+    config.watch('expiry-stream', (name) => {
+      const isOn = name !== '';
+      this.name = toBytes(name);
+      keyspace.hooks.keyExpiring.toggle(this.keyExpiring, isOn);
+      keyspace.hooks.memberExpiring.toggle(this.fieldExpiring, isOn);
+      keyspace.expiry.isExhaustive = isOn;
+      keyspace.expiry.recorderOf = isOn ? this.recorderOf : undefined;
+      keyspace.isSpared = isOn ? this.holdsEntries : undefined;
+      // Turned off inside a transaction, it may still owe entries.
+      engine.effects.unitEnding.toggle(this.appendWaiting, isOn || this.waiting.length > 0);
+    });
+    config.watch('expiry-stream-match', (globs) => {
+      this.patterns = globs.map(toBytes);
+    });
+    config.watch('expiry-stream-maxlen', (length) => {
+      this.maxLength = length || Infinity;
+    });
+    config.watch('expiry-stream-max-content', (bytes) => {
+      this.records.maxContentBytes = bytes;
+    });
+  }
+
+  info(section: string): InfoFields | undefined {
+    if (section !== 'stats') return undefined;
+    return Object.fromEntries(
+      Object.entries(this.counts).map(([name, count]) => [`expiry_stream_${name}`, count]),
+    );
+  }
+
+  resetStats(): void {
+    this.counts = new Counts();
+  }
+
+  private readonly holdsEntries = ({ typeCode, key }: Entry): boolean =>
+    typeCode === STREAM.code &&
+    (key.equals(this.name) || key.toString().startsWith(`${this.name}${DIVERTED}`));
+
+  /** A replica gets its entries from the primary, even for a key that a local write finds due. */
+  private covers(entry: Entry): boolean {
+    const { patterns } = this;
+    if (this.engine.keyspace.expiry.isReplica) return false;
+    return (
+      patterns.length === 0 || patterns.some((it) => matchesFilter(it, entry.key)) || this.holdsEntries(entry)
+    );
+  }
+
+  private readonly recorderOf = (db: Database, expiring: Entry): Entry | undefined => {
+    if (!this.covers(expiring)) return undefined;
+    for (let attempt = 0; ; attempt++) {
+      const entry = db.table.find(candidateKey(this.name, attempt));
+      if (!entry || takesEntries(entry)) return entry;
+    }
+  };
+
+  private readonly fieldExpiring = (db: Database, entry: Entry, field: TimedMember): void => {
+    if (this.covers(entry)) this.hold(db, this.records.ofField(entry, field));
+  };
+
+  private readonly keyExpiring = (db: Database, entry: Entry, deadline: number): void => {
+    if (!this.covers(entry)) return;
+    if (entry.typeCode !== HASH.code) return this.hold(db, this.records.ofKey(entry, deadline));
+    // Fields that were due no later than the key get their own entries, as if they had been removed on time.
+    const hash = HASH.open(entry);
+    for (let field = hash.dueMember(); field && field.deadline <= deadline; field = hash.dueMember()) {
+      this.hold(db, this.records.ofField(entry, field));
+      hash.removeDue(field);
+    }
+    if (!hash.isSpent) this.hold(db, this.records.ofHash(hash, deadline));
+  };
+
+  private hold(db: Database, record: ExpiryRecord): void {
+    this.waiting.push({ db, name: this.name, record });
+  }
+
+  private readonly appendWaiting = (): void => {
+    if (this.waiting.length === 0) return;
+    // Opening the stream may expire it, which adds a record that this loop then gets to.
+    for (const { db, name, record } of this.waiting) {
+      try {
+        this.append(db, this.open(db, name), record);
+      } catch (error) {
+        this.counts.lost++;
+        this.engine.log.error(
+          { err: error },
+          'An entry could not be added to the expiry stream, and is lost',
+        );
+      }
+    }
+    this.waiting = [];
+    this.records.clear();
+  };
+
+  /** The stream of this name. What else is there is never overwritten: entries go to a stream beside it. */
+  private open(db: Database, name: Slice): Stream {
+    for (let attempt = 0; ; attempt++) {
+      const key = candidateKey(name, attempt);
+      const entry = db.writeInternally(key);
+      if (entry && !takesEntries(entry)) continue;
+      if (attempt > 0) this.reportDiversion(db, key);
+      return entry ? STREAM.open(entry) : db.create(key, STREAM);
+    }
+  }
+
+  /** Like expiry itself, this is no change of the running command's, which must not be propagated for it. */
+  private append(db: Database, stream: Stream, record: ExpiryRecord): void {
+    const { effects, keyspace } = this.engine;
+    const { key } = stream.entry;
+    const id = stream.nextId(keyspace.now) as StreamId;
+    stream.append(id, record);
+    this.counts.added++;
+    db.announce(key, StreamEvent.Xadd);
+    if (stream.size <= this.maxLength) return effects.emit(db, 'XADD', key, id, record);
+    this.counts.trimmed += stream.trim({ threshold: this.maxLength, isApproximate: false, limit: Infinity });
+    db.notify(key, StreamEvent.Xtrim);
+    effects.emit(db, 'XADD', key, 'MAXLEN', '=', stream.size, id, record);
+  }
+
+  private reportDiversion(db: Database, key: Slice): void {
+    const { clock, log } = this.engine;
+    this.counts.diverted++;
+    if (clock.elapsedMs() - this.warnedAt < WARNING_INTERVAL_MS) return;
+    this.warnedAt = clock.elapsedMs();
+    log.warn(`The expiry stream's key in database ${db.id} cannot take entries; they go to ${key.toUtf8()}`);
+  }
+}

@@ -1,0 +1,50 @@
+import type { Slice } from '../../../base/bytes/slice';
+import { matchesFilter } from '../../../base/glob';
+import { Category, command, Flag } from '../../../engine/command';
+import { readCursor, readScanOptions, replyWithPage } from '../../../engine/shared/scan';
+import { forEachKey, randomKey, scanKeys } from '../../../store/traversal';
+
+export const keys = command({
+  syntax: 'KEYS pattern',
+  summary: 'Returns all keys that match a glob.',
+  flags: Flag.ReadOnly,
+  categories: Category.Keyspace | Category.Dangerous,
+  tips: ['request_policy:all_shards', 'nondeterministic_output_order'],
+  run({ db, reply }, args) {
+    const opened = reply.open();
+    let count = 0;
+    forEachKey(db, ({ key }) => {
+      if (!matchesFilter(args.bytes(1), key)) return;
+      reply.bulk(key);
+      count++;
+    });
+    reply.close(opened, 'array', count);
+  },
+});
+
+export const scan = command({
+  syntax: 'SCAN cursor [MATCH pattern] [COUNT count] [TYPE type]',
+  summary: 'Returns the next few keys of a walk over the database.',
+  flags: Flag.ReadOnly,
+  tips: ['nondeterministic_output', 'request_policy:special', 'response_policy:special'],
+  run({ db, reply }, args) {
+    const cursor = readCursor(args, 1);
+    const { pattern, count, type } = readScanOptions(args, 2, 'TYPE');
+    const found: Slice[] = [];
+    // Removing the due keys that the step comes upon may move others.
+    const mustCopy = db.hasDue;
+    const next = scanKeys(db, cursor, count, (entry) => {
+      if ((type === undefined || db.table.types.of(entry).name === type) && matchesFilter(pattern, entry.key))
+        found.push(mustCopy ? entry.key.copy() : entry.key);
+    });
+    replyWithPage(reply, next, found);
+  },
+});
+
+export const randomkey = command({
+  syntax: 'RANDOMKEY',
+  summary: 'Returns a key at random.',
+  flags: Flag.ReadOnly,
+  tips: ['request_policy:all_shards', 'response_policy:special', 'nondeterministic_output'],
+  run: ({ db, reply }) => reply.bulkOrNil(randomKey(db)),
+});

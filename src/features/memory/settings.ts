@@ -1,0 +1,52 @@
+import { INT32_MAX } from '../../base/numbers/int64';
+import { bytes, integer, oneOf, type Setting, yesNo } from '../../engine/settings/setting';
+
+const POLICIES = [
+  'volatile-lru',
+  'volatile-lfu',
+  'volatile-random',
+  'volatile-ttl',
+  'allkeys-lru',
+  'allkeys-lfu',
+  'allkeys-random',
+  'noeviction',
+] as const;
+
+export type EvictionPolicy = (typeof POLICIES)[number];
+
+function unlinking(what: string): Setting<boolean> {
+  return yesNo({ summary: `The log and replicas get UNLINK, not DEL, for ${what}.`, default: false });
+}
+
+export const settings = {
+  'lazyfree-lazy-expire': unlinking('a key that expires'),
+  'lazyfree-lazy-eviction': unlinking('a key that is evicted'),
+  'lazyfree-lazy-server-del': unlinking('a key that SPOP or RESTORE deletes'),
+  maxmemory: bytes({ summary: 'The most memory that the data may use; 0 for no limit.', default: 0 }),
+  'maxmemory-policy': oneOf(POLICIES, {
+    summary: 'Which keys to evict at the limit.',
+    default: 'noeviction',
+  }),
+  'maxmemory-samples': integer({
+    summary: 'Keys to look at for each eviction under an LRU or LFU policy.',
+    default: 5,
+    min: 1,
+    max: 64,
+  }),
+  'maxmemory-eviction-tenacity': integer({
+    summary: 'How long eviction may hold up a command: 10 is half a millisecond, and 100 has no limit.',
+    default: 10,
+    max: 100,
+  }),
+  'lfu-log-factor': integer({
+    summary: "The higher, the more uses it takes to raise a key's frequency counter.",
+    default: 10,
+    max: INT32_MAX,
+  }),
+  'lfu-decay-time': integer({
+    summary: "Idle minutes that lower a key's frequency counter by one; 0 for never.",
+    default: 1,
+    max: INT32_MAX,
+  }),
+  activedefrag: yesNo({ summary: 'Whether to compact sparse pages in the background.', default: true }),
+};

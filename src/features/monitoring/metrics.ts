@@ -1,0 +1,68 @@
+import { Histogram } from '../../base/numbers/histogram';
+import type { Timer } from '../../base/time/clock';
+import type { Engine } from '../../engine/engine';
+import type { Service } from '../../engine/service';
+
+const READING_INTERVAL_MS = 1000;
+
+type Counter = 'commands' | 'inputBytes' | 'outputBytes';
+type Reading = Readonly<Record<Counter | 'atMs', number>>;
+
+/** The figures in INFO that have to be followed over time. */
+export class Metrics implements Service {
+  /** Milliseconds from each deadline to the removal of its key or field. */
+  expiryLateness: Histogram = new Histogram();
+  private peak = 0;
+  private older: Reading;
+  private newer: Reading;
+  private timer: Timer | undefined;
+
+  constructor(private readonly engine: Engine) {
+    this.newer = this.read();
+    this.older = this.newer;
+    const { keyExpiring, memberExpiring } = engine.keyspace.hooks;
+    keyExpiring.add((_db, _entry, deadline) => this.expired(deadline));
+    memberExpiring.add((_db, _entry, { deadline }) => this.expired(deadline));
+  }
+
+  start(): void {
+    this.timer = this.engine.clock.every(READING_INTERVAL_MS, () => {
+      this.older = this.newer;
+      this.newer = this.read();
+      this.peakMemory();
+    });
+  }
+
+  stop(): void {
+    this.timer?.cancel();
+  }
+
+  resetStats(): void {
+    this.expiryLateness = new Histogram();
+    this.peak = 0;
+    this.newer = this.read();
+    this.older = this.newer;
+  }
+
+  /** The most that was in use at any reading, this one included. */
+  peakMemory(): number {
+    this.peak = Math.max(this.peak, this.engine.keyspace.storage.memory.usedBytes);
+    return this.peak;
+  }
+
+  /** Over the last one to two seconds. */
+  perSecond(counter: Counter): number {
+    const now = this.read();
+    const spanMs = Math.max(now.atMs - this.older.atMs, READING_INTERVAL_MS);
+    return ((now[counter] - this.older[counter]) * 1000) / spanMs;
+  }
+
+  private read(): Reading {
+    const { commands, inputBytes, outputBytes } = this.engine.stats;
+    return { commands, inputBytes, outputBytes, atMs: this.engine.clock.elapsedMs() };
+  }
+
+  private expired(deadline: number): void {
+    this.expiryLateness.record(this.engine.keyspace.now - deadline);
+  }
+}

@@ -1,0 +1,84 @@
+import type { Client } from '../../engine/client';
+import { type Command, Flag } from '../../engine/command';
+import type { Engine } from '../../engine/engine';
+import type { Args } from '../../resp/args';
+import { abridgedWords } from './shown-words';
+import { SlowLog } from './slow-log';
+
+/** Below this threshold even a quick command may count as slow, so sampling will not do. */
+const MIN_SAMPLED_THRESHOLD_MS = 1;
+const MAX_SPIKES = 160;
+
+export interface Spike {
+  readonly timeSeconds: number;
+  ms: number;
+}
+
+export interface LatencyEvent {
+  /** The worst of each second that had one, the oldest first. */
+  readonly spikes: Spike[];
+  worstMs: number;
+}
+
+/** Keeps what took too long, for SLOWLOG and LATENCY. */
+export class SlowWork {
+  readonly log: SlowLog = new SlowLog();
+  readonly events = new Map<string, LatencyEvent>();
+  private logMs = Infinity;
+  private spikeMs = Infinity;
+
+  constructor(private readonly engine: Engine) {
+    engine.dispatcher.slow.add(this.commandWasSlow);
+    engine.config.watch('slowlog-log-slower-than', (micros) => {
+      this.logMs = micros < 0 ? Infinity : micros / 1000;
+      this.setThreshold();
+    });
+    engine.config.watch('latency-monitor-threshold', (ms) => {
+      this.spikeMs = ms === 0 ? Infinity : ms;
+      this.setThreshold();
+    });
+  }
+
+  /** Notes the event for LATENCY, if it reached the threshold. */
+  recordLatency(name: string, elapsedMs: number): void {
+    if (elapsedMs < this.spikeMs) return;
+    const { timeSeconds } = this;
+    const ms = Math.floor(elapsedMs);
+    const event = this.events.get(name) ?? { spikes: [], worstMs: 0 };
+    this.events.set(name, event);
+    event.worstMs = Math.max(event.worstMs, ms);
+    const last = event.spikes.at(-1);
+    if (last?.timeSeconds === timeSeconds) last.ms = Math.max(last.ms, ms);
+    else if (event.spikes.push({ timeSeconds, ms }) > MAX_SPIKES) event.spikes.shift();
+  }
+
+  private get timeSeconds(): number {
+    return Math.floor(this.engine.keyspace.now / 1000);
+  }
+
+  private setThreshold(): void {
+    const { dispatcher } = this.engine;
+    dispatcher.slowMs = Math.min(this.logMs, this.spikeMs);
+    dispatcher.timesEverything = dispatcher.slowMs < MIN_SAMPLED_THRESHOLD_MS;
+  }
+
+  private readonly commandWasSlow = (
+    client: Client,
+    command: Command,
+    args: Args,
+    elapsedMs: number,
+  ): void => {
+    if (client.kind === 'log') return;
+    this.recordLatency(command.flags & Flag.Fast ? 'fast-command' : 'command', elapsedMs);
+    // A command that waits for keys is logged when it is served.
+    if (elapsedMs < this.logMs || command.flags & Flag.SkipSlowlog || client.wait?.isUnserved) return;
+    const call = {
+      timeSeconds: this.timeSeconds,
+      micros: Math.floor(elapsedMs * 1000),
+      words: abridgedWords(command, args),
+      address: client.caller.link?.address ?? '',
+      clientName: client.caller.name,
+    };
+    this.log.add(call, this.engine.config.get('slowlog-max-len'));
+  };
+}

@@ -1,0 +1,3 @@
+export * from '../../shutdown/commands';
+export * from './log';
+export * from './saving';

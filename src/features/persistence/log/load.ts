@@ -1,0 +1,42 @@
+import { fsyncSync, ftruncateSync, statSync } from 'node:fs';
+import type { Engine } from '../../../engine/engine';
+import type { Steps } from '../../../store/rdb/format';
+import { Dataset } from '../../../store/rdb/loader';
+import { LoadError, readFile } from '../disk';
+import { type FileSource, withFile } from '../files';
+import { Loading, type Progress } from '../loading';
+import { Replay } from './replay';
+
+/** Replaces the data with that of a log's files. Throws a `LoadError`. Only a torn tail changes a file. */
+export function* loadLog(engine: Engine, paths: readonly string[], progress: Progress): Steps {
+  for (const path of paths) {
+    const stats = statSync(path, { throwIfNoEntry: false });
+    if (!stats) throw new LoadError(path, 'the manifest names it, but it is missing');
+    progress.size += stats.size;
+  }
+  engine.service(Loading).install(new Dataset());
+  for (const [i, path] of paths.entries()) {
+    yield* readFile(path, function* (source) {
+      const replay = new Replay(engine, source);
+      yield* replay.run(i === 0, progress);
+      if (replay.wholeBytes === source.size) return;
+      if (i === paths.length - 1) return cutTornTail(engine, source, replay.wholeBytes);
+      throw new LoadError(path, 'it ends in mid-command, and is not the last file', replay.wholeBytes);
+    });
+  }
+}
+
+function cutTornTail({ config, log }: Engine, { path, size }: FileSource, wholeBytes: number): void {
+  if (!config.get('aof-load-truncated')) {
+    throw new LoadError(
+      path,
+      "it ends in mid-command; set 'aof-load-truncated yes' to cut that off",
+      wholeBytes,
+    );
+  }
+  withFile(path, 'r+', (fd) => {
+    ftruncateSync(fd, wholeBytes);
+    fsyncSync(fd);
+  });
+  log.warn(`${path} ended in mid-command: cut its last ${size - wholeBytes} bytes, at offset ${wholeBytes}`);
+}

@@ -1,0 +1,117 @@
+import { resolve } from 'node:path';
+import { INT32_MAX } from '../../base/numbers/int64';
+import {
+  bytes,
+  custom,
+  integer,
+  oneOf,
+  type Setting,
+  SettingError,
+  text,
+  words,
+  yesNo,
+} from '../../engine/settings/setting';
+
+function fileName(name: string, declaration: Parameters<typeof text>[0]): Setting<string> {
+  return {
+    ...text(declaration),
+    parse(value) {
+      if (value === '') throw new SettingError(`${name} can't be empty`);
+      if (/[/\\]|^\.\.?$/.test(value)) throw new SettingError(`${name} can't be a path, just a filename`);
+      return value;
+    },
+  };
+}
+
+const savePoints = words({
+  summary: 'Save points: pairs of seconds and changes. A snapshot is saved when both of a pair are reached.',
+  default: ['3600', '1', '300', '100', '60', '10000'],
+});
+
+const SHUTDOWN_FLAGS = ['default', 'save', 'nosave', 'now', 'force'];
+
+function shutdownFlags(signal: string): Setting<readonly string[]> {
+  const setting = words({
+    summary: `The options of SHUTDOWN that ${signal} stands for.`,
+    default: ['default'],
+  });
+  return {
+    ...setting,
+    parse(value, current) {
+      const flags = setting.parse(value.toLowerCase(), current);
+      if (flags.length === 0 || !flags.every((flag) => SHUTDOWN_FLAGS.includes(flag))) {
+        throw new SettingError(`argument(s) must be one of the following: ${SHUTDOWN_FLAGS.join(', ')}`);
+      }
+      if (flags.includes('save') && flags.includes('nosave')) {
+        throw new SettingError("shutdown options SAVE and NOSAVE can't be used simultaneously");
+      }
+      return flags;
+    },
+  };
+}
+
+export const settings = {
+  dir: custom<string>({
+    summary: 'The folder for data files; empty to keep all in memory. The command uses the working folder.',
+    default: '',
+    access: 'protected',
+    parse: (value) => value && resolve(value),
+    format: (value) => value,
+  }),
+  dbfilename: fileName('dbfilename', {
+    summary: "The snapshot's name.",
+    default: 'dump.rdb',
+    access: 'protected',
+  }),
+  save: custom<readonly string[]>({
+    ...savePoints,
+    parse(value, current) {
+      const numbers = savePoints.parse(value, current);
+      const isValid = (word: string, i: number): boolean =>
+        /^\d+$/.test(word) && (i % 2 === 1 || Number(word) > 0);
+      if (numbers.length % 2 !== 0 || !numbers.every(isValid))
+        throw new SettingError('Invalid save parameters');
+      return numbers;
+    },
+  }),
+  'stop-writes-on-bgsave-error': yesNo({
+    summary: 'Whether to refuse writes while saving at the save points fails.',
+    default: true,
+  }),
+  'shutdown-on-sigint': shutdownFlags('SIGINT'),
+  'shutdown-on-sigterm': shutdownFlags('SIGTERM'),
+  rdbcompression: yesNo({ summary: 'Whether snapshots compress long strings.', default: true }),
+  rdbchecksum: yesNo({
+    summary: 'Whether snapshots get a checksum, and loading checks it.',
+    default: true,
+    access: 'fixed',
+  }),
+  appendonly: yesNo({ summary: 'Whether to log every write, and start from that log.', default: false }),
+  appendfsync: oneOf(['everysec', 'always', 'no'], {
+    summary: 'When the log is forced to disk: each second, before each reply, or when the system likes.',
+    default: 'everysec',
+  }),
+  appenddirname: fileName('appenddirname', {
+    summary: "The log's folder, inside dir.",
+    default: 'appendonlydir',
+    access: 'fixed',
+  }),
+  appendfilename: fileName('appendfilename', {
+    summary: "How the names of the log's files start.",
+    default: 'appendonly.aof',
+    access: 'fixed',
+  }),
+  'aof-load-truncated': yesNo({
+    summary: 'Whether a log that ends in mid-command is cut and loaded, rather than refused.',
+    default: true,
+  }),
+  'auto-aof-rewrite-percentage': integer({
+    summary: 'Rewrites the log when it has grown this much since the last rewrite; 0 for never.',
+    default: 100,
+    max: INT32_MAX,
+  }),
+  'auto-aof-rewrite-min-size': bytes({
+    summary: 'A smaller log is not rewritten automatically.',
+    default: 64 * 1024 * 1024,
+  }),
+};

@@ -1,0 +1,73 @@
+import type { Slice } from '../../base/bytes/slice';
+import { matchesGlob } from '../../base/glob';
+import type { Client } from '../../engine/client';
+import type { Engine } from '../../engine/engine';
+import { VISIT_EFFORT } from '../../memory/memory';
+import { MAX_REPLY_BYTES, Marker, ReplyWriter } from '../../resp/writer';
+import { Subscriptions, type Topic } from './subscriptions';
+
+export class PubSub {
+  readonly channels: Subscriptions;
+  readonly patterns: Subscriptions;
+  readonly shardChannels: Subscriptions;
+  /** A message is encoded once for all of its receivers; only its first byte depends on the protocol. */
+  private readonly frame: ReplyWriter;
+
+  constructor(private readonly engine: Engine) {
+    const { hasher } = engine.keyspace.storage;
+    this.channels = new Subscriptions(hasher);
+    this.patterns = new Subscriptions(hasher);
+    this.shardChannels = new Subscriptions(hasher);
+    this.frame = new ReplyWriter(engine.blocks);
+  }
+
+  /** Whether `publish` could reach anyone. */
+  get hasListeners(): boolean {
+    return this.channels.topics.size > 0 || this.patterns.topics.size > 0;
+  }
+
+  /** Returns the number of deliveries. */
+  publish(channel: Slice, message: Slice): number {
+    let deliveries = this.deliver(this.channels.find(channel), 'message', channel, message);
+    if (this.patterns.topics.size === 0) return deliveries;
+    this.engine.keyspace.storage.memory.effort += this.patterns.topics.size * (VISIT_EFFORT + channel.length);
+    for (const topic of this.patterns.topics) {
+      if (matchesGlob(topic.name, channel)) deliveries += this.deliver(topic, 'pmessage', channel, message);
+    }
+    return deliveries;
+  }
+
+  publishToShard(channel: Slice, message: Slice): number {
+    return this.deliver(this.shardChannels.find(channel), 'smessage', channel, message);
+  }
+
+  unsubscribeAll(client: Client): void {
+    if (client.subscriptionCount === 0) return;
+    for (const kind of [this.channels, this.patterns, this.shardChannels]) {
+      for (const name of kind.namesOf(client)) kind.remove(client, name);
+    }
+  }
+
+  private deliver(topic: Topic | undefined, kind: string, channel: Slice, message: Slice): number {
+    if (!topic) return 0;
+    const { frame } = this;
+    frame.array(kind === 'pmessage' ? 4 : 3);
+    frame.text(kind);
+    if (kind === 'pmessage') frame.bulk(topic.name);
+    frame.bulk(channel);
+    frame.bulk(message);
+    const deliveries = topic.clients.size;
+    this.engine.keyspace.storage.memory.effort += deliveries * (VISIT_EFFORT + frame.length);
+    for (const client of topic.clients) {
+      const writer = this.engine.dispatcher.pushesTo(client);
+      if (writer.length + frame.length > MAX_REPLY_BYTES) {
+        client.disconnect();
+        continue;
+      }
+      frame.block.setUint8(0, writer.protocol === 3 ? Marker.Push : Marker.Array);
+      writer.raw(frame.block, 0, frame.length);
+    }
+    frame.release();
+    return deliveries;
+  }
+}

@@ -1,0 +1,131 @@
+import type { Client, Link } from '../../engine/client';
+import { Limits } from '../../platform/network/limits';
+import type { PagedBytes } from './paged-bytes';
+import { KEEP_ALIVE } from './protocol';
+
+/** The most that is handed to the socket at once, which bounds the pause for encrypting it. */
+const MAX_WRITE_BYTES = 1024 * 1024;
+
+/** What a client has said of itself with REPLCONF. */
+export class Introduction {
+  host: string | undefined = undefined;
+  port = 0;
+  /** Takes a snapshot that ends with a mark, in place of one that starts with its length. */
+  takesEndMark = false;
+  /** Takes a new name for the history in the answer to PSYNC. */
+  takesNewId = false;
+  wantsStream = true;
+  wantsKeys = true;
+  wantsFunctions = true;
+}
+
+/** Redis's names, as INFO shows them. */
+export type ReplicaState = 'wait_bgsave' | 'send_bulk' | 'online';
+
+/** A replica, as its primary sees it. Its client is muted, and all that it gets goes through here. */
+export class Replica {
+  state: ReplicaState = 'wait_bgsave';
+  /** How far it has been sent the stream; Infinity until its snapshot starts. */
+  sentOffset = Infinity;
+  /** How far it has said that it has applied the stream, and synced it to its log. */
+  ackedOffset = 0;
+  syncedOffset = -1;
+  /** It finds a snapshot's end mark only if nothing follows, so the stream waits for its first report. */
+  awaitsFirstAck = false;
+  private readonly link: Link;
+  /** In elapsed milliseconds. */
+  private heardAt = 0;
+  private seenActiveAt = 0;
+  private writes = 0;
+  /** Where the part of the stream starts that the socket has not taken yet. */
+  private sendingOffset = Infinity;
+
+  /** `reports` is false for one that came with SYNC, which knows nothing of offsets. */
+  constructor(
+    readonly client: Client,
+    readonly introduction: Introduction,
+    readonly reports: boolean,
+  ) {
+    this.link = client.link as Link;
+    this.hear();
+  }
+
+  get host(): string {
+    return this.introduction.host ?? this.link.address.replace(/:\d+$/, '').replace(/^\[(.*)\]$/, '$1');
+  }
+
+  get port(): number {
+    return this.introduction.port;
+  }
+
+  get lagSeconds(): number {
+    return Math.floor((this.client.engine.clock.elapsedMs() - this.heardAt) / 1000);
+  }
+
+  /** Whether its reports say what it holds. */
+  get isFollowing(): boolean {
+    return this.state === 'online' && !this.awaitsFirstAck;
+  }
+
+  /** The backlog must be kept from here on. */
+  get neededOffset(): number {
+    return Math.min(this.sendingOffset, this.sentOffset);
+  }
+
+  /** Whether it is known to have the stream up to an offset. One that never reports has what its socket has taken. */
+  has(offset: number): boolean {
+    return this.isFollowing && (this.reports ? this.ackedOffset : this.neededOffset) >= offset;
+  }
+
+  hear(): void {
+    this.heardAt = this.client.engine.clock.elapsedMs();
+  }
+
+  /** Resolves once the socket has taken the bytes, or is closed. */
+  send(bytes: Buffer | string): Promise<void> {
+    const chunk = typeof bytes === 'string' ? Buffer.from(bytes) : bytes;
+    return new Promise((resolve) => this.write([chunk], resolve));
+  }
+
+  /** Sends what it lacks of the stream, as fast as it reads, or drops it if that is over its limit. */
+  catchUp(backlog: PagedBytes): void {
+    const { client, sentOffset } = this;
+    if (client.isClosed || sentOffset >= backlog.end) return;
+    if (this.isFollowing && this.writes === 0) {
+      this.sentOffset = Math.min(backlog.end, sentOffset + MAX_WRITE_BYTES);
+      this.sendingOffset = sentOffset;
+      this.write(backlog.views(sentOffset, this.sentOffset), () => {
+        this.sendingOffset = Infinity;
+        this.catchUp(backlog);
+      });
+    }
+    client.owedBytes = backlog.end - this.sentOffset;
+    client.engine.service(Limits).enforceOutput(client, this.link.outputBytes);
+  }
+
+  /** The work of each second. */
+  tick(timeoutSeconds: number): void {
+    const { client, state } = this;
+    // While it loads a snapshot, it sends only empty lines.
+    if (client.lastActiveAt !== this.seenActiveAt) this.hear();
+    this.seenActiveAt = client.lastActiveAt;
+    if (state !== 'online' && this.writes === 0) this.hear();
+    if (state === 'wait_bgsave') this.send(KEEP_ALIVE);
+    if (this.lagSeconds > timeoutSeconds && (this.reports || state !== 'online')) this.drop('it timed out');
+  }
+
+  drop(reason: string): void {
+    if (this.client.isClosed) return;
+    this.client.engine.log.warn(`Dropped the replica at ${this.link.address}: ${reason}`);
+    this.link.destroy();
+  }
+
+  private write(chunks: readonly Buffer[], onSent: () => void): void {
+    this.writes++;
+    this.link.send(chunks, () => {
+      this.writes--;
+      if (this.state !== 'online') this.hear();
+      onSent();
+    });
+  }
+}

@@ -1,0 +1,252 @@
+import { ReplyError, StartupError } from '../../base/errors';
+import type { Timer } from '../../base/time/clock';
+import type { Client } from '../../engine/client';
+import { type Guard, Stage } from '../../engine/dispatch/guards';
+import type { Engine } from '../../engine/engine';
+import type { InfoFields, Service } from '../../engine/service';
+import { NO_DEADLINE } from '../../memory/deadline-heap';
+import { ExpiryHold } from '../../store/expiry/expiry';
+import { Loading } from '../persistence/loading';
+import { Persistence } from '../persistence/persistence';
+import { Snapshots } from '../persistence/snapshots';
+import { DurabilityWaits } from './durability-waits';
+import { Failover } from './failover';
+import { History } from './history';
+import { describeReplication } from './info';
+import { LocalDeadlines } from './local-deadlines';
+import { type Address, PING } from './protocol';
+import { refuseAsReadOnly, refuseForLackOfReplicas, refusingStaleReads } from './refusals';
+import { type Position, Replicas, SyncCounts } from './replicas';
+import { streamDatabaseOf, Upstream } from './upstream';
+import { ReplicaWaits } from './waits';
+
+const TICK_MS = 1000;
+const GUARD_SETTINGS = [
+  'replica-read-only',
+  'replica-serve-stale-data',
+  'min-replicas-to-write',
+  'min-replicas-max-lag',
+] as const;
+
+const DEMOTED = new ReplyError(
+  'UNBLOCKED force unblock from blocking operation, instance state changed (master -> replica?)',
+);
+
+/** The server's role, and what follows from it. A server that never replicates has no timer, guard or backlog. */
+export class Replication implements Service {
+  readonly history: History;
+  readonly replicas: Replicas;
+  readonly waits: ReplicaWaits;
+  readonly failover: Failover;
+  /** Set while this server is a replica. */
+  upstream: Upstream | undefined = undefined;
+  /** Whether it became a replica with no keys, and has not synced since. Promoting it would empty all the others. */
+  private isBlank = false;
+  private readonly localDeadlines: LocalDeadlines;
+  private isStarted = false;
+  private ticker: Timer | undefined = undefined;
+  private ticks = 0;
+  private ticksAlone = 0;
+  private readonly refuseStaleReads: Guard = refusingStaleReads(() => this.upstream?.state !== 'connected');
+
+  constructor(private readonly engine: Engine) {
+    this.history = new History(engine.random);
+    this.replicas = new Replicas(engine, this.history);
+    this.waits = new ReplicaWaits(engine, this);
+    this.failover = new Failover(engine, this);
+    this.localDeadlines = new LocalDeadlines(engine.keyspace);
+    this.replicas.changed.add(() => this.listGuards());
+    engine.service(Snapshots).describing.add((aux) => Object.assign(aux, this.describePosition()));
+    engine.service(Loading).installed.add((aux) => this.dataReplaced(aux));
+    engine.effects.replicas.broken.add(() => this.startOver('a write could not be passed on'));
+    // Before the data is loaded, so that a replica keeps what came due while it was down.
+    engine.keyspace.expiry.hold(ExpiryHold.Replica, engine.config.get('replicaof') !== '');
+  }
+
+  get isReplica(): boolean {
+    return this.upstream !== undefined;
+  }
+
+  /** How many replicas have been heard from lately. */
+  get goodReplicas(): number {
+    const maxLag = this.engine.config.get('min-replicas-max-lag');
+    return this.replicas.count((replica) => replica.lagSeconds <= maxLag);
+  }
+
+  /** What Sentinel is told. It never promotes a replica with 0. */
+  get priority(): number {
+    return this.isBlank ? 0 : this.engine.config.get('replica-priority');
+  }
+
+  get needsReplicas(): boolean {
+    const { config } = this.engine;
+    return config.get('min-replicas-to-write') > 0 && config.get('min-replicas-max-lag') > 0;
+  }
+
+  start(): void {
+    const { engine } = this;
+    const { config } = engine;
+    const [host, port] = config.get('replicaof').split(' ');
+    if (host && config.get('cluster-enabled'))
+      throw new StartupError('replicaof is not allowed in cluster mode');
+    this.isStarted = true;
+    engine.service(DurabilityWaits).replicas = this.waits;
+    engine.service(Persistence).ending.replicas = {
+      lagging: () => this.replicas.lagging.map(({ host, port }) => `${host}:${port}`),
+      // A replica may add nothing to the stream that it passes on.
+      requestReports: () => this.isReplica || this.waits.requestReports(),
+    };
+    if (host) this.follow({ host, port: Number(port) });
+    for (const name of GUARD_SETTINGS) config.watch(name, () => this.listGuards());
+    config.watch('replica-read-only', () => this.trackLocalDeadlines());
+  }
+
+  /** Becomes a replica, or changes primary. See `Upstream` for `onHandOver`. */
+  follow(address: Address, onHandOver?: (isAccepted: boolean) => void): void {
+    const { engine, history } = this;
+    if (!this.isReplica && engine.effects.replicas.isOpen) {
+      // A transaction may have written before it came to this.
+      engine.effects.replicas.sendUnit();
+      history.databaseId = engine.effects.replicas.databaseId;
+    }
+    if (!this.isReplica) {
+      this.dismissBlockedClients();
+      this.isBlank = !history.backlog && engine.keyspace.databases.every(({ table }) => table.size === 0);
+    }
+    this.upstream?.stop();
+    this.upstream = new Upstream(engine, address, history, this.replicas, onHandOver);
+    engine.config.set('replicaof', `${address.host} ${address.port}`);
+    engine.log.info(`Now a replica of ${address.host}:${address.port}`);
+    this.applyRole();
+  }
+
+  /** Becomes a primary, with the data that it has. */
+  promote(): void {
+    const { engine, history, replicas } = this;
+    if (!this.upstream) return;
+    this.upstream.stop();
+    this.upstream = undefined;
+    history.branch();
+    replicas.writtenOffset = history.offset;
+    replicas.dropAll('it has to learn of a new primary');
+    engine.config.set('replicaof', '');
+    engine.log.info('Now a primary');
+    this.applyRole();
+  }
+
+  addReplica(client: Client, position: Position | undefined): void {
+    if (!this.history.backlog) {
+      this.history.begin();
+      this.applyRole();
+    }
+    this.replicas.add(client, position);
+  }
+
+  stop(): void {
+    this.ticker?.cancel();
+    this.upstream?.stop();
+    this.failover.stop();
+    this.replicas.stop();
+  }
+
+  info(section: string): InfoFields | undefined {
+    if (section === 'stats') return { ...this.replicas.counts };
+    return section === 'replication' ? describeReplication(this.engine, this) : undefined;
+  }
+
+  resetStats(): void {
+    this.replicas.counts = new SyncCounts();
+  }
+
+  private applyRole(): void {
+    const { engine, isReplica } = this;
+    const hasBacklog = this.history.backlog !== undefined;
+    engine.keyspace.expiry.hold(ExpiryHold.Replica, isReplica);
+    // A replica passes on its primary's bytes instead, so that offsets mean the same all along a chain.
+    engine.effects.replicas.toggleSink(this.replicas.append, hasBacklog && !isReplica);
+    this.listGuards();
+    this.trackLocalDeadlines();
+    this.ticksAlone = 0;
+    this.ticker?.cancel();
+    if (hasBacklog || isReplica) this.ticker = engine.clock.every(TICK_MS, () => this.tick());
+  }
+
+  private get hasLocalDeadlines(): boolean {
+    return this.localDeadlines.earliest !== NO_DEADLINE;
+  }
+
+  private trackLocalDeadlines(): void {
+    const isWritable = !this.engine.config.get('replica-read-only');
+    this.localDeadlines.track(this.isReplica && (isWritable || this.hasLocalDeadlines));
+  }
+
+  private listGuards(): void {
+    const { config, dispatcher } = this.engine;
+    const { isReplica } = this;
+    const list = (guard: Guard, isOn: boolean): void =>
+      dispatcher.guards.toggle(Stage.Replication, guard, isOn);
+    const lacksReplicas = this.needsReplicas && this.goodReplicas < config.get('min-replicas-to-write');
+    list(refuseForLackOfReplicas, !isReplica && lacksReplicas);
+    list(refuseAsReadOnly, isReplica && config.get('replica-read-only'));
+    list(this.refuseStaleReads, isReplica && !config.get('replica-serve-stale-data'));
+  }
+
+  private tick(): void {
+    const { config } = this.engine;
+    const replicas = this.replicas.all;
+    this.upstream?.tick(config.get('repl-timeout'));
+    for (const replica of replicas) replica.tick(config.get('repl-timeout'));
+    this.listGuards();
+    if (this.isReplica) return;
+    this.ticksAlone = replicas.length > 0 ? 0 : this.ticksAlone + 1;
+    const isPingDue = ++this.ticks % config.get('repl-ping-replica-period') === 0;
+    if (isPingDue && replicas.length > 0 && !this.failover.isUnderWay) this.replicas.signal(PING);
+    if (this.ticksAlone > (config.get('repl-backlog-ttl') || Infinity)) this.forgetHistory();
+  }
+
+  private forgetHistory(): void {
+    this.history.forget();
+    this.applyRole();
+  }
+
+  /** What they wait for could only be given to them by a write. */
+  private dismissBlockedClients(): void {
+    const { blocking, dispatcher } = this.engine;
+    for (const { client } of blocking.waits) {
+      blocking.timeOut(client, () => dispatcher.replyWithError(client, DEMOTED));
+      client.closeAfterReply();
+    }
+  }
+
+  private describePosition(): InfoFields {
+    const { history, engine } = this;
+    if (!history.backlog) return {};
+    return {
+      'repl-stream-db': this.isReplica ? history.databaseId : engine.effects.replicas.databaseId,
+      // A snapshot cannot say whose a deadline is, so a restart with local ones must sync in full.
+      ...(!this.hasLocalDeadlines && { 'repl-id': history.id, 'repl-offset': history.offset }),
+    };
+  }
+
+  private dataReplaced(aux: ReadonlyMap<string, string>): void {
+    if (!this.isStarted) return this.resumeHistory(aux);
+    this.isBlank = false;
+    if (!this.upstream?.isInstalling) this.startOver('the data here has been replaced');
+  }
+
+  /** The stream does not lead to the data any more. */
+  private startOver(reason: string): void {
+    this.replicas.dropAll(reason);
+    this.upstream?.restart(reason);
+    this.forgetHistory();
+  }
+
+  /** A replica that starts from a snapshot asks only for what came after it. A log goes on beyond its base. */
+  private resumeHistory(aux: ReadonlyMap<string, string>): void {
+    const { config } = this.engine;
+    const [id, offset] = [aux.get('repl-id'), Number(aux.get('repl-offset'))];
+    if (!id || !Number.isSafeInteger(offset) || config.get('appendonly') || !config.get('replicaof')) return;
+    this.history.begin(id, offset);
+    this.history.databaseId = streamDatabaseOf(aux);
+  }
+}

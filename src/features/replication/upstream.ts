@@ -1,0 +1,198 @@
+// A replica's tie to its primary: connect, synchronize, follow the stream, and after any failure start again.
+//
+// A snapshot is received whole and loaded beside the data, which it replaces in one step. Until then the old data
+// is served, and its place in the history is still good for a partial resynchronization.
+
+import type { Timer } from '../../base/time/clock';
+import type { Engine } from '../../engine/engine';
+import type { ByteSource } from '../../store/rdb/reader';
+import { reasonOf } from '../persistence/files';
+import { Loading } from '../persistence/loading';
+import { Persistence } from '../persistence/persistence';
+import { Channel, Refusal } from './channel';
+import { introduce, negotiate, receiveSnapshot } from './handshake';
+import type { History } from './history';
+import { PagedBytes } from './paged-bytes';
+import { Divergence, inTurn, PrimaryStream } from './primary-stream';
+import { type Address, KEEP_ALIVE } from './protocol';
+import type { Replicas } from './replicas';
+
+const FIRST_RETRY_MS = 20;
+const MAX_RETRY_MS = 1000;
+/** A snapshot that does not load, or a command that keeps failing, costs the primary a whole snapshot each time. */
+const MAX_SNAPSHOT_RETRY_MS = 30_000;
+
+/** Redis's names, as ROLE shows them. */
+export type UpstreamState = 'connect' | 'handshake' | 'sync' | 'connected';
+
+export class Upstream {
+  state: UpstreamState = 'connect';
+  stream: PrimaryStream | undefined = undefined;
+  /** What has come of the snapshot that is being received. */
+  received: PagedBytes | undefined = undefined;
+  /** In elapsed milliseconds; undefined if the link has never been up. */
+  downSince: number | undefined = undefined;
+  /** Whether the data is being replaced by the primary's. */
+  isInstalling = false;
+  private channel: Channel | undefined = undefined;
+  private attempt = new AbortController();
+  private timer: Timer | undefined;
+  private retryMs = FIRST_RETRY_MS;
+  private lastFailure = '';
+  private lastDivergence = { at: -Infinity, retryMs: 0 };
+
+  /** With `onHandOver`, the other server is asked to take over as primary, and this is told whether it did. */
+  constructor(
+    private readonly engine: Engine,
+    readonly address: Address,
+    private readonly history: History,
+    private readonly replicas: Replicas,
+    private onHandOver?: (isAccepted: boolean) => void,
+  ) {
+    this.timer = engine.clock.soon(() => this.connect());
+  }
+
+  get silentSeconds(): number {
+    return this.channel ? Math.floor((this.engine.clock.elapsedMs() - this.channel.heardAt) / 1000) : -1;
+  }
+
+  /** The work of each second. */
+  tick(timeoutSeconds: number): void {
+    const { channel } = this;
+    if (!channel) return;
+    if (channel.isListening && this.silentSeconds > timeoutSeconds) this.restart('the primary is silent');
+    else if (this.stream) this.stream.reporter.send();
+    else if (this.state === 'sync' && !channel.isListening) channel.socket.write(KEEP_ALIVE);
+  }
+
+  /** Ends the connection, and makes another after a while. */
+  restart(reason: string, retryMs: number = this.retryMs): void {
+    const { engine, address } = this;
+    if (reason !== this.lastFailure) {
+      engine.log.warn(`No link to the primary at ${address.host}:${address.port}: ${reason}`);
+    }
+    this.lastFailure = reason;
+    if (this.stream) this.downSince = engine.clock.elapsedMs();
+    const isLoading = this.state === 'sync' && !this.channel?.isListening;
+    this.retryMs = Math.min(retryMs * 2, isLoading ? MAX_SNAPSHOT_RETRY_MS : MAX_RETRY_MS);
+    this.stop();
+    this.timer = engine.clock.every(retryMs, () => this.connect());
+  }
+
+  /** Nothing more of the primary's is applied after this. */
+  stop(): void {
+    this.timer?.cancel();
+    this.attempt.abort();
+    this.stream?.destroy();
+    this.channel?.socket.destroy();
+    this.stream = this.channel = this.received = undefined;
+    this.state = 'connect';
+  }
+
+  private connect(): void {
+    this.timer?.cancel();
+    this.attempt = new AbortController();
+    const { signal } = this.attempt;
+    this.follow(signal).catch((error) => {
+      if (signal.aborted) return;
+      if (error instanceof Divergence) this.restart(error.message, this.retryMsAfterDivergence());
+      else this.restart(reasonOf(error) || String(error.code));
+    });
+  }
+
+  /** It grows for as long as commands fail again soon after each sync. */
+  private retryMsAfterDivergence(): number {
+    const { at, retryMs } = this.lastDivergence;
+    const now = this.engine.clock.elapsedMs();
+    const isRepeat = now - at < 2 * MAX_SNAPSHOT_RETRY_MS;
+    this.lastDivergence = {
+      at: now,
+      retryMs: isRepeat ? Math.min(retryMs * 2, MAX_SNAPSHOT_RETRY_MS) : FIRST_RETRY_MS,
+    };
+    return this.lastDivergence.retryMs;
+  }
+
+  private async follow(signal: AbortSignal): Promise<void> {
+    const { engine, history, replicas, address } = this;
+    const channel = new Channel(engine, address);
+    this.channel = channel;
+    this.state = 'handshake';
+    const agreement = await introduce(channel, engine.config)
+      .then(() => negotiate(channel, history, this.onHandOver !== undefined))
+      .catch(async (error) => {
+        if (error instanceof Refusal) await this.endHandOver(false, signal);
+        throw error;
+      });
+    await this.endHandOver(true, signal);
+    signal.throwIfAborted();
+    if (agreement.isFull) {
+      await this.replaceData(channel, agreement.id, agreement.offset, signal);
+    } else if (agreement.id !== history.id) {
+      history.branch(agreement.id);
+      replicas.dropAll('it has to learn of a new primary');
+    }
+    signal.throwIfAborted();
+    this.stream = new PrimaryStream(engine, channel, history, replicas);
+    this.state = 'connected';
+    this.retryMs = FIRST_RETRY_MS;
+    this.lastFailure = '';
+    const how = agreement.isFull ? 'a snapshot' : 'where it left off';
+    engine.log.info(`Following the primary at ${address.host}:${address.port}, from ${how}`);
+    await this.stream.run();
+  }
+
+  private async endHandOver(isAccepted: boolean, signal: AbortSignal): Promise<void> {
+    const { onHandOver } = this;
+    this.onHandOver = undefined;
+    if (onHandOver) await inTurn(this.engine, () => signal.aborted || onHandOver(isAccepted));
+  }
+
+  private async replaceData(
+    channel: Channel,
+    id: string,
+    offset: number,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const { engine, history } = this;
+    const loading = engine.service(Loading);
+    this.state = 'sync';
+    const received = new PagedBytes();
+    this.received = received;
+    const size = await receiveSnapshot(channel, received);
+    const [keepOnDisk, dataset] = await Promise.all([
+      engine.service(Persistence).receive(received.views(0, size), signal),
+      loading.read(sourceOver(received, size), signal),
+    ]);
+    await inTurn(engine, () => {
+      if (signal.aborted) return dataset.discard();
+      this.isInstalling = true;
+      try {
+        loading.install(dataset);
+      } finally {
+        this.isInstalling = false;
+      }
+      this.received = undefined;
+      this.replicas.dropAll('the data here has been replaced');
+      history.begin(id, offset);
+      history.databaseId = streamDatabaseOf(dataset.aux);
+      keepOnDisk();
+    });
+  }
+}
+
+/** It gives the memory back as it is read. */
+function sourceOver(bytes: PagedBytes, size: number): ByteSource {
+  return {
+    size,
+    read(target, position) {
+      let at = 0;
+      for (const view of bytes.views(position, position + target.length)) at += view.copy(target, at);
+      bytes.dropBefore(position);
+    },
+  };
+}
+
+/** A stream that is passed on by a replica does not start with a SELECT, so its snapshot has to tell. */
+export function streamDatabaseOf(aux: ReadonlyMap<string, string>): number {
+  return Math.max(0, Number(aux.get('repl-stream-db')) || 0);
+}

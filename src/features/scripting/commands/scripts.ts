@@ -1,0 +1,49 @@
+import { ReplyError } from '../../../base/errors';
+import { Flag, subcommand } from '../../../engine/command';
+import { ALL_SHARDS, ON_ALL_NODES } from '../../../engine/shared/administration';
+import { ScriptCache } from '../cache';
+import { hasValidFlushMode, killCommand } from './shared';
+
+export const scriptLoad = subcommand({
+  syntax: 'SCRIPT LOAD script',
+  summary: 'Checks a script, keeps it for EVALSHA, and returns its digest.',
+  flags: Flag.NoScript | Flag.Stale,
+  tips: ON_ALL_NODES,
+  run: ({ engine, reply }, args) => reply.text(engine.service(ScriptCache).load(args.text(2)).name),
+});
+
+export const scriptExists = subcommand({
+  syntax: 'SCRIPT EXISTS sha1 [sha1 ...]',
+  summary: 'Says which of the digests name a cached script.',
+  flags: Flag.NoScript,
+  tips: [ALL_SHARDS, 'response_policy:agg_logical_and'],
+  run({ engine, reply }, args) {
+    reply.array(args.count - 2);
+    for (const digest of args.range(2)) reply.flag(engine.service(ScriptCache).find(digest) !== undefined);
+  },
+});
+
+export const scriptFlush = subcommand({
+  syntax: 'SCRIPT FLUSH [ASYNC | SYNC]',
+  summary: 'Forgets all cached scripts.',
+  flags: Flag.NoScript,
+  tips: ON_ALL_NODES,
+  run({ engine, reply }, args) {
+    if (!hasValidFlushMode(args)) throw new ReplyError('ERR SCRIPT FLUSH only support SYNC|ASYNC option');
+    engine.service(ScriptCache).clear();
+    reply.ok();
+  },
+});
+
+export const scriptKill = killCommand('SCRIPT', 'eval');
+
+export const scriptDebug = subcommand({
+  syntax: 'SCRIPT DEBUG <YES | SYNC | NO>',
+  summary: 'Accepts only NO: there is no Lua debugger.',
+  flags: Flag.NoScript,
+  run({ reply }, args) {
+    if (args.is(2, 'NO')) return reply.ok();
+    const isKnown = args.is(2, 'YES') || args.is(2, 'SYNC');
+    throw new ReplyError(isKnown ? 'ERR Mayfly has no Lua debugger' : 'ERR Use SCRIPT DEBUG YES/SYNC/NO');
+  },
+});

@@ -1,0 +1,141 @@
+// Tells how much of V8's heap scripts hold, and keeps them from filling it, which would end the process.
+//
+// No Lua value carries a size, so what a run holds is how far the heap has grown under it. That is cheap to read, but
+// includes garbage: a run that seems too large is measured again after a collection, and only then refused. The heap
+// may belong to a host program, so a run is judged by the room that it found, and never by how full the heap is.
+
+import { runInNewContext } from 'node:vm';
+import type { Engine } from '../../../engine/engine';
+import { chargedBytes, type Heap, measureHeap } from '../../../memory/headroom';
+import { MemoryShortage } from '../../memory/shortage';
+
+const MIB = 1024 * 1024;
+/** Of the room that a run found. The rest is for garbage, and for V8 to work in. */
+const RUN_SHARE = 0.5;
+/** A run may hold this much however full the heap is, and this much without a look at the machine's memory. */
+const SMALL_RUN_BYTES = 4 * MIB;
+const LARGE_RUN_BYTES = 32 * MIB;
+/** Garbage may take a run this far past its limit, so that collections stay apart. */
+const GARBAGE_FACTOR = 1.25;
+/** More than scripts can allocate between two looks. What else the heap gains between runs is not theirs. */
+const UNSEEN_BYTES = 8 * MIB;
+/** Libraries may keep more until the heap is this full, and they hold more than is left. */
+const LIBRARIES_SHARE = 0.7;
+/** V8 ends the process if the heap stays this full while collections take most of the time. */
+const CRITICAL_SHARE = 0.8;
+/** So there, a collection is followed by a rest of this many times its length. */
+const CRITICAL_REST = 2;
+/** Once libraries have been found to hold too much, they are refused for this many times as long as that took. */
+const REFUSAL_FACTOR = 20;
+
+export interface RunRules {
+  /** `script-memory-limit`. */
+  readonly limitBytes: number;
+  /** Whether what the run allocates can outlive it, in a library. */
+  readonly keepsState: boolean;
+}
+
+/** Node offers V8's collector only to a context that is made while a flag is set. */
+function obtainCollector(): (options?: { type: 'minor' }) => void {
+  const exposed = runInNewContext('globalThis.gc');
+  if (exposed) return exposed;
+  const { setFlagsFromString } = process.getBuiltinModule('node:v8');
+  setFlagsFromString('--expose-gc');
+  const collector = runInNewContext('gc');
+  setFlagsFromString('--no-expose-gc');
+  return collector;
+}
+
+export class HeapMeter {
+  private heap: Heap = { limitBytes: 0, usedBytes: 0, youngBytes: 0 };
+  /** The heap without the run, and the data's share of it then. Infinity until the run is first looked at. */
+  private baselineBytes = Infinity;
+  private chargedBefore = 0;
+  /** The old generation without what libraries may have kept. */
+  private foreignBytes = 0;
+  /** Whether anything but a script has run since the last look. */
+  private wasAway = true;
+  private collector: ReturnType<typeof obtainCollector> | undefined = undefined;
+  private lookedAt = 0;
+  private librariesRefusedUntil = 0;
+
+  constructor(private readonly engine: Engine) {}
+
+  beginRun(): void {
+    this.baselineBytes = Infinity;
+    this.wasAway = true;
+  }
+
+  resumeRun(): void {
+    this.wasAway = true;
+  }
+
+  /** Makes the next refusal wait for a collection. */
+  libraryRemoved(): void {
+    this.librariesRefusedUntil = 0;
+  }
+
+  /** Whether the run may take this much more. */
+  allows(extraBytes: number, rules: RunRules): boolean {
+    if (this.fits(extraBytes, rules, GARBAGE_FACTOR)) return true;
+    const startedAt = this.lookedAt;
+    if (rules.keepsState && startedAt < this.librariesRefusedUntil) return false;
+    this.collector ??= obtainCollector();
+    this.collector({ type: 'minor' });
+    if (this.fits(extraBytes, rules, 1)) return true;
+    this.collector();
+    const fits = this.fits(extraBytes, rules, 1);
+    if (rules.keepsState && !this.librariesFit(0, 1))
+      this.librariesRefusedUntil = this.lookedAt + (this.lookedAt - startedAt) * REFUSAL_FACTOR;
+    return fits;
+  }
+
+  private get oldBytes(): number {
+    return this.heap.usedBytes - this.heap.youngBytes;
+  }
+
+  private get chargedBytes(): number {
+    return chargedBytes(this.engine.keyspace.storage.memory);
+  }
+
+  private fits(extraBytes: number, { limitBytes, keepsState }: RunRules, factor: number): boolean {
+    this.look();
+    const { heap, baselineBytes } = this;
+    const grown = heap.usedBytes + extraBytes - baselineBytes;
+    const held = grown - Math.max(0, this.chargedBytes - this.chargedBefore);
+    return (
+      held <= limitBytes * factor &&
+      grown <= Math.max(SMALL_RUN_BYTES, (heap.limitBytes - baselineBytes) * RUN_SHARE) * factor &&
+      (held <= LARGE_RUN_BYTES * factor ||
+        extraBytes < this.engine.service(MemoryShortage).measureSystem()) &&
+      (!keepsState || this.librariesFit(extraBytes, factor))
+    );
+  }
+
+  private librariesFit(extraBytes: number, factor: number): boolean {
+    const { limitBytes } = this.heap;
+    const used = this.oldBytes + extraBytes;
+    const ceiling = Math.max(limitBytes * LIBRARIES_SHARE, (limitBytes + this.foreignBytes) / 2);
+    return limitBytes - used >= (limitBytes - ceiling) / factor || ceiling > limitBytes - UNSEEN_BYTES;
+  }
+
+  private look(): void {
+    const before = this.oldBytes;
+    this.heap = measureHeap();
+    const gained = this.oldBytes - before;
+    const foreignGain = this.wasAway && gained > UNSEEN_BYTES ? gained : 0;
+    if (this.baselineBytes === Infinity) this.chargedBefore = this.chargedBytes;
+    // What a collection frees below these was not theirs to begin with.
+    this.baselineBytes = Math.min(this.baselineBytes + foreignGain, this.heap.usedBytes);
+    this.foreignBytes = Math.min(this.foreignBytes + foreignGain, this.oldBytes);
+    const isCritical = Math.min(before, this.oldBytes) > this.heap.limitBytes * CRITICAL_SHARE;
+    if (isCritical && gained !== 0 && !this.wasAway) this.rest();
+    this.wasAway = false;
+    this.lookedAt = this.engine.clock.elapsedMs();
+  }
+
+  private rest(): void {
+    const restMs = (this.engine.clock.elapsedMs() - this.lookedAt) * CRITICAL_REST;
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, restMs);
+  }
+}

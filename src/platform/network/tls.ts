@@ -1,0 +1,141 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import type { Socket, TcpNetConnectOpts } from 'node:net';
+import { join } from 'node:path';
+import type { Server, TLSSocket, TlsOptions } from 'node:tls';
+import { StartupError } from '../../base/errors';
+import type { Engine } from '../../engine/engine';
+import { type Config, settingNames } from '../../engine/settings/config';
+import { describeSystemError } from '../../engine/settings/lines';
+import { SettingError } from '../../engine/settings/setting';
+import { peerOf } from './peer';
+
+const HANDSHAKE_TIMEOUT_MS = 10_000;
+
+/** Takes accepted sockets through the TLS handshake. Setting any `tls-` setting reads the files again. */
+export class TlsAcceptor {
+  /** Sockets that are not clients yet, by their two addresses. */
+  readonly handshaking = new Map<string, Socket>();
+  /** It never listens: sockets are handed to it. */
+  private server: Server;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly onSecure: (socket: TLSSocket) => void,
+  ) {
+    try {
+      this.server = this.createServer();
+    } catch (error) {
+      throw new StartupError(`Cannot set up TLS: ${(error as Error).message}`);
+    }
+    let isWatching = false;
+    for (const name of settingNames().filter((it) => it.startsWith('tls-'))) {
+      engine.config.watch(name, () => isWatching && this.reconfigure());
+    }
+    isWatching = true;
+  }
+
+  accept(socket: Socket): void {
+    const ends = endsOf(socket);
+    this.handshaking.set(ends, socket);
+    socket.once('close', () => this.handshaking.get(ends) === socket && this.handshaking.delete(ends));
+    this.server.emit('connection', socket);
+  }
+
+  private reconfigure(): void {
+    try {
+      this.server = this.createServer();
+    } catch (error) {
+      this.engine.log.warn(`Cannot set up TLS: ${(error as Error).message}`);
+      throw new SettingError('Unable to update TLS configuration. Check server logs.');
+    }
+  }
+
+  private createServer(): Server {
+    // Not imported, since loading it takes longer than starting a server.
+    const tls = process.getBuiltinModule('node:tls');
+    const server = tls.createServer(optionsOf(this.engine.config, tls.DEFAULT_CIPHERS), (socket) => {
+      this.handshaking.delete(endsOf(socket));
+      // Where a certificate is optional, one that is shown must still be good.
+      if (socket.getPeerX509Certificate() && !socket.authorized) socket.destroy();
+      else this.onSecure(socket);
+    });
+    return server.on('tlsClientError', (error, socket) => {
+      this.engine.log.debug(`A TLS handshake failed: ${error.message}`);
+      socket.destroy();
+    });
+  }
+}
+
+function endsOf(socket: Socket): string {
+  const { address, localAddress } = peerOf(socket);
+  return `${address} ${localAddress}`;
+}
+
+/** For a replica's link. As in Redis, the primary's certificate must come from a listed authority, whatever its name. */
+export function connectSecurely(config: Config, target: TcpNetConnectOpts): TLSSocket {
+  const tls = process.getBuiltinModule('node:tls');
+  const { ca, cert, key, passphrase, ciphers, minVersion, maxVersion } = optionsOf(
+    config,
+    tls.DEFAULT_CIPHERS,
+  );
+  if (authorityFiles(config).length === 0)
+    throw new Error('tls-replication needs tls-ca-cert-file or tls-ca-cert-dir');
+  const identity = config.get('tls-client-cert-file')
+    ? {
+        cert: readPem(config.locate(config.get('tls-client-cert-file'))),
+        key: readPem(config.locate(config.get('tls-client-key-file'))),
+        passphrase: config.get('tls-client-key-file-pass') || undefined,
+      }
+    : { cert, key, passphrase };
+  const checks = { ca, rejectUnauthorized: true, checkServerIdentity: () => undefined };
+  return tls.connect({ ...target, ...identity, ...checks, ciphers, minVersion, maxVersion });
+}
+
+function optionsOf(config: Config, defaultCiphers: string): TlsOptions {
+  const read = (path: string): Buffer | undefined => (path ? readPem(config.locate(path)) : undefined);
+  const [cert, key] = [read(config.get('tls-cert-file')), read(config.get('tls-key-file'))];
+  if (!cert || !key) throw new Error('tls-cert-file and tls-key-file are both needed');
+  const clientCertificates = config.get('tls-auth-clients');
+  const ca = authorityFiles(config).map(readPem);
+  // With none, Node would trust every public authority.
+  if (clientCertificates !== 'no' && !ca.some((pem) => pem.includes('CERTIFICATE-----'))) {
+    throw new Error(
+      'tls-ca-cert-file or tls-ca-cert-dir must give a certificate, unless tls-auth-clients is no',
+    );
+  }
+  const defaults = (isTls13: boolean): string =>
+    defaultCiphers
+      .split(':')
+      .filter((cipher) => cipher.startsWith('TLS_') === isTls13)
+      .join(':');
+  const versions = config.get('tls-protocols');
+  return {
+    cert,
+    key,
+    ca,
+    passphrase: config.get('tls-key-file-pass') || undefined,
+    dhparam: read(config.get('tls-dh-params-file')),
+    requestCert: clientCertificates !== 'no',
+    rejectUnauthorized: clientCertificates === 'yes',
+    minVersion: versions.at(0) ?? 'TLSv1.2',
+    maxVersion: versions.at(-1) ?? 'TLSv1.3',
+    ciphers: `${config.get('tls-ciphersuites') || defaults(true)}:${config.get('tls-ciphers') || defaults(false)}`,
+    honorCipherOrder: config.get('tls-prefer-server-ciphers'),
+    handshakeTimeout: HANDSHAKE_TIMEOUT_MS,
+  };
+}
+
+function authorityFiles(config: Config): string[] {
+  const [file, folder] = [config.get('tls-ca-cert-file'), config.get('tls-ca-cert-dir')];
+  // As in OpenSSL, only the files that are named by their subject's hash count.
+  const names = folder ? readdirSync(config.locate(folder)).filter((it) => /^[\da-f]{8}\.\d+$/.test(it)) : [];
+  return [...(file ? [file] : []), ...names.map((name) => join(folder, name))].map((it) => config.locate(it));
+}
+
+function readPem(path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    throw new Error(`${path}: ${describeSystemError(error)}`);
+  }
+}
