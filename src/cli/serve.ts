@@ -11,7 +11,7 @@ import { guideHealthCheck } from './image/health-check';
 import { ImageSettings } from './image/settings';
 import { openLog } from './log';
 import { showServer } from './title';
-import { fitV8ToOneCore, tuneV8 } from './tuning';
+import { fitV8ToOneCore } from './tuning';
 
 /** Set only in the container image. Elsewhere, REDIS_PASSWORD and its like are meant for clients. */
 const { MAYFLY_IMAGE_ROOT, MAYFLY_ADDRESS_FILE } = process.env;
@@ -20,7 +20,6 @@ const { MAYFLY_IMAGE_ROOT, MAYFLY_ADDRESS_FILE } = process.env;
 export async function serve(argv: readonly string[]): Promise<void> {
   ignoreHarmlessSignals();
   fitV8ToOneCore();
-  tuneV8();
   const config = readConfig(argv);
   showServer(config, argv);
   if (!config.get('daemonize')) return run(config);

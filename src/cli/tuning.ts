@@ -1,7 +1,6 @@
 // Only for a process that is Mayfly's own: an embedded server leaves its host's V8 alone.
 
 import { availableParallelism } from 'node:os';
-import { setFlagsFromString } from 'node:v8';
 import { flagsAgainstSigusr1 } from '../platform/process/signals';
 
 const POOL_FLAG = '--v8-pool-size';
@@ -10,16 +9,6 @@ const DESCRIPTOR_PATH = /^\/(dev|proc\/self)\/fd\//;
 
 /** From Node 22.15 on, and not on Windows. */
 type Execve = (file: string, words: readonly string[], env: NodeJS.ProcessEnv) => never;
-
-/** A command is many small functions, more than V8 inlines into one by default. This saves a quarter of its time. */
-export function tuneV8(): void {
-  setFlagsFromString('--max-inlined-bytecode-size-cumulative=4000');
-  setFlagsFromString('--max-inlined-bytecode-size-absolute=40000');
-  // Counts of calls stop once a function is compiled: after a bulk load, finding a key would pass for rare.
-  setFlagsFromString('--min-inlining-frequency=0.02');
-  // Node 24's middle tier can take a valid DataView access for one out of bounds, and V8 then keeps it slow for good.
-  setFlagsFromString('--no-maglev');
-}
 
 /**
  * On one core, V8's four compiler threads each take a turn before the server's comes again, and clients wait some
