@@ -70,7 +70,12 @@ export class HashIndex {
     memory.words(root).fill(0, startOf(root), startOf(root) + Root.Rows);
     const index = new HashIndex(memory, root);
     index.add(Root.Deepest, 1);
-    index.assign(0, index.newSegment(0, 0));
+    try {
+      index.assign(0, index.newSegment(0, 0));
+    } catch (error) {
+      memory.free(root);
+      throw error;
+    }
     return index;
   }
 
@@ -98,6 +103,19 @@ export class HashIndex {
         if (!skipping) return handle;
         skipping = handle !== after;
       }
+    }
+  }
+
+  /** The same by counting from 0, for an index that may hold one handle twice under a hash. */
+  findNth(hash: number, nth: number): Handle {
+    const row = this.rowOf(hash);
+    const segment = this.directory[row];
+    const slots = this.directory[row + 1];
+    const words = this.memory.words(segment);
+    for (let slot = homeOf(hash, slots), left = nth; ; slot = slot + 1 === slots ? 0 : slot + 1) {
+      const at = slotAt(segment, slot);
+      const handle = words[at + HANDLE_AT];
+      if (handle === NULL || (words[at] === hash && left-- === 0)) return handle;
     }
   }
 
@@ -155,8 +173,9 @@ export class HashIndex {
   /**
    * Visits `count` handles or a few more from the cursor on, and returns the next cursor, 0 at the end. Everything
    * whose unsigned hash is below a returned cursor has been visited. The visitor must not insert or remove.
+   * The handles' slots are prefetched, unless the index holds other numbers in their place.
    */
-  scan(cursor: number, count: number, visit: HandleVisitor): number {
+  scan(cursor: number, count: number, visit: HandleVisitor, holdsSlots = true): number {
     let from = cursor;
     let wanted = count;
     while (from < HASH_RANGE && wanted > 0) {
@@ -166,7 +185,7 @@ export class HashIndex {
         segmentEnd,
         from + Math.ceil((this.spanOf(segment) * (wanted + Math.sqrt(wanted))) / this.countOf(segment)),
       );
-      wanted -= this.visitRange(segment, from, to, visit);
+      wanted -= this.visitRange(segment, from, to, visit, holdsSlots);
       from = to;
     }
     return from < HASH_RANGE ? from : 0;
@@ -248,7 +267,13 @@ export class HashIndex {
     return ((this.memory.capacity(segment) / WORD_BYTES - HEADER_WORDS) / SLOT_WORDS) | 0;
   }
 
-  private visitRange(segment: Handle, from: number, to: number, visit: HandleVisitor): number {
+  private visitRange(
+    segment: Handle,
+    from: number,
+    to: number,
+    visit: HandleVisitor,
+    holdsSlots = true,
+  ): number {
     const { memory } = this;
     const words = memory.words(segment);
     const end = slotAt(segment, this.slotsOf(segment));
@@ -264,7 +289,7 @@ export class HashIndex {
       // With no branch, since the CPU cannot guess which slots are taken.
       count += +(words[at + HANDLE_AT] !== NULL);
     }
-    memory.touch(found, count);
+    if (holdsSlots) memory.touch(found, count);
     for (let i = 0; i < count; i++) visit(found[i], found[MAX_SLOTS + i]);
     memory.spareLists.push(found);
     return count;
@@ -288,9 +313,15 @@ export class HashIndex {
     const bit = 1 << (32 - depth);
     // Names that arrive in hash order, as from a scan or a snapshot, can all fall in one half.
     const highCount = this.countWithBit(segment, bit);
-    const low = this.newSegment(this.countOf(segment) - highCount, depth);
-    const high = this.newSegment(highCount, depth);
     if (depth > this.depth) this.resizeDirectory(depth);
+    const low = this.newSegment(this.countOf(segment) - highCount, depth);
+    let high: Handle;
+    try {
+      high = this.newSegment(highCount, depth);
+    } catch (error) {
+      this.freeSegment(low);
+      throw error;
+    }
     if (depth === this.depth) this.add(Root.Deepest, 2);
     this.assign(hash & ~bit, low);
     this.assign(hash | bit, high);

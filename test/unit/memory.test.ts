@@ -114,3 +114,13 @@ test("the hasher gives HalfSipHash's spread, and another one under another key",
   expect(buckets.every((count) => count > 880 && count < 1120)).toBe(true);
   expect(names.filter((name) => first.of(Slice.of(name)) === second.of(Slice.of(name)))).toEqual([]);
 });
+
+test('an index can hold numbers that name no slot, and one of them twice', () => {
+  const index = HashIndex.create(new Memory());
+  const numbers = [2 ** 30, 5, 2 ** 30];
+  for (const number of numbers) index.insert(7, number);
+  const scanned = [];
+  index.scan(0, Infinity, (number) => scanned.push(number), false);
+  expect(scanned.sort()).toEqual(numbers.toSorted());
+  expect([0, 1, 2, 3].map((nth) => index.findNth(7, nth))).toEqual([...numbers, NULL]);
+});
