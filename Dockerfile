@@ -5,7 +5,7 @@ FROM ${BASE} AS build
 WORKDIR /opt/mayflydb
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
-COPY tsconfig.json rolldown.config.mjs ./
+COPY tsconfig.json rolldown.config.mjs lazy-parts.mjs ./
 COPY src src
 RUN npm run build && npm ci --omit=dev --ignore-scripts --no-audit --no-fund
 

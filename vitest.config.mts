@@ -1,6 +1,8 @@
 import { defineConfig } from 'vitest/config';
+import { importLazyParts } from './lazy-parts.mjs';
 
 export default defineConfig({
+  plugins: [importLazyParts()],
   test: {
     include: ['test/**/*.test.ts'],
     globalSetup: ['test/support/build.ts'],

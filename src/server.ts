@@ -1,69 +1,133 @@
 import { SILENT_LOG } from './base/log';
 import { Random } from './base/random';
 import { SystemClock } from './base/time/clock';
-import { REGISTRY } from './commands';
 import { Engine, type Environment } from './engine/engine';
-import type { Service, ServiceClass } from './engine/service';
+import type { SettingValuesOf } from './engine/module';
+import { Catalog } from './engine/modules/catalog';
+import type { ListedModule } from './engine/modules/declaration';
+import { Modules } from './engine/modules/modules';
 import { Config } from './engine/settings/config';
-import { AccessControl } from './features/acl/access-control';
-import { ClusterMode } from './features/cluster/cluster-mode';
-import { ExpiryStream } from './features/expiry-stream/expiry-stream';
-import { Compaction } from './features/memory/compaction';
-import { MemoryLimit } from './features/memory/limit';
-import { MemoryShortage } from './features/memory/shortage';
-import { Migrations } from './features/migration/migrations';
-import { Metrics } from './features/monitoring/metrics';
-import { SlowWork } from './features/monitoring/slow-work';
-import { Persistence } from './features/persistence/persistence';
-import { Replication } from './features/replication/replication';
-import { ScriptCache } from './features/scripting/cache';
-import { FunctionLibraries } from './features/scripting/libraries';
-import { Limits } from './platform/network/limits';
-import { Listeners } from './platform/network/listeners';
+import { acl } from './features/acl';
+import { clientList } from './features/client-list';
+import { clock } from './features/clock';
+import type { TimeTravel } from './features/clock/time-travel';
+import { cluster } from './features/cluster';
+import { commandTable } from './features/command-table';
+import { config } from './features/config';
+import { connection } from './features/connection';
+import { databases } from './features/databases';
+import { debug } from './features/debug';
+import { expiryStream } from './features/expiry-stream';
+import { keys } from './features/keys';
+import { memory } from './features/memory';
+import { migration } from './features/migration';
+import { monitoring } from './features/monitoring';
+import { notifications } from './features/notifications';
+import { persistence } from './features/persistence';
+import type { Persistence } from './features/persistence/persistence';
+import { pubsub } from './features/pubsub';
+import { replication } from './features/replication';
+import { scripting } from './features/scripting';
+import { server } from './features/server';
+import { shutdown } from './features/shutdown';
+import type { Shutdown } from './features/shutdown/shutdown';
+import { sort } from './features/sort';
+import { tracking } from './features/tracking';
+import { transactions } from './features/transactions';
+import { network } from './platform/network';
+import type { Network } from './platform/network/network';
+import { hostProcess } from './platform/process';
+import { bitmaps } from './types/bitmap';
+import { geo } from './types/geo';
+import { hashes } from './types/hash';
+import { hyperLogLogs } from './types/hyperloglog';
+import { lists } from './types/list';
+import { sets } from './types/set';
+import { streams } from './types/stream';
+import { strings } from './types/string';
+import { sortedSets } from './types/zset';
 
-/** The services that every server has, in the order that they start. All exist before the first starts. */
-const SERVICES: readonly ServiceClass<object>[] = [
-  ExpiryStream,
-  Metrics,
-  SlowWork,
-  MemoryLimit,
-  MemoryShortage,
-  Compaction,
-  ScriptCache,
-  FunctionLibraries,
-  AccessControl,
-  ClusterMode,
-  Limits,
-  Listeners,
-  Migrations,
-  Persistence,
-  Replication,
-];
+/** Every type and feature. A module comes after those that it uses; they start in this order, and stop in reverse. */
+export const MODULES = [
+  strings,
+  hashes,
+  lists,
+  sets,
+  sortedSets,
+  streams,
+  bitmaps,
+  hyperLogLogs,
+  geo,
 
-/** An engine with its services and sockets. */
+  server,
+  hostProcess,
+  clientList,
+  monitoring,
+  transactions,
+  pubsub,
+  notifications.using({ pubsub }),
+  expiryStream,
+  tracking,
+  acl.using({ pubsub, clientList }),
+  // Before the data is loaded, so that clients are told LOADING meanwhile.
+  network.using({ acl, monitoring }),
+  cluster.using({ network, transactions }),
+  persistence.using({ transactions }),
+  memory.using({ persistence, monitoring }),
+  scripting.using({ acl, cluster, memory }),
+  replication.using({ persistence, network, cluster }),
+  shutdown.using({ persistence, replication, scripting }),
+  migration.using({ network }),
+  keys.using({ cluster }),
+  sort.using({ acl, cluster }),
+  databases.using({ cluster, persistence }),
+  connection.using({ acl, cluster, replication }),
+  commandTable.using({ acl }),
+  config.using({ acl, network }),
+  debug,
+  clock,
+] as const satisfies readonly ListedModule[];
+
+export const CATALOG: Catalog = new Catalog(MODULES);
+
+/** The type of every setting, under the name that redis.conf gives it. */
+export type SettingValues = SettingValuesOf<typeof MODULES>;
+export type ServerConfig = Config<SettingValues>;
+
+export function createConfig(): ServerConfig {
+  return new Config(CATALOG.settings);
+}
+
+/** An engine with its modules, and the parts of them that a program or the command line drives. */
 export class Server {
   readonly engine: Engine;
+  readonly modules: Modules;
+  readonly network: Network;
+  readonly persistence: Persistence;
+  readonly shutdown: Shutdown;
+  readonly timeTravel: TimeTravel;
   private closing: Promise<void> | undefined;
 
-  constructor({
-    config = new Config(),
-    clock = new SystemClock(),
-    random = new Random(),
-    log = SILENT_LOG,
-  }: Partial<Environment> = {}) {
-    this.engine = new Engine(REGISTRY, { config, clock, random, log });
-    this.engine.hooks.shutdown.add(() => clock.soon(() => this.close()));
-  }
-
-  get listeners(): Listeners {
-    return this.engine.service(Listeners);
+  /** The config must have the catalog's settings. */
+  constructor(environment: Partial<Environment> = {}, catalog: Catalog = CATALOG) {
+    this.modules = new Modules(catalog);
+    this.engine = new Engine(this.modules, {
+      config: environment.config ?? new Config(catalog.settings),
+      clock: environment.clock ?? new SystemClock(),
+      random: environment.random ?? new Random(),
+      log: environment.log ?? SILENT_LOG,
+    });
+    this.network = this.modules.stateOf(network);
+    this.persistence = this.modules.stateOf(persistence);
+    this.shutdown = this.modules.stateOf(shutdown);
+    this.timeTravel = this.modules.stateOf(clock);
+    this.engine.hooks.shutdown.add(() => this.engine.clock.soon(() => this.close()));
   }
 
   /** Rejects with a `StartupError` for what the operator can mend, and leaves nothing running. */
   async start(): Promise<void> {
     try {
-      const services = SERVICES.map((type): Service => this.engine.service(type));
-      for (const service of services) await service.start?.();
+      await this.modules.start();
     } catch (error) {
       await this.close();
       throw error;

@@ -1,4 +1,4 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from './crypto';
 
 const STATE_WORDS = 4;
 const UINT32_RANGE = 2 ** 32;

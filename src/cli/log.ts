@@ -2,8 +2,8 @@ import { appendFileSync } from 'node:fs';
 import { isatty } from 'node:tty';
 import { type DestinationStream, destination, type Logger, pino } from 'pino';
 import { StartupError } from '../base/errors';
-import type { Config } from '../engine/settings/config';
 import { describeSystemError } from '../engine/settings/lines';
+import type { ServerConfig } from '../server';
 
 const STANDARD_OUTPUT = 1;
 /** Lines that standard output has refused wait for another try, up to this much. */
@@ -11,7 +11,7 @@ const MAX_UNWRITTEN_BYTES = 1024 * 1024;
 const LEVELS = { debug: 'debug', verbose: 'debug', notice: 'info', warning: 'warn', nothing: 'silent' };
 
 /** JSON lines, or plain ones on a terminal. It follows `loglevel` as that changes. */
-export function openLog(config: Config): Logger {
+export function openLog(config: ServerConfig): Logger {
   const file = config.get('logfile');
   const output = file ? toFile(config.locate(file)) : toStandardOutput();
   const log = pino({ formatters: { level: (level) => ({ level }) } }, output);

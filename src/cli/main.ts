@@ -1,8 +1,8 @@
 import { Command } from 'commander';
 import { StartupError } from '../base/errors';
 import { MAYFLY_VERSION, REDIS_VERSION } from '../base/version';
-import { SETTINGS, type SettingName } from '../engine/settings/all';
-import { ConfigError, settingOf } from '../engine/settings/config';
+import { ConfigError } from '../engine/settings/config';
+import { CATALOG } from '../server';
 import { runClient } from './client';
 import { runWithServer } from './run';
 import { serve } from './serve';
@@ -50,11 +50,11 @@ for (const { name, summary, run } of SUBCOMMANDS) {
 function describeSettings(): string {
   const help = program.createHelp();
   help.prepareContext({ helpWidth: process.stdout.columns ?? 110 });
-  const names = Object.keys(SETTINGS) as SettingName[];
+  const names = Object.keys(CATALOG.settings.own);
   const width = Math.max(...names.map((name) => `--${name}`.length));
   return names
     .map((name) => {
-      const setting = settingOf(name);
+      const setting = CATALOG.settings.of(name);
       const initial = setting.format(setting.default);
       return help.formatItem(
         `--${name}`,

@@ -1,10 +1,9 @@
 import { StartupError } from '../base/errors';
 import { MAYFLY_VERSION, REDIS_VERSION } from '../base/version';
 import { clockFor } from '../embed/clocks';
-import { Config, settingOf } from '../engine/settings/config';
 import { limitFromProc, limitFromReport, reserveOpenFiles } from '../platform/process/open-files';
 import { ignoreHarmlessSignals, shutDownOnSignals } from '../platform/process/signals';
-import { Server } from '../server';
+import { createConfig, Server, type ServerConfig } from '../server';
 import { isDaemon, keepPidFile, reportToStarter, startDaemon } from './background';
 import { ConfigLoader } from './config/loader';
 import { guideHealthCheck } from './image/health-check';
@@ -34,8 +33,8 @@ export async function serve(argv: readonly string[]): Promise<void> {
   if (failure) throw new StartupError(failure);
 }
 
-function readConfig(argv: readonly string[]): Config {
-  const config = new Config();
+function readConfig(argv: readonly string[]): ServerConfig {
+  const config = createConfig();
   config.update([['dir', process.cwd()]]);
   const loader = new ConfigLoader(config);
   if (process.env.MAYFLY_BASE_CONFIG) loader.loadFile(process.env.MAYFLY_BASE_CONFIG);
@@ -45,19 +44,19 @@ function readConfig(argv: readonly string[]): Config {
   return config;
 }
 
-async function run(config: Config): Promise<void> {
+async function run(config: ServerConfig): Promise<void> {
   const log = openLog(config);
   log.info(
     `Mayfly ${MAYFLY_VERSION} is starting, as Redis ${REDIS_VERSION}, on Node ${process.versions.node}`,
   );
-  const ignored = config.assigned.filter((name) => settingOf(name).isInert);
+  const ignored = config.assigned.filter((name) => config.table.of(name).isInert);
   if (ignored.length > 0) log.info(`These settings have no effect in Mayfly: ${ignored.join(', ')}`);
   reserveOpenFiles({ config, log }, () => limitFromProc() ?? limitFromReport());
 
   const server = new Server({ config, log, clock: clockFor(config) });
-  shutDownOnSignals(server.engine);
+  shutDownOnSignals(log, (signal) => server.shutdown.signal(signal));
   await server.start();
-  const { endpoints } = server.listeners;
+  const { endpoints } = server.network.listeners;
   if (endpoints.length === 0) throw new StartupError('There is nothing to listen on: set bind or unixsocket');
   log.info(`Listening on ${endpoints.join(', ')}`);
   if (MAYFLY_ADDRESS_FILE) guideHealthCheck(MAYFLY_ADDRESS_FILE, config, log);

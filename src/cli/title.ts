@@ -2,8 +2,8 @@
 
 import { writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import type { Config } from '../engine/settings/config';
 import { expandTitleTemplate, type TitleVariables } from '../platform/process/title-template';
+import type { ServerConfig } from '../server';
 import { withoutSecrets } from './config/flags';
 
 /** "mayflydb", or the name of a link to it, such as "redis-server". */
@@ -16,9 +16,11 @@ export function showSubcommand(name: string): void {
 }
 
 /** With `set-proc-title no`, the command line comes back, but for its secrets. */
-export function showServer(config: Config, argv: readonly string[]): void {
+export function showServer(config: ServerConfig, argv: readonly string[]): void {
   if (!config.get('set-proc-title')) {
-    return show([process.argv0, ...process.execArgv, process.argv[1], ...withoutSecrets(argv)].join(' '));
+    return show(
+      [process.argv0, ...process.execArgv, process.argv[1], ...withoutSecrets(config.table, argv)].join(' '),
+    );
   }
   const update = (): void =>
     show(expandTitleTemplate(config.get('proc-title-template'), variablesOf(config)));
@@ -26,7 +28,7 @@ export function showServer(config: Config, argv: readonly string[]): void {
   update();
 }
 
-function variablesOf(config: Config): TitleVariables {
+function variablesOf(config: ServerConfig): TitleVariables {
   const port = config.get('port') || config.get('tls-port');
   const unixsocket = config.get('unixsocket');
   return {

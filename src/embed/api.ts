@@ -102,7 +102,8 @@ export interface MayflyServer extends EventEmitter<{ command: [command: CommandE
   restore(snapshot: Snapshot | Buffer): Promise<void>;
   /**
    * Closes the port and every connection; nothing of the server keeps the process alive after it. A server with
-   * a `dir` saves first: if that fails, this rejects and the server goes on.
+   * a `dir` saves first: if that fails, this rejects and the server goes on. Replicas that lag get a second to
+   * catch up, or `shutdown-timeout` if that is given.
    */
   close(): Promise<void>;
 }

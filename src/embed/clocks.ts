@@ -4,12 +4,12 @@ import { DateClock } from '../base/time/date-clock';
 import { ManualClock } from '../base/time/manual-clock';
 import { type Guard, Stage } from '../engine/dispatch/guards';
 import type { Engine } from '../engine/engine';
-import type { Config } from '../engine/settings/config';
-import { MAX_TIME_MS, TimeTravel } from '../features/clock/time-travel';
+import { MAX_TIME_MS, type TimeTravel } from '../features/clock/time-travel';
+import type { ServerConfig } from '../server';
 import type { ServerClock } from './api';
 
 /** The clock that the `clock` setting names. A manual one starts at the present. */
-export function clockFor(config: Config): Clock {
+export function clockFor(config: ServerConfig): Clock {
   const mode = config.get('clock');
   if (mode === 'manual') return new ManualClock(Math.floor(Date.now()));
   return mode === 'date' ? new DateClock() : new SystemClock();
@@ -27,31 +27,31 @@ export function keepUpWithDate(engine: Engine): void {
     });
     return 'postpone';
   };
-  dispatcher.guards.toggle(Stage.Fault, guard, true);
+  dispatcher.guards.toggle(Stage.Availability, guard, true);
 }
 
 export class ClockControl implements ServerClock {
-  readonly #engine: Engine;
+  readonly #travel: TimeTravel;
 
-  constructor(engine: Engine) {
-    this.#engine = engine;
+  constructor(travel: TimeTravel) {
+    this.#travel = travel;
   }
 
   get now(): number {
-    return this.#engine.clock.now();
+    return this.#travel.engine.clock.now();
   }
 
   async advance(ms: number): Promise<number> {
-    return this.#engine.service(TimeTravel).advance(checkMilliseconds(ms));
+    return this.#travel.advance(checkMilliseconds(ms));
   }
 
   async set(time: number | Date): Promise<number> {
     const timeMs = types.isDate(time) ? time.getTime() : time;
-    return this.#engine.service(TimeTravel).set(checkMilliseconds(timeMs));
+    return this.#travel.set(checkMilliseconds(timeMs));
   }
 
   next(): Promise<number> {
-    return this.#engine.service(TimeTravel).next();
+    return this.#travel.next();
   }
 }
 

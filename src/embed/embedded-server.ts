@@ -3,15 +3,12 @@ import type { Duplex } from 'node:stream';
 import { SILENT_LOG } from '../base/log';
 import { Random } from '../base/random';
 import type { Client } from '../engine/client';
-import { settle } from '../engine/clients/delivery';
-import type { Engine } from '../engine/engine';
-import type { Config } from '../engine/settings/config';
-import { Persistence } from '../features/persistence/persistence';
-import { Connection, type Peer } from '../platform/network/connection';
+import { deliverReplies } from '../engine/clients/delivery';
+import type { Peer } from '../features/offers/network';
 import { formatAddress, reachableHost } from '../platform/network/peer';
 import { limitFromProc, reserveOpenFiles } from '../platform/process/open-files';
 import type { Args } from '../resp/args';
-import { Server } from '../server';
+import { Server, type ServerConfig } from '../server';
 import type { CommandEvent, MayflyServer, ServerClock, Snapshot } from './api';
 import { ClockControl, clockFor, keepUpWithDate } from './clocks';
 import { describeRequest } from './command-events';
@@ -22,6 +19,8 @@ import { configFrom, type ServerOptions } from './options';
 import { createPipe } from './pipe';
 
 const IN_PROCESS: Peer = { address: 'in-process:0', localAddress: 'in-process:0', isLocal: true };
+/** How long `close` waits for replicas, unless `shutdown-timeout` is given: its default would outlast a test. */
+const REPLICA_WAIT_MS = 1000;
 
 /**
  * Starts a server in this process. By default it takes a free loopback port, keeps its data in memory only,
@@ -41,13 +40,13 @@ export async function startServer(options: ServerOptions = {}): Promise<MayflySe
 }
 
 export async function embed(
-  config: Config,
+  config: ServerConfig,
   { seed, log = SILENT_LOG }: Pick<ServerOptions, 'seed' | 'log'> = {},
 ): Promise<MayflyServer> {
   reserveOpenFiles({ config, log }, limitFromProc);
   const server = new Server({ config, clock: clockFor(config), random: new Random(seed), log });
   await server.start();
-  return new EmbeddedServer(server);
+  return new EmbeddedServer(server, config);
 }
 
 class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> implements MayflyServer {
@@ -59,15 +58,15 @@ class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> 
   readonly Connector = connectorFor(() => this.connect());
   readonly #server: Server;
 
-  constructor(server: Server) {
+  constructor(server: Server, config: ServerConfig) {
     super();
     const { engine } = server;
-    const { address, port } = server.listeners.addresses[0] ?? { address: '127.0.0.1', port: 0 };
+    const { address, port } = server.network.listeners.addresses[0] ?? { address: '127.0.0.1', port: 0 };
     this.#server = server;
     this.host = reachableHost(address);
     this.port = port;
-    this.url = `redis://${credentialsOf(engine.config)}${formatAddress(this.host, port)}`;
-    this.clock = new ClockControl(engine);
+    this.url = `redis://${credentialsOf(config)}${formatAddress(this.host, port)}`;
+    this.clock = new ClockControl(server.timeTravel);
     this.faults = new FaultControl(server);
     keepUpWithDate(engine);
     engine.hooks.shutdown.add(() => this.faults.retire());
@@ -79,28 +78,29 @@ class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> 
 
   connect(): Duplex {
     const { clientEnd, serverEnd } = createPipe();
-    if (this.faults.acceptsConnections) Connection.fromStream(this.#server.engine, serverEnd, IN_PROCESS);
+    if (this.faults.acceptsConnections) this.#server.network.accept(serverEnd, IN_PROCESS);
     else this.#server.engine.clock.soon(() => clientEnd.destroy(connectionRefused()));
     return clientEnd;
   }
 
   async reset(): Promise<void> {
     await this.faults.clear();
-    const engine = await this.#settled();
+    const { engine } = await this.#caughtUp();
     deleteEverything(engine);
     engine.resetStats();
   }
 
   async snapshot(): Promise<Snapshot> {
-    return takeSnapshot(await this.#settled());
+    return takeSnapshot(await this.#caughtUp());
   }
 
   async restore(snapshot: Snapshot | Buffer): Promise<void> {
-    return restoreSnapshot(await this.#settled(), snapshot);
+    return restoreSnapshot(await this.#caughtUp(), snapshot);
   }
 
   async close(): Promise<void> {
-    this.#server.engine.service(Persistence).shutdown();
+    const { engine, shutdown } = this.#server;
+    await shutdown.close(engine.config.assigned.includes('shutdown-timeout') ? Infinity : REPLICA_WAIT_MS);
     await this.faults.retire();
     await this.#server.close();
   }
@@ -110,11 +110,10 @@ class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> 
   }
 
   /** Lets what clients in this process have sent run first. */
-  async #settled(): Promise<Engine> {
-    const { engine } = this.#server;
-    await settle(engine);
+  async #caughtUp(): Promise<Server> {
+    await deliverReplies(this.#server.engine);
     if (this.faults.isRetired) throw new Error('The server is closed');
-    return engine;
+    return this.#server;
   }
 
   /** Listeners run after the server's turn, so that one that throws or calls the server cannot disturb it. */
@@ -125,7 +124,7 @@ class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> 
   };
 }
 
-function credentialsOf(config: Config): string {
+function credentialsOf(config: ServerConfig): string {
   const password = config.get('requirepass');
   return password === '' ? '' : `:${encodeURIComponent(password)}@`;
 }

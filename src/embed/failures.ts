@@ -31,7 +31,7 @@ export class Failures {
     const reply = new ReplyError(Buffer.from(error).toString('latin1'));
     const rule: Rule = { matches: this.testFor(matcher), error: reply, times, count: 0 };
     this.rules.add(rule);
-    this.engine.dispatcher.guards.toggle(Stage.Fault, this.guard, true);
+    this.engine.dispatcher.guards.toggle(Stage.Availability, this.guard, true);
     return {
       get count() {
         return rule.count;
@@ -46,7 +46,7 @@ export class Failures {
 
   private remove(rule: Rule): void {
     this.rules.delete(rule);
-    this.engine.dispatcher.guards.toggle(Stage.Fault, this.guard, this.rules.size > 0);
+    this.engine.dispatcher.guards.toggle(Stage.Availability, this.guard, this.rules.size > 0);
   }
 
   private readonly guard: Guard = (client, command, args) => {

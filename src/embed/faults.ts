@@ -1,4 +1,4 @@
-import { settle } from '../engine/clients/delivery';
+import { deliverReplies } from '../engine/clients/delivery';
 import type { Server } from '../server';
 import type { CommandMatcher, Failure, Faults } from './api';
 import { checkMilliseconds } from './clocks';
@@ -10,11 +10,15 @@ const MAX_DELAY_MS = 2 ** 31 - 1;
 
 export class FaultControl implements Faults {
   readonly #server: Server;
+  readonly #failures: Failures;
+  readonly #replyDelay: ReplyDelay;
   #state: 'up' | 'down' | 'closed' = 'up';
   #lastChange: Promise<unknown> = Promise.resolve();
 
   constructor(server: Server) {
     this.#server = server;
+    this.#failures = new Failures(server.engine);
+    this.#replyDelay = new ReplyDelay(server.engine);
   }
 
   get acceptsConnections(): boolean {
@@ -28,14 +32,14 @@ export class FaultControl implements Faults {
   async dropConnections(): Promise<void> {
     const { engine } = this.#server;
     for (const client of engine.clients.values()) client.link?.destroy();
-    await settle(engine);
+    await deliverReplies(engine);
   }
 
   goDown(): Promise<void> {
     return this.#change(async () => {
       if (this.#state !== 'up') return;
       this.#state = 'down';
-      this.#server.listeners.stop();
+      this.#server.network.listeners.stop();
       await this.dropConnections();
     });
   }
@@ -43,21 +47,21 @@ export class FaultControl implements Faults {
   comeBack(): Promise<void> {
     return this.#change(async () => {
       if (this.#state === 'closed') throw new Error('The server is closed');
-      if (this.#state === 'down') await this.#server.listeners.start();
+      if (this.#state === 'down') await this.#server.network.listeners.start();
       this.#state = 'up';
     });
   }
 
   delayReplies(ms: number): void {
-    this.#server.engine.service(ReplyDelay).set(checkMilliseconds(ms, MAX_DELAY_MS));
+    this.#replyDelay.set(checkMilliseconds(ms, MAX_DELAY_MS));
   }
 
   fail(commands: CommandMatcher, error: string, { times = Infinity } = {}): Failure {
-    return this.#server.engine.service(Failures).add(commands, error, times);
+    return this.#failures.add(commands, error, times);
   }
 
   clear(): Promise<void> {
-    this.#server.engine.service(Failures).clear();
+    this.#failures.clear();
     this.delayReplies(0);
     return this.comeBack();
   }
@@ -66,7 +70,7 @@ export class FaultControl implements Faults {
   retire(): Promise<void> {
     return this.#change(async () => {
       this.#state = 'closed';
-      this.#server.listeners.stop();
+      this.#server.network.listeners.stop();
     });
   }
 

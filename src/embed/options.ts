@@ -1,6 +1,5 @@
 import type { Log } from '../base/log';
-import type { SettingName, SettingValues } from '../engine/settings/all';
-import { Config, findSetting } from '../engine/settings/config';
+import { CATALOG, createConfig, type ServerConfig, type SettingValues } from '../server';
 
 /** A number may also be text with a unit, and a list its words with spaces between, as in redis.conf. */
 type Spelling<Value> = [Value] extends [boolean | string]
@@ -10,7 +9,7 @@ type Spelling<Value> = [Value] extends [boolean | string]
     : string;
 
 /** Every server setting, under its name in redis.conf: `{ maxmemory: '64mb', 'notify-keyspace-events': 'Ex' }`. */
-export type Settings = { readonly [Name in SettingName]?: Spelling<SettingValues[Name]> };
+export type Settings = { readonly [Name in keyof SettingValues]?: Spelling<SettingValues[Name]> };
 
 export interface ServerOptions extends Settings {
   /**
@@ -30,23 +29,23 @@ export interface ServerOptions extends Settings {
 }
 
 /** Where an embedded server differs from the command line's. */
-const DEFAULTS: readonly [SettingName, string][] = [
+const DEFAULTS: readonly [keyof SettingValues, string][] = [
   ['port', '0'],
   ['bind', '127.0.0.1'],
 ];
 
 /** Throws for an unknown setting or a bad value, and names it. */
-export function configFrom(settings: Settings): Config {
+export function configFrom(settings: Settings): ServerConfig {
   const given = Object.entries(settings).filter(([, value]) => value !== undefined);
-  const config = new Config();
+  const config = createConfig();
   config.update([...DEFAULTS, ...given.map(([name, value]) => [settingNamed(name), toText(value)] as const)]);
   return config;
 }
 
-function settingNamed(name: string): SettingName {
-  const setting = findSetting(name);
+function settingNamed(name: string): string {
+  const setting = CATALOG.settings.find(name);
   if (setting) return setting;
-  const dashed = findSetting(name.replace(/_|(?=[A-Z])/g, '-'));
+  const dashed = CATALOG.settings.find(name.replace(/_|(?=[A-Z])/g, '-'));
   throw new TypeError(`Unknown option '${name}'${dashed ? `; it is spelled '${dashed}'` : ''}`);
 }
 

@@ -1,31 +1,14 @@
-import type { Transaction } from '../features/transactions/transactions';
+import type { BlockPool } from '../base/bytes/block-pool';
+import type { Slice } from '../base/bytes/slice';
+import type { Args } from '../resp/args';
 import { ReplyWriter } from '../resp/writer';
 import type { Database } from '../store/database';
-import type { Blocking, Wait } from './blocking/blocking';
-import type { Command } from './command';
+import type { Keyspace } from '../store/keyspace';
+import type { KeyWaitOptions, Wait } from './blocking/wait';
+import type { Link } from './clients/link';
+import type { Flag } from './commands/flags';
+import type { Signature } from './commands/signature';
 import type { Effects } from './effects/effects';
-import type { Engine } from './engine';
-
-/** The way to a client's peer. The `net` layer provides it. */
-export interface Link {
-  /** "host:port" of the peer, and of this end. */
-  readonly address: string;
-  readonly localAddress: string;
-  /** Whether the peer is on this machine. */
-  readonly isLocal: boolean;
-  /** Bytes received but not yet run. */
-  readonly inputBytes: number;
-  /** Bytes sent that the peer has not taken yet, besides those still in `reply`. */
-  readonly outputBytes: number;
-  /** Sends what is in the client's `reply`. */
-  flush(): void;
-  /** Sends bytes without copying them, ahead of `reply`. Calls back once they are taken, or the link has ended. */
-  send(chunks: readonly Buffer[], onSent: () => void): void;
-  /** Goes on with the input that is waiting. */
-  resume(): void;
-  /** Drops the connection now. */
-  destroy(): void;
-}
 
 /** Why a client's next command has to wait. */
 export enum Hold {
@@ -46,11 +29,40 @@ export enum Hold {
  */
 export type ClientKind = 'normal' | 'replica' | 'primary' | 'log' | 'script';
 
+/** Takes a client's commands in place of running them, from MULTI until EXEC has run them all. */
+export interface Transaction {
+  /** The memory that its commands take. */
+  readonly bytes: number;
+  /** Whether EXEC has begun. */
+  readonly isRunning: boolean;
+  /** Writes the reply too. */
+  queue(command: Signature, args: Args, flags: Flag): void;
+  /** A command was refused. */
+  fail(): void;
+}
+
+/** How a command waits for keys. See `Blocking`. */
+export interface KeyWaits {
+  /** `args` is what runs again, and is copied. Only if `client.mayBlock`. */
+  waitForKeys(client: Client, args: Args, options: KeyWaitOptions): void;
+  /** Has the key's waiting clients looked at. Every write does this; call it for changes that watchers do not see. */
+  signal(db: Database, key: Slice): void;
+}
+
+interface Host {
+  readonly blocks: BlockPool;
+  readonly keyspace: Keyspace;
+  readonly effects: Effects;
+  readonly blocking: KeyWaits;
+  readonly outbox: { add(client: Client): void };
+  readonly dispatcher: { readonly current: Client | undefined };
+}
+
 /** One connection's state, and the context that commands run in. */
 export class Client {
   readonly reply: ReplyWriter;
   readonly effects: Effects;
-  readonly blocking: Blocking;
+  readonly blocking: KeyWaits;
   readonly createdAt: number;
   db: Database;
   /** For a script's client, the client that started the script; otherwise this one. */
@@ -60,15 +72,15 @@ export class Client {
   userName = 'default';
   libraryName = '';
   libraryVersion = '';
-  lastCommand: Command | undefined = undefined;
+  lastCommand: Signature | undefined = undefined;
   lastActiveAt: number;
   authenticated = true;
   holds = 0;
   /** Channels, patterns and shard channels together. */
   subscriptionCount = 0;
-  /** From MULTI until EXEC has run all of its commands. */
+
   transaction: Transaction | undefined = undefined;
-  wait: Wait | undefined = undefined;
+  wait: Wait<Client> | undefined = undefined;
   /** How many of the coming commands get no reply; Infinity for all. */
   mutedReplies = 0;
   /** Whether its reads count as a use of the key. */
@@ -84,7 +96,9 @@ export class Client {
   awaitsFlush = false;
 
   constructor(
-    readonly engine: Engine,
+    private readonly engine: Host,
+    /** By module, for `Command` alone: a handler is given its own module's. */
+    readonly moduleStates: readonly unknown[],
     readonly id: number,
     public kind: ClientKind,
     readonly link?: Link,
@@ -106,6 +120,11 @@ export class Client {
   /** A blocking command that may not block answers as if it had timed out. */
   get mayBlock(): boolean {
     return this.kind === 'normal' && this.transaction === undefined;
+  }
+
+  /** Replies that the peer has not taken yet. */
+  get unsentBytes(): number {
+    return this.reply.length + (this.link?.outputBytes ?? 0);
   }
 
   hold(reason: Hold): void {

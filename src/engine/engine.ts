@@ -3,26 +3,24 @@ import { Hook } from '../base/hook';
 import type { Log } from '../base/log';
 import type { Random } from '../base/random';
 import type { Clock, Timer } from '../base/time/clock';
-import { TYPES } from '../commands/types';
-import { Notifications } from '../features/notifications/key-events';
-import { SubkeyNotifications } from '../features/notifications/subkey-events';
-import { PubSub } from '../features/pubsub/pubsub';
-import { Transactions } from '../features/transactions/transactions';
 import { Storage } from '../store/entries/storage';
 import { ExpiryCycle } from '../store/expiry/expiry-cycle';
 import { Keyspace, KeyspaceStats } from '../store/keyspace';
 import { Blocking } from './blocking/blocking';
-import { Client, type ClientKind, Hold, type Link } from './client';
+import { Client, type ClientKind, Hold } from './client';
 import { HeapAllowance } from './clients/heap-allowance';
+import type { Link } from './clients/link';
 import { Outbox } from './clients/outbox';
 import type { Registry } from './commands/registry';
 import { Dispatcher } from './dispatch/dispatcher';
+import { Pause } from './dispatch/pause';
 import { Pipeline } from './dispatch/pipeline';
 import { Stats } from './dispatch/stats';
 import { Suspension } from './dispatch/suspension';
 import { Effects } from './effects/effects';
-import type { Service, ServiceClass } from './service';
-import { LIMIT_NAMES } from './settings/all';
+import { mendInterruption } from './effects/interruptions';
+import type { Contributions, Modules } from './modules/modules';
+import { TypeTable } from './modules/type-table';
 import type { Config } from './settings/config';
 
 const SHED_INTERVAL_MS = 5000;
@@ -46,7 +44,7 @@ class EngineHooks {
   readonly shutdown = new Hook();
 }
 
-/** One server, without its sockets. */
+/** What every server has, whatever its modules. Each of them is typed to see only the parts that it uses. */
 export class Engine implements Environment {
   readonly config: Config;
   readonly clock: Clock;
@@ -57,7 +55,9 @@ export class Engine implements Environment {
   readonly allowance: HeapAllowance = new HeapAllowance();
   /** The clients that have a link, by id. */
   readonly clients = new Map<number, Client>();
-  readonly services = new Map<ServiceClass<object>, Service>();
+  readonly registry: Registry;
+  readonly modules: Contributions;
+  readonly types: TypeTable;
   readonly keyspace: Keyspace;
   readonly expiryCycle: ExpiryCycle;
   readonly outbox: Outbox;
@@ -65,61 +65,55 @@ export class Engine implements Environment {
   readonly dispatcher: Dispatcher;
   readonly pipeline: Pipeline;
   readonly blocking: Blocking;
-  readonly transactions: Transactions;
-  readonly pubsub: PubSub;
-  readonly suspension: Suspension = new Suspension(this);
+  readonly suspension: Suspension;
+  readonly pause: Pause;
   readonly startedAt: number;
   readonly runId: string;
   stats: Stats;
+  private readonly running: Modules;
   private readonly shedding: Timer;
   private lastClientId = 0;
 
-  constructor(
-    readonly registry: Registry,
-    { config, clock, random, log }: Environment,
-  ) {
+  /** Creates the modules too. */
+  constructor(modules: Modules, { config, clock, random, log }: Environment) {
+    const { catalog } = modules;
+    for (const { configure } of catalog.modules) configure?.(config as Config<never>);
+    this.registry = catalog.registry;
+    this.modules = this.running = modules;
     this.config = config;
     this.clock = clock;
     this.random = random;
     this.log = log;
     this.startedAt = clock.now();
     this.runId = random.secret(20).toString('hex');
-    this.stats = new Stats(registry.all.length);
-    if (config.get('cluster-enabled')) config.set('databases', 1);
+    this.stats = new Stats(this.registry.size);
+    this.types = new TypeTable(catalog.types);
     this.keyspace = new Keyspace(
-      new Storage(config.live(LIMIT_NAMES), clock, random),
-      TYPES,
+      new Storage(config.live(catalog.limitNames), clock, random),
+      this.types,
       clock,
       config.get('databases'),
     );
     this.expiryCycle = new ExpiryCycle(this.keyspace, clock, (work) => this.turn(work));
     this.outbox = new Outbox(clock);
     this.effects = new Effects(this.blocks, this.keyspace.hooks, config);
+    this.suspension = new Suspension(this.keyspace, this.effects);
     this.dispatcher = new Dispatcher(this);
     this.pipeline = new Pipeline(this);
     this.blocking = new Blocking(this);
-    this.transactions = new Transactions(this.keyspace);
-    this.pubsub = new PubSub(this);
+    this.pause = new Pause(this);
+    this.dispatcher.interrupted.add(mendInterruption);
     this.shedding = clock.every(SHED_INTERVAL_MS, () => this.blocks.shed());
-    this.service(Notifications);
-    this.service(SubkeyNotifications);
+
     this.keyspace.hooks.swept.add(() => {
       if (this.dispatcher.depth <= 1) this.effects.endUnit();
     });
-  }
-
-  service<Instance extends object>(type: ServiceClass<Instance>): Instance {
-    let instance = this.services.get(type) as Instance | undefined;
-    if (!instance) {
-      instance = new type(this);
-      this.services.set(type, instance);
-    }
-    return instance;
+    modules.create(this);
   }
 
   /** A client with no link runs commands for the server itself, and its owner empties its `reply`. */
   openClient(kind: ClientKind, link?: Link): Client {
-    const client = new Client(this, ++this.lastClientId, kind, link);
+    const client = new Client(this, this.running.states, ++this.lastClientId, kind, link);
     if (link) {
       this.clients.set(client.id, client);
       this.hooks.connected.emit(client);
@@ -128,8 +122,6 @@ export class Engine implements Environment {
   }
 
   resetClient(client: Client): void {
-    this.transactions.discard(client);
-    this.pubsub.unsubscribeAll(client);
     client.db = this.keyspace.database(0);
     client.reply.protocol = 2;
     client.name = '';
@@ -167,6 +159,21 @@ export class Engine implements Environment {
     }
   }
 
+  /** Goes on with the command that is suspended. `work` writes its reply, or suspends it again. */
+  resume(work: () => void): void {
+    const { suspension, dispatcher } = this;
+    const client = suspension.client as Client;
+    dispatcher.current = client;
+    this.keyspace.access.enabled = client.touchesKeys;
+    suspension.proceed(work);
+    dispatcher.current = undefined;
+    if (suspension.client) return;
+    client.proceed(Hold.Suspended);
+    this.endTurn();
+    this.outbox.flush(client);
+    for (const turn of suspension.takeDeferredTurns()) this.turn(turn);
+  }
+
   endTurn(): void {
     if (this.suspension.client) return;
     this.effects.endUnit();
@@ -176,9 +183,9 @@ export class Engine implements Environment {
   }
 
   resetStats(): void {
-    this.stats = new Stats(this.registry.all.length);
+    this.stats = new Stats(this.registry.size);
     this.keyspace.stats = new KeyspaceStats();
-    for (const service of this.services.values()) service.resetStats?.();
+    this.running.resetStats();
   }
 
   async stop(): Promise<void> {
@@ -186,7 +193,8 @@ export class Engine implements Environment {
     this.shedding.cancel();
     this.outbox.flushAll();
     for (const client of this.clients.values()) client.link?.destroy();
-    for (const service of [...this.services.values()].reverse()) await service.stop?.();
+    this.pause.stop();
+    await this.running.stop();
     this.outbox.stop();
     this.keyspace.storage.reclaimer.stop();
   }

@@ -9,6 +9,12 @@ import { LibraryError, READ_ONLY_TABLE } from './errors';
 import { hashOf, Identities } from './hashing';
 import type { Value } from './values';
 
+declare module './values' {
+  interface Containers {
+    table: LuaTable;
+  }
+}
+
 /** A node is three cells: its key, its value, and the offset of the next node in its chain. */
 const NODE_CELLS = 3;
 const VALUE = 1;

@@ -1,6 +1,12 @@
 import type { Site } from './errors';
 import { type Frame, NO_VALUES, Opaque, type Results } from './values';
 
+declare module './values' {
+  interface Containers {
+    thread: Thread;
+  }
+}
+
 /** A stack of calls: a script's own, or a coroutine's. */
 export class Thread extends Opaque {
   readonly typeName = 'thread';

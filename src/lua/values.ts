@@ -1,8 +1,10 @@
-import type { LuaTable } from './table';
-import type { Thread } from './thread';
+/** The classes of values that hold other values. Each adds itself, where it is declared. */
+// biome-ignore lint/suspicious/noEmptyInterface: it is merged with those declarations.
+export interface Containers {}
 
 /** nil is `undefined`, and a string is a byte string. Nothing else of JavaScript's ever reaches a script. */
-export type Value = undefined | boolean | number | string | LuaTable | LuaFunction | Thread | Userdata;
+export type Value =
+  undefined | boolean | number | string | LuaFunction | Containers[keyof Containers] | Userdata;
 
 /** One value, or an array of any number of them. */
 export type Results = Value | readonly Value[];

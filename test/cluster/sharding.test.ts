@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { REGISTRY } from '../../src/commands';
+import { CATALOG } from '../../src/server';
 import { freePort, isOnPath, startMayfly, temporaryFolder, until } from '../support/servers';
 import { Wire } from '../support/wire';
 
@@ -59,7 +59,8 @@ describe.skipIf(!isOnPath('nutcracker'))('behind nutcracker', () => {
       return reply !== 'dropped' || word === 'QUIT';
     };
     const refused = [];
-    for (const command of REGISTRY.topLevel) if (!(await isPassed(command))) refused.push(command.word);
+    for (const command of CATALOG.registry.topLevel)
+      if (!(await isPassed(command))) refused.push(command.word);
     const listed = /<!-- not passed -->([^#<]*)/.exec(
       readFileSync(join(ROOT, 'docs/sharding.md'), 'utf8'),
     )[1];

@@ -2,8 +2,7 @@ import { chmodSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { ConfigLoader } from '../../src/cli/config/loader';
-import { Config, findSetting, settingNames, settingOf } from '../../src/engine/settings/config';
-import { Server } from '../../src/server';
+import { CATALOG, createConfig, Server } from '../../src/server';
 import { cases, error, play } from '../support/cases';
 import { hasRedis, startRedis, temporaryFolder } from '../support/servers';
 import { Wire } from '../support/wire';
@@ -34,15 +33,15 @@ cases('CONFIG', {
 test.skipIf(!hasRedis)("every one of Redis's settings is known, and takes Redis's value", async () => {
   const pairs = await (await (await startRedis()).connect()).run('CONFIG GET *');
   const names = pairs.filter((_, i) => i % 2 === 0);
-  expect(names.filter((name) => !findSetting(name))).toEqual([]);
-  const config = new Config();
-  config.update(names.map((name, i) => [findSetting(name), pairs[2 * i + 1]]));
-  const inert = settingNames().filter((name) => settingOf(name).isInert);
-  expect(inert.map((name) => config.format(name))).toEqual(inert.map((name) => new Config().format(name)));
+  expect(names.filter((name) => !CATALOG.settings.find(name))).toEqual([]);
+  const config = createConfig();
+  config.update(names.map((name, i) => [CATALOG.settings.find(name), pairs[2 * i + 1]]));
+  const inert = CATALOG.settings.names.filter((name) => CATALOG.settings.of(name).isInert);
+  expect(inert.map((name) => config.format(name))).toEqual(inert.map((name) => createConfig().format(name)));
 });
 
 async function startFrom(path) {
-  const config = new Config();
+  const config = createConfig();
   new ConfigLoader(config).loadArguments([path, '--port', '0', '--bind', '127.0.0.1']);
   const server = new Server({ config });
   await server.start();

@@ -4,14 +4,14 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { StartupError } from '../../src/base/errors';
 import { ConfigLoader } from '../../src/cli/config/loader';
-import { Config, settingNames } from '../../src/engine/settings/config';
 import { rewriteConfigFile } from '../../src/features/config/rewrite';
+import { CATALOG, createConfig } from '../../src/server';
 import { temporaryFolder } from '../support/servers';
 
 const RUNS = Number(process.env.CONFIG_RUNS ?? 1000);
 
 function load(...argv) {
-  const config = new Config();
+  const config = createConfig();
   new ConfigLoader(config).loadArguments(argv);
   return Object.fromEntries(config.assigned.map((name) => [name, config.format(name)]));
 }
@@ -180,12 +180,15 @@ test('any file gets a one-line error, or loads and reads the same once it is rew
   );
   const path = fc.string({ unit: fc.constantFrom('*', '[', '?', '/', 'redis.conf', '\\x00'), maxLength: 4 });
   const line = fc.oneof(
-    { weight: 20, arbitrary: fc.tuple(fc.constantFrom(...settingNames()), values).map((it) => it.join(' ')) },
+    {
+      weight: 20,
+      arbitrary: fc.tuple(fc.constantFrom(...CATALOG.settings.names), values).map((it) => it.join(' ')),
+    },
     path.map((it) => `include ${JSON.stringify(`${folder}/`).slice(0, -1)}${it}"`),
     junk,
   );
   const loadLines = (lines) => {
-    const config = new Config();
+    const config = createConfig();
     new ConfigLoader(config).loadArguments([file(lines.join('\n'), folder)]);
     return config;
   };
@@ -206,7 +209,7 @@ test('any file gets a one-line error, or loads and reads the same once it is rew
       const names = config.assigned.filter((name) => name !== 'user');
       loaded += names.length;
       rewriteConfigFile(config, []);
-      const reread = new Config();
+      const reread = createConfig();
       new ConfigLoader(reread).loadFile(config.file);
       expect(names.map((name) => reread.format(name))).toEqual(names.map((name) => config.format(name)));
     }),

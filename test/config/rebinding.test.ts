@@ -44,7 +44,7 @@ test('CONFIG SET bind closes and opens addresses, but not inside a transaction',
   const [, , [refusal]] = await wire.pipeline([['MULTI'], ['CONFIG', 'SET', 'bind', ''], ['EXEC']]);
   expect(refusal.error).toContain('inside a transaction');
   expect(await wire.call('CONFIG', 'SET', 'bind', '')).toBe('OK');
-  expect(server.listeners.endpoints).toEqual([]);
+  expect(server.network.listeners.endpoints).toEqual([]);
   expect(await wire.run('CONFIG SET bind 127.0.0.1')).toBe('OK');
   expect(await ping(port)).toBe('PONG');
 });

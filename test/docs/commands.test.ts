@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { REGISTRY } from '../../src/commands';
+import { CATALOG } from '../../src/server';
 
 const TITLES = { generic: 'Keys', 'sorted-set': 'Sorted set', hyperloglog: 'HyperLogLog', pubsub: 'Pub/sub' };
 
@@ -13,7 +13,7 @@ function isListed({ name, parent, subcommands, arity }) {
 }
 
 function section(group) {
-  const rows = REGISTRY.all
+  const rows = CATALOG.registry.all
     .filter((command) => command.family.group === group && isListed(command))
     .sort((a, b) => (a.name < b.name ? -1 : 1))
     .map(({ declaration }) => `| \`${cell(declaration.syntax)}\` | ${cell(declaration.summary)} |`);
@@ -23,7 +23,7 @@ function section(group) {
 }
 
 test('docs/commands.md lists the declared commands', async () => {
-  const groups = [...new Set(REGISTRY.families.map(({ group }) => group))].filter(section);
+  const groups = [...new Set(['generic', ...CATALOG.registry.all.map(({ family }) => family.group)])];
   const page = [
     '# Commands',
     '',

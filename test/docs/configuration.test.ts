@@ -1,8 +1,7 @@
 // docs/configuration.md is this file's output. `npx vitest run test/docs -u` writes it again.
 
 import { expect, test } from 'vitest';
-import { SETTINGS } from '../../src/engine/settings/all';
-import { settingNames, settingOf } from '../../src/engine/settings/config';
+import { CATALOG } from '../../src/server';
 
 const INTRODUCTION = `# Configuration
 
@@ -59,7 +58,7 @@ const table = (head, rows) =>
     .join('\n');
 
 function ownRow(name) {
-  const { summary, aliases = [], access, format, default: initial } = settingOf(name);
+  const { summary, aliases = [], access, format, default: initial } = CATALOG.settings.of(name);
   const notes = [
     summary,
     ...aliases.map((alias) => `Also \`${alias}\`.`),
@@ -69,22 +68,26 @@ function ownRow(name) {
 }
 
 function render() {
-  const foreign = settingNames().filter((name) => !Object.hasOwn(SETTINGS, name));
-  const inert = foreign.filter((name) => settingOf(name).isInert);
-  const inertRows = [...new Set(inert.map((name) => settingOf(name).summary))].map((reason) => [
+  const foreign = CATALOG.settings.names.filter((name) => !Object.hasOwn(CATALOG.settings.own, name));
+  const inert = foreign.filter((name) => CATALOG.settings.of(name).isInert);
+  const inertRows = [...new Set(inert.map((name) => CATALOG.settings.of(name).summary))].map((reason) => [
     reason,
     inert
-      .filter((name) => settingOf(name).summary === reason)
+      .filter((name) => CATALOG.settings.of(name).summary === reason)
       .map(code)
       .join(', '),
   ]);
   const refusedRows = foreign
     .filter((name) => !inert.includes(name))
-    .map((name) => [code(name), code(settingOf(name).default) || 'nothing', settingOf(name).summary]);
+    .map((name) => [
+      code(name),
+      code(CATALOG.settings.of(name).default) || 'nothing',
+      CATALOG.settings.of(name).summary,
+    ]);
   return `${INTRODUCTION}
 ## Settings
 
-${table(['Setting', 'Default', 'Meaning'], Object.keys(SETTINGS).map(ownRow))}
+${table(['Setting', 'Default', 'Meaning'], Object.keys(CATALOG.settings.own).map(ownRow))}
 
 ## Settings with no effect
 

@@ -2,9 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { MemoryShortage } from '../../src/features/memory/shortage';
 import { error } from '../support/cases';
-import { startMayfly } from '../support/servers';
+import { shortageOf, startMayfly } from '../support/servers';
 import { Wire } from '../support/wire';
 
 const MIB = 2 ** 20;
@@ -12,8 +11,8 @@ const PACKAGE = JSON.stringify(join(import.meta.dirname, '../..'));
 const SERVE = `require(${PACKAGE}).startServer().then(({ port }) => process.stdout.write(String(port)))`;
 
 async function onSmallMachine(bytes) {
-  const { engine, connect } = await startMayfly();
-  engine.service(MemoryShortage).measureSystem = () => bytes - engine.keyspace.storage.memory.reservedBytes;
+  const { engine, server, connect } = await startMayfly();
+  shortageOf(server).measureSystem = () => bytes - engine.keyspace.storage.memory.reservedBytes;
   return connect();
 }
 
@@ -75,9 +74,9 @@ test.each([
 });
 
 test('a large write that was let in finishes, though memory runs out meanwhile', async () => {
-  const { engine, connect } = await startMayfly();
+  const { engine, server, connect } = await startMayfly();
   const { memory } = engine.keyspace.storage;
-  engine.service(MemoryShortage).measureSystem = () => (memory.usedBytes < MIB ? 100 * MIB : 0);
+  shortageOf(server).measureSystem = () => (memory.usedBytes < MIB ? 100 * MIB : 0);
   const wire = await connect();
   const large = Buffer.alloc(9 * MIB);
   expect(await wire.call('MSET', 'a', large, 'b', large)).toBe('OK');

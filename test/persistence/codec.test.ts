@@ -3,8 +3,6 @@ import { describe, expect, test } from 'vitest';
 import { Block } from '../../src/base/bytes/block';
 import { Slice } from '../../src/base/bytes/slice';
 import { Random } from '../../src/base/random';
-import { Loading } from '../../src/features/persistence/loading';
-import { Snapshots } from '../../src/features/persistence/snapshots';
 import { Crc64 } from '../../src/store/rdb/crc64';
 import { RdbError } from '../../src/store/rdb/format';
 import { Compressor, decompress } from '../../src/store/rdb/lzf';
@@ -195,14 +193,14 @@ describe('Damaged input', () => {
 
   test('in a file is always refused, and leaks no memory', async () => {
     const { server, memory } = await startWithSmallValues();
-    const file = server.engine.service(Snapshots).toBuffer();
+    const file = server.server.persistence.snapshots.toBuffer();
     const random = new Random(2);
     const usedBefore = memory.usedBytes;
     for (let i = 0; i < 150 * FUZZ_ROUNDS; i++) {
       const damaged = mutate(file, random);
       if (damaged.subarray(0, file.length).equals(file) || damaged.toString('latin1', 5, 9) < '0005')
         continue;
-      expect(() => server.engine.service(Loading).readNow(damaged)).toThrow(RdbError);
+      expect(() => server.server.persistence.loading.readNow(damaged)).toThrow(RdbError);
     }
     while (server.engine.keyspace.storage.reclaimer.step());
     expect(memory.usedBytes).toBe(usedBefore);
@@ -230,14 +228,14 @@ describe('Damaged input', () => {
     ['too many databases', bytes('REDIS0009', 0xfe, 16), "'databases' setting is 16"],
     ['another kind of file', bytes('hello'), 'does not start as an RDB file'],
   ])('with %s gets an error that names it', async (_, file, message) => {
-    const { engine } = await startMayfly();
-    expect(() => engine.service(Loading).readNow(file)).toThrow(message);
+    const { server } = await startMayfly();
+    expect(() => server.persistence.loading.readNow(file)).toThrow(message);
   });
 });
 
 test('a file of Redis 2.6 loads, with deadlines in seconds and no checksum', async () => {
   const server = await startMayfly();
-  const loading = server.engine.service(Loading);
+  const loading = server.server.persistence.loading;
   const empty = bytes(2, sized('empty'), 0);
   loading.install(
     loading.readNow(

@@ -4,7 +4,6 @@ import { EventEmitter, once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { Snapshots } from '../../src/features/persistence/snapshots';
 import { play } from '../support/cases';
 import { hasRedis, startMayfly, startMayflyProcess, startRedis, until } from '../support/servers';
 import { range, runAll, untilInfo } from './support';
@@ -64,11 +63,11 @@ describe.each(['noeviction', 'allkeys-lru'])('at the limit under %s, during a sn
   const smallWrites = (prefix, count) => range(count, (i) => ['SET', `${prefix}:${i}`, FILLER]);
 
   /** The snapshot stays under way until the function that this returns is called. */
-  async function holdSnapshot(wire, engine) {
+  async function holdSnapshot(wire, server) {
     await wire.call('CONFIG', 'SET', 'rdbcompression', 'no');
     const opener = new EventEmitter();
     const gate = once(opener, 'open');
-    const ended = engine.service(Snapshots).stream(() => ({ write: () => gate }));
+    const ended = server.persistence.snapshots.stream(() => ({ write: () => gate }));
     await wire.call('CONFIG', 'SET', 'maxmemory-policy', policy, 'maxmemory', await wire.info('used_memory'));
     return () => opener.emit('open') && ended;
   }
@@ -77,10 +76,10 @@ describe.each(['noeviction', 'allkeys-lru'])('at the limit under %s, during a sn
     ['FLUSHDB', smallWrites('old', 10_000), ['FLUSHDB']],
     ['trimming a stream', range(10_000, () => ['XADD', 's', '*', 'f', FILLER]), ['XTRIM', 's', 'MAXLEN', 0]],
   ])('%s makes room for as much as it frees', async (_, filling, emptying) => {
-    const { connect, engine } = await startMayfly();
+    const { connect, server } = await startMayfly();
     const wire = await connect();
     await runAll(wire, [...smallWrites('kept', 100), ['SELECT', 1], ...filling]);
-    const endSnapshot = await holdSnapshot(wire, engine);
+    const endSnapshot = await holdSnapshot(wire, server);
     await runAll(wire, [emptying, ...smallWrites('new', 8000)]);
     expect(await wire.info('evicted_keys')).toBe('0');
     expect(Number(await wire.info('mem_not_counted_for_evict'))).toBeGreaterThan(7_000_000);

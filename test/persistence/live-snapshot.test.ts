@@ -1,6 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { Loading } from '../../src/features/persistence/loading';
-import { Snapshots } from '../../src/features/persistence/snapshots';
 import { LiveSnapshot } from '../../src/store/rdb/live-snapshot';
 import { Generator } from '../differential/generator';
 import { JumpingClock, readRecords } from '../expiry/support';
@@ -12,7 +10,7 @@ const SEEDS = Number(process.env.MAYFLY_SEEDS ?? 1) * 4;
 
 async function startWith(file) {
   const server = await startMayfly();
-  const loading = server.engine.service(Loading);
+  const loading = server.server.persistence.loading;
   loading.install(loading.readNow(file));
   return server;
 }
@@ -130,7 +128,7 @@ async function startWithMegabytes() {
     wire,
     range(8, (i) => ['SETRANGE', `big:${i}`, 2 ** 21 - 1, 'x']),
   );
-  return { wire, server, snapshots: server.engine.service(Snapshots) };
+  return { wire, server, snapshots: server.server.persistence.snapshots };
 }
 
 test('a stalled target stops the scan, but not a write to a huge value', async () => {
@@ -150,7 +148,7 @@ test('a stalled target stops the scan, but not a write to a huge value', async (
   target.open();
   await done;
   const file = Buffer.concat(target.chunks);
-  expect((await server.engine.service(Loading).read(file)).aux.get('note')).toBe('hello');
+  expect((await server.server.persistence.loading.read(file)).aux.get('note')).toBe('hello');
   const copy = await (await startWith(file)).connect();
   expect(await copy.pipeline(range(8, (i) => ['STRLEN', `big:${i}`]))).toEqual(range(8, () => 2 ** 21));
 });
@@ -210,7 +208,7 @@ describe('a huge value is saved in steps, not on the spot', () => {
     await runAll(wire, commands);
     // The scan stalls in database 0, before it gets to these keys.
     await runAll(wire, [['SWAPDB', 0, 1], ...range(4, (i) => ['SET', i, HUGE]), ['SELECT', 1]]);
-    const snapshots = server.engine.service(Snapshots);
+    const snapshots = server.server.persistence.snapshots;
     const before = await contentsOf(await startWith(snapshots.toBuffer()));
 
     // This listener comes before the snapshot's own, which would save the value.

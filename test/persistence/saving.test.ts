@@ -2,7 +2,6 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ManualClock } from '../../src/base/time/manual-clock';
-import { Loading } from '../../src/features/persistence/loading';
 import { error, play } from '../support/cases';
 import {
   freePort,
@@ -198,7 +197,7 @@ describe('At the start', () => {
     expect([await wire.call('GET', 0), await wire.info('loading')]).toEqual([error('LOADING'), '1']);
     clock.soon = soon;
     for (const work of held) work();
-    expect((await starting).engine.service(Loading).isActive).toBe(false);
+    expect((await starting).server.persistence.loading.isActive).toBe(false);
     expect(await wire.call('DBSIZE')).toBe(10_000);
     expect(log.lines).toContainEqual(expect.stringMatching(/^Loading: [1-9]\d% of/));
     wire.close();

@@ -5,7 +5,6 @@ import { Slice } from '../../src/base/bytes/slice';
 import { SILENT_LOG } from '../../src/base/log';
 import { Random } from '../../src/base/random';
 import { ManualClock } from '../../src/base/time/manual-clock';
-import { Snapshots } from '../../src/features/persistence/snapshots';
 import { PagedBytes } from '../../src/features/replication/paged-bytes';
 import { play } from '../support/cases';
 import { makeCertificate } from '../support/certificates';
@@ -36,7 +35,7 @@ function scriptedPrimary(answer) {
 async function snapshotOf(...line) {
   const source = await node(startMayfly);
   await source.wire.call(...line);
-  return source.engine.service(Snapshots).toBuffer();
+  return source.server.persistence.snapshots.toBuffer();
 }
 
 const fullSync = (snapshot) =>

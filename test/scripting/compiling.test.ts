@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from 'vitest';
 import { SystemClock } from '../../src/base/time/clock';
-import { ScriptRunner } from '../../src/features/scripting/runner';
+import { scripting } from '../../src/features/scripting';
 import { startMayfly } from '../support/servers';
 
 const COMPILE_MS = 60_000;
@@ -14,8 +14,8 @@ async function slowToCompile() {
   const { elapsedMs } = clock;
   clock.now = () => startedAt + spentMs;
   clock.elapsedMs = () => elapsedMs() + spentMs;
-  const { engine, connect } = await startMayfly({}, { clock });
-  const { interpreter } = engine.service(ScriptRunner);
+  const { server, connect } = await startMayfly({}, { clock });
+  const { interpreter } = server.modules.stateOf(scripting).get().runner;
   for (const name of ['compileScript', 'loadLibrary']) {
     const compile = interpreter[name].bind(interpreter);
     vi.spyOn(interpreter, name).mockImplementation((...args) => {

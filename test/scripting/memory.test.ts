@@ -2,9 +2,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { MemoryShortage } from '../../src/features/memory/shortage';
 import { error } from '../support/cases';
-import { startMayfly, startMayflyProcess, until } from '../support/servers';
+import { shortageOf, startMayfly, startMayflyProcess, until } from '../support/servers';
 import { Wire } from '../support/wire';
 
 const MIB = 2 ** 20;
@@ -157,8 +156,8 @@ describe('script-memory-limit counts only what a script holds', () => {
 });
 
 test('on a full machine, a script that holds much is refused', async () => {
-  const { engine, connect } = await startMayfly();
-  engine.service(MemoryShortage).measureSystem = () => 0;
+  const { server, connect } = await startMayfly();
+  shortageOf(server).measureSystem = () => 0;
   const wire = await connect();
   expect(await wire.call('EVAL', 'return #("x"):rep(1e8)', 0)).toEqual(NO_MEMORY);
   expect(await wire.call('EVAL', 'return #("x"):rep(1e6)', 0)).toBe(1e6);

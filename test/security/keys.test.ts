@@ -2,7 +2,7 @@
 
 import { describe, expect, test } from 'vitest';
 import { Random } from '../../src/base/random';
-import { REGISTRY } from '../../src/commands';
+import { CATALOG } from '../../src/server';
 import { error } from '../support/cases';
 import { hasRedis, startMayfly, startRedis } from '../support/servers';
 
@@ -26,7 +26,7 @@ describe.skipIf(!hasRedis)('compared with Redis', () => {
   test('every command has the same keys, for the same uses', async () => {
     const [ours, theirs] = [await (await startMayfly()).connect(), await (await startRedis()).connect()];
     const random = new Random(7);
-    for (const { name, parameters } of REGISTRY.all) {
+    for (const { name, parameters } of CATALOG.registry.all) {
       if ((await theirs.call('COMMAND', 'INFO', name))[0] === null) continue;
       const requests = Array.from({ length: 24 }, () => {
         const counter = { next: 0 };
@@ -49,7 +49,7 @@ test('a key that a declaration misses is still checked', async () => {
     ['ACL', 'SETUSER', 'app', 'on', 'nopass', '+@all', '~app:*', '%R~shown'],
   ]);
   await wire.run('AUTH app any');
-  const copy = REGISTRY.named('copy');
+  const copy = CATALOG.registry.named('copy');
   const { keySpecs } = copy;
   const attempt = async (line) => {
     // The registry is shared, so the damage must not outlast the request.

@@ -5,7 +5,6 @@ import { join } from 'node:path';
 import { connect as connectTls } from 'node:tls';
 import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { refusalOf } from '../../src/platform/network/admission';
 import { error } from '../support/cases';
 import { makeCertificate } from '../support/certificates';
 import {
@@ -25,22 +24,23 @@ function wireOver(socket) {
 }
 
 test('protected mode turns other machines away until there is a password', async () => {
-  const { engine } = await startMayfly();
+  const { engine, server } = await startMayfly();
+  const { admission } = server.network;
   const remote = { address: 'elsewhere:1', localAddress: 'here:1', isLocal: false };
-  expect(refusalOf(engine, remote)).toMatch(/^DENIED /);
-  expect(refusalOf(engine, { ...remote, isLocal: true })).toBeUndefined();
+  expect(admission.refusalOf(remote)).toMatch(/^DENIED /);
+  expect(admission.refusalOf({ ...remote, isLocal: true })).toBeUndefined();
   engine.config.set('requirepass', 'pw');
-  expect(refusalOf(engine, remote)).toBeUndefined();
+  expect(admission.refusalOf(remote)).toBeUndefined();
   engine.config.set('requirepass', '');
   engine.config.set('protected-mode', false);
-  expect(refusalOf(engine, remote)).toBeUndefined();
+  expect(admission.refusalOf(remote)).toBeUndefined();
 });
 
 describe.skipIf(process.platform === 'win32')('a Unix socket', () => {
   test('is the only way in with port 0, and has the permissions asked for', async () => {
     const unixsocket = join(temporaryFolder(), 's');
     const { server } = await startMayfly({ unixsocket, unixsocketperm: 700 });
-    expect(server.listeners.endpoints).toEqual([unixsocket]);
+    expect(server.network.listeners.endpoints).toEqual([unixsocket]);
     expect(statSync(unixsocket).mode & 0o777).toBe(0o700);
     expect(await wireOver(connect(unixsocket)).run('CLIENT INFO')).toContain(`addr=${unixsocket}:0`);
   });
@@ -85,7 +85,7 @@ describe.skipIf(!isOnPath('openssl'))('TLS', () => {
 
   test('serves a client with a trusted certificate, and nobody else', async () => {
     const { port, server, friend, stranger, open } = await startTls();
-    expect(server.listeners.addresses).toEqual([]);
+    expect(server.network.listeners.addresses).toEqual([]);
     const value = 'v'.repeat(3_000_000);
     const replies = await open(friend).pipeline([['SET', 'k', value], ['GET', 'k'], ['QUIT']]);
     expect(replies).toEqual(['OK', value, 'OK']);

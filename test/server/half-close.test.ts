@@ -5,7 +5,6 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { expect, onTestFinished, test } from 'vitest';
-import { Limits } from '../../src/platform/network/limits';
 import { onFreePort } from '../cli/support';
 import { error } from '../support/cases';
 import { makeCertificate } from '../support/certificates';
@@ -24,8 +23,8 @@ async function sendAndEnd(wire, ...lines) {
   }
 }
 
-const waitingWithNoInput = (engine, count = 1) =>
-  until(() => engine.service(Limits).halfClosed.size === count);
+const waitingWithNoInput = (server, count = 1) =>
+  until(() => server.network.limits.halfClosed.size === count);
 
 /** A target for MIGRATE that answers only once `answer` is called. */
 async function slowTarget() {
@@ -79,21 +78,21 @@ onBoth('after a half-close', (start) => {
 });
 
 test("a write behind another client's MIGRATE runs", async () => {
-  const [{ connect, engine }, target] = [await startMayfly(), await slowTarget()];
+  const [{ connect, server }, target] = [await startMayfly(), await slowTarget()];
   (await connect()).socket.write(`SET k v\r\nMIGRATE 127.0.0.1 ${target.port} k 0 50000\r\n`);
   await target.reached;
   const replies = sendAndEnd(await connect(), 'INCR n', 'GET n');
-  await waitingWithNoInput(engine);
+  await waitingWithNoInput(server);
   target.answer();
   expect(await replies).toEqual([1, '1']);
 });
 
 test('a write to a large set that is being saved runs', async () => {
-  const { connect, engine } = await startMayfly({ dir: temporaryFolder() });
+  const { connect, server } = await startMayfly({ dir: temporaryFolder() });
   const wire = await connect();
   await wire.run(`EVAL "for i = 1, 300000 do redis.call('SADD', 'set', 'm' .. i) end" 0`);
   const hadToWait = new Promise((resolve) => {
-    engine.hooks.turnEnded.add(() => engine.service(Limits).halfClosed.size > 0 && resolve(true));
+    server.engine.hooks.turnEnded.add(() => server.network.limits.halfClosed.size > 0 && resolve(true));
   });
   const replies = await sendAndEnd(wire, 'BGSAVE', 'SADD set new', 'SCARD set');
   expect(replies).toEqual(['Background saving started', 1, 300_001]);
@@ -101,11 +100,11 @@ test('a write to a large set that is being saved runs', async () => {
 });
 
 test('a long pipeline outlasts a pause, up to a command that blocks', async () => {
-  const { connect, engine } = await startMayfly();
+  const { connect, server } = await startMayfly();
   const admin = await connect();
   await admin.run('CLIENT PAUSE 100000 WRITE');
   const replies = sendAndEnd(await connect(), ...Array(5000).fill('INCR n'), 'BLPOP queue 0', 'INCR n');
-  await waitingWithNoInput(engine);
+  await waitingWithNoInput(server);
   await admin.run('CLIENT UNPAUSE');
   expect(await replies).toEqual(Array.from({ length: 5000 }, (_, i) => i + 1));
   expect(await admin.run('GET n')).toBe('5000');
@@ -119,12 +118,12 @@ test('the replies before a command that blocks arrive whole', async () => {
 });
 
 test('those that wait with no input give way to new clients, oldest first', async () => {
-  const { connect, engine } = await startMayfly({ maxclients: 3 });
+  const { connect, server } = await startMayfly({ maxclients: 3 });
   await (await connect()).run('CLIENT PAUSE 100000 WRITE');
   const first = sendAndEnd(await connect(), 'INCR n');
-  await waitingWithNoInput(engine, 1);
+  await waitingWithNoInput(server, 1);
   const second = sendAndEnd(await connect(), 'INCR n');
-  await waitingWithNoInput(engine, 2);
+  await waitingWithNoInput(server, 2);
   expect(await (await connect()).run('CLIENT UNPAUSE')).toBe('OK');
   expect([await first, await second]).toEqual([[], [1]]);
 });
@@ -137,7 +136,7 @@ test.skipIf(!isOnPath('openssl'))('a write over TLS outlasts a pause too', async
   const admin = open();
   await admin.run('CLIENT PAUSE 100000 WRITE');
   const replies = sendAndEnd(open(), 'INCR n');
-  await waitingWithNoInput(started.engine);
+  await waitingWithNoInput(started.server);
   await admin.run('CLIENT UNPAUSE');
   expect(await replies).toEqual([1]);
 });

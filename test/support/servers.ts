@@ -10,7 +10,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, onTestFinished } from 'vitest';
 import { Random } from '../../src/base/random';
 import { Config } from '../../src/engine/settings/config';
-import { Server } from '../../src/server';
+import { memory } from '../../src/features/memory';
+import { CATALOG, Server } from '../../src/server';
 import { Wire } from './wire';
 
 export const BIN = join(import.meta.dirname, '../../bin/mayflydb.js');
@@ -57,17 +58,19 @@ function connector(port) {
 const DEFAULTS = { bind: '127.0.0.1', save: '', 'enable-debug-command': 'yes' };
 
 /** In this process. Settings are spelled as in redis.conf; `environment` can give a clock, random or log. */
-export async function startMayfly(settings = {}, environment = {}) {
-  const config = new Config();
+export async function startMayfly(settings = {}, environment = {}, catalog = CATALOG) {
+  const config = new Config(catalog.settings);
   config.update(
     Object.entries({ ...DEFAULTS, port: 0, ...settings }).map(([name, value]) => [name, String(value)]),
   );
-  const server = new Server({ config, random: new Random(1), ...environment });
+  const server = new Server({ config, random: new Random(1), ...environment }, catalog);
   await server.start();
   onTestFinished(() => server.close());
   const port = config.get('port');
   return { port, connect: connector(port), server, engine: server.engine };
 }
+
+export const shortageOf = (server) => server.modules.stateOf(memory).shortage;
 
 /** Runs a server's command line, in a new folder unless `dir` is given, and waits until it is ready. */
 async function startProcess([program, ...words], settings) {

@@ -4,12 +4,11 @@ import { expect } from 'vitest';
 import { Slice } from '../../src/base/bytes/slice';
 import { Random } from '../../src/base/random';
 import { ManualClock } from '../../src/base/time/manual-clock';
-import { TYPES } from '../../src/commands/types';
-import { LIMIT_NAMES } from '../../src/engine/settings/all';
-import { Config } from '../../src/engine/settings/config';
 import { ARENA_BYTES, MAX_ARENAS } from '../../src/memory/handle';
+import { CATALOG, createConfig } from '../../src/server';
 import { CompactionPass } from '../../src/store/compaction-pass';
 import { Storage } from '../../src/store/entries/storage';
+import { ValueTypes } from '../../src/store/entries/value-type';
 import { Keyspace } from '../../src/store/keyspace';
 import { StringEvent } from '../../src/types/string/events';
 
@@ -28,12 +27,12 @@ export class Harness {
   key = Slice.of('key');
 
   constructor(type, settings = {}) {
-    const config = new Config();
+    const config = createConfig();
     config.update(Object.entries(settings).map(([name, value]) => [name, String(value)]));
     this.type = type;
     this.clock = new ManualClock(0);
-    this.storage = new Storage(config.live(LIMIT_NAMES), this.clock, new Random(1));
-    this.db = new Keyspace(this.storage, TYPES, this.clock, 1).database(0);
+    this.storage = new Storage(config.live(CATALOG.limitNames), this.clock, new Random(1));
+    this.db = new Keyspace(this.storage, new ValueTypes(CATALOG.types), this.clock, 1).database(0);
     this.emptyBytes = this.usedBytes();
   }
 

@@ -5,8 +5,7 @@ import { Slice } from '../../src/base/bytes/slice';
 import { OUT_OF_MEMORY } from '../../src/base/errors';
 import { Random } from '../../src/base/random';
 import { ManualClock } from '../../src/base/time/manual-clock';
-import { LIMIT_NAMES } from '../../src/engine/settings/all';
-import { Config } from '../../src/engine/settings/config';
+import { CATALOG, createConfig } from '../../src/server';
 import { Storage } from '../../src/store/entries/storage';
 import * as nodes from '../../src/types/zset/node-layout';
 import { NO_MEMBER } from '../../src/types/zset/score-store';
@@ -15,7 +14,8 @@ import { Generator } from '../differential/generator';
 
 const SEEDS = Array.from({ length: Number(process.env.MAYFLY_SEEDS ?? 1) }, (_, seed) => seed);
 
-const newStorage = () => new Storage(new Config().live(LIMIT_NAMES), new ManualClock(0), new Random(1));
+const newStorage = () =>
+  new Storage(createConfig().live(CATALOG.limitNames), new ManualClock(0), new Random(1));
 const byScoreThenName = ([a, aScore], [b, bScore]) => aScore - bScore || (a < b ? -1 : 1);
 
 /** A table, and a map that is told the same. */

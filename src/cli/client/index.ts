@@ -1,8 +1,8 @@
 import { createInterface } from 'node:readline';
 import { Command, CommanderError, InvalidArgumentError } from 'commander';
 import { splitWords } from '../../base/bytes/quoting';
+import { MAX_PORT } from '../../engine/settings/setting';
 import { formatAddress } from '../../platform/network/peer';
-import { MAX_PORT } from '../../platform/network/settings';
 import { toBytes } from './format';
 import { ClientError, Remote } from './remote';
 import { print, Session } from './session';

@@ -3,7 +3,7 @@
 import { toByteString } from '../../base/bytes/byte-string';
 import { quote, splitWords } from '../../base/bytes/quoting';
 import { StartupError } from '../../base/errors';
-import { findSetting, settingOf } from '../../engine/settings/config';
+import type { SettingTable } from '../../engine/settings/table';
 
 export function splitArguments(argv: readonly string[]): { file?: string; flags: readonly string[] } {
   const hasFile = argv.length > 0 && !argv[0].startsWith('--');
@@ -34,11 +34,11 @@ export function groupFlags(flags: readonly string[], place = ''): string[][] {
 }
 
 /** The same arguments, with a star for the values of each flag that may hold a password. */
-export function withoutSecrets(argv: readonly string[]): string[] {
+export function withoutSecrets(table: SettingTable, argv: readonly string[]): string[] {
   const { file, flags } = splitArguments(argv);
   const shown = groupFlags(flags).flatMap(([given, ...values]) => {
-    const name = findSetting(given);
-    const isSecret = name && (settingOf(name).secret || settingOf(name).isDirective);
+    const name = table.find(given);
+    const isSecret = name && (table.of(name).secret || table.of(name).isDirective);
     return [`--${given}`, ...(isSecret ? ['*'] : values.map((it) => Buffer.from(it, 'latin1').toString()))];
   });
   return file === undefined ? shown : [file, ...shown];

@@ -9,8 +9,7 @@ import { quote, splitWords } from '../../base/bytes/quoting';
 import { Slice } from '../../base/bytes/slice';
 import { StartupError } from '../../base/errors';
 import { matchesGlob } from '../../base/glob';
-import type { SettingName } from '../../engine/settings/all';
-import { type Config, ConfigError, findSetting, settingOf } from '../../engine/settings/config';
+import { type Config, ConfigError } from '../../engine/settings/config';
 import { isBlankOrComment, readLines, STANDARD_INPUT } from '../../engine/settings/lines';
 import { NOT_UTF8, SettingError } from '../../engine/settings/setting';
 import { groupFlags, showName, splitArguments } from './flags';
@@ -18,8 +17,8 @@ import { groupFlags, showName, splitArguments } from './flags';
 const MAX_INCLUDE_DEPTH = 16;
 
 export class ConfigLoader {
-  /** Each `save` line adds to those before it. */
-  private savePoints: string[] = [];
+  /** By setting, the words so far of those whose lines add up. */
+  private readonly accumulated = new Map<string, string[]>();
   private depth = 0;
 
   constructor(private readonly config: Config) {}
@@ -54,7 +53,7 @@ export class ConfigLoader {
   /** The words are byte strings. `place` goes in front of an error. */
   loadLine([given, ...values]: readonly string[], place: string): void {
     try {
-      const name = findSetting(given);
+      const name = this.config.table.find(given);
       if (name) this.config.update([[name, this.valueOf(name, values)]]);
       else if (given.toLowerCase() === 'include') this.include(onlyValue(values));
       else throw new SettingError('unknown setting');
@@ -65,15 +64,16 @@ export class ConfigLoader {
     }
   }
 
-  private valueOf(name: SettingName, given: readonly string[]): string {
-    const { isDirective, multiWord } = settingOf(name);
+  private valueOf(name: string, given: readonly string[]): string {
+    const { isDirective, multiWord, accumulates } = this.config.table.of(name);
     if (isDirective) return given.map(quote).join(' ');
     // As in Redis, several values may come as one, with their quotes still on: `--save '""'`.
     const values =
       multiWord && given.length === 1 && given[0].trim() ? (splitWords(given[0]) ?? given) : given;
-    if (name === 'save') {
-      this.savePoints = values.join('') === '' ? [] : [...this.savePoints, ...values];
-      return this.savePoints.join(' ').trim();
+    if (accumulates) {
+      const words = values.join('') === '' ? [] : [...(this.accumulated.get(name) ?? []), ...values];
+      this.accumulated.set(name, words);
+      return words.join(' ').trim();
     }
     const value = onlyValue(multiWord && values.length > 0 ? [values.join(' ')] : values);
     return name === 'dir' ? this.config.locate(value) : value;

@@ -3,11 +3,11 @@
 
 import { toByteString } from '../../base/bytes/byte-string';
 import type { Log } from '../../base/log';
-import type { Config } from '../../engine/settings/config';
 import { describeSystemError, writeLines } from '../../engine/settings/lines';
 import { reachableHost } from '../../platform/network/peer';
+import type { ServerConfig } from '../../server';
 
-export function guideHealthCheck(path: string, config: Config, log: Log): void {
+export function guideHealthCheck(path: string, config: ServerConfig, log: Log): void {
   const update = (): void => {
     try {
       writeLines(path, clientOptions(config).map(toByteString));
@@ -19,7 +19,7 @@ export function guideHealthCheck(path: string, config: Config, log: Log): void {
   update();
 }
 
-function clientOptions(config: Config): string[] {
+function clientOptions(config: ServerConfig): string[] {
   const [port, tlsPort, socket] = [config.get('port'), config.get('tls-port'), config.get('unixsocket')];
   const addresses = config.get('bind');
   const host = reachableHost(addresses.find((it) => !it.startsWith('-')) ?? addresses[0]?.slice(1) ?? '*');

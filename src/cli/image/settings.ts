@@ -5,14 +5,13 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { toByteString } from '../../base/bytes/byte-string';
 import { StartupError } from '../../base/errors';
-import type { SettingName } from '../../engine/settings/all';
-import type { Config } from '../../engine/settings/config';
+import type { ServerConfig, SettingValues } from '../../server';
 import { splitArguments } from '../config/flags';
 import type { ConfigLoader } from '../config/loader';
 import { isYes, type Variable, Variables, wordsOf } from './variables';
 
 /** Settings, by the part of their variable's name that follows "REDIS_". */
-type Table = Readonly<Record<string, SettingName>>;
+type Table = Readonly<Record<string, keyof SettingValues>>;
 
 const GENERAL: Table = {
   PASSWORD: 'requirepass',
@@ -37,7 +36,7 @@ export class ImageSettings {
   /** `root` is where the image's paths start. */
   constructor(
     private readonly root: string,
-    private readonly config: Config,
+    private readonly config: ServerConfig,
     private readonly loader: ConfigLoader,
   ) {}
 
@@ -158,7 +157,7 @@ export class ImageSettings {
     }
   }
 
-  private set(source: Variable, name: SettingName, ...values: string[]): void {
+  private set(source: Variable, name: keyof SettingValues, ...values: string[]): void {
     this.loader.loadLine([name, ...values.map(toByteString)], `${source.name}: `);
   }
 }

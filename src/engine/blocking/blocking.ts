@@ -3,71 +3,51 @@
 // it still finds nothing and waits again, it keeps its place and its timeout.
 
 import type { Slice } from '../../base/bytes/slice';
-import type { Timer } from '../../base/time/clock';
+import type { Clock } from '../../base/time/clock';
 import type { Args } from '../../resp/args';
 import type { Database } from '../../store/database';
-import type { ValueType } from '../../store/entries/value-type';
-import { type Client, Hold } from '../client';
-import { heapBytesOf } from '../clients/heap-allowance';
+import type { Keyspace } from '../../store/keyspace';
+import { type Client, Hold, type KeyWaits } from '../client';
+import { type HeapAllowance, heapBytesOf } from '../clients/heap-allowance';
 import type { Command } from '../command';
-import type { Engine } from '../engine';
+import type { Signature } from '../commands/signature';
+import type { Dispatcher } from '../dispatch/dispatcher';
+import type { Stats } from '../dispatch/stats';
+import type { Suspension } from '../dispatch/suspension';
 import { type KeyGroup, KeyGroups } from './key-groups';
+import { type KeyWaitOptions, Wait, type WaitOptions } from './wait';
 
-export interface WaitOptions {
-  /** Clock time at which to give up; Infinity for never. */
-  readonly until: number;
-  /** Writes the reply for a timeout. The default is a nil array. */
-  readonly onTimeout?: () => void;
-  /** Called however the wait ends. */
-  readonly onEnd?: () => void;
+interface Host {
+  readonly clock: Clock;
+  readonly keyspace: Keyspace;
+  readonly stats: Stats;
+  readonly allowance: HeapAllowance;
+  readonly suspension: Suspension;
+  readonly dispatcher: Dispatcher;
+  turn(work: () => void): void;
 }
 
-export interface KeyWaitOptions extends WaitOptions {
-  readonly keys: readonly Slice[];
-  readonly type: ValueType;
-  /** Also run the command again when a key is deleted or changes type. */
-  readonly wakeOnLoss?: boolean;
-}
-
-export class Wait {
-  timer: Timer | undefined;
-  groups: KeyGroup<Wait>[] = [];
-  /** Whether the latest run of its command found nothing. Such a run is not counted as a call. */
-  isUnserved = false;
-  /** What those runs took. */
-  spentMs = 0;
-  /** What it takes of the heap's allowance. */
-  heapBytes = 0;
-
-  constructor(
-    readonly client: Client,
-    readonly options: WaitOptions & Partial<KeyWaitOptions>,
-    readonly request?: { readonly command: Command; readonly args: Args },
-  ) {}
-}
-
-export class Blocking {
-  readonly waits = new Set<Wait>();
-  readonly keys = new KeyGroups<Wait>();
+export class Blocking implements KeyWaits {
+  readonly waits = new Set<Wait<Client>>();
+  readonly keys = new KeyGroups<Wait<Client>>();
   hasReadyKeys = false;
-  private readonly ready = new Set<KeyGroup<Wait>>();
+  private readonly ready = new Set<KeyGroup<Wait<Client>>>();
   /** With no wait that wakes on a key's loss, nobody in a missing key's queue needs a look. */
   private lossWaits = 0;
 
-  constructor(private readonly engine: Engine) {
+  constructor(private readonly engine: Host) {
     engine.keyspace.hooks.replaced.add((db) => {
       for (const { key } of this.keys.in(db)) this.signal(db, key);
     });
   }
 
-  /** `args` is what runs again, and is copied. Only if `client.mayBlock`. */
   waitForKeys(client: Client, args: Args, options: KeyWaitOptions): void {
     const wait = client.wait ?? this.beginForKeys(client, args, options);
     wait.isUnserved = true;
   }
 
   /** Blocks the client until `answer` is called with the result, or it times out. */
-  park(client: Client, options: WaitOptions): Wait {
+  park(client: Client, options: WaitOptions): Wait<Client> {
     return this.begin(new Wait(client, options));
   }
 
@@ -85,7 +65,7 @@ export class Blocking {
    * The one place where a reply is written after its command has returned: the reply for a timeout, or the one
    * that `write` gives. A wait that is over gets no second one.
    */
-  answer(wait: Wait, write: (() => void) | undefined = wait.options.onTimeout): void {
+  answer(wait: Wait<Client>, write: (() => void) | undefined = wait.options.onTimeout): void {
     const { client, request } = wait;
     if (client.wait !== wait) return;
     if (request) {
@@ -97,11 +77,6 @@ export class Blocking {
     else client.reply.nilArray();
     if (client.mutedReplies > 0) client.reply.truncate(replyStart);
     this.release(client);
-  }
-
-  /** Answers whatever the client waits for. */
-  timeOut({ wait }: Client, write?: () => void): void {
-    if (wait) this.answer(wait, write);
   }
 
   /** Ends the client's wait, if it has one, and writes no reply. */
@@ -120,7 +95,7 @@ export class Blocking {
     client.proceed(Hold.Blocked);
   }
 
-  /** Marks a key for `serveReadyKeys`. Every write does this; call it for changes that watchers do not see. */
+  /** Marks a key for `serveReadyKeys`. */
   readonly signal = (db: Database, key: Slice): void => {
     const group = this.keys.find(db, key);
     if (!group) return;
@@ -139,7 +114,7 @@ export class Blocking {
     this.hasReadyKeys = false;
   }
 
-  private serve({ db, key, members }: KeyGroup<Wait>): void {
+  private serve({ db, key, members }: KeyGroup<Wait<Client>>): void {
     for (const wait of members) {
       const { client, options, request } = wait;
       // As in Redis, this look expires nothing.
@@ -150,16 +125,16 @@ export class Blocking {
         continue;
       }
       wait.isUnserved = false;
-      this.engine.dispatcher.retry(client, request.command, request.args);
+      this.engine.dispatcher.retry(client, request.command as Command, request.args);
       if (!wait.isUnserved) this.release(client);
     }
   }
 
-  private beginForKeys(client: Client, args: Args, options: KeyWaitOptions): Wait {
+  private beginForKeys(client: Client, args: Args, options: KeyWaitOptions): Wait<Client> {
     const heapBytes = options.keys.reduce((sum, key) => sum + heapBytesOf(key), 0);
     this.engine.allowance.take(client, heapBytes);
     const wait = this.begin(
-      new Wait(client, options, { command: client.lastCommand as Command, args: args.copy() }),
+      new Wait(client, options, { command: client.lastCommand as Signature, args: args.copy() }),
     );
     wait.heapBytes = heapBytes;
     wait.groups = options.keys.map((key) => this.keys.join(client.db, key, wait));
@@ -167,7 +142,7 @@ export class Blocking {
     return wait;
   }
 
-  private begin(wait: Wait): Wait {
+  private begin(wait: Wait<Client>): Wait<Client> {
     const { engine } = this;
     const { client, options } = wait;
     client.wait = wait;

@@ -1,5 +1,6 @@
 import type { Slice } from '../../base/bytes/slice';
 import { ReplyError } from '../../base/errors';
+import { measureHeap } from '../../memory/headroom';
 
 /** What the objects for one channel or key take, besides its name. */
 const NAME_OVERHEAD_BYTES = 768;
@@ -28,8 +29,7 @@ export class HeapAllowance {
   private limitBytes: number | undefined = undefined;
 
   get totalBytes(): number {
-    // Slow to load, and most servers never get here.
-    this.limitBytes ??= process.getBuiltinModule('node:v8').getHeapStatistics().heap_size_limit * HEAP_SHARE;
+    this.limitBytes ??= measureHeap().limitBytes * HEAP_SHARE;
     return this.limitBytes;
   }
 

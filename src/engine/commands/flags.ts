@@ -33,42 +33,20 @@ export enum Flag {
   Quick = 1 << 21,
   /** Runs other commands, which are propagated in its place. */
   Wrapper = 1 << 22,
+  /** May write to a key of another database than the client's. */
+  CrossDatabase = 1 << 23,
 }
 
 /** Allowed whatever state the data is in. */
 export const DATALESS: Flag = Flag.Loading | Flag.Stale;
 
-/** ACL categories, in the order that Redis lists them. */
-export enum Category {
-  Keyspace = 1 << 0,
-  Read = 1 << 1,
-  Write = 1 << 2,
-  Set = 1 << 3,
-  SortedSet = 1 << 4,
-  List = 1 << 5,
-  Hash = 1 << 6,
-  String = 1 << 7,
-  Bitmap = 1 << 8,
-  HyperLogLog = 1 << 9,
-  Geo = 1 << 10,
-  Stream = 1 << 11,
-  PubSub = 1 << 12,
-  Admin = 1 << 13,
-  Fast = 1 << 14,
-  Slow = 1 << 15,
-  Blocking = 1 << 16,
-  Dangerous = 1 << 17,
-  Connection = 1 << 18,
-  Transaction = 1 << 19,
-  Scripting = 1 << 20,
-}
-
-export function withImpliedCategories(declared: Category, flags: Flag): Category {
-  let categories = declared | (flags & Flag.Fast ? Category.Fast : Category.Slow);
-  if (flags & Flag.Write) categories |= Category.Write;
-  if (flags & Flag.ReadOnly && !(declared & Category.Scripting)) categories |= Category.Read;
-  if (flags & Flag.Admin) categories |= Category.Admin | Category.Dangerous;
-  if (flags & Flag.PubSub) categories |= Category.PubSub;
-  if (flags & Flag.Blocking) categories |= Category.Blocking;
+/** The ACL categories that a command is in because of its flags. */
+export function impliedCategories(flags: Flag): string[] {
+  const categories = [flags & Flag.Fast ? 'fast' : 'slow'];
+  if (flags & Flag.Write) categories.push('write');
+  if (flags & Flag.ReadOnly && !(flags & Flag.Wrapper)) categories.push('read');
+  if (flags & Flag.Admin) categories.push('admin', 'dangerous');
+  if (flags & Flag.PubSub) categories.push('pubsub');
+  if (flags & Flag.Blocking) categories.push('blocking');
   return categories;
 }

@@ -1,31 +1,64 @@
-import { Slice } from '../../base/bytes/slice';
+import type { Slice } from '../../base/bytes/slice';
 import { ReplyError, wrongArity } from '../../base/errors';
 import type { Args } from '../../resp/args';
-import { Command, command, DATALESS, type Declared, type Family, subcommand } from '../command';
+import { Command, command, DATALESS, type Declared, subcommand } from '../command';
 import { NameTable } from './name-table';
+import type { Family } from './signature';
 
 const MAX_ECHOED_BYTES = 128;
 
-/** Finds commands by the bytes of their names. It never changes, so servers share it. */
-export class Registry {
-  /** Subcommands too, by `id`. */
-  readonly all: Command[] = [];
-  readonly topLevel: Command[] = [];
-  private readonly byWord = new NameTable<Command>();
+export interface Member {
+  readonly declared: Declared;
+  readonly family: Family;
+}
 
-  constructor(readonly families: readonly Family[]) {
-    for (const nameWords of [1, 2]) {
-      for (const family of families) {
-        for (const declared of Object.values(family.commands)) {
-          if (declared.nameWords === nameWords) this.add(declared, family);
-        }
-      }
+/** All that starts with one word. Its ids run on from `firstId`. */
+interface Listed {
+  own: Member | undefined;
+  readonly subcommands: Member[];
+  firstId: number;
+}
+
+/**
+ * Finds commands by the bytes of their names. A server uses few of them, so a declaration is read only when its
+ * command is first asked for. The answers never change, so servers share it.
+ */
+export class Registry {
+  /** How many commands there are, subcommands included. */
+  readonly size: number = 0;
+  /** By `id`: those that have been asked for. */
+  readonly known: Command[];
+  private readonly byWord = new NameTable<Command>();
+  private readonly listed = new Map<string, Listed>();
+  private longestWord = 0;
+
+  constructor(members: Iterable<Member>) {
+    for (const member of members) this.list(member);
+    for (const listed of this.listed.values()) {
+      const helpCount = Math.min(listed.subcommands.length, 1);
+      listed.firstId = this.size;
+      this.size += 1 + listed.subcommands.length + helpCount;
     }
+    this.known = new Array(this.size).fill(undefined);
+  }
+
+  get topLevel(): Command[] {
+    return Array.from(this.listed.keys(), (word) => this.topLevelNamed(word) as Command);
+  }
+
+  /** All that can have run. */
+  get used(): Command[] {
+    return this.known.filter(Boolean);
+  }
+
+  /** Subcommands too, by `id`. */
+  get all(): Command[] {
+    return this.topLevel.flatMap((it) => [it, ...it.subcommands]);
   }
 
   /** The command that a request names. Where it names no subcommand that exists, that is the container. */
   resolve(args: Args): Command | undefined {
-    const found = this.byWord.find(args.items[0]);
+    const found = this.byWord.find(args.items[0]) ?? this.topLevelNamed(args.items[0]);
     if (!found || found.subcommands.length === 0) return found;
     return subcommandOf(found, args) ?? found;
   }
@@ -39,27 +72,38 @@ export class Registry {
   /** By a name such as "get" or "client|id", in any letter case. */
   named(name: string): Command | undefined {
     const lower = name.toLowerCase();
-    const found = this.byWord.find(Slice.of(lower.split('|')[0]));
+    const found = this.topLevelNamed(lower.split('|')[0]);
     return found?.name === lower ? found : found?.subcommands.find((it) => it.name === lower);
   }
 
-  private add(declared: Declared, family: Family): Command {
-    const parent =
-      declared.nameWords === 2 ? this.containerOf(declared.syntax.split(' ')[0], family) : undefined;
-    const added = new Command(this.all.length, declared, family, parent);
-    this.all.push(added);
-    if (parent) {
-      parent.subcommands.push(added);
-      if (parent.subcommands.length === 1) this.add(helpFor(parent), parent.family);
-    } else {
-      this.byWord.add(added.word, added);
-      this.topLevel.push(added);
-    }
-    return added;
+  private list(member: Member): void {
+    const { syntax, nameWords } = member.declared;
+    const [word] = syntax.split(' ', 1);
+    const listed = this.listed.get(word) ?? { own: undefined, subcommands: [], firstId: 0 };
+    if (nameWords === 2) listed.subcommands.push(member);
+    else if (listed.own) throw new Error(`Two commands are named ${word}`);
+    else listed.own = member;
+    this.listed.set(word, listed);
+    this.longestWord = Math.max(this.longestWord, word.length);
   }
 
-  private containerOf(word: string, family: Family): Command {
-    return this.named(word) ?? this.add(container(word), family);
+  private topLevelNamed(name: Slice | string): Command | undefined {
+    if (name.length > this.longestWord) return undefined;
+    const word = String(name).replace(/[a-z]+/g, (letters) => letters.toUpperCase());
+    const listed = this.listed.get(word);
+    return listed && (this.known[listed.firstId] ?? this.build(word, listed));
+  }
+
+  private build(word: string, { own, subcommands, firstId }: Listed): Command {
+    const { declared, family } = own ?? { declared: container(word), family: subcommands[0].family };
+    const top = new Command(firstId, declared, family, undefined);
+    const members = subcommands.length > 0 ? [...subcommands, { declared: helpFor(top), family }] : [];
+    for (const [i, member] of members.entries()) {
+      top.subcommands.push(new Command(firstId + 1 + i, member.declared, member.family, top));
+    }
+    for (const it of [top, ...top.subcommands]) this.known[it.id] = it;
+    this.byWord.add(word, top);
+    return top;
   }
 }
 
@@ -72,7 +116,7 @@ function container(word: string): Declared {
     syntax: `${word} subcommand [argument ...]`,
     arity: -2,
     summary: `Groups the ${word} subcommands.`,
-    categories: 0 as never,
+    categories: [],
     run(_client, args) {
       throw unknownSubcommand(args);
     },
@@ -80,11 +124,12 @@ function container(word: string): Declared {
 }
 
 function helpFor(parent: Command): Declared {
+  const { categories } = parent.declaration;
   return subcommand({
     syntax: `${parent.word} HELP`,
     summary: 'Lists the subcommands.',
     flags: DATALESS,
-    categories: parent.declaration.categories || undefined,
+    categories: categories?.length ? categories : undefined,
     run({ reply }) {
       const lines = parent.subcommands.flatMap(({ declaration }) => [
         declaration.syntax.slice(parent.word.length + 1),

@@ -1,13 +1,20 @@
+import type { BlockPool } from '../../base/bytes/block-pool';
 import { OUT_OF_MEMORY, ReplyError } from '../../base/errors';
 import { Hook } from '../../base/hook';
+import type { Log } from '../../base/log';
+import type { Clock } from '../../base/time/clock';
 import { LARGE_BYTES } from '../../memory/memory';
 import type { Args } from '../../resp/args';
 import { REPLY_TOO_LARGE, ReplyWriter } from '../../resp/writer';
+import type { Keyspace } from '../../store/keyspace';
 import { type Client, Hold } from '../client';
+import type { Outbox } from '../clients/outbox';
 import { type Command, Flag } from '../command';
 import { assertWellFormed } from '../commands/registry';
-import type { Engine } from '../engine';
-import { Guards, RoutingError } from './guards';
+import type { Effects } from '../effects/effects';
+import { Guards } from './guards';
+import type { Stats } from './stats';
+import type { Suspension } from './suspension';
 
 /** Reading the clock twice costs a third of a GET, so only one quick command in this many is timed. */
 const SAMPLE_INTERVAL = 64;
@@ -30,6 +37,17 @@ enum Timing {
   Always,
 }
 
+interface Host {
+  readonly clock: Clock;
+  readonly log: Log;
+  readonly blocks: BlockPool;
+  readonly keyspace: Keyspace;
+  readonly stats: Stats;
+  readonly effects: Effects;
+  readonly outbox: Outbox;
+  readonly suspension: Suspension;
+}
+
 /** Takes a request from its checks, through its handler, to its propagation. */
 export class Dispatcher {
   readonly guards: Guards = new Guards();
@@ -46,20 +64,28 @@ export class Dispatcher {
   /** An outermost command is over, and its reply is written. */
   readonly finished = new Hook<[client: Client]>();
   slowMs = Infinity;
-  /** Whether quick commands are all timed too. */
-  timesEverything = false;
+
   /** The client whose outermost command is running. */
   current: Client | undefined = undefined;
   /** How many commands are running inside each other. */
   depth = 0;
   /** Pushes to the current client, which must not land inside its reply. */
   private readonly heldPushes: ReplyWriter;
+  private readonly reasonsToTimeAll = new Set<string>();
+  private timesEverything = false;
   private isClockStale = false;
   /** When the clock was last read. All that has run since was quick, so it will do as the next command's start. */
   private lapStart = 0;
 
-  constructor(private readonly engine: Engine) {
+  constructor(private readonly engine: Host) {
     this.heldPushes = new ReplyWriter(engine.blocks);
+  }
+
+  /** While there is any reason to, quick commands are all timed too. */
+  timeEverything(reason: string, on: boolean): void {
+    if (on) this.reasonsToTimeAll.add(reason);
+    else this.reasonsToTimeAll.delete(reason);
+    this.timesEverything = this.reasonsToTimeAll.size > 0;
   }
 
   /** Call before a run of requests. */
@@ -79,15 +105,15 @@ export class Dispatcher {
         client.hold(Hold.Postponed);
         return false;
       }
-      if (client.transaction && !(command.flags & Flag.Unqueued)) client.transaction.queue(command, args);
-      else this.call(client, command, args);
+      if (!client.transaction || command.flags & Flag.Unqueued) this.call(client, command, args);
+      else client.transaction.queue(command, args, command.flagsFor(client, args));
     } catch (error) {
       this.reject(client, command, error);
     }
     if (this.requested.active) this.requested.emit(client, args);
     if (client.holds & Hold.Suspended) this.finishLater(client, replyStart);
     else this.finish(client, replyStart);
-    if (this.engine.blocking.hasReadyKeys) this.engine.blocking.serveReadyKeys();
+
     return true;
   }
 
@@ -133,11 +159,10 @@ export class Dispatcher {
   reject(client: Client, command: Command | undefined, error: unknown): void {
     if (command) this.engine.stats.rejectedCalls[command.id]++;
     client.transaction?.fail();
-    if (command?.name !== 'exec' || !(error instanceof ReplyError)) return this.replyWithError(client, error);
-    this.engine.transactions.discard(client);
-    if (error instanceof RoutingError) return this.replyWithError(client, error);
-    const reason = error.message.replace(/^ERR /, '');
-    this.replyWithError(client, new ReplyError(`EXECABORT Transaction discarded because of: ${reason}`));
+    this.replyWithError(
+      client,
+      command && error instanceof ReplyError ? command.refuse(client, error) : error,
+    );
   }
 
   replyWithError(client: Client, error: unknown): void {
@@ -172,8 +197,7 @@ export class Dispatcher {
 
   private timingOf({ id, flags }: Command, args: Args): Timing {
     const isQuick = flags & (Flag.Fast | Flag.Quick) && args.count <= MAX_QUICK_WORDS;
-    if (!isQuick || this.timesEverything || this.engine.keyspace.hooks.beforeWrite.active)
-      return Timing.Always;
+    if (!isQuick || this.timesEverything) return Timing.Always;
     return this.engine.stats.calls[id] & (SAMPLE_INTERVAL - 1) ? Timing.None : Timing.Sample;
   }
 

@@ -3,20 +3,29 @@ import type { Args } from '../../resp/args';
 import type { Client } from '../client';
 import type { Command } from '../command';
 
-/** The order in which Redis checks whether a command may run; clients can see which refusal comes first. */
+/** What is asked before a command may run, in Redis's order: clients can see which refusal comes first. */
 export enum Stage {
-  Fault,
-  Access,
-  Cluster,
-  Memory,
-  Disk,
-  Replication,
-  Loading,
+  /** Does the server take requests at all? */
+  Availability,
+  /** May this client make it? */
+  Permission,
+  /** Are its keys served here? */
+  Routing,
+  /** Is there memory for it? */
+  Room,
+  /** Could its writes be kept? */
+  Durability,
+  /** Does the part that the server or the client plays allow it? */
+  Role,
+  /** Is the data there yet? */
+  Readiness,
+  /** Is another command still running? */
   Busy,
+  /** Must it wait? */
   Pause,
 }
 
-/** A refusal that a cluster client acts on, so that not even EXEC wraps it in another. */
+/** A refusal that tells the client where to go, so that no other may wrap it. */
 export class RoutingError extends ReplyError {}
 
 /**

@@ -1,14 +1,12 @@
-import type { Timer } from '../../base/time/clock';
+import type { Clock, Timer } from '../../base/time/clock';
 import { ExpiryHold } from '../../store/expiry/expiry';
+import type { ExpiryCycle } from '../../store/expiry/expiry-cycle';
+import type { Keyspace } from '../../store/keyspace';
 import { Flag } from '../command';
-import type { Engine } from '../engine';
-import type { Service } from '../service';
+import type { Dispatcher } from './dispatcher';
 import { type Guard, Stage } from './guards';
 
 export type PauseScope = 'write' | 'all';
-/** Each reason's pause begins and ends by itself. */
-export type PauseReason = 'client' | 'failover' | 'shutdown' | 'log';
-
 interface ActivePause {
   readonly scope: PauseScope;
   readonly until: number;
@@ -17,15 +15,27 @@ interface ActivePause {
 
 const CHANGES_STREAM = Flag.Write | Flag.MayReplicate;
 
-/** Keeps the data and the stream of writes still: commands wait, and what is due is hidden but not removed. */
-export class Pause implements Service {
-  private readonly pauses = new Map<PauseReason, ActivePause>();
+interface Host {
+  readonly clock: Clock;
+  readonly keyspace: Keyspace;
+  readonly dispatcher: Dispatcher;
+  readonly expiryCycle: ExpiryCycle;
+  turn(work: () => void): void;
+  resumePostponed(): void;
+}
+
+/**
+ * Keeps the data and the stream of writes still: commands wait, and what is due is hidden but not removed. Each
+ * reason's pause begins and ends by itself.
+ */
+export class Pause {
+  private readonly pauses = new Map<string, ActivePause>();
   private pausesAll = false;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(private readonly engine: Host) {}
 
   /** Pauses until the clock time. A pause that the reason already has gets neither shorter nor narrower. */
-  begin(reason: PauseReason, scope: PauseScope, until: number = Infinity): void {
+  begin(reason: string, scope: PauseScope, until: number = Infinity): void {
     const { engine } = this;
     const earlier = this.pauses.get(reason);
     earlier?.timer?.cancel();
@@ -39,7 +49,7 @@ export class Pause implements Service {
     this.apply();
   }
 
-  end(reason: PauseReason): void {
+  end(reason: string): void {
     this.pauses.get(reason)?.timer?.cancel();
     if (!this.pauses.delete(reason)) return;
     this.apply();

@@ -3,16 +3,28 @@
 import { type Block, EMPTY_BLOCK } from '../../base/bytes/block';
 import { Args } from '../../resp/args';
 import { INCOMPLETE, type RequestDecoder } from '../../resp/decoder';
+import type { Keyspace } from '../../store/keyspace';
+import type { Blocking } from '../blocking/blocking';
 import type { Client } from '../client';
+import type { Outbox } from '../clients/outbox';
 import type { Command } from '../command';
-import type { Engine } from '../engine';
+import type { Registry } from '../commands/registry';
 import { BatchWarmer } from './batch-warmer';
+import type { Dispatcher } from './dispatcher';
 
 const BATCH_REQUESTS = 64;
 /** Replies are sent in mid-batch once they are this long. */
 const FLUSH_BYTES = 256 * 1024;
 const MAX_KEPT_WORDS = 256;
 const MAX_KEPT_BLOCK_BYTES = 1024 * 1024;
+
+interface Host {
+  readonly registry: Registry;
+  readonly keyspace: Keyspace;
+  readonly dispatcher: Dispatcher;
+  readonly blocking: Blocking;
+  readonly outbox: Outbox;
+}
 
 /** Not re-entrant: a command that runs requests, as when loading a log, makes a pipeline of its own. */
 export class Pipeline {
@@ -22,7 +34,7 @@ export class Pipeline {
   /** Where the decoded batch ends. */
   private batchEnd = 0;
 
-  constructor(private readonly engine: Engine) {
+  constructor(private readonly engine: Host) {
     this.warmer = new BatchWarmer(engine.keyspace.storage, this.commands, this.requests);
   }
 
@@ -31,7 +43,7 @@ export class Pipeline {
    * early if the client gets a hold. A `ProtocolError` is thrown only when the bad frame is the first.
    */
   runBatch(client: Client, decoder: RequestDecoder, block: Block, start: number, end: number): number {
-    const { dispatcher, outbox } = this.engine;
+    const { dispatcher, blocking, outbox } = this.engine;
     const count = this.decode(decoder, block, start, end);
     this.warmer.warm(client.db.table, count);
 
@@ -40,6 +52,7 @@ export class Pipeline {
     while (done < count && client.holds === 0) {
       if (!dispatcher.dispatch(client, this.commands[done], this.requests[done])) break;
       done++;
+      if (blocking.hasReadyKeys) blocking.serveReadyKeys();
       if (client.reply.length > FLUSH_BYTES) outbox.flush(client);
     }
     if (block.size > MAX_KEPT_BLOCK_BYTES && count > 0) this.forgetWords(count);

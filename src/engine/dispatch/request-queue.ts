@@ -7,6 +7,7 @@ import { Slice } from '../../base/bytes/slice';
 import { Args } from '../../resp/args';
 import type { Command } from '../command';
 import type { Registry } from '../commands/registry';
+import type { Signature } from '../commands/signature';
 
 const NUMBER_BYTES = 4;
 const HEADER_BYTES = 2 * NUMBER_BYTES;
@@ -31,7 +32,7 @@ export class RequestQueue {
     return this.bytes <= MIN_BLOCK_BYTES;
   }
 
-  add(command: Command, args: Args): void {
+  add(command: Signature, args: Args): void {
     const bytes = HEADER_BYTES + args.count * NUMBER_BYTES + args.byteLength;
     const chunk = this.chunkWithRoom(bytes);
     const { block } = chunk;
@@ -78,7 +79,8 @@ export class RequestQueue {
 
 /** Stands at one request at a time, in order. `args` is reused. */
 export class RequestReader {
-  command: Command;
+  /** Set by `next`. */
+  command = undefined as unknown as Command;
   private chunk = 0;
   private at = 0;
 
@@ -86,9 +88,7 @@ export class RequestReader {
     private readonly registry: Registry,
     private readonly chunks: readonly Chunk[],
     readonly args: Args,
-  ) {
-    this.command = registry.all[0];
-  }
+  ) {}
 
   next(): boolean {
     if (this.at === this.chunks[this.chunk].end) {
@@ -98,7 +98,7 @@ export class RequestReader {
     }
     const { block } = this.chunks[this.chunk];
     const { args } = this;
-    this.command = this.registry.all[block.getInt32(this.at, true)];
+    this.command = this.registry.known[block.getInt32(this.at, true)];
     args.count = block.getInt32(this.at + NUMBER_BYTES, true);
     this.at += HEADER_BYTES;
     for (let i = 0; i < args.count; i++) {

@@ -4,8 +4,9 @@
 // no blocked client is served, work from timers waits, and its half-written reply is not sent. Keeping other
 // clients' commands out is for a guard of the command's own.
 
+import type { Keyspace } from '../../store/keyspace';
 import { type Client, Hold } from '../client';
-import type { Engine } from '../engine';
+import type { Effects } from '../effects/effects';
 
 export class Suspension {
   /** Whose command is set aside. */
@@ -14,7 +15,10 @@ export class Suspension {
   private steps: (() => void)[] = [];
   private readonly turns: (() => void)[] = [];
 
-  constructor(private readonly engine: Engine) {}
+  constructor(
+    private readonly keyspace: Keyspace,
+    private readonly effects: Effects,
+  ) {}
 
   /** For the running command, which then returns without a reply. Its `Args` will be reused. */
   begin(client: Client): void {
@@ -31,28 +35,22 @@ export class Suspension {
     this.turns.push(work);
   }
 
-  /** Goes on with the command. `work` writes its reply, or calls `begin` again. */
-  resume(work: () => void): void {
-    const { engine } = this;
-    const client = this.client as Client;
+  /** For `Engine.resume`. Runs the work and what its callers have left, until the command ends or is set aside again. */
+  proceed(work: () => void): void {
     const steps = [work, ...this.steps];
     this.steps = [];
     this.setClient(undefined);
-    engine.dispatcher.current = client;
-    engine.keyspace.access.enabled = client.touchesKeys;
     while (steps.length > 0 && !this.client) steps.shift()?.();
-    engine.dispatcher.current = undefined;
-    if (this.client) return void this.steps.push(...steps);
+    this.steps.push(...steps);
+  }
 
-    client.proceed(Hold.Suspended);
-    engine.endTurn();
-    engine.outbox.flush(client);
-    for (const turn of this.turns.splice(0)) engine.turn(turn);
+  takeDeferredTurns(): (() => void)[] {
+    return this.turns.splice(0);
   }
 
   private setClient(client: Client | undefined): void {
     this.client = client;
-    this.engine.keyspace.isTimeHeld = client !== undefined;
-    this.engine.effects.isHeld = client !== undefined;
+    this.keyspace.isTimeHeld = client !== undefined;
+    this.effects.isHeld = client !== undefined;
   }
 }

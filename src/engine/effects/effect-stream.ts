@@ -6,10 +6,15 @@ import type { Int64 } from '../../base/numbers/int64';
 import type { Args } from '../../resp/args';
 import { ReplyWriter } from '../../resp/writer';
 import type { Database } from '../../store/database';
-import { StreamId } from '../../types/stream/id';
 
-/** A byte string, bytes, an integer, a stream's ID, or several of the first two. */
-export type Word = string | Slice | Int64 | StreamId | readonly (string | Slice)[];
+/** Two integers that are written as one word, with a dash between them. */
+interface TimedId {
+  readonly ms: Int64;
+  readonly sequence: Int64;
+}
+
+/** A byte string, bytes, an integer, an ID, or several of the first two. */
+export type Word = string | Slice | Int64 | TimedId | readonly (string | Slice)[];
 
 /** Gets encoded commands, which it must copy. A large unit comes in several calls, cut anywhere. */
 export type EffectSink = (block: Block, start: number, length: number) => void;
@@ -122,7 +127,7 @@ export class EffectStream {
   private write(word: Word): void {
     if (typeof word === 'string' || word instanceof Slice) this.writeBytes(word);
     else if (typeof word !== 'object') this.unit.bulkInteger(word);
-    else if (word instanceof StreamId) this.unit.bulkIntegerPair(word.ms, word.sequence);
+    else if ('ms' in word) this.unit.bulkIntegerPair(word.ms, word.sequence);
     else for (let i = 0; i < word.length; i++) this.writeBytes(word[i]);
   }
 

@@ -9,44 +9,35 @@ import type { Database } from '../../store/database';
 import { dumpValue } from '../../store/rdb/payload';
 import type { Client } from '../client';
 import type { Command } from '../command';
-import type { Engine } from '../engine';
+import { Flag } from '../command';
+import type { Effects } from './effects';
 
 const MAX_RESTATED_BYTES = 16 * 1024 * 1024;
-/** These write to a key of another database too. */
-const CROSS_DATABASE = ['copy', 'move'];
+/** For `Dispatcher.interrupted`. */
+export function mendInterruption({ db, effects }: Client, command: Command, args: Args): void {
+  const keys = command
+    .findKeys(args)
+    .flatMap(({ index, use }) => (/^(RO|not_key)/.test(use) ? [] : args.key(index)));
+  for (const key of keys) reportChange(db, key);
+  if (!effects.active) return;
+  const bytes = keys.reduce((sum, key) => sum + bytesAt(db, key), 0);
+  const isKnown = keys.length > 0 && !(command.flags & Flag.CrossDatabase);
+  if (!isKnown || bytes > MAX_RESTATED_BYTES || !restate(effects, db, keys)) effects.markGap();
+}
 
-export class Interruptions {
-  constructor(private readonly engine: Engine) {
-    engine.dispatcher.interrupted.add((client, command, args) => this.mend(client, command, args));
-  }
-
-  private mend({ db }: Client, command: Command, args: Args): void {
-    const { effects } = this.engine;
-    const keys = command
-      .findKeys(args)
-      .flatMap(({ index, use }) => (/^(RO|not_key)/.test(use) ? [] : args.key(index)));
-    for (const key of keys) reportChange(db, key);
-    if (!effects.active) return;
-    const bytes = keys.reduce((sum, key) => sum + bytesAt(db, key), 0);
-    const isKnown = keys.length > 0 && !CROSS_DATABASE.includes(command.name);
-    if (!isKnown || bytes > MAX_RESTATED_BYTES || !this.restate(db, keys)) effects.markGap();
-  }
-
-  /** Returns false if there is no memory for that either. */
-  private restate(db: Database, keys: readonly Slice[]): boolean {
-    const { effects } = this.engine;
-    try {
-      for (const key of keys) {
-        const entry = db.table.find(key);
-        const deadline = entry && db.deadlineOf(entry) !== NO_DEADLINE ? db.deadlineOf(entry) : 0;
-        if (entry)
-          effects.emit(db, 'RESTORE', key, deadline, Slice.of(dumpValue(entry, true)), 'REPLACE', 'ABSTTL');
-        else effects.emit(db, 'DEL', key);
-      }
-      return true;
-    } catch {
-      return false;
+/** Returns false if there is no memory for that either. */
+function restate(effects: Effects, db: Database, keys: readonly Slice[]): boolean {
+  try {
+    for (const key of keys) {
+      const entry = db.table.find(key);
+      const deadline = entry && db.deadlineOf(entry) !== NO_DEADLINE ? db.deadlineOf(entry) : 0;
+      if (entry)
+        effects.emit(db, 'RESTORE', key, deadline, Slice.of(dumpValue(entry, true)), 'REPLACE', 'ABSTTL');
+      else effects.emit(db, 'DEL', key);
     }
+    return true;
+  } catch {
+    return false;
   }
 }
 

@@ -1,60 +1,42 @@
 import { resolve } from 'node:path';
 import { Hook } from '../../base/hook';
-import { foreignSettings } from '../../features/config/foreign-settings';
-import { SETTINGS, type SettingName, type SettingValues } from './all';
-import { type Setting, SettingError } from './setting';
+import type { CoreValues } from './core';
+import { SettingError } from './setting';
+import type { SettingTable } from './table';
 
 /** A refusal that knows which setting it is about. */
 export class ConfigError extends Error {
   constructor(
-    readonly setting: SettingName,
+    readonly setting: string,
     readonly reason: string,
   ) {
     super(`${setting}: ${reason}`);
   }
 }
 
-/** Mayfly's own settings, then the rest of Redis's. No code reads the latter, so their names need no type. */
-const KNOWN = new Map([
-  ...Object.entries(SETTINGS),
-  ...foreignSettings().filter(([name]) => !Object.hasOwn(SETTINGS, name)),
-] as [SettingName, Setting<unknown>][]);
-
-/** The setting that goes by this name or alias, in any letter case. */
-export function findSetting(name: string): SettingName | undefined {
-  const lower = name.toLowerCase() as SettingName;
-  return KNOWN.has(lower) ? lower : settingNames().find((it) => settingOf(it).aliases?.includes(lower));
-}
-
-export function settingNames(): SettingName[] {
-  return [...KNOWN.keys()];
-}
-
-export function settingOf(name: SettingName): Setting<unknown> {
-  return KNOWN.get(name) as Setting<unknown>;
-}
-
-/** One server's settings. */
-export class Config {
+/** One server's settings. `Values` are those beyond the core's that its holder knows of. */
+export class Config<out Values = unknown> {
   /** The absolute path of the config file, or '' without one. */
   file = '';
   /** A setting was given a value, and no watcher refused that or another given with it. */
-  readonly committed = new Hook<[name: SettingName]>();
-  private readonly inherited = new Map<SettingName, string>();
-  private readonly changed = new Map<SettingName, unknown>();
-  private readonly watchers = new Map<SettingName, (() => void)[]>();
+  readonly committed = new Hook<[name: string]>();
+  private readonly inherited = new Map<string, string>();
+  private readonly changed = new Map<string, unknown>();
+  private readonly watchers = new Map<string, (() => void)[]>();
+
+  constructor(readonly table: SettingTable) {}
 
   /** A map lookup: code on the hot path keeps its own copy, through `watch`. */
-  get<Name extends SettingName>(name: Name): SettingValues[Name] {
-    return (this.changed.has(name) ? this.changed.get(name) : settingOf(name).default) as SettingValues[Name];
+  get<Name extends keyof (CoreValues & Values)>(name: Name): (CoreValues & Values)[Name] {
+    return this.current(name as string) as (CoreValues & Values)[Name];
   }
 
-  format(name: SettingName): string {
-    return settingOf(name).format(this.get(name));
+  format(name: string): string {
+    return this.table.of(name).format(this.current(name));
   }
 
   /** The settings that have been given a value. */
-  get assigned(): SettingName[] {
+  get assigned(): string[] {
     return [...this.changed.keys()];
   }
 
@@ -63,7 +45,7 @@ export class Config {
     for (const name of this.assigned) this.inherited.set(name, this.format(name));
   }
 
-  isInherited(name: SettingName): boolean {
+  isInherited(name: string): boolean {
     return this.inherited.get(name) === this.format(name);
   }
 
@@ -73,35 +55,46 @@ export class Config {
   }
 
   /** Calls back now and after each change. A listener may refuse a change by throwing a `SettingError`. */
-  watch<Name extends SettingName>(name: Name, listener: (value: SettingValues[Name]) => void): void {
-    const notify = (): void => listener(this.get(name));
+  watch<Name extends keyof (CoreValues & Values)>(
+    name: Name,
+    listener: (value: (CoreValues & Values)[Name]) => void,
+  ): void {
+    this.follow(name as string, () => listener(this.get(name)));
+  }
+
+  /** The same for any setting, with no value. */
+  follow(name: string, notify: () => void): void {
     this.watchers.set(name, [...(this.watchers.get(name) ?? []), notify]);
     notify();
   }
 
   /** A plain object with these settings' values, which follows their changes. */
-  live<Name extends SettingName>(names: readonly Name[]): Pick<SettingValues, Name> {
-    const values = Object.fromEntries(names.map((name) => [name, this.get(name)]));
-    for (const name of names) this.watch(name, (value) => Object.assign(values, { [name]: value }));
-    return values as Pick<SettingValues, Name>;
+  live(names: readonly string[]): object {
+    const values = Object.fromEntries(names.map((name) => [name, this.current(name)]));
+    for (const name of names) this.follow(name, () => Object.assign(values, { [name]: this.current(name) }));
+    return values;
   }
 
-  set<Name extends SettingName>(name: Name, value: SettingValues[Name]): void {
-    this.apply(new Map([[name, value]]));
+  set<Name extends keyof (CoreValues & Values)>(name: Name, value: (CoreValues & Values)[Name]): void {
+    this.apply(new Map([[name as string, value]]));
   }
 
   /** Parses and applies all of the changes, or throws a `ConfigError` and applies none. */
-  update(changes: Iterable<readonly [SettingName, string]>): void {
-    const values = new Map<SettingName, unknown>();
+  update(changes: Iterable<readonly [string, string]>): void {
+    const values = new Map<string, unknown>();
     for (const [name, text] of changes) {
-      const current = values.get(name) ?? this.get(name);
-      blame(name, () => values.set(name, settingOf(name).parse(text, current)));
+      const before = values.get(name) ?? this.current(name);
+      blame(name, () => values.set(name, this.table.of(name).parse(text, before)));
     }
     this.apply(values);
   }
 
-  private apply(values: ReadonlyMap<SettingName, unknown>): void {
-    const before = new Map([...values.keys()].map((name) => [name, this.get(name)]));
+  private current(name: string): unknown {
+    return this.changed.has(name) ? this.changed.get(name) : this.table.of(name).default;
+  }
+
+  private apply(values: ReadonlyMap<string, unknown>): void {
+    const before = new Map([...values.keys()].map((name) => [name, this.current(name)]));
     try {
       this.assign(values);
     } catch (error) {
@@ -111,7 +104,7 @@ export class Config {
     for (const name of values.keys()) this.committed.emit(name);
   }
 
-  private assign(values: ReadonlyMap<SettingName, unknown>): void {
+  private assign(values: ReadonlyMap<string, unknown>): void {
     for (const [name, value] of values) this.changed.set(name, value);
     for (const name of values.keys()) {
       for (const notify of this.watchers.get(name) ?? []) blame(name, notify);
@@ -119,7 +112,7 @@ export class Config {
   }
 }
 
-function blame(name: SettingName, action: () => void): void {
+function blame(name: string, action: () => void): void {
   try {
     action();
   } catch (error) {

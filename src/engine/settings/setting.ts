@@ -10,6 +10,8 @@ export class SettingError extends Error {}
 /** Settings hold text, and decoding other bytes would change them. */
 export const NOT_UTF8 = 'argument must be valid UTF-8';
 
+export const MAX_PORT = 65535;
+
 export interface Setting<Value> {
   readonly summary: string;
   readonly default: Value;
@@ -23,6 +25,12 @@ export interface Setting<Value> {
   readonly multiWord?: boolean;
   /** A repeatable line of a config file, which CONFIG neither shows nor sets. `parse` gets its words quoted. */
   readonly isDirective?: boolean;
+  /** Each line of a config file adds its words to those before it, and an empty one starts over. */
+  readonly accumulates?: boolean;
+  /** A config file cannot say that it is empty, and leaves it out instead. */
+  readonly omitsEmpty?: boolean;
+  /** Whoever may change it can read any key by doing so. */
+  readonly exposesKeys?: boolean;
   /** Accepted for Redis's sake, with no effect. */
   readonly isInert?: boolean;
   /** Throws a `SettingError`. */
@@ -30,8 +38,11 @@ export interface Setting<Value> {
   format(value: Value): string;
 }
 
-export type ValuesOf<Settings extends Record<string, { readonly default: unknown }>> = {
-  readonly [Name in keyof Settings]: Settings[Name]['default'];
+/** By the names that redis.conf gives them. */
+export type Settings = Readonly<Record<string, Setting<unknown>>>;
+
+export type ValuesOf<Table> = {
+  readonly [Name in keyof Table]: Table[Name] extends { readonly default: infer Value } ? Value : never;
 };
 
 type Declaration<Value> = Omit<Setting<Value>, 'parse' | 'format'>;
@@ -115,6 +126,10 @@ export function integer(declaration: Declaration<number> & Bounds): Setting<numb
     },
     format: formatInteger,
   };
+}
+
+export function portNumber(declaration: Declaration<number>): Setting<number> {
+  return integer({ ...declaration, max: MAX_PORT });
 }
 
 /** A size, with Redis's units: `1k` is 1000 bytes and `1kb` is 1024. */

@@ -1,5 +1,6 @@
 import { SYNTAX_ERROR } from '../../base/errors';
 import type { Args } from '../../resp/args';
+import type { Client } from '../client';
 import { DATALESS, Flag } from '../command';
 
 /** The flags of a command that reads or changes only its own connection. */
@@ -17,4 +18,11 @@ export const REPORT_BY_SHARD: readonly string[] = [VARYING, ALL_SHARDS, 'respons
 export function readSwitch(args: Args, index: number, on = 'ON', off = 'OFF'): boolean {
   if (!args.is(index, on) && !args.is(index, off)) throw SYNTAX_ERROR;
   return args.is(index, on);
+}
+
+export const WHO = ['no', 'yes', 'local'] as const;
+
+/** Whether a setting of "yes", "no" or "local" lets this client do something dangerous. */
+export function isEnabledFor({ caller }: Client, who: (typeof WHO)[number]): boolean {
+  return who === 'yes' || (who === 'local' && (caller.link?.isLocal ?? false));
 }

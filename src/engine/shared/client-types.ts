@@ -6,7 +6,7 @@ export type ClientTest = (client: Client) => boolean;
 
 const isReplica: ClientTest = ({ kind }) => kind === 'replica';
 
-const TYPES: Readonly<Record<string, ClientTest>> = {
+const CLIENT_TYPES: Readonly<Record<string, ClientTest>> = {
   NORMAL: ({ kind, subscriptionCount }) => kind === 'normal' && subscriptionCount === 0,
   PUBSUB: ({ kind, subscriptionCount }) => kind === 'normal' && subscriptionCount > 0,
   MASTER: ({ kind }) => kind === 'primary',
@@ -17,7 +17,11 @@ const TYPES: Readonly<Record<string, ClientTest>> = {
 export const CLIENT_TYPE_SYNTAX = 'TYPE <NORMAL | MASTER | REPLICA | PUBSUB>';
 
 export function readClientType(args: Args, index: number): ClientTest {
-  const name = Object.keys(TYPES).find((word) => args.is(index, word));
+  const name = Object.keys(CLIENT_TYPES).find((word) => args.is(index, word));
   if (!name) throw new ReplyError(`ERR Unknown client type '${args.text(index)}'`);
-  return TYPES[name];
+  return CLIENT_TYPES[name];
+}
+
+export function secondsSince({ db }: Client, timeMs: number): number {
+  return Math.max(0, Math.floor((db.keyspace.now - timeMs) / 1000));
 }

@@ -10,11 +10,12 @@ import type { Client } from '../../engine/client';
 import { type Command, Flag } from '../../engine/command';
 import { assertWellFormed } from '../../engine/commands/registry';
 import { Stage } from '../../engine/dispatch/guards';
-import type { Engine } from '../../engine/engine';
-import type { InfoFields, Service } from '../../engine/service';
 import type { Args } from '../../resp/args';
-import { readAclFile, readConfiguredUsers } from './declarations';
+import type { AclOffer } from '../offers/acl';
+import { categoriesOf } from './categories';
+import { followsFromRequirepass, readAclFile, readConfiguredUsers } from './declarations';
 import { DenialLog } from './denial-log';
+import type { Host, Offers } from './host';
 import { KeyCheck } from './key-check';
 import { type Needs, needsOf } from './needs';
 import { refusal } from './refusals';
@@ -26,23 +27,26 @@ const OPEN_RULES = ['on', 'nopass', '~*', '&*', '+@all'];
 const NO_AUTH = new ReplyError('NOAUTH Authentication required.');
 const WRONG_PASSWORD = new ReplyError('WRONGPASS invalid username-password pair or user is disabled.');
 
-export class AccessControl implements Service {
+export class AccessControl implements AclOffer {
   /** Change it through `put` and `remove`. */
   users = new Map<string, User>();
   readonly denials: DenialLog;
   /** Clients that have not logged in. They act as the default user for as long as that is open to all. */
   private readonly anonymous = new Set<Client>();
-  /** By `Command.id`, filled as commands are used. */
-  private readonly needs: (Needs | undefined)[];
+  /** By `Command.id`, filled as commands are checked. */
+  private needs: (Needs | undefined)[] | undefined = undefined;
   private readonly disabled = new Set<Command>();
   private readonly keyCheck: KeyCheck;
   private isOpen = true;
   private hasRestrictions = false;
 
-  constructor(private readonly engine: Engine) {
-    this.denials = new DenialLog(engine);
+  constructor(
+    readonly engine: Host,
+    private readonly offers: Offers,
+  ) {
+    this.denials = new DenialLog(engine, offers.clientList);
     this.keyCheck = new KeyCheck(engine, this);
-    this.needs = new Array(engine.registry.all.length).fill(undefined);
+
     this.users.set(DEFAULT_USER, new User(engine, DEFAULT_USER).with(OPEN_RULES));
     engine.hooks.connected.add((client) => this.logOut(client));
     engine.hooks.reset.add((client) => this.logOut(client));
@@ -74,15 +78,24 @@ export class AccessControl implements Service {
     }
   }
 
-  info(section: string): InfoFields | undefined {
-    return section === 'stats' ? this.denials.info : undefined;
+  get needsNoPassword(): boolean {
+    return this.defaultUser.needsNoPassword;
   }
 
-  resetStats(): void {
-    this.denials.resetCounts();
+  hasUser(name: string): boolean {
+    return this.users.has(name);
   }
 
-  /** `word` is the command's name, for the log. */
+  categoriesOf(command: Command): string[] {
+    return categoriesOf([command]);
+  }
+
+  configLines(): Record<string, string[]> {
+    const { config } = this.engine;
+    const lines = config.get('aclfile') ? [] : this.describeUsers();
+    return { user: lines.filter((line) => !followsFromRequirepass(config, line)) };
+  }
+
   logIn(client: Client, name: string, password: string, word: string): void {
     // An unknown name costs as much time as a wrong password.
     const isAccepted = (this.users.get(name) ?? this.defaultUser).accepts(password) && this.users.has(name);
@@ -95,13 +108,11 @@ export class AccessControl implements Service {
     this.forget(client);
   }
 
-  /** Whether the client may make this well-formed request. Nothing is logged. */
   permits(client: Client, command: Command, args: Args): boolean {
     const user = this.userOf(client);
     return !user || !this.check(user, command, args);
   }
 
-  /** Whether the client may make this request, and read any key on the way, as SORT's patterns do. */
   permitsReadingAllKeys(client: Client, command: Command, args: Args): boolean {
     const needs = this.needsOf(command);
     return (
@@ -172,6 +183,7 @@ export class AccessControl implements Service {
   }
 
   private needsOf(command: Command): Needs {
+    this.needs ??= new Array<Needs | undefined>(this.engine.registry.size).fill(undefined);
     const needs = this.needs[command.id] ?? needsOf(command);
     this.needs[command.id] = needs;
     return needs;
@@ -208,15 +220,14 @@ export class AccessControl implements Service {
 
   private mayKeepSubscriptions(client: Client, { selectors }: User): boolean {
     if (client.subscriptionCount === 0) return true;
-    const { channels, patterns, shardChannels } = this.engine.pubsub;
-    return [channels, patterns, shardChannels].every((kind) =>
-      kind.namesOf(client).every((name) => selectors.some((it) => it.allowsChannel(name, kind === patterns))),
+    return this.offers.pubsub.everySubscription(client, (name, isPattern) =>
+      selectors.some((it) => it.allowsChannel(name, isPattern)),
     );
   }
 
   private listGuard(): void {
     const isNeeded = this.hasRestrictions || (!this.isOpen && this.anonymous.size > 0);
-    this.engine.dispatcher.guards.toggle(Stage.Access, this.guard, isNeeded);
+    this.engine.dispatcher.guards.toggle(Stage.Permission, this.guard, isNeeded);
     this.keyCheck.toggle(this.hasRestrictions);
   }
 }

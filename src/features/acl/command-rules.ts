@@ -1,15 +1,10 @@
-import { Category, type Command } from '../../engine/command';
+import type { Command } from '../../engine/command';
 import type { Registry } from '../../engine/commands/registry';
 import type { Args } from '../../resp/args';
+import { commandsIn } from './categories';
 import { BAD_RULE, RuleError } from './rule-error';
 
 const UNKNOWN_NAME = 'Unknown command or category name in ACL';
-
-/** The categories by their names in rules. */
-export function categoriesByName(): Map<string, Category> {
-  const named = Object.entries(Category).filter(([, value]) => typeof value === 'number');
-  return new Map(named.map(([name, value]) => [name.toLowerCase(), value as Category]));
-}
 
 /** Which commands a selector allows, and the rules that say so. */
 export class CommandRules {
@@ -22,7 +17,7 @@ export class CommandRules {
   private rules: readonly string[] = [];
 
   constructor(private readonly registry: Registry) {
-    this.allowed = new Uint8Array(registry.all.length);
+    this.allowed = new Uint8Array(registry.size);
   }
 
   get allowsAll(): boolean {
@@ -68,9 +63,9 @@ export class CommandRules {
   }
 
   private setCategory(name: string, allow: boolean): void {
-    const category = categoriesByName().get(name);
-    if (category === undefined) throw new RuleError(UNKNOWN_NAME);
-    for (const command of this.registry.all) if (command.categories & category) this.set(command, allow);
+    const commands = commandsIn(this.registry, name);
+    if (commands.length === 0) throw new RuleError(UNKNOWN_NAME);
+    for (const command of commands) this.set(command, allow);
   }
 
   /** "client|id" is a subcommand, and "select|0" a command with one first argument. */

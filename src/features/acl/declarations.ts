@@ -1,9 +1,10 @@
 // Users as files declare them: "user alice on >secret ~app:* +@all", in an ACL file or in the config file.
 
 import { toByteString } from '../../base/bytes/byte-string';
+import { createHash } from '../../base/crypto';
 import { StartupError } from '../../base/errors';
-import type { Engine } from '../../engine/engine';
 import { isBlankOrComment, readLines } from '../../engine/settings/lines';
+import type { Host } from './host';
 import { BAD_RULE, RuleError } from './rule-error';
 import { isUserName, User } from './user';
 
@@ -13,7 +14,7 @@ interface Declaration {
 }
 
 /** As in Redis, quotes in an ACL file are ordinary characters. */
-export function readAclFile(engine: Engine, path: string): Map<string, User> {
+export function readAclFile(engine: Host, path: string): Map<string, User> {
   const shownPath = toByteString(path);
   const declarations = readLines(path).flatMap((line, i) =>
     isBlankOrComment(line)
@@ -23,7 +24,7 @@ export function readAclFile(engine: Engine, path: string): Map<string, User> {
   return declareUsers(engine, declarations);
 }
 
-export function readConfiguredUsers(engine: Engine): Map<string, User> {
+export function readConfiguredUsers(engine: Host): Map<string, User> {
   const declarations = engine.config
     .get('user')
     .map((words) => ({ place: `user ${words[0]}`, words: ['user', ...words] }));
@@ -31,7 +32,7 @@ export function readConfiguredUsers(engine: Engine): Map<string, User> {
 }
 
 /** Throws a `StartupError` that lists every bad line. */
-function declareUsers(engine: Engine, declarations: readonly Declaration[]): Map<string, User> {
+function declareUsers(engine: Host, declarations: readonly Declaration[]): Map<string, User> {
   const users = new Map<string, User>();
   const problems: string[] = [];
   for (const { place, words } of declarations) {
@@ -60,4 +61,12 @@ function describeProblem({ rule, message }: RuleError): string {
   return message === BAD_RULE
     ? 'A word after the name is not an ACL rule; a password starts with ">"'
     : reason;
+}
+
+/** Such a line adds nothing today, and would make a later `requirepass` count for nothing. */
+export function followsFromRequirepass(config: Host['config'], userLine: string): boolean {
+  if (config.get('user').some(([name]) => name === 'default')) return false;
+  const password = config.get('requirepass');
+  const rule = password ? `#${createHash('sha256').update(password).digest('hex')}` : 'nopass';
+  return userLine.replace(' sanitize-payload', '') === `user default on ${rule} ~* &* +@all`;
 }

@@ -1,6 +1,6 @@
 import type { Client } from '../../engine/client';
-import type { Engine } from '../../engine/engine';
-import { describeClient } from '../client-list/description';
+import type { ClientListOffer } from '../offers/client-list';
+import type { Host } from './host';
 import { Reason } from './selector';
 
 /** A denial joins an entry like it that is this recent, and among this many of the newest. */
@@ -27,7 +27,10 @@ export class DenialLog {
   private counts = [0, 0, 0, 0];
   private nextId = 0;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(
+    private readonly engine: Host,
+    private readonly clientList: ClientListOffer,
+  ) {}
 
   get info(): Record<string, number> {
     return {
@@ -55,7 +58,7 @@ export class DenialLog {
     const at = entries.slice(0, GROUPING_ENTRIES).findIndex(isAlike);
     const { id, count, createdAt } =
       at < 0 ? { id: this.nextId++, count: 0, createdAt: now } : entries.splice(at, 1)[0];
-    const clientInfo = describeClient(client.caller);
+    const clientInfo = this.clientList.describe(client.caller);
     entries.unshift({
       id,
       reason,

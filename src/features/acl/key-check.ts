@@ -6,8 +6,8 @@
 import type { Slice } from '../../base/bytes/slice';
 import type { Client } from '../../engine/client';
 import type { Command } from '../../engine/command';
-import type { Engine } from '../../engine/engine';
 import type { Args } from '../../resp/args';
+import type { Host } from './host';
 import { Access } from './needs';
 import type { User } from './user';
 
@@ -23,7 +23,7 @@ export class KeyCheck {
   private declared: Set<string> | undefined = undefined;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Host,
     private readonly judge: Judge,
   ) {}
 

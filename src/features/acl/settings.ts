@@ -1,37 +1,6 @@
-import {
-  custom,
-  directive,
-  integer,
-  oneOf,
-  type Setting,
-  SettingError,
-  text,
-  yesNo,
-} from '../../engine/settings/setting';
-import { MAX_PORT } from '../../platform/network/settings';
-
-const WHO = ['no', 'yes', 'local'] as const;
-const TLS_VERSIONS = ['TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3'] as const;
-type TlsVersion = (typeof TLS_VERSIONS)[number];
-
-const optional = (summary: string): Setting<string> => text({ summary, default: '' });
-
-function parseTlsVersions(value: string): TlsVersion[] {
-  const given = value.toLowerCase().split(' ').filter(Boolean);
-  const versions = TLS_VERSIONS.filter((it) => given.includes(it.toLowerCase()));
-  if (versions.length < new Set(given).size) {
-    throw new SettingError(`argument(s) must be one of the following: ${TLS_VERSIONS.join(', ')}`);
-  }
-  if (!TLS_VERSIONS.join().includes(versions.join()))
-    throw new SettingError('the versions must leave no gap');
-  return versions;
-}
+import { directive, integer, oneOf, SettingError, text } from '../../engine/settings/setting';
 
 export const settings = {
-  'protected-mode': yesNo({
-    summary: 'Whether to turn away other machines while the default user has no password.',
-    default: true,
-  }),
   requirepass: text({ summary: "The default user's password.", default: '', secret: true }),
   user: directive('Declares a user: a name, then ACL rules. May be repeated.', (line) => {
     if (line.length === 0) throw new SettingError('a name is missing');
@@ -46,39 +15,4 @@ export const settings = {
     if (line.length === 2 && line[1] === '') return;
     throw new SettingError('a command can be disabled with "", but not renamed; restrict it with ACL rules');
   }),
-  'enable-debug-command': oneOf(WHO, { summary: 'Who may run DEBUG.', default: 'no', access: 'fixed' }),
-  'enable-protected-configs': oneOf(WHO, {
-    summary: 'Who may change the settings that name files.',
-    default: 'no',
-    access: 'fixed',
-  }),
-  'tls-port': integer({
-    summary: 'The port for TLS; 0 for none.',
-    default: 0,
-    max: MAX_PORT,
-    access: 'fixed',
-  }),
-  'tls-cert-file': optional("The server's certificate chain, in PEM."),
-  'tls-key-file': optional("The server's private key, in PEM."),
-  'tls-key-file-pass': text({ summary: "The key's passphrase.", default: '', secret: true }),
-  'tls-ca-cert-file': optional("The authorities that clients' certificates are checked against."),
-  'tls-ca-cert-dir': optional('A folder of such authorities.'),
-  'tls-auth-clients': oneOf(['no', 'yes', 'optional'], {
-    summary: 'Whether a client must show a certificate.',
-    default: 'yes',
-  }),
-  'tls-protocols': custom<readonly TlsVersion[]>({
-    summary: 'The versions to accept; empty for "TLSv1.2 TLSv1.3".',
-    default: [],
-    multiWord: true,
-    parse: parseTlsVersions,
-    format: (versions) => versions.join(' '),
-  }),
-  'tls-ciphers': optional("The ciphers up to TLS 1.2, in OpenSSL's notation; empty for Node's."),
-  'tls-ciphersuites': optional("The cipher suites of TLS 1.3; empty for Node's."),
-  'tls-prefer-server-ciphers': yesNo({
-    summary: "Whether the server's order of ciphers wins.",
-    default: false,
-  }),
-  'tls-dh-params-file': optional('Diffie-Hellman parameters, for the DHE ciphers.'),
 };

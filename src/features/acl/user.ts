@@ -1,8 +1,8 @@
-import { createHash, timingSafeEqual } from 'node:crypto';
 import { quote, splitWords } from '../../base/bytes/quoting';
+import { createHash, timingSafeEqual } from '../../base/crypto';
 import type { Command } from '../../engine/command';
-import type { Engine } from '../../engine/engine';
 import type { Args } from '../../resp/args';
+import type { Host } from './host';
 import type { Needs } from './needs';
 import { BAD_RULE, RuleError, withoutSecret } from './rule-error';
 import { type Denial, Selector } from './selector';
@@ -30,7 +30,7 @@ export class User {
   selectors: Selector[];
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Host,
     readonly name: string,
   ) {
     this.selectors = [this.newSelector()];

@@ -1,19 +1,15 @@
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import type { Client } from '../../engine/client';
 import { subcommand } from '../../engine/command';
-import type { Engine } from '../../engine/engine';
 import { ADMIN, OWN_STATE, VARYING } from '../../engine/shared/administration';
 import { CLIENT_TYPE_SYNTAX, readClientType } from '../../engine/shared/client-types';
 import type { Args } from '../../resp/args';
-import { describeClient } from './description';
+import type { ClientList } from './description';
+import type { Host } from './host';
 
 const BAD_ID = new ReplyError('ERR Invalid client ID');
 
-function lineOf(client: Client): string {
-  return `${describeClient(client)}\n`;
-}
-
-function chooseClients({ clients }: Engine, args: Args): Client[] {
+function chooseClients({ clients }: Host, args: Args): Client[] {
   if (args.count === 2) return [...clients.values()];
   if (args.count === 4 && args.is(2, 'TYPE')) return [...clients.values()].filter(readClientType(args, 3));
   if (args.count === 3 || !args.is(2, 'ID')) throw SYNTAX_ERROR;
@@ -25,7 +21,7 @@ export const clientInfo = subcommand({
   summary: 'Describes the connection.',
   flags: OWN_STATE,
   tips: [VARYING],
-  run: (client) => client.reply.verbatim(lineOf(client)),
+  run: (client, _args, list: ClientList) => client.reply.verbatim(`${list.describe(client)}\n`),
 });
 
 export const clientList = subcommand({
@@ -33,5 +29,8 @@ export const clientList = subcommand({
   summary: 'Describes the open connections, one a line.',
   flags: ADMIN,
   tips: [VARYING],
-  run: ({ engine, reply }, args) => reply.verbatim(chooseClients(engine, args).map(lineOf).join('')),
+  run({ reply }, args, list: ClientList) {
+    const lines = chooseClients(list.engine, args).map((client) => `${list.describe(client)}\n`);
+    reply.verbatim(lines.join(''));
+  },
 });

@@ -2,7 +2,7 @@ import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import { ManualClock } from '../../base/time/manual-clock';
 import { DATALESS, Flag, subcommand } from '../../engine/command';
 import type { Args } from '../../resp/args';
-import { MAX_TIME_MS, TimeTravel } from './time-travel';
+import { MAX_TIME_MS, type TimeTravel } from './time-travel';
 
 const NOT_MANUAL = new ReplyError('ERR MAYFLY CLOCK needs a server that was started with --clock manual');
 const BAD_TIME = new ReplyError(`ERR milliseconds must be an integer from 0 to ${MAX_TIME_MS}`);
@@ -12,13 +12,14 @@ export const mayflyClock = subcommand({
   syntax: 'MAYFLY CLOCK <NOW | NEXT | ADVANCE milliseconds | SET unix-time-milliseconds>',
   summary: 'Reads or moves a manual clock, and returns its time once all that came due has expired.',
   flags: Flag.Admin | Flag.NoScript | Flag.NoMulti | DATALESS,
-  run(client, args) {
-    const { engine, reply } = client;
+  run(client, args, travel: TimeTravel) {
+    const { reply } = client;
+    const { engine } = travel;
     if (!(engine.clock instanceof ManualClock)) throw NOT_MANUAL;
     if (args.count === 3 && args.is(2, 'NOW')) return reply.integer(engine.clock.now());
     if (!client.mayBlock) throw MAY_NOT_WAIT;
     // Time stands still inside a command, so the clock moves after this one while its client waits.
-    const move = startMove(engine.service(TimeTravel), args).catch((error: Error) => {
+    const move = startMove(travel, args).catch((error: Error) => {
       throw new ReplyError(`ERR ${error.message}`);
     });
     engine.blocking.parkUntil(client, move, (now) => reply.integer(now));

@@ -1,7 +1,6 @@
 import { ManualClock } from '../../base/time/manual-clock';
-import { settle } from '../../engine/clients/delivery';
-import type { Engine } from '../../engine/engine';
-import type { Service } from '../../engine/service';
+import { deliverReplies } from '../../engine/clients/delivery';
+import type { Host } from './host';
 
 /** The last moment that a `Date` can hold. */
 export const MAX_TIME_MS = 8.64e15;
@@ -9,11 +8,11 @@ export const MAX_TIME_MS = 8.64e15;
 const SLICE_MS = 5;
 
 /** Moves a manual clock. Moves run one after another; each gives the time that it ended at. */
-export class TimeTravel implements Service {
+export class TimeTravel {
   private lastMove: Promise<unknown> = Promise.resolve();
   private isStopped = false;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(readonly engine: Host) {}
 
   advance(durationMs: number): Promise<number> {
     return this.move((now) => now + durationMs);
@@ -49,10 +48,10 @@ export class TimeTravel implements Service {
     if (!(clock instanceof ManualClock)) {
       throw new Error("This server's clock cannot be moved: start it with { clock: 'manual' }");
     }
-    await settle(engine);
+    await deliverReplies(engine);
     const timeMs = destination(clock.now());
     if (timeMs > MAX_TIME_MS) throw new RangeError('The clock cannot go past the last valid date');
-    for (let isUnderway = true; isUnderway && !this.isStopped; await settle(engine)) {
+    for (let isUnderway = true; isUnderway && !this.isStopped; await deliverReplies(engine)) {
       const pauseAt = clock.elapsedMs() + SLICE_MS;
       do isUnderway = clock.stepToward(timeMs);
       while (isUnderway && clock.elapsedMs() < pauseAt);

@@ -3,13 +3,13 @@
 
 import type { Slice } from '../../base/bytes/slice';
 import { ReplyError } from '../../base/errors';
-import type { Client } from '../../engine/client';
 import { type Command, Flag } from '../../engine/command';
 import { type Guard, RoutingError, Stage } from '../../engine/dispatch/guards';
-import type { Engine } from '../../engine/engine';
-import type { InfoFields, Service } from '../../engine/service';
+import type { RequestQueue } from '../../engine/dispatch/request-queue';
 import type { Args } from '../../resp/args';
-import { SLOT_COUNT, slotOf } from './slots';
+import type { ClusterOffer } from '../offers/cluster';
+import type { Host, Offers } from './host';
+import { SLOT_COUNT, slotOf, slotOfPattern } from './slots';
 
 const CROSS_SLOT = new RoutingError("CROSSSLOT Keys in request don't hash to the same slot");
 const SCRIPT_CROSSES = new ReplyError(
@@ -25,10 +25,10 @@ function keysOf(command: Command, args: Args): Slice[] {
   return command.findKeys(args).map(({ index }) => args.key(index));
 }
 
-/** The first key in the client's transaction, and the first in another slot if there is one. */
-function queuedKeys({ transaction }: Client): Slice[] {
+/** The first key in a transaction, and the first in another slot if there is one. */
+function queuedKeys(queue: RequestQueue): Slice[] {
   const keys: Slice[] = [];
-  for (const request = transaction?.requests.read(); keys.length < 2 && request?.next(); ) {
+  for (const request = queue.read(); keys.length < 2 && request.next(); ) {
     for (const key of keysOf(request.command, request.args)) {
       if (keys.length === 0 || slotOf(key) !== slotOf(keys[0])) keys.push(key.copy());
     }
@@ -40,7 +40,7 @@ function shareSlot(keys: readonly Slice[]): boolean {
   return keys.length < 2 || new Set(keys.map(slotOf)).size === 1;
 }
 
-export class ClusterMode implements Service {
+export class ClusterMode implements ClusterOffer {
   readonly isEnabled: boolean;
   nodeId = '';
   shardId = '';
@@ -49,12 +49,15 @@ export class ClusterMode implements Service {
   /** The slots that the running script has used, if it must keep to one. */
   private scriptSlots: Set<number> | undefined;
 
-  constructor(private readonly engine: Engine) {
+  constructor(
+    readonly engine: Host,
+    readonly offers: Offers,
+  ) {
     this.isEnabled = engine.config.get('cluster-enabled');
     if (!this.isEnabled) return;
     this.nodeId = this.newId();
     this.shardId = this.newId();
-    engine.dispatcher.guards.toggle(Stage.Cluster, this.guard, true);
+    engine.dispatcher.guards.toggle(Stage.Routing, this.guard, true);
   }
 
   /** Gives up every slot. A hard reset also makes this another node. */
@@ -64,25 +67,23 @@ export class ClusterMode implements Service {
     if (isHard) this.nodeId = this.newId();
   }
 
-  /** For the commands that need more than one database. */
   forbid(commandName: string): void {
     if (this.isEnabled) throw new ReplyError(`ERR ${commandName} is not allowed in cluster mode`);
   }
 
-  /** `keys` are those of a script that must keep to one slot, and undefined for one that need not. */
-  beginScript(keys: readonly Slice[] | undefined): void {
-    this.scriptSlots = keys && new Set(keys.map(slotOf));
+  keepsTogether(key: Slice, pattern: Slice): boolean {
+    return !this.isEnabled || slotOfPattern(pattern) === slotOf(key);
   }
 
-  info(section: string): InfoFields | undefined {
-    if (section === 'cluster') return { cluster_enabled: Number(this.isEnabled) };
-    return section === 'server' && this.isEnabled ? { redis_mode: 'cluster' } : undefined;
+  beginScript(keys: readonly Slice[] | undefined): void {
+    this.scriptSlots = keys && new Set(keys.map(slotOf));
   }
 
   private readonly guard: Guard = (client, command, args) => {
     if (client.kind === 'script') return this.checkScriptCall(command, keysOf(command, args));
     if (client.isReplaying) return;
-    const keys = command.name === 'exec' ? queuedKeys(client) : keysOf(command, args);
+    const queue = this.offers.transactions.queueRunBy(client, command);
+    const keys = queue ? queuedKeys(queue) : keysOf(command, args);
     if (this.isUnassigned(keys)) throw NOT_SERVED;
     if (!shareSlot(keys)) throw CROSS_SLOT;
     if (this.isDownFor(command, keys)) throw DOWN;

@@ -1,5 +1,4 @@
-import { integer, text, yesNo } from '../../engine/settings/setting';
-import { MAX_PORT } from '../../platform/network/settings';
+import { portNumber, text, yesNo } from '../../engine/settings/setting';
 
 export const settings = {
   'cluster-enabled': yesNo({
@@ -11,9 +10,8 @@ export const settings = {
     summary: 'The address to give cluster clients, in place of the one that they reached.',
     default: '',
   }),
-  'cluster-announce-port': integer({
+  'cluster-announce-port': portNumber({
     summary: 'The port to give cluster clients, in place of the one that they reached.',
     default: 0,
-    max: MAX_PORT,
   }),
 };

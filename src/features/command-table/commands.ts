@@ -2,7 +2,6 @@ import { Slice } from '../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import { matchesGlob } from '../../base/glob';
 import {
-  Category,
   type Command,
   command,
   DATALESS,
@@ -17,7 +16,8 @@ import { UNORDERED } from '../../engine/shared/administration';
 import { type Structure, writeStructure } from '../../engine/shared/structured-reply';
 import { Args } from '../../resp/args';
 import { documentCommands } from './docs';
-import { categoryNames, describeCommand, describeUse } from './info';
+import type { Context } from './host';
+import { describeCommand, describeUse } from './info';
 
 const NO_SUCH_COMMAND = new ReplyError('ERR Invalid command specified');
 const KEYLESS = new ReplyError('ERR The command has no key arguments');
@@ -25,15 +25,15 @@ const BAD_ARITY = new ReplyError('ERR Invalid number of arguments specified for 
 const BAD_ARGUMENTS = new ReplyError('ERR Invalid arguments specified for command');
 
 interface Query extends Pick<Declaration, 'syntax' | 'summary' | 'tips'> {
-  answer(registry: Registry, args: Args): Structure;
+  answer(registry: Registry, args: Args, context: Context): Structure;
 }
 
-function query({ answer, ...declaration }: Query, declare: typeof command = subcommand): Declared {
-  return declare({
+function query({ answer, ...declaration }: Query, declare: typeof command = subcommand): Declared<Context> {
+  return declare<Context>({
     ...declaration,
     flags: DATALESS,
-    categories: Category.Connection,
-    run: ({ engine, reply }, args) => writeStructure(reply, answer(engine.registry, args)),
+    categories: ['connection'],
+    run: ({ reply }, args, context) => writeStructure(reply, answer(context.engine.registry, args, context)),
   });
 }
 
@@ -42,9 +42,9 @@ function chooseCommands(registry: Registry, args: Args): (Command | undefined)[]
   return args.count > 2 ? args.range(2).map((name) => registry.named(name.toString())) : registry.topLevel;
 }
 
-function describeChosen(registry: Registry, args: Args): Structure {
+function describeChosen(registry: Registry, args: Args, { acl }: Context): Structure {
   const chosen = chooseCommands(registry, args);
-  const descriptions = new Map([...new Set(chosen)].map((it) => [it, it && describeCommand(it)]));
+  const descriptions = new Map([...new Set(chosen)].map((it) => [it, it && describeCommand(it, acl)]));
   return chosen.map((it) => descriptions.get(it) ?? null);
 }
 
@@ -84,8 +84,8 @@ function readFilter(args: Args): (command: Command) => boolean {
   if (args.count !== 5 || !args.is(2, 'FILTERBY')) throw SYNTAX_ERROR;
   const value = args.text(4).toLowerCase();
   const pattern = Slice.of(value);
-  if (args.is(3, 'MODULE')) return () => false;
-  if (args.is(3, 'ACLCAT')) return (it) => categoryNames(it).includes(value);
+  if (args.is(3, 'MODULE')) return ({ family }) => family.listedAs?.toLowerCase() === value;
+  if (args.is(3, 'ACLCAT')) return (it) => it.categories.has(value);
   if (args.is(3, 'PATTERN')) return ({ name }) => matchesGlob(pattern, Slice.of(name));
   throw SYNTAX_ERROR;
 }

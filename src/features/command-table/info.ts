@@ -1,8 +1,9 @@
 // A declaration in the form of COMMAND INFO.
 
-import { Category, type Command, Flag } from '../../engine/command';
+import { type Command, Flag } from '../../engine/command';
 import type { KeySpec, KeyUse } from '../../engine/commands/key-specs';
 import { Status, type Structure } from '../../engine/shared/structured-reply';
+import type { AclOffer } from '../offers/acl';
 
 const FLAG_NAMES: readonly (readonly [Flag, string])[] = [
   [Flag.Write, 'write'],
@@ -43,12 +44,6 @@ export function describeUse(use: KeyUse): Set<Structure> {
   return statuses(use.split(' '));
 }
 
-export function categoryNames({ categories }: Command): string[] {
-  return Object.entries(Category)
-    .filter(([, bit]) => typeof bit === 'number' && categories & bit)
-    .map(([name]) => name.toLowerCase());
-}
-
 function keyPositions(specs: readonly KeySpec[]): KeyPositions {
   const positions = { first: 0, last: 0, step: 0, isMovable: false };
   for (const { use, begin, find } of specs) {
@@ -81,7 +76,7 @@ function describeKeySpec({ use, begin, find }: KeySpec): Structure {
   return { flags: describeUse(use), begin_search: describeBegin(begin), find_keys: describeFind(find) };
 }
 
-export function describeCommand(command: Command): Structure {
+export function describeCommand(command: Command, acl: AclOffer): Structure {
   const { first, last, step, isMovable } = keyPositions(command.keySpecs);
   const flags = FLAG_NAMES.filter(([flag]) => command.flags & flag).map(([, name]) => name);
   return [
@@ -91,9 +86,11 @@ export function describeCommand(command: Command): Structure {
     first,
     last,
     step,
-    statuses(categoryNames(command).map((name) => `@${name}`)),
+    statuses(acl.categoriesOf(command).map((name) => `@${name}`)),
     new Set(command.declaration.tips),
     new Set(command.keySpecs.map(describeKeySpec)),
-    command.subcommands.length > 0 ? command.subcommands.map(describeCommand) : new Set<Structure>(),
+    command.subcommands.length > 0
+      ? command.subcommands.map((it) => describeCommand(it, acl))
+      : new Set<Structure>(),
   ];
 }

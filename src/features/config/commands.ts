@@ -5,35 +5,27 @@ import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import { matchesGlob } from '../../base/glob';
 import type { Client } from '../../engine/client';
 import { subcommand } from '../../engine/command';
-import { isEnabledFor } from '../../engine/protection';
-import type { SettingName } from '../../engine/settings/all';
-import { ConfigError, findSetting, settingNames, settingOf } from '../../engine/settings/config';
+import { ConfigError } from '../../engine/settings/config';
 import { describeSystemError } from '../../engine/settings/lines';
 import { NOT_UTF8 } from '../../engine/settings/setting';
-import { ADMIN, ON_ALL_NODES } from '../../engine/shared/administration';
-import { Listeners } from '../../platform/network/listeners';
+import type { SettingTable } from '../../engine/settings/table';
+import { ADMIN, isEnabledFor, ON_ALL_NODES } from '../../engine/shared/administration';
 import type { Args } from '../../resp/args';
-import { AccessControl } from '../acl/access-control';
+import type { Context, Host } from './host';
 import { rewriteConfigFile } from './rewrite';
 
 const NO_FILE = new ReplyError('ERR The server is running without a config file');
 
-/** The settings that move the listening sockets, and what Redis says when it cannot. */
-const REBINDING_FAILURES: ReadonlyMap<SettingName, string> = new Map([
-  ['port', 'Unable to listen on this port. Check server logs.'],
-  ['bind', 'Failed to bind to specified addresses.'],
-]);
-
 /** By each name and alias that a word asks for, the setting. A plain name keeps the spelling that it was asked in. */
-function* settingsAskedBy(word: string): Generator<[shown: string, name: SettingName]> {
+function* settingsAskedBy(table: SettingTable, word: string): Generator<[shown: string, name: string]> {
   if (!/[*?[]/.test(word)) {
-    const name = findSetting(word);
+    const name = table.find(word);
     if (name) yield [word, name];
     return;
   }
   const pattern = Slice.of(word.toLowerCase());
-  for (const name of settingNames()) {
-    for (const alias of [name, ...(settingOf(name).aliases ?? [])]) {
+  for (const name of table.names) {
+    for (const alias of [name, ...(table.of(name).aliases ?? [])]) {
       if (matchesGlob(pattern, Slice.of(alias))) yield [alias, name];
     }
   }
@@ -43,12 +35,13 @@ export const configGet = subcommand({
   syntax: 'CONFIG GET parameter [parameter ...]',
   summary: 'Returns the settings whose names match globs.',
   flags: ADMIN,
-  run({ engine: { config }, reply }, args) {
-    const found = new Map<string, [shown: string, name: SettingName]>();
+  run({ reply }, args, { engine: { config } }: Context) {
+    const { table } = config;
+    const found = new Map<string, [shown: string, name: string]>();
     for (const word of args.range(2)) {
-      for (const [shown, name] of settingsAskedBy(word.toString())) {
+      for (const [shown, name] of settingsAskedBy(table, word.toString())) {
         const key = shown.toLowerCase();
-        if (!found.has(key) && !settingOf(name).isDirective) found.set(key, [shown, name]);
+        if (!found.has(key) && !table.of(name).isDirective) found.set(key, [shown, name]);
       }
     }
     reply.map(found.size);
@@ -63,24 +56,24 @@ function setFailed(name: string, reason: string): ReplyError {
   return new ReplyError(`ERR CONFIG SET failed (possibly related to argument '${name}') - ${reason}`);
 }
 
-function readChanges(client: Client, args: Args): Map<SettingName, string> {
-  const changes = new Map<SettingName, string>();
+function readChanges({ engine: { config }, acl }: Context, client: Client, args: Args): Map<string, string> {
+  const { table } = config;
+  const changes = new Map<string, string>();
   for (let i = 2; i < args.count; i += 2) {
     const given = args.text(i);
-    const name = findSetting(given);
-    if (!name || settingOf(name).isDirective) {
+    const name = table.find(given);
+    if (!name || table.of(name).isDirective) {
       throw new ReplyError(`ERR Unknown option or number of arguments for CONFIG SET - '${given}'`);
     }
-    const { access } = settingOf(name);
+    const { access, exposesKeys } = table.of(name);
     const value = args.bytes(i + 1).toUtf8();
     // Tools write back all that they read, and Redis can change some settings that are fixed here.
-    if (access === 'fixed' && value === client.engine.config.format(name)) continue;
+    if (access === 'fixed' && value === config.format(name)) continue;
     if (access === 'fixed') throw setFailed(given, "can't set immutable config");
-    if (access === 'protected' && !isEnabledFor(client, 'enable-protected-configs')) {
+    if (access === 'protected' && !isEnabledFor(client, config.get('enable-protected-configs'))) {
       throw setFailed(given, "can't set protected config");
     }
-    // The expiry stream copies the content of any key to one that the client chooses.
-    if (name.startsWith('expiry-stream') && !client.engine.service(AccessControl).readsAllKeys(client)) {
+    if (exposesKeys && !acl.readsAllKeys(client)) {
       throw setFailed(given, 'it needs permission to read all keys');
     }
     if (changes.has(name)) throw setFailed(given, 'duplicate parameter');
@@ -90,7 +83,7 @@ function readChanges(client: Client, args: Args): Map<SettingName, string> {
   return changes;
 }
 
-function update({ engine }: Client, changes: ReadonlyMap<SettingName, string>): void {
+function update(engine: Host, changes: ReadonlyMap<string, string>): void {
   try {
     engine.config.update(changes);
   } catch (error) {
@@ -100,32 +93,33 @@ function update({ engine }: Client, changes: ReadonlyMap<SettingName, string>): 
 
 /** Node cannot listen within a call, so the client waits for its reply. */
 function updateAndRebind(
+  { engine, network }: Context,
   client: Client,
-  changes: ReadonlyMap<SettingName, string>,
-  moved: SettingName,
+  changes: ReadonlyMap<string, string>,
+  moved: string,
 ): void {
-  const { engine } = client;
   const { config, blocking, log } = engine;
-  const listeners = engine.service(Listeners);
+
   if (!client.mayBlock) throw setFailed(moved, 'it cannot be changed inside a transaction');
-  if (listeners.isRebinding) throw setFailed(moved, 'another change to it is under way');
+  if (network.isRebinding) throw setFailed(moved, 'another change to it is under way');
   const before = [...changes.keys()].map((name) => [name, config.format(name)] as const);
-  update(client, changes);
-  const rebinding = listeners
+  update(engine, changes);
+  const rebinding = network
     .rebind(() => engine.turn(() => config.update(before)))
     .catch((error: Error) => {
       log.warn(error.message);
-      throw setFailed(moved, REBINDING_FAILURES.get(moved) as string);
+      throw setFailed(moved, network.rebindingFailures.get(moved) as string);
     });
   blocking.parkUntil(client, rebinding, () => client.reply.ok());
 }
 
 /** The values of secret settings, and of unknown ones, which may be misspelled secret ones. */
-function secretValues(args: Args): number[] {
+function secretValues(args: Args, { engine }: Context): number[] {
+  const { table } = engine.config;
   const indexes: number[] = [];
   for (let i = 2; i + 1 < args.count; i += 2) {
-    const name = findSetting(args.text(i));
-    if (!name || settingOf(name).secret || settingOf(name).isDirective) indexes.push(i + 1);
+    const name = table.find(args.text(i));
+    if (!name || table.of(name).secret || table.of(name).isDirective) indexes.push(i + 1);
   }
   return indexes;
 }
@@ -136,14 +130,15 @@ export const configSet = subcommand({
   flags: ADMIN,
   tips: ON_ALL_NODES,
   redact: secretValues,
-  run(client, args) {
+  run(client, args, context: Context) {
+    const { engine, network } = context;
     if (args.count % 2 !== 0) throw SYNTAX_ERROR;
-    const changes = readChanges(client, args);
-    const moved = [...REBINDING_FAILURES.keys()].find(
-      (name) => changes.has(name) && changes.get(name) !== client.engine.config.format(name),
+    const changes = readChanges(context, client, args);
+    const moved = [...network.rebindingFailures.keys()].find(
+      (name) => changes.has(name) && changes.get(name) !== engine.config.format(name),
     );
-    if (moved) return updateAndRebind(client, changes, moved);
-    update(client, changes);
+    if (moved) return updateAndRebind(context, client, changes, moved);
+    update(engine, changes);
     client.reply.ok();
   },
 });
@@ -153,11 +148,11 @@ export const configRewrite = subcommand({
   summary: 'Writes the current settings, and users, to the config file.',
   flags: ADMIN,
   tips: ON_ALL_NODES,
-  run({ engine, reply }) {
+  run({ reply }, _args, { engine, acl }: Context) {
     const { config } = engine;
     if (!config.file) throw NO_FILE;
     try {
-      rewriteConfigFile(config, config.get('aclfile') ? [] : engine.service(AccessControl).describeUsers());
+      rewriteConfigFile(config, acl.configLines());
     } catch (error) {
       throw new ReplyError(`ERR Rewriting config file: ${toByteString(describeSystemError(error))}`);
     }
@@ -170,7 +165,7 @@ export const configResetstat = subcommand({
   summary: "Sets INFO's counters to zero.",
   flags: ADMIN,
   tips: ON_ALL_NODES,
-  run({ engine, reply }) {
+  run({ reply }, _args, { engine }: Context) {
     engine.resetStats();
     reply.ok();
   },

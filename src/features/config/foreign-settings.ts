@@ -7,6 +7,7 @@ import {
   oneOf,
   type Setting,
   SettingError,
+  type Settings,
   text,
   words,
   yesNo,
@@ -146,12 +147,12 @@ function declareUnsupported(name: string, accepted: string, reason: string): Set
   };
 }
 
-export function foreignSettings(): [name: string, setting: Setting<unknown>][] {
+export function foreignSettings(): Settings {
   type Entry = [string, Setting<unknown>];
-  return [
+  return Object.fromEntries([
     ...Object.entries(INERT).flatMap(([reason, defaults]) =>
       Object.entries(defaults).map(([name, initial]): Entry => [name, declareInert(name, initial, reason)]),
     ),
     ...Object.entries(UNSUPPORTED).map(([name, rule]): Entry => [name, declareUnsupported(name, ...rule)]),
-  ];
+  ]);
 }

@@ -1,13 +1,12 @@
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
-import { Category, command, Flag } from '../../engine/command';
+import { command, Flag } from '../../engine/command';
 import { ALL_SHARDS, ON_ALL_SHARDS } from '../../engine/shared/administration';
 import { readDatabaseId } from '../../engine/shared/databases';
 import type { Args } from '../../resp/args';
 import { countKeys } from '../../store/traversal';
-import { ClusterMode } from '../cluster/cluster-mode';
-import { Persistence } from '../persistence/persistence';
+import type { Offers } from './host';
 
-const DESTRUCTIVE = Category.Keyspace | Category.Dangerous;
+const DESTRUCTIVE = ['keyspace', 'dangerous'];
 const BAD_FIRST = new ReplyError('ERR invalid first DB index');
 const BAD_SECOND = new ReplyError('ERR invalid second DB index');
 
@@ -15,7 +14,7 @@ export const dbsize = command({
   syntax: 'DBSIZE',
   summary: 'Returns the number of keys in the database.',
   flags: Flag.ReadOnly | Flag.Fast,
-  categories: Category.Keyspace,
+  categories: ['keyspace'],
   tips: [ALL_SHARDS, 'response_policy:agg_sum'],
   run: ({ db, reply }) => reply.integer(countKeys(db)),
 });
@@ -44,10 +43,10 @@ export const flushall = command({
   flags: Flag.Write,
   categories: DESTRUCTIVE,
   tips: ON_ALL_SHARDS,
-  run({ engine, reply }, args) {
+  run({ db, reply }, args, { persistence }: Offers) {
     checkFlushMode(args);
-    engine.keyspace.flushAll();
-    engine.service(Persistence).forgetFlushed();
+    db.keyspace.flushAll();
+    persistence.forgetFlushed();
     reply.ok();
   },
 });
@@ -57,8 +56,8 @@ export const swapdb = command({
   summary: 'Exchanges the content of two databases.',
   flags: Flag.Write | Flag.Fast,
   categories: DESTRUCTIVE,
-  run({ db: { keyspace }, reply, engine }, args) {
-    engine.service(ClusterMode).forbid('SWAPDB');
+  run({ db: { keyspace }, reply }, args, { cluster }: Offers) {
+    cluster.forbid('SWAPDB');
     const [first, second] = [readDatabaseId(args, 1, BAD_FIRST), readDatabaseId(args, 2, BAD_SECOND)];
     keyspace.swap(keyspace.database(first), keyspace.database(second));
     reply.ok();

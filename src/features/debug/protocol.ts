@@ -3,12 +3,13 @@ import type { Client } from '../../engine/client';
 import { writeStructure } from '../../engine/shared/structured-reply';
 import type { Args } from '../../resp/args';
 import { Marker } from '../../resp/writer';
+import type { Host } from './host';
 
 const NO_PUSH = new ReplyError('ERR RESP2 is not supported by this command');
 const NUMBERS = [0, 1, 2];
 
 /** Client libraries test their decoders against these very values. */
-const SAMPLES: Readonly<Record<string, (client: Client) => void>> = {
+const SAMPLES: Readonly<Record<string, (client: Client, engine: Host) => void>> = {
   string: ({ reply }) => reply.text('Hello World'),
   integer: ({ reply }) => reply.integer(12345),
   // biome-ignore lint/suspicious/noApproximativeNumericConstant: the value is part of the protocol.
@@ -32,10 +33,10 @@ const SAMPLES: Readonly<Record<string, (client: Client) => void>> = {
     }
     reply.text('Some real reply following the attribute');
   },
-  push(client) {
+  push(client, engine) {
     if (client.reply.protocol === 2) throw NO_PUSH;
     client.reply.text('Some real reply following the push reply');
-    const pushes = client.engine.dispatcher.pushesTo(client);
+    const pushes = engine.dispatcher.pushesTo(client);
     pushes.push(2);
     pushes.text('server-cpu-usage');
     pushes.integer(42);
@@ -45,9 +46,9 @@ const SAMPLES: Readonly<Record<string, (client: Client) => void>> = {
   false: ({ reply }) => reply.boolean(false),
 };
 
-export function debugProtocol(client: Client, args: Args): void {
+export function debugProtocol(client: Client, args: Args, engine: Host): void {
   const name = args.text(2).toLowerCase();
-  if (Object.hasOwn(SAMPLES, name)) return SAMPLES[name](client);
+  if (Object.hasOwn(SAMPLES, name)) return SAMPLES[name](client, engine);
   const names = Object.keys(SAMPLES).join('|');
   throw new ReplyError(`ERR Wrong protocol type name. Please use one of the following: ${names}`);
 }

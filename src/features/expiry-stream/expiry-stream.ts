@@ -7,8 +7,7 @@
 
 import { Slice } from '../../base/bytes/slice';
 import { matchesFilter } from '../../base/glob';
-import type { Engine } from '../../engine/engine';
-import type { InfoFields, Service } from '../../engine/service';
+import type { Fields } from '../../engine/modules/declaration';
 import type { Database } from '../../store/database';
 import type { Entry } from '../../store/entries/entry';
 import type { TimedMember } from '../../store/entries/value-type';
@@ -17,6 +16,7 @@ import { StreamEvent } from '../../types/stream/events';
 import type { StreamId } from '../../types/stream/id';
 import type { Stream } from '../../types/stream/stream';
 import { STREAM } from '../../types/stream/type';
+import type { Host } from './host';
 import { type ExpiryRecord, RecordMaker } from './records';
 
 /** Follows the stream's name, with a number, where the name itself cannot take entries. */
@@ -44,7 +44,7 @@ function takesEntries(entry: Entry): boolean {
   return stream.lastId.next !== undefined && !stream.isCountFull;
 }
 
-export class ExpiryStream implements Service {
+export class ExpiryStream {
   private name = Slice.empty();
   private patterns: readonly Slice[] = [];
   private maxLength = 0;
@@ -53,7 +53,7 @@ export class ExpiryStream implements Service {
   private counts = new Counts();
   private warnedAt = -Infinity;
 
-  constructor(private readonly engine: Engine) {
+  constructor(private readonly engine: Host) {
     const { config, keyspace } = engine;
     config.watch('expiry-stream', (name) => {
       const isOn = name !== '';
@@ -77,8 +77,7 @@ export class ExpiryStream implements Service {
     });
   }
 
-  info(section: string): InfoFields | undefined {
-    if (section !== 'stats') return undefined;
+  get stats(): Fields {
     return Object.fromEntries(
       Object.entries(this.counts).map(([name, count]) => [`expiry_stream_${name}`, count]),
     );

@@ -1,10 +1,10 @@
 import { OUT_OF_MEMORY } from '../../base/errors';
 import type { Timer } from '../../base/time/clock';
-import type { Engine } from '../../engine/engine';
-import type { InfoFields, Service } from '../../engine/service';
 import type { Memory } from '../../memory/memory';
 import { requestCollection } from '../../memory/page-source';
 import { CompactionPass } from '../../store/compaction-pass';
+import type { SnapshotTaking } from '../offers/persistence';
+import type { Host } from './host';
 
 const MIB = 1024 * 1024;
 const CHECK_INTERVAL_MS = 250;
@@ -21,9 +21,10 @@ const ROUND_BYTES = 64 * MIB;
 const ROUND_SHARE = 0.125;
 
 /** Gives memory back in the background: empties sparse arenas in rounds of short slices, and lets go of them. */
-export class Compaction implements Service {
+export class Compaction {
+  workedMs = 0;
   private readonly memory: Memory;
-  private checks: Timer | undefined;
+  private readonly checks: Timer;
   private nextSlice: Timer | undefined;
   /** What is left of the running round. */
   private passes: CompactionPass[] = [];
@@ -32,19 +33,23 @@ export class Compaction implements Service {
   private wasteAtStart = 0;
   /** Waste that a round could not reduce, and that must not start one after another. */
   private stubbornWaste = 0;
-  private workedMs = 0;
+
   private readsAtLastSlice = 0;
 
-  constructor(private readonly engine: Engine) {
+  constructor(
+    private readonly engine: Host,
+    private readonly snapshots: SnapshotTaking,
+  ) {
     this.memory = engine.keyspace.storage.memory;
+    this.checks = engine.clock.every(CHECK_INTERVAL_MS, () => this.check());
   }
 
-  start(): void {
-    this.checks = this.engine.clock.every(CHECK_INTERVAL_MS, () => this.check());
+  get isRunning(): boolean {
+    return this.isPurgeWanted || this.passes.length > 0;
   }
 
   stop(): void {
-    this.checks?.cancel();
+    this.checks.cancel();
     this.nextSlice?.cancel();
   }
 
@@ -57,21 +62,6 @@ export class Compaction implements Service {
     });
   }
 
-  info(section: string): InfoFields | undefined {
-    if (section === 'stats') return { total_active_defrag_time: Math.round(this.workedMs) };
-    if (section !== 'memory') return undefined;
-    return {
-      allocator_allocated: this.memory.usedBytes,
-      allocator_resident: this.memory.reservedBytes,
-      allocator_frag_bytes: this.waste,
-      active_defrag_running: Number(this.isPurgeWanted || this.passes.length > 0),
-    };
-  }
-
-  resetStats(): void {
-    this.workedMs = 0;
-  }
-
   private get waste(): number {
     return this.memory.reservedBytes - this.memory.usedBytes;
   }
@@ -79,7 +69,7 @@ export class Compaction implements Service {
   /** A snapshot or a load may be in the middle of a value. */
   private get mayMove(): boolean {
     const { keyspace, dispatcher } = this.engine;
-    return !keyspace.hooks.beforeWrite.active && !keyspace.replaying && dispatcher.depth === 0;
+    return !this.snapshots.isRunning && !keyspace.replaying && dispatcher.depth === 0;
   }
 
   private check(): void {

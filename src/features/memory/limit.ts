@@ -1,12 +1,11 @@
-import { formatBytes } from '../../base/bytes/format-bytes';
 import { OUT_OF_MEMORY } from '../../base/errors';
 import type { Timer } from '../../base/time/clock';
 import { type Guard, Stage } from '../../engine/dispatch/guards';
-import type { Engine } from '../../engine/engine';
-import type { InfoFields, Service } from '../../engine/service';
+import type { Fields } from '../../engine/modules/declaration';
 import type { Memory } from '../../memory/memory';
 import { Event } from '../../store/events';
 import type { PinnedData } from '../../store/pinned-data';
+import type { Host } from './host';
 import { needsMemory } from './needs-memory';
 import { type Victim, VictimPicker } from './victims';
 
@@ -29,7 +28,7 @@ function timeLimitMs(tenacity: number): number {
 }
 
 /** `maxmemory`: makes room before each command, and refuses those that need memory when it cannot. */
-export class MemoryLimit implements Service {
+export class MemoryLimit {
   private readonly memory: Memory;
   private readonly pinned: PinnedData;
   private maxBytes = 0;
@@ -43,14 +42,14 @@ export class MemoryLimit implements Service {
   private exceededAt: number | undefined;
   private exceededMs = 0;
 
-  constructor(private readonly engine: Engine) {
+  constructor(private readonly engine: Host) {
     const { config, dispatcher, keyspace } = engine;
     this.memory = keyspace.storage.memory;
     this.pinned = keyspace.pinned;
     config.watch('maxmemory', (bytes) => {
       this.maxBytes = bytes || Infinity;
       this.isExhausted = false;
-      dispatcher.guards.toggle(Stage.Memory, this.guard, bytes > 0);
+      dispatcher.guards.toggle(Stage.Room, this.guard, bytes > 0);
       if (this.isOver) this.continueSoon();
       else this.noteRoom();
     });
@@ -64,17 +63,7 @@ export class MemoryLimit implements Service {
     this.nextSlice?.cancel();
   }
 
-  info(section: string): InfoFields | undefined {
-    const { config } = this.engine;
-    if (section === 'memory') {
-      return {
-        maxmemory: config.format('maxmemory'),
-        maxmemory_human: formatBytes(config.get('maxmemory')),
-        maxmemory_policy: config.get('maxmemory-policy'),
-        mem_not_counted_for_evict: this.pinned.bytes,
-      };
-    }
-    if (section !== 'stats') return undefined;
+  get stats(): Fields {
     return {
       evicted_keys: this.evictedKeys,
       total_eviction_exceeded_time: Math.floor(this.exceededMs + this.currentExceededMs),

@@ -1,5 +1,13 @@
 import { INT32_MAX } from '../../base/numbers/int64';
-import { bytes, integer, oneOf, type Setting, yesNo } from '../../engine/settings/setting';
+import {
+  bytes,
+  custom,
+  integer,
+  oneOf,
+  parseBytes,
+  SettingError,
+  yesNo,
+} from '../../engine/settings/setting';
 
 const POLICIES = [
   'volatile-lru',
@@ -14,14 +22,15 @@ const POLICIES = [
 
 export type EvictionPolicy = (typeof POLICIES)[number];
 
-function unlinking(what: string): Setting<boolean> {
-  return yesNo({ summary: `The log and replicas get UNLINK, not DEL, for ${what}.`, default: false });
+/** As in Redis, a percentage is kept as a negative number. */
+function parseBytesOrPercent(value: string): number {
+  if (!/^\d+%$/.test(value)) return parseBytes(value);
+  const percent = Number.parseInt(value, 10);
+  if (percent > 100) throw new SettingError('percentage argument must be less or equal to 100');
+  return 0 - percent;
 }
 
 export const settings = {
-  'lazyfree-lazy-expire': unlinking('a key that expires'),
-  'lazyfree-lazy-eviction': unlinking('a key that is evicted'),
-  'lazyfree-lazy-server-del': unlinking('a key that SPOP or RESTORE deletes'),
   maxmemory: bytes({ summary: 'The most memory that the data may use; 0 for no limit.', default: 0 }),
   'maxmemory-policy': oneOf(POLICIES, {
     summary: 'Which keys to evict at the limit.',
@@ -49,4 +58,11 @@ export const settings = {
     max: INT32_MAX,
   }),
   activedefrag: yesNo({ summary: 'Whether to compact sparse pages in the background.', default: true }),
+  'maxmemory-clients': custom({
+    summary:
+      "The most that all clients' buffers may hold, in bytes or as a percentage of `maxmemory`; 0 for no limit.",
+    default: 0,
+    parse: parseBytesOrPercent,
+    format: (limit) => (limit < 0 ? `${-limit}%` : String(limit)),
+  }),
 };

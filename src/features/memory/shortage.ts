@@ -1,11 +1,10 @@
 import { ReplyError } from '../../base/errors';
 import type { Timer } from '../../base/time/clock';
 import { type Guard, Stage } from '../../engine/dispatch/guards';
-import type { Engine } from '../../engine/engine';
-import type { Service } from '../../engine/service';
 import { chargedBytes, measureHeap, systemHeadroom } from '../../memory/headroom';
 import { type GrowthControl, LARGE_BYTES, type Memory } from '../../memory/memory';
 import { requestCollection } from '../../memory/page-source';
+import type { Host } from './host';
 import { needsMemory } from './needs-memory';
 
 const MIB = 1024 * 1024;
@@ -27,7 +26,7 @@ const SHORTAGES = {
 } as const;
 
 /** Refuses writes before the process runs out of memory, whatever `maxmemory` says. Reads and deletes go on. */
-export class MemoryShortage implements Service, GrowthControl {
+export class MemoryShortage implements GrowthControl {
   /** Replaceable, since a test cannot use up the machine. */
   measureSystem: () => number = systemHeadroom;
   private readonly memory: Memory;
@@ -41,7 +40,7 @@ export class MemoryShortage implements Service, GrowthControl {
   /** The system refused more at this size, which no measurement foretold. */
   private failedAtBytes = Infinity;
 
-  constructor(private readonly engine: Engine) {
+  constructor(private readonly engine: Host) {
     this.memory = engine.keyspace.storage.memory;
     this.memory.control = this;
   }
@@ -100,7 +99,7 @@ export class MemoryShortage implements Service, GrowthControl {
     if (!this.refusal) this.engine.log.warn(`Refusing writes: ${reason}.`);
     this.refusal = new ReplyError(`OOM command not allowed when ${reason}.`);
     this.ceilingBytes = this.ceilingBytes > 0 ? Math.min(this.ceilingBytes, ceilingBytes) : ceilingBytes;
-    this.engine.dispatcher.guards.toggle(Stage.Memory, this.guard, true);
+    this.engine.dispatcher.guards.toggle(Stage.Room, this.guard, true);
   }
 
   private endShortage(): void {
@@ -108,7 +107,7 @@ export class MemoryShortage implements Service, GrowthControl {
     this.engine.log.info('Accepting writes again: there is memory to spare.');
     this.refusal = undefined;
     this.ceilingBytes = Infinity;
-    this.engine.dispatcher.guards.toggle(Stage.Memory, this.guard, false);
+    this.engine.dispatcher.guards.toggle(Stage.Room, this.guard, false);
   }
 
   private readonly guard: Guard = (client, command, args) => {

@@ -2,12 +2,13 @@ import type { Slice } from '../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import { addInt64, type Int64 } from '../../base/numbers/int64';
 import type { Client } from '../../engine/client';
-import { Category, command, Flag } from '../../engine/command';
+import { command, Flag } from '../../engine/command';
 import type { KeyRef } from '../../engine/commands/key-specs';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import type { Args } from '../../resp/args';
 import { dumpValue } from '../../store/rdb/payload';
-import { type Migrant, Migrations } from './migrations';
+import type { Host } from './host';
+import type { Migrant, Migrations } from './migrations';
 
 const KEY_AT = 3;
 const OPTIONS_AT = 6;
@@ -52,7 +53,7 @@ function readOptions(args: Args): { copies: boolean; replaces: boolean; credenti
   return options;
 }
 
-function pack({ db, engine }: Client, key: Slice): Migrant[] {
+function pack(engine: Host, { db }: Client, key: Slice): Migrant[] {
   const entry = db.readAny(key);
   if (!entry) return [];
   const deadline = db.deadlineOf(entry);
@@ -66,7 +67,7 @@ export const migrate = command({
     'MIGRATE host port key destination-db timeout [COPY] [REPLACE] [AUTH password | AUTH2 username password] [KEYS key [key ...]]',
   summary: 'Moves or copies keys to another server.',
   flags: Flag.Write,
-  categories: Category.Keyspace | Category.Dangerous,
+  categories: ['keyspace', 'dangerous'],
   keys: KEY_USE,
   moreKeys: [
     { use: `${KEY_USE} incomplete`, begin: { keyword: 'KEYS', from: -2 }, find: { last: -1, step: 1 } },
@@ -74,14 +75,14 @@ export const migrate = command({
   findKeys,
   redact: (args) => [...optionIndexes(args)].flatMap((i) => secretsAfter(args, i)),
   tips: ['nondeterministic_output'],
-  run(client, args) {
+  run(client, args, migrations: Migrations) {
     const options = readOptions(args);
     const timeoutMs = args.integer(5);
     const databaseId = args.int64(4);
-    const migrants = findKeys(args).flatMap(({ index }) => pack(client, args.key(index)));
+    const migrants = findKeys(args).flatMap(({ index }) => pack(migrations.engine, client, args.key(index)));
     if (migrants.length === 0) return client.reply.simple('NOKEY');
     if (!client.mayBlock) throw CANNOT_WAIT;
-    client.engine.service(Migrations).begin(client, {
+    migrations.begin(client, {
       ...options,
       host: args.text(1),
       port: Number.parseInt(args.text(2), 10),

@@ -1,18 +1,18 @@
 // MIGRATE's talk with the other server. Redis stops altogether until it is over. Here only writes wait, which
 // is enough to keep a key from changing between being sent and being deleted.
 
-import { connect, type Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import { Slice } from '../../base/bytes/slice';
 import { ReplyError } from '../../base/errors';
 import { INT32_MAX, type Int64 } from '../../base/numbers/int64';
 import type { Client } from '../../engine/client';
 import { Flag } from '../../engine/command';
 import { type Guard, Stage } from '../../engine/dispatch/guards';
-import type { Engine } from '../../engine/engine';
-import type { InfoFields, Service } from '../../engine/service';
-import { MAX_PORT } from '../../platform/network/settings';
+import { MAX_PORT } from '../../engine/settings/setting';
+import { replyErrorOf } from '../../engine/shared/failures';
 import { ReplyWriter } from '../../resp/writer';
-import { replyErrorOf } from '../persistence/disk';
+import type { NetworkOffer } from '../offers/network';
+import type { Host } from './host';
 
 /** A connection is kept this long for the next MIGRATE to the same server. */
 const IDLE_MS = 10_000;
@@ -43,11 +43,18 @@ export interface Migration {
 
 type Request = readonly (Slice | string)[];
 
-export class Migrations implements Service {
+export class Migrations {
   private readonly sockets = new Map<string, Socket>();
   private isStopped = false;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(
+    readonly engine: Host,
+    private readonly network: NetworkOffer,
+  ) {}
+
+  get socketCount(): number {
+    return this.sockets.size;
+  }
 
   /** Parks the client, and answers it at the end. */
   begin(client: Client, migration: Migration): void {
@@ -63,10 +70,6 @@ export class Migrations implements Service {
     engine.dispatcher.guards.toggle(Stage.Pause, postponeWrites, true);
     const done = this.transfer(migration, arrived).finally(() => this.isStopped || engine.turn(conclude));
     engine.blocking.parkUntil(client, done, () => client.reply.ok());
-  }
-
-  info(section: string): InfoFields | undefined {
-    return section === 'stats' ? { migrate_cached_sockets: this.sockets.size } : undefined;
   }
 
   stop(): void {
@@ -97,7 +100,7 @@ export class Migrations implements Service {
     const address = `${host}:${port}`;
     const kept = this.sockets.get(address);
     if (kept?.writable) return kept;
-    const socket = connect({ host, port, noDelay: true });
+    const socket = this.network.connect({ host, port });
     for (const event of ['timeout', 'error', 'end']) socket.on(event, () => socket.destroy());
     socket.on('close', () => this.sockets.get(address) === socket && this.sockets.delete(address));
     this.sockets.set(address, socket);

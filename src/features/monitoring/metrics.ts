@@ -1,7 +1,6 @@
 import { Histogram } from '../../base/numbers/histogram';
 import type { Timer } from '../../base/time/clock';
-import type { Engine } from '../../engine/engine';
-import type { Service } from '../../engine/service';
+import type { Host } from './host';
 
 const READING_INTERVAL_MS = 1000;
 
@@ -9,7 +8,7 @@ type Counter = 'commands' | 'inputBytes' | 'outputBytes';
 type Reading = Readonly<Record<Counter | 'atMs', number>>;
 
 /** The figures in INFO that have to be followed over time. */
-export class Metrics implements Service {
+export class Metrics {
   /** Milliseconds from each deadline to the removal of its key or field. */
   expiryLateness: Histogram = new Histogram();
   private peak = 0;
@@ -17,7 +16,7 @@ export class Metrics implements Service {
   private newer: Reading;
   private timer: Timer | undefined;
 
-  constructor(private readonly engine: Engine) {
+  constructor(private readonly engine: Host) {
     this.newer = this.read();
     this.older = this.newer;
     const { keyExpiring, memberExpiring } = engine.keyspace.hooks;

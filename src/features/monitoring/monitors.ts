@@ -3,9 +3,9 @@ import { ReplyError } from '../../base/errors';
 import type { Client } from '../../engine/client';
 import { type Command, Flag } from '../../engine/command';
 import { type Guard, Stage } from '../../engine/dispatch/guards';
-import type { Engine } from '../../engine/engine';
 import type { Args } from '../../resp/args';
 import { MAX_REPLY_BYTES } from '../../resp/writer';
+import type { Host } from './host';
 import { abridgedWords, shownWords } from './shown-words';
 
 const NO_KEYSPACE = new ReplyError("ERR Replica can't interact with the keyspace");
@@ -17,7 +17,7 @@ const FRAMING_BYTES = 3;
 export class Monitors {
   readonly clients = new Set<Client>();
 
-  constructor(private readonly engine: Engine) {
+  constructor(private readonly engine: Host) {
     engine.hooks.reset.add((client) => {
       if (this.clients.delete(client)) this.attach();
     });
@@ -33,7 +33,7 @@ export class Monitors {
     const isOn = this.clients.size > 0;
     calling.toggle(this.calling, isOn);
     called.toggle(this.called, isOn);
-    guards.toggle(Stage.Replication, this.guard, isOn);
+    guards.toggle(Stage.Role, this.guard, isOn);
   }
 
   private readonly guard: Guard = (client, { flags }) => {
@@ -55,8 +55,8 @@ export class Monitors {
     if (client.kind === 'log') return;
     const { keyspace, dispatcher } = this.engine;
     const words = (args.byteLength + args.count > MAX_SHOWN_BYTES ? abridgedWords : shownWords)(
-      command,
       args,
+      command.secretsIn(client, args),
     );
     const time = `${(keyspace.now / 1000).toFixed(3)}000`;
     const line = `${time} [${client.db.id} ${originOf(client)}] ${words.map(quote).join(' ')}`;

@@ -30,9 +30,4 @@ export const settings = {
     parse: (text) => text.split(/\s+/).filter(Boolean).map(parsePercentile),
     format: (percentiles) => percentiles.join(' '),
   }),
-  'tracking-table-max-keys': integer({
-    summary:
-      'How many keys CLIENT TRACKING remembers before it invalidates the oldest; 0 for the most it can.',
-    default: 1_000_000,
-  }),
 };

@@ -1,5 +1,4 @@
 import type { Slice } from '../../base/bytes/slice';
-import type { Command } from '../../engine/command';
 import type { Args } from '../../resp/args';
 
 const REDACTED = '(redacted)';
@@ -7,20 +6,25 @@ const MAX_WORDS = 32;
 const MAX_WORD_BYTES = 128;
 
 /** A request's words without its secrets. */
-export function shownWords(command: Command, args: Args): string[] {
-  return show(command, args, args.count, String);
+export function shownWords(args: Args, secrets: readonly number[]): string[] {
+  return show(args, secrets, args.count, String);
 }
 
 /** The same, cut down to a bounded size. */
-export function abridgedWords(command: Command, args: Args): string[] {
-  if (args.count <= MAX_WORDS) return show(command, args, args.count, abridge);
+export function abridgedWords(args: Args, secrets: readonly number[]): string[] {
+  if (args.count <= MAX_WORDS) return show(args, secrets, args.count, abridge);
   const kept = MAX_WORDS - 1;
-  return [...show(command, args, kept, abridge), `... (${args.count - kept} more arguments)`];
+  return [...show(args, secrets, kept, abridge), `... (${args.count - kept} more arguments)`];
 }
 
-function show(command: Command, args: Args, count: number, format: (word: Slice) => string): string[] {
-  const secrets = new Set(command.declaration.redact?.(args));
-  return args.range(0, count).map((word, index) => (secrets.has(index) ? REDACTED : format(word)));
+function show(
+  args: Args,
+  secrets: readonly number[],
+  count: number,
+  format: (word: Slice) => string,
+): string[] {
+  const hidden = new Set(secrets);
+  return args.range(0, count).map((word, index) => (hidden.has(index) ? REDACTED : format(word)));
 }
 
 function abridge(word: Slice): string {

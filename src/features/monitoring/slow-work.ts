@@ -1,7 +1,7 @@
 import type { Client } from '../../engine/client';
 import { type Command, Flag } from '../../engine/command';
-import type { Engine } from '../../engine/engine';
 import type { Args } from '../../resp/args';
+import type { Host } from './host';
 import { abridgedWords } from './shown-words';
 import { SlowLog } from './slow-log';
 
@@ -27,7 +27,7 @@ export class SlowWork {
   private logMs = Infinity;
   private spikeMs = Infinity;
 
-  constructor(private readonly engine: Engine) {
+  constructor(private readonly engine: Host) {
     engine.dispatcher.slow.add(this.commandWasSlow);
     engine.config.watch('slowlog-log-slower-than', (micros) => {
       this.logMs = micros < 0 ? Infinity : micros / 1000;
@@ -59,7 +59,7 @@ export class SlowWork {
   private setThreshold(): void {
     const { dispatcher } = this.engine;
     dispatcher.slowMs = Math.min(this.logMs, this.spikeMs);
-    dispatcher.timesEverything = dispatcher.slowMs < MIN_SAMPLED_THRESHOLD_MS;
+    dispatcher.timeEverything('low threshold', dispatcher.slowMs < MIN_SAMPLED_THRESHOLD_MS);
   }
 
   private readonly commandWasSlow = (
@@ -75,7 +75,7 @@ export class SlowWork {
     const call = {
       timeSeconds: this.timeSeconds,
       micros: Math.floor(elapsedMs * 1000),
-      words: abridgedWords(command, args),
+      words: abridgedWords(args, command.secretsIn(client, args)),
       address: client.caller.link?.address ?? '',
       clientName: client.caller.name,
     };

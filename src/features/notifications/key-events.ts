@@ -1,8 +1,9 @@
 import { Slice } from '../../base/bytes/slice';
-import type { Engine } from '../../engine/engine';
 import type { Database } from '../../store/database';
 import type { KeyEvent } from '../../store/events';
+import type { PubSubOffer } from '../offers/pubsub';
 import { classOfLetter, EventClass, parseEventClasses } from './event-classes';
+import type { Host } from './host';
 
 /** What one kind of event in one database needs, made once. */
 interface Names {
@@ -16,7 +17,10 @@ export class Notifications {
   private classes = 0;
   private readonly names = new Map<KeyEvent, Names[]>();
 
-  constructor(private readonly engine: Engine) {
+  constructor(
+    engine: Host,
+    private readonly pubsub: PubSubOffer,
+  ) {
     engine.config.watch('notify-keyspace-events', (letters) => {
       this.classes = parseEventClasses(letters);
       engine.keyspace.hooks.event.toggle(this.publish, this.classes !== 0);
@@ -24,7 +28,7 @@ export class Notifications {
   }
 
   private readonly publish = (db: Database, key: Slice, event: KeyEvent): void => {
-    const { pubsub } = this.engine;
+    const { pubsub } = this;
     if (!(this.classes & classOfLetter(event.classLetter)) || !pubsub.hasListeners) return;
     const names = this.namesOf(db, event);
     if (this.classes & EventClass.KeyspaceChannel) {

@@ -1,8 +1,9 @@
 import { Slice } from '../../base/bytes/slice';
-import type { Engine } from '../../engine/engine';
 import type { Database } from '../../store/database';
 import type { KeyEvent } from '../../store/events';
+import type { PubSubOffer } from '../offers/pubsub';
 import { classOfLetter, EventClass, parseEventClasses } from './event-classes';
+import type { Host } from './host';
 
 const SUBKEY_CHANNELS =
   EventClass.SubkeyspaceChannel |
@@ -19,7 +20,10 @@ function sized(name: Slice): string {
 export class SubkeyNotifications {
   private classes = 0;
 
-  constructor(private readonly engine: Engine) {
+  constructor(
+    engine: Host,
+    private readonly pubsub: PubSubOffer,
+  ) {
     engine.config.watch('notify-keyspace-events', (letters) => {
       this.classes = parseEventClasses(letters);
       engine.keyspace.hooks.memberEvent.toggle(this.publish, (this.classes & SUBKEY_CHANNELS) !== 0);
@@ -28,7 +32,7 @@ export class SubkeyNotifications {
 
   private readonly publish = (db: Database, key: Slice, event: KeyEvent, names: readonly Slice[]): void => {
     const { classes } = this;
-    const { pubsub } = this.engine;
+    const { pubsub } = this;
     if (!(classes & classOfLetter(event.classLetter)) || !pubsub.hasListeners) return;
     const send = (kind: string, topic: string, message: string): void =>
       void pubsub.publish(Slice.of(`__${kind}@${db.id}__:${topic}`), Slice.of(message));

@@ -1,4 +1,4 @@
-import type { Engine } from '../../engine/engine';
+import type { Host } from './host';
 
 /**
  * Work on the files that a command calls for, and that its reply must not overtake. It waits for the end of the
@@ -7,7 +7,7 @@ import type { Engine } from '../../engine/engine';
 export class BeforeReplies {
   private readonly jobs = new Set<() => void>();
 
-  constructor(private readonly engine: Engine) {}
+  constructor(private readonly engine: Host) {}
 
   /** The job must not throw. */
   add(job: () => void): void {

@@ -3,10 +3,10 @@
 import { ReplyError } from '../../base/errors';
 import { Flag } from '../../engine/command';
 import type { Guard } from '../../engine/dispatch/guards';
-import type { Engine } from '../../engine/engine';
-import type { Config } from '../../engine/settings/config';
+import { reasonOf, replyErrorOf } from '../../engine/shared/failures';
 import { RdbError, type Steps } from '../../store/rdb/format';
-import { FileSource, reasonOf } from './files';
+import { FileSource } from './files';
+import type { Host } from './host';
 
 export const MEMORY_ONLY = "this server keeps its data in memory only; set 'dir' to let it use the disk";
 /** How long a failed save or rewrite waits before it is tried again. */
@@ -14,15 +14,10 @@ export const RETRY_MS = 5000;
 /** The aux field by which a snapshot says whether the log was on when it was saved. */
 export const LOGGED_FIELD = 'appendonly';
 
-export function requireFolder(config: Config): string {
+export function requireFolder(config: Host['config']): string {
   const folder = config.get('dir');
   if (folder === '') throw new ReplyError(`ERR ${MEMORY_ONLY}`);
   return folder;
-}
-
-/** An error reply that may hold Unicode text, such as a file's name. */
-export function replyErrorOf(message: string): ReplyError {
-  return new ReplyError(Buffer.from(message).toString('latin1'));
 }
 
 /** For a command that uses the disk: what goes wrong there is told to the client. */
@@ -43,7 +38,7 @@ export function refusingWrites(refusal: () => ReplyError): Guard {
 }
 
 /** For when the latest writes will never be saved: a reply that has not left yet may acknowledge one. */
-export function dropUnsentReplies({ clients }: Engine): void {
+export function dropUnsentReplies({ clients }: Host): void {
   for (const client of clients.values()) {
     if (client.kind === 'normal' && client.reply.length > 0) client.link?.destroy();
   }

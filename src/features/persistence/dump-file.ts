@@ -2,34 +2,25 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { ReplyError } from '../../base/errors';
 import { Stage } from '../../engine/dispatch/guards';
-import type { Engine } from '../../engine/engine';
-import type { InfoFields } from '../../engine/service';
+import type { Fields } from '../../engine/modules/declaration';
+import { reasonOf, replyErrorOf } from '../../engine/shared/failures';
 import type { Steps } from '../../store/rdb/format';
 import { RdbReader } from '../../store/rdb/reader';
 import type { AuxFields } from '../../store/rdb/records';
-import {
-  dropUnsentReplies,
-  LOGGED_FIELD,
-  RETRY_MS,
-  readFile,
-  refusingWrites,
-  replyErrorOf,
-  requireFolder,
-} from './disk';
+import { dropUnsentReplies, LOGGED_FIELD, RETRY_MS, readFile, refusingWrites, requireFolder } from './disk';
 import {
   FileSource,
-  reasonOf,
   renameWithoutPause,
   replaceFile,
   replaceFileNow,
   syncFolder,
   temporaryPathOf,
 } from './files';
-import { Loading, type Progress } from './loading';
+import type { Host } from './host';
+import type { Progress } from './loading';
 import { FileLock, InUseError } from './locks/file-lock';
-import { Locks } from './locks/locks';
+import type { Parts } from './parts';
 import type { SnapshotHome } from './received-snapshot';
-import { Snapshots } from './snapshots';
 import { Task } from './task';
 
 const CANNOT_SAVE = new ReplyError(
@@ -48,13 +39,16 @@ export class DumpFile implements SnapshotHome {
   savedAt: number;
   /** Whether a background save starts at the next chance. */
   isScheduled = false;
+  private readonly engine: Host;
   private readonly lock: FileLock;
   private savedChanges = 0;
 
-  constructor(private readonly engine: Engine) {
+  constructor(private readonly parts: Parts) {
+    const { engine, locks } = parts;
+    this.engine = engine;
     this.task = new Task(() => engine.clock.elapsedMs());
     this.savedAt = engine.startedAt;
-    this.lock = new FileLock(engine, () => this.lockLost());
+    this.lock = new FileLock(engine, locks, () => this.lockLost());
     for (const name of ['save', 'stop-writes-on-bgsave-error', 'dir'] as const) {
       engine.config.watch(name, () => this.updateGuard());
     }
@@ -90,7 +84,7 @@ export class DumpFile implements SnapshotHome {
 
   /** Replaces the data with the file's. Throws a `LoadError`, with the data as it was. */
   *load(progress: Progress): Steps {
-    const loading = this.engine.service(Loading);
+    const { loading } = this.parts;
     yield* readFile(this.path, function* (source) {
       progress.size = source.size;
       yield* loading.loadAndInstall(new RdbReader(source), progress);
@@ -102,9 +96,7 @@ export class DumpFile implements SnapshotHome {
   wasSavedUnlogged(): boolean {
     const source = new FileSource(this.path);
     try {
-      return (
-        this.engine.service(Loading).loaderFor(new RdbReader(source)).readAux().get(LOGGED_FIELD) === 'no'
-      );
+      return this.parts.loading.loaderFor(new RdbReader(source)).readAux().get(LOGGED_FIELD) === 'no';
     } catch {
       return false;
     } finally {
@@ -124,7 +116,7 @@ export class DumpFile implements SnapshotHome {
     task.count++;
     try {
       this.lock.claim(path);
-      replaceFileNow(path, (write) => engine.service(Snapshots).writeNow(write, this.aux), this.lock.confirm);
+      replaceFileNow(path, (write) => this.parts.snapshots.writeNow(write, this.aux), this.lock.confirm);
     } catch (error) {
       this.logFailure(error);
       throw error;
@@ -175,7 +167,7 @@ export class DumpFile implements SnapshotHome {
     this.lock.release();
   }
 
-  get fields(): InfoFields {
+  get fields(): Fields {
     const { task } = this;
     return {
       rdb_changes_since_last_save: this.engine.keyspace.changes - this.savedChanges,
@@ -201,7 +193,7 @@ export class DumpFile implements SnapshotHome {
     const { engine } = this;
     let changes = 0;
     const stream = (write: (chunk: Buffer) => Promise<void>): Promise<void> =>
-      engine.service(Snapshots).stream(() => {
+      this.parts.snapshots.stream(() => {
         changes = engine.keyspace.changes;
         return { aux: this.aux, write };
       }, signal);
@@ -226,11 +218,11 @@ export class DumpFile implements SnapshotHome {
   private updateGuard(): void {
     const { engine, lock } = this;
     engine.dispatcher.guards.toggle(
-      Stage.Disk,
+      Stage.Durability,
       this.refuseWrites,
       this.stopsWrites || lock.loss !== undefined,
     );
-    engine.outbox.beforeSend.toggle(engine.service(Locks).keepUp, this.savePoints.length > 0);
+    engine.outbox.beforeSend.toggle(this.parts.locks.keepUp, this.savePoints.length > 0);
   }
 
   private lockLost(): void {

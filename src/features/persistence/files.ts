@@ -14,17 +14,11 @@ import {
 } from 'node:fs';
 import { type FileHandle, open, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import type { ReplyError } from '../../base/errors';
 import { ensure } from '../../store/rdb/format';
 import type { ByteSource } from '../../store/rdb/reader';
 
 /** Windows can neither sync a folder nor replace a file that is open. */
 const IS_WINDOWS = process.platform === 'win32';
-
-/** Why something failed, as a phrase. */
-export function reasonOf(error: unknown): string {
-  return (error as Error | ReplyError).message;
-}
 
 export class FileSource implements ByteSource {
   readonly size: number;

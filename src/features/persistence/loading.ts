@@ -3,14 +3,13 @@ import { Hook } from '../../base/hook';
 import { nextTurn, runSlice } from '../../base/time/slices';
 import { Flag } from '../../engine/command';
 import { type Guard, Stage } from '../../engine/dispatch/guards';
-import type { Engine } from '../../engine/engine';
-import type { InfoFields, Service } from '../../engine/service';
+import type { Fields, RestorePolicy } from '../../engine/modules/declaration';
 import { ExpiryHold } from '../../store/expiry/expiry';
-import { finish, RdbError, type Steps } from '../../store/rdb/format';
+import { finish, type Steps } from '../../store/rdb/format';
 import { type Dataset, RdbLoader } from '../../store/rdb/loader';
 import { type ByteSource, RdbReader } from '../../store/rdb/reader';
-import { FunctionLibraries } from '../scripting/libraries';
-import { reasonOf } from './files';
+import type { SnapshotLoading } from '../offers/persistence';
+import type { Host } from './host';
 
 /** Longer than other slices, since clients get little but LOADING meanwhile. */
 const SLICE_MS = 5;
@@ -25,15 +24,14 @@ export interface Progress {
 }
 
 /** Reads snapshots, puts them in place of the data, and keeps clients away meanwhile. */
-export class Loading implements Service {
-  /** All the data has been replaced, by a change that is in no stream of writes. */
+export class Loading implements SnapshotLoading {
   readonly installed = new Hook<[aux: ReadonlyMap<string, string>]>();
   private isRefusing = false;
   private isStopped = false;
   private running: { readonly progress: Progress; readonly startedAt: number } | undefined;
   private lastKeyCount = 0;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(private readonly engine: Host) {}
 
   /** While it is set, commands that need data are answered with LOADING, and nothing expires. */
   get isActive(): boolean {
@@ -42,11 +40,10 @@ export class Loading implements Service {
 
   set isActive(on: boolean) {
     this.isRefusing = on;
-    this.engine.dispatcher.guards.toggle(Stage.Loading, refuseWhileLoading, on);
+    this.engine.dispatcher.guards.toggle(Stage.Readiness, refuseWhileLoading, on);
     this.engine.keyspace.expiry.hold(ExpiryHold.Loading, on);
   }
 
-  /** Reads in slices, and touches no database. Rejects with an `RdbError`, or on `signal`. */
   async read(source: Buffer | ByteSource, signal?: AbortSignal): Promise<Dataset> {
     const input = new RdbReader(source);
     const loader = this.loaderFor(input);
@@ -64,17 +61,13 @@ export class Loading implements Service {
     return new RdbLoader(this.engine.keyspace, input, this.engine.config.get('rdbchecksum'));
   }
 
-  /**
-   * Replaces all keys and function libraries. Outside a command, call it inside `engine.turn`. If a library does
-   * not compile, it throws an `RdbError`, frees the dataset and changes nothing.
-   */
-  install(dataset: Dataset): void {
-    const { keyspace } = this.engine;
+  install(dataset: Dataset, policy: RestorePolicy = 'flush'): void {
+    const { keyspace, modules } = this.engine;
     try {
-      this.engine.service(FunctionLibraries).restore(dataset.libraries, 'flush');
+      modules.restoreSnapshot(dataset, policy);
     } catch (error) {
       dataset.discard();
-      throw new RdbError(`a function library does not load: ${reasonOf(error)}`);
+      throw error;
     }
     this.lastKeyCount = dataset.keyCount;
     for (const id of dataset.tables.keys()) keyspace.database(id);
@@ -120,8 +113,7 @@ export class Loading implements Service {
     this.isStopped = true;
   }
 
-  info(section: string): InfoFields | undefined {
-    if (section !== 'persistence') return undefined;
+  get fields(): Fields {
     const { running } = this;
     return {
       loading: Number(this.isActive),

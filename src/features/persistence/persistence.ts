@@ -3,19 +3,20 @@ import { StartupError } from '../../base/errors';
 import type { Timer } from '../../base/time/clock';
 import { nextTurn, runSlice } from '../../base/time/slices';
 import { Stage } from '../../engine/dispatch/guards';
-import { Interruptions } from '../../engine/effects/interruptions';
-import type { Engine } from '../../engine/engine';
-import type { InfoFields, Service } from '../../engine/service';
+import type { Fields } from '../../engine/modules/declaration';
 import { SettingError } from '../../engine/settings/setting';
+import { reasonOf } from '../../engine/shared/failures';
 import { finish } from '../../store/rdb/format';
-import { Shutdown, type ShutdownOptions } from '../shutdown/shutdown';
+import type { EndOptions, PersistenceOffer } from '../offers/persistence';
 import { BeforeReplies } from './before-replies';
 import { MEMORY_ONLY } from './disk';
 import { DumpFile } from './dump-file';
-import { reasonOf } from './files';
+import type { Host, Offers } from './host';
 import { Loading } from './loading';
+import { Locks } from './locks/locks';
 import { AppendLog } from './log/append-log';
 import { loadLog } from './log/load';
+import type { Parts } from './parts';
 import { ReceivedSnapshot } from './received-snapshot';
 import { Snapshots } from './snapshots';
 import { describeRisk, restoreData } from './startup';
@@ -23,25 +24,50 @@ import { describeRisk, restoreData } from './startup';
 const TICK_MS = 100;
 
 /** The data's life on disk: loading at the start, saving and logging while the server runs, and its end. */
-export class Persistence implements Service {
+export class Persistence implements PersistenceOffer, Parts {
   readonly dump: DumpFile;
   readonly log: AppendLog;
-  readonly ending: Shutdown;
+  readonly snapshots: Snapshots;
+  readonly loading: Loading;
+  readonly locks: Locks;
   private readonly beforeReplies: BeforeReplies;
-  private readonly loading: Loading;
+
   private phase: 'starting' | 'running' | 'ended' = 'starting';
   private folder = '';
   private ticker: Timer | undefined;
 
-  constructor(private readonly engine: Engine) {
-    this.loading = engine.service(Loading);
-    this.dump = new DumpFile(engine);
+  constructor(
+    readonly engine: Host,
+    { transactions }: Offers,
+  ) {
+    this.snapshots = new Snapshots(engine, transactions);
+    this.loading = new Loading(engine);
+    this.locks = new Locks(engine);
+    this.dump = new DumpFile(this);
     this.beforeReplies = new BeforeReplies(engine);
-    this.log = new AppendLog(engine, this.beforeReplies);
-    this.ending = new Shutdown(engine, this.dump, (options) => this.shutdown(options));
-    engine.service(Interruptions);
+    this.log = new AppendLog(this, this.beforeReplies);
+
     // The sockets may open before `start` is called.
     this.loading.isActive = engine.config.get('dir') !== '';
+  }
+
+  get hasSavePoints(): boolean {
+    return this.dump.savePoints.length > 0;
+  }
+
+  get wantsLog(): boolean {
+    return this.engine.config.get('appendonly');
+  }
+
+  get fields(): Fields {
+    const snapshot = this.snapshots.current;
+    return {
+      ...this.loading.fields,
+      current_save_keys_processed: snapshot?.writtenKeys ?? 0,
+      current_save_keys_total: snapshot?.totalKeys ?? 0,
+      ...this.dump.fields,
+      ...this.log.fields,
+    };
   }
 
   async start(): Promise<void> {
@@ -65,11 +91,7 @@ export class Persistence implements Service {
     engine.log.info(describeRisk(engine, dump));
   }
 
-  /**
-   * The orderly end, with no wait for replicas: flushes the log, saves, lets no further command run,
-   * and emits `hooks.shutdown`. If the data cannot be saved, it throws an `Error` and the server goes on.
-   */
-  shutdown({ save = this.dump.savePoints.length > 0, force = false }: ShutdownOptions = {}): void {
+  end({ save = this.hasSavePoints, force = false }: EndOptions = {}): void {
     const { engine, dump, log } = this;
     if (this.phase === 'ended') return;
     const attempt = (action: () => void): void => {
@@ -89,26 +111,16 @@ export class Persistence implements Service {
     this.phase = 'ended';
     dump.task.cancel();
     log.suspend();
-    engine.dispatcher.guards.toggle(Stage.Fault, () => 'postpone', true);
+    engine.dispatcher.guards.toggle(Stage.Availability, () => 'postpone', true);
     engine.hooks.shutdown.emit();
   }
 
-  /** Like SHUTDOWN, with the options that the settings give the signal. */
-  shutdownOnSignal(signal: 'SIGINT' | 'SIGTERM'): void {
-    this.ending.signal(signal);
-  }
-
-  /** For FLUSHALL: no snapshot may bring the keys back, neither one under way nor that of a save point. */
   forgetFlushed(): void {
     if (this.phase !== 'running') return;
     this.dump.task.cancel();
-    if (this.dump.savePoints.length > 0) this.beforeReplies.add(this.saveFlushed);
+    if (this.hasSavePoints) this.beforeReplies.add(this.saveFlushed);
   }
 
-  /**
-   * Starts to store a primary's snapshot, if the server keeps its data on disk. Call the function that the promise
-   * gives in the turn that installs the data. See `ReceivedSnapshot`.
-   */
   async receive(chunks: Buffer[], signal: AbortSignal): Promise<() => void> {
     const { dump, log } = this;
     const home = log.isOn ? log : dump.savePoints.length > 0 && dump;
@@ -131,7 +143,7 @@ export class Persistence implements Service {
     try {
       const { paths } = log.openFolder();
       if (paths.length === 0) throw new Error('there is no append-only log to load');
-      finish(loadLog(engine, paths, { size: 0, offset: 0 }));
+      finish(loadLog(this, paths, { size: 0, offset: 0 }));
     } catch (error) {
       // Half of the log must not become the start of a new one.
       engine.config.set('appendonly', false);
@@ -143,21 +155,9 @@ export class Persistence implements Service {
   async stop(): Promise<void> {
     this.phase = 'ended';
     this.ticker?.cancel();
-    this.ending.stop();
+    this.snapshots.stop();
     this.loading.stop();
     await Promise.all([this.dump.close(), this.log.close()]);
-  }
-
-  info(section: string): InfoFields | undefined {
-    if (section === 'server') return this.ending.fields;
-    if (section !== 'persistence') return undefined;
-    const snapshot = this.engine.service(Snapshots).current;
-    return {
-      current_save_keys_processed: snapshot?.writtenKeys ?? 0,
-      current_save_keys_total: snapshot?.totalKeys ?? 0,
-      ...this.dump.fields,
-      ...this.log.fields,
-    };
   }
 
   resetStats(): void {
@@ -167,7 +167,7 @@ export class Persistence implements Service {
   private async restore(): Promise<void> {
     const { engine, loading } = this;
     const progress = { size: 0, offset: 0 };
-    await loading.run(restoreData(engine, this.dump, this.log, progress), progress);
+    await loading.run(restoreData(this, this.dump, this.log, progress), progress);
     while (this.phase === 'starting' && this.expireOverdue()) await nextTurn(engine.clock);
     if (this.phase === 'ended') throw new Error('The server was stopped while it was loading');
     engine.turn(() => {

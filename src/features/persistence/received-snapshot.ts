@@ -1,6 +1,7 @@
 import { rmSync } from 'node:fs';
 import type { Log } from '../../base/log';
-import { createAfresh, reasonOf } from './files';
+import { reasonOf } from '../../engine/shared/failures';
+import { createAfresh } from './files';
 
 /** The files that a server starts from. */
 export interface SnapshotHome {

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { INT32_MAX } from '../../base/numbers/int64';
 import {
   bytes,
@@ -28,36 +27,7 @@ const savePoints = words({
   default: ['3600', '1', '300', '100', '60', '10000'],
 });
 
-const SHUTDOWN_FLAGS = ['default', 'save', 'nosave', 'now', 'force'];
-
-function shutdownFlags(signal: string): Setting<readonly string[]> {
-  const setting = words({
-    summary: `The options of SHUTDOWN that ${signal} stands for.`,
-    default: ['default'],
-  });
-  return {
-    ...setting,
-    parse(value, current) {
-      const flags = setting.parse(value.toLowerCase(), current);
-      if (flags.length === 0 || !flags.every((flag) => SHUTDOWN_FLAGS.includes(flag))) {
-        throw new SettingError(`argument(s) must be one of the following: ${SHUTDOWN_FLAGS.join(', ')}`);
-      }
-      if (flags.includes('save') && flags.includes('nosave')) {
-        throw new SettingError("shutdown options SAVE and NOSAVE can't be used simultaneously");
-      }
-      return flags;
-    },
-  };
-}
-
 export const settings = {
-  dir: custom<string>({
-    summary: 'The folder for data files; empty to keep all in memory. The command uses the working folder.',
-    default: '',
-    access: 'protected',
-    parse: (value) => value && resolve(value),
-    format: (value) => value,
-  }),
   dbfilename: fileName('dbfilename', {
     summary: "The snapshot's name.",
     default: 'dump.rdb',
@@ -65,6 +35,7 @@ export const settings = {
   }),
   save: custom<readonly string[]>({
     ...savePoints,
+    accumulates: true,
     parse(value, current) {
       const numbers = savePoints.parse(value, current);
       const isValid = (word: string, i: number): boolean =>
@@ -78,9 +49,6 @@ export const settings = {
     summary: 'Whether to refuse writes while saving at the save points fails.',
     default: true,
   }),
-  'shutdown-on-sigint': shutdownFlags('SIGINT'),
-  'shutdown-on-sigterm': shutdownFlags('SIGTERM'),
-  rdbcompression: yesNo({ summary: 'Whether snapshots compress long strings.', default: true }),
   rdbchecksum: yesNo({
     summary: 'Whether snapshots get a checksum, and loading checks it.',
     default: true,

@@ -1,26 +1,20 @@
-import { Hook } from '../../base/hook';
 import { nextTurn, runSlice, SLICE_MS } from '../../base/time/slices';
 import type { Client } from '../../engine/client';
 import { type Command, Flag } from '../../engine/command';
 import { type Guard, Stage } from '../../engine/dispatch/guards';
-import type { Engine } from '../../engine/engine';
-import type { Service } from '../../engine/service';
 import type { Args } from '../../resp/args';
 import type { Entry } from '../../store/entries/entry';
 import { LiveSnapshot } from '../../store/rdb/live-snapshot';
-import { type AuxFields, type SnapshotOptions, writeSnapshot } from '../../store/rdb/records';
-import { FunctionLibraries } from '../scripting/libraries';
+import { type AuxFields, type SnapshotOptions, SnapshotWriter, writeSnapshot } from '../../store/rdb/records';
+import type { SnapshotTaking, SnapshotTarget } from '../offers/persistence';
+import type { TransactionsOffer } from '../offers/transactions';
+import type { Host } from './host';
 
 /** How many chunks the scan may get ahead of its target. */
 const MAX_CHUNKS_AHEAD = 8;
 /** Deadlines come first: while expiry has work left, the scan gets this much time for each slice of that. */
 const YIELDING_SLICE_MS = 0.1;
-
-export interface SnapshotTarget {
-  readonly aux?: AuxFields;
-  /** Owns the chunk. It gets no other until its promise is settled, and a rejection ends the snapshot. */
-  write(chunk: Buffer): Promise<void> | void;
-}
+const BARE: SnapshotOptions = { aux: {}, libraries: [], compresses: false, checksums: true, keepsUse: false };
 
 /** Hands chunks to a target one at a time. */
 class Delivery {
@@ -48,9 +42,8 @@ class Delivery {
 }
 
 /** Takes snapshots of all the data, for files, replicas and embedders. */
-export class Snapshots implements Service {
-  /** A snapshot is starting, and listeners may add aux fields to it. */
-  readonly describing = new Hook<[aux: Record<string, string | number>]>();
+export class Snapshots implements SnapshotTaking {
+  isRunning = false;
   /** The one that is being streamed. */
   current: LiveSnapshot | undefined;
   private readonly controls = new Set<AbortController>();
@@ -61,7 +54,10 @@ export class Snapshots implements Service {
   private hasPostponed = false;
   private wake: (() => void) | undefined;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(
+    private readonly engine: Host,
+    private readonly transactions: TransactionsOffer,
+  ) {}
 
   /** Writes a snapshot before it returns. */
   writeNow(emit: (chunk: Buffer) => void, aux?: AuxFields): void {
@@ -75,11 +71,19 @@ export class Snapshots implements Service {
     return Buffer.concat(chunks);
   }
 
-  /**
-   * Streams a snapshot of one moment while commands go on. `begin` is called at that moment: before this returns,
-   * unless another snapshot or a busy script must end first. So never call this from a write or a transaction.
-   * Resolves when the target has taken the last chunk. Rejects if it fails, on `signal`, or if the server stops.
-   */
+  withoutKeys(hasModuleData: boolean): Buffer[] {
+    const { keyspace, modules } = this.engine;
+    const writer = new SnapshotWriter(keyspace, {
+      ...BARE,
+      ...(hasModuleData && modules.saveSnapshot()),
+      aux: {},
+    });
+    const chunks: Buffer[] = [];
+    writer.end();
+    for (let chunk = writer.nextChunk(); chunk; chunk = writer.nextChunk()) chunks.push(chunk);
+    return chunks;
+  }
+
   stream(begin: () => SnapshotTarget, signal?: AbortSignal): Promise<void> {
     const control = new AbortController();
     const abort = (): void => control.abort(signal?.reason);
@@ -106,15 +110,14 @@ export class Snapshots implements Service {
   }
 
   private options(extra: AuxFields = {}): SnapshotOptions {
-    const { config } = this.engine;
-    const aux = {};
-    this.describing.emit(aux);
+    const { config, modules } = this.engine;
+    const saved = modules.saveSnapshot();
     return {
-      aux: { ...aux, ...extra },
-      libraries: this.engine.service(FunctionLibraries).sources(),
+      ...BARE,
+      ...saved,
+      aux: { ...saved.aux, ...extra },
       compresses: config.get('rdbcompression'),
       checksums: config.get('rdbchecksum'),
-      keepsUse: /lru|lfu/.test(config.get('maxmemory-policy')),
     };
   }
 
@@ -141,6 +144,7 @@ export class Snapshots implements Service {
   private async scan(snapshot: LiveSnapshot, delivery: Delivery, control: AbortController): Promise<void> {
     const { clock, dispatcher, keyspace } = this.engine;
     this.current = snapshot;
+    this.setRunning(true);
     keyspace.expedite = this.expedite;
     dispatcher.guards.toggle(Stage.Pause, this.guard, true);
     try {
@@ -158,6 +162,13 @@ export class Snapshots implements Service {
       return !snapshot.isScanned;
     };
     while (!this.isStopped && runSlice(clock, restoreMarks)) await nextTurn(clock);
+    this.setRunning(false);
+  }
+
+  private setRunning(on: boolean): void {
+    this.isRunning = on;
+    // Even a quick write may have to save a large value first.
+    this.engine.dispatcher.timeEverything('snapshot', on);
   }
 
   private async feed(snapshot: LiveSnapshot, delivery: Delivery, signal: AbortSignal): Promise<void> {
@@ -217,10 +228,8 @@ export class Snapshots implements Service {
     // A blocked command that runs again, or one inside EXEC, cannot be put off.
     if (wait || transaction?.isRunning) return false;
     if (!transaction) return this.expediteKeys(client, command, args);
-    return (
-      command.name === 'exec' &&
-      transaction.requests.some((it) => this.expediteKeys(client, it.command, it.args))
-    );
+    const queue = this.transactions.queueRunBy(client, command);
+    return queue?.some((it) => this.expediteKeys(client, it.command, it.args)) ?? false;
   }
 
   private expediteKeys(client: Client, command: Command, args: Args): boolean {

@@ -1,29 +1,31 @@
 // Which files a server starts from.
 
 import { existsSync, statSync } from 'node:fs';
-import type { Engine } from '../../engine/engine';
 import type { Steps } from '../../store/rdb/format';
 import { LoadError } from './disk';
 import type { DumpFile } from './dump-file';
+import type { Host } from './host';
 import type { Progress } from './loading';
 import type { AppendLog } from './log/append-log';
 import { loadLog } from './log/load';
 import { LogFolder } from './log/log-folder';
+import type { Parts } from './parts';
 
 /** With the log on, its files come first; where it has none yet, it begins with the snapshot's data. */
-export function* restoreData(engine: Engine, dump: DumpFile, log: AppendLog, progress: Progress): Steps {
+export function* restoreData(parts: Parts, dump: DumpFile, log: AppendLog, progress: Progress): Steps {
+  const { engine } = parts;
   const isLogged = engine.config.get('appendonly');
   yield* dump.reserve();
   if (isLogged) yield* log.lockFolder();
   const paths = isLogged ? logFilesIn(log.openFolder()) : [];
   if (paths.length > 0) {
     refuseStaleLog(dump, paths);
-    yield* loadLog(engine, paths, progress);
+    yield* loadLog(parts, paths, progress);
   } else if (dump.exists) {
     yield* dump.load(progress);
   }
   if (isLogged) log.resume();
-  else warnOfIgnoredLog(engine);
+  else warnOfIgnoredLog(parts);
   dump.markClean();
   if (progress.size > 0) {
     const keys = engine.keyspace.databases.reduce((sum, db) => sum + db.table.size, 0);
@@ -32,7 +34,7 @@ export function* restoreData(engine: Engine, dump: DumpFile, log: AppendLog, pro
 }
 
 /** The start-up line about what a crash could lose. */
-export function describeRisk({ config }: Engine, { savePoints }: DumpFile): string {
+export function describeRisk({ config }: Host, { savePoints }: DumpFile): string {
   if (config.get('appendonly')) {
     const loss = {
       always: 'no acknowledged write',
@@ -63,8 +65,8 @@ function refuseStaleLog(dump: DumpFile, paths: readonly string[]): void {
   );
 }
 
-function warnOfIgnoredLog(engine: Engine): void {
-  const { manifestPath, path } = new LogFolder(engine, () => {});
+function warnOfIgnoredLog(parts: Parts): void {
+  const { manifestPath, path } = new LogFolder(parts, () => {});
   if (existsSync(manifestPath))
-    engine.log.warn(`The log in ${path} is not loaded, since 'appendonly' is off`);
+    parts.engine.log.warn(`The log in ${path} is not loaded, since 'appendonly' is off`);
 }

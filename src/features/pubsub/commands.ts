@@ -7,6 +7,7 @@ import { command, DATALESS, type Declared, Flag, subcommand } from '../../engine
 import type { KeySpec } from '../../engine/commands/key-specs';
 import { subcommandSyntaxError } from '../../engine/commands/registry';
 import { Target } from '../../engine/effects/effects';
+import type { PubSub } from './pubsub';
 
 type Kind = 'channels' | 'patterns' | 'shardChannels';
 
@@ -19,52 +20,51 @@ function shardKeys(kind: Kind, last: number): KeySpec[] {
   return kind === 'shardChannels' ? [{ use: 'not_key', begin: 1, find: { last, step: 1 } }] : [];
 }
 
-function confirm(client: Client, action: string, kind: Kind, name: Slice | undefined): void {
-  const { pubsub, dispatcher } = client.engine;
+function confirm(pubsub: PubSub, client: Client, action: string, kind: Kind, name: Slice | undefined): void {
   const shardCount = pubsub.shardChannels.countOf(client);
   // A confirmation is a push, which CLIENT REPLY OFF does not silence.
-  const writer = client.mutedReplies > 0 ? dispatcher.pushesTo(client) : client.reply;
+  const writer = client.mutedReplies > 0 ? pubsub.engine.dispatcher.pushesTo(client) : client.reply;
   writer.push(3);
   writer.text(action);
   writer.bulkOrNil(name);
   writer.integer(kind === 'shardChannels' ? shardCount : client.subscriptionCount - shardCount);
 }
 
-function subscriber(action: string, kind: Kind, parameter: string, summary: string): Declared {
+function subscriber(action: string, kind: Kind, parameter: string, summary: string): Declared<PubSub> {
   return command({
     syntax: `${action.toUpperCase()} ${parameter} [${parameter} ...]`,
     summary,
     flags: SUBSCRIBING,
     moreKeys: shardKeys(kind, -1),
-    run(client, args) {
+    run(client, args, pubsub: PubSub) {
       if (kind === 'shardChannels' && client.transaction) throw NOT_IN_MULTI;
       const names = args.range(1);
       // All or none, since an error takes back the confirmations.
-      client.engine.allowance.check(
+      pubsub.engine.allowance.check(
         client,
         names.reduce((sum, name) => sum + heapBytesOf(name), 0),
       );
       for (const name of names) {
-        client.engine.pubsub[kind].add(client, name);
-        confirm(client, action, kind, name);
+        pubsub[kind].add(client, name);
+        confirm(pubsub, client, action, kind, name);
       }
     },
   });
 }
 
-function unsubscriber(action: string, kind: Kind, parameter: string, summary: string): Declared {
+function unsubscriber(action: string, kind: Kind, parameter: string, summary: string): Declared<PubSub> {
   return command({
     syntax: `${action.toUpperCase()} [${parameter} [${parameter} ...]]`,
     summary,
     flags: SUBSCRIBING,
     moreKeys: shardKeys(kind, -1),
-    run(client, args) {
-      const subscriptions = client.engine.pubsub[kind];
+    run(client, args, pubsub: PubSub) {
+      const subscriptions = pubsub[kind];
       const names = args.count > 1 ? args.range(1) : subscriptions.namesOf(client);
-      if (names.length === 0) confirm(client, action, kind, undefined);
+      if (names.length === 0) confirm(pubsub, client, action, kind, undefined);
       for (const name of names) {
         subscriptions.remove(client, name);
-        confirm(client, action, kind, name);
+        confirm(pubsub, client, action, kind, name);
       }
     },
   });
@@ -96,8 +96,8 @@ export const publish = command({
   syntax: 'PUBLISH channel message',
   summary: "Sends a message to a channel's listeners.",
   flags: PUBLISHING,
-  run({ engine, db, effects, reply }, args) {
-    reply.integer(engine.pubsub.publish(args.bytes(1), args.bytes(2)));
+  run({ db, effects, reply }, args, pubsub: PubSub) {
+    reply.integer(pubsub.publish(args.bytes(1), args.bytes(2)));
     effects.record(db, args, Target.Replicas);
   },
 });
@@ -107,20 +107,20 @@ export const spublish = command({
   summary: "Sends a message to a shard channel's listeners.",
   flags: PUBLISHING,
   moreKeys: shardKeys('shardChannels', 0),
-  run({ engine, db, effects, reply }, args) {
-    reply.integer(engine.pubsub.publishToShard(args.bytes(1), args.bytes(2)));
+  run({ db, effects, reply }, args, pubsub: PubSub) {
+    reply.integer(pubsub.publishToShard(args.bytes(1), args.bytes(2)));
     effects.record(db, args, Target.Replicas);
   },
 });
 
-function channelLister(word: string, kind: Kind, summary: string): Declared {
+function channelLister(word: string, kind: Kind, summary: string): Declared<PubSub> {
   return subcommand({
     syntax: `PUBSUB ${word} [pattern]`,
     summary,
     flags: Flag.PubSub | DATALESS,
-    run({ engine, reply }, args) {
+    run({ reply }, args, pubsub: PubSub) {
       if (args.count > 3) throw subcommandSyntaxError(args);
-      const topics = [...engine.pubsub[kind].topics];
+      const topics = [...pubsub[kind].topics];
       const shown = topics.filter(({ name }) => args.count === 2 || matchesGlob(args.bytes(2), name));
       reply.array(shown.length);
       for (const { name } of shown) reply.bulk(name);
@@ -128,16 +128,16 @@ function channelLister(word: string, kind: Kind, summary: string): Declared {
   });
 }
 
-function listenerCounter(word: string, kind: Kind, summary: string): Declared {
+function listenerCounter(word: string, kind: Kind, summary: string): Declared<PubSub> {
   return subcommand({
     syntax: `PUBSUB ${word} [channel [channel ...]]`,
     summary,
     flags: Flag.PubSub | DATALESS,
-    run({ engine, reply }, args) {
+    run({ reply }, args, pubsub: PubSub) {
       reply.array((args.count - 2) * 2);
       for (const name of args.range(2)) {
         reply.bulk(name);
-        reply.integer(engine.pubsub[kind].find(name)?.clients.size ?? 0);
+        reply.integer(pubsub[kind].find(name)?.clients.size ?? 0);
       }
     },
   });
@@ -160,5 +160,5 @@ export const numpat = subcommand({
   syntax: 'PUBSUB NUMPAT',
   summary: 'Counts the globs that have listeners.',
   flags: Flag.PubSub | DATALESS,
-  run: ({ engine, reply }) => reply.integer(engine.pubsub.patterns.topics.size),
+  run: ({ reply }, _args, pubsub: PubSub) => reply.integer(pubsub.patterns.topics.size),
 });

@@ -1,32 +1,32 @@
 import type { Slice } from '../../base/bytes/slice';
 import { matchesGlob } from '../../base/glob';
 import type { Client } from '../../engine/client';
-import type { Engine } from '../../engine/engine';
 import { VISIT_EFFORT } from '../../memory/memory';
 import { MAX_REPLY_BYTES, Marker, ReplyWriter } from '../../resp/writer';
+import type { PubSubOffer } from '../offers/pubsub';
+import type { Host } from './host';
 import { Subscriptions, type Topic } from './subscriptions';
 
-export class PubSub {
+export class PubSub implements PubSubOffer {
   readonly channels: Subscriptions;
   readonly patterns: Subscriptions;
   readonly shardChannels: Subscriptions;
   /** A message is encoded once for all of its receivers; only its first byte depends on the protocol. */
   private readonly frame: ReplyWriter;
 
-  constructor(private readonly engine: Engine) {
+  constructor(readonly engine: Host) {
     const { hasher } = engine.keyspace.storage;
-    this.channels = new Subscriptions(hasher);
-    this.patterns = new Subscriptions(hasher);
-    this.shardChannels = new Subscriptions(hasher);
+    this.channels = new Subscriptions(hasher, engine.allowance);
+    this.patterns = new Subscriptions(hasher, engine.allowance);
+    this.shardChannels = new Subscriptions(hasher, engine.allowance);
     this.frame = new ReplyWriter(engine.blocks);
+    engine.hooks.reset.add((client) => this.unsubscribeAll(client));
   }
 
-  /** Whether `publish` could reach anyone. */
   get hasListeners(): boolean {
     return this.channels.topics.size > 0 || this.patterns.topics.size > 0;
   }
 
-  /** Returns the number of deliveries. */
   publish(channel: Slice, message: Slice): number {
     let deliveries = this.deliver(this.channels.find(channel), 'message', channel, message);
     if (this.patterns.topics.size === 0) return deliveries;
@@ -41,7 +41,14 @@ export class PubSub {
     return this.deliver(this.shardChannels.find(channel), 'smessage', channel, message);
   }
 
-  unsubscribeAll(client: Client): void {
+  everySubscription(client: Client, test: (name: Slice, isPattern: boolean) => boolean): boolean {
+    const { channels, patterns, shardChannels } = this;
+    return [channels, patterns, shardChannels].every((kind) =>
+      kind.namesOf(client).every((name) => test(name, kind === patterns)),
+    );
+  }
+
+  private unsubscribeAll(client: Client): void {
     if (client.subscriptionCount === 0) return;
     for (const kind of [this.channels, this.patterns, this.shardChannels]) {
       for (const name of kind.namesOf(client)) kind.remove(client, name);

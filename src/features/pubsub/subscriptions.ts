@@ -1,6 +1,6 @@
 import type { Slice } from '../../base/bytes/slice';
 import type { Client } from '../../engine/client';
-import { heapBytesOf } from '../../engine/clients/heap-allowance';
+import { type HeapAllowance, heapBytesOf } from '../../engine/clients/heap-allowance';
 import type { Hasher } from '../../memory/hasher';
 import { NameMap } from '../../memory/name-map';
 
@@ -16,7 +16,10 @@ export class Subscriptions {
   private readonly byName: NameMap<Topic>;
   private readonly byClient = new Map<Client, Set<Topic>>();
 
-  constructor(hasher: Hasher) {
+  constructor(
+    hasher: Hasher,
+    private readonly allowance: HeapAllowance,
+  ) {
     this.byName = new NameMap(hasher);
   }
 
@@ -35,7 +38,7 @@ export class Subscriptions {
   add(client: Client, name: Slice): void {
     const found = this.find(name);
     if (found?.clients.has(client)) return;
-    client.engine.allowance.take(client, heapBytesOf(name));
+    this.allowance.take(client, heapBytesOf(name));
     const topic = found ?? this.addTopic(name);
     topic.clients.add(client);
     this.byClient.set(client, (this.byClient.get(client) ?? new Set<Topic>()).add(topic));
@@ -45,7 +48,7 @@ export class Subscriptions {
   remove(client: Client, name: Slice): void {
     const topic = this.find(name);
     if (!topic?.clients.delete(client)) return;
-    client.engine.allowance.giveBack(client, heapBytesOf(name));
+    this.allowance.giveBack(client, heapBytesOf(name));
     client.subscriptionCount--;
     this.byClient.get(client)?.delete(topic);
     if (this.countOf(client) === 0) this.byClient.delete(client);

@@ -1,7 +1,7 @@
-import { connect, type Socket } from 'node:net';
-import type { Engine } from '../../engine/engine';
-import { connectSecurely } from '../../platform/network/tls';
-import { type Address, encodeCommand } from './protocol';
+import type { Socket } from 'node:net';
+import type { Address, NetworkOffer } from '../offers/network';
+import type { Host } from './host';
+import { encodeCommand } from './protocol';
 
 const LF = 0x0a;
 const MAX_LINE_BYTES = 16 * 1024;
@@ -20,14 +20,14 @@ export class Channel {
   private unread: Buffer | undefined = undefined;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Host,
+    network: NetworkOffer,
     address: Address,
   ) {
     const { config, clock } = engine;
-    const options = { ...address, localAddress: config.get('bind-source-addr') || undefined };
-    this.socket = config.get('tls-replication') ? connectSecurely(config, options) : connect(options);
+    this.socket = network.connectAsPeer(address, config.get('tls-replication'));
     // The next read reports the error.
-    this.socket.setNoDelay(true).on('error', () => {});
+    this.socket.on('error', () => {});
     this.chunks = this.socket[Symbol.asyncIterator]();
     this.heardAt = clock.elapsedMs();
   }

@@ -1,34 +1,24 @@
 import { ReplyError } from '../../base/errors';
 import type { Timer } from '../../base/time/clock';
 import type { Client } from '../../engine/client';
-import type { Engine } from '../../engine/engine';
-import type { AppendLog } from '../persistence/log/append-log';
-import { Persistence } from '../persistence/persistence';
-
-/** What WAITAOF needs of replication, which also calls `DurabilityWaits.review` when a replica reports. */
-export interface ReplicaLogs {
-  readonly isReplica: boolean;
-  /** Returns a count of the replicas that have synced all that the client has written up to now. */
-  follow(client: Client): () => number;
-  /** A client is going to wait for replicas, so their reports should come soon. */
-  requestReports(): void;
-}
+import type { LogProgress } from '../offers/persistence';
+import type { Host } from './host';
+import type { ReplicaWaits } from './waits';
 
 const LOG_IS_OFF = new ReplyError(
   'ERR WAITAOF cannot be used when numlocal is set but appendonly is disabled.',
 );
-const NO_REPLICAS: ReplicaLogs = { isReplica: false, follow: () => () => 0, requestReports() {} };
-
 /** The clients in WAITAOF. */
 export class DurabilityWaits {
-  replicas: ReplicaLogs = NO_REPLICAS;
-  private readonly log: AppendLog;
   private readonly checks = new Set<() => void>();
   private timer: Timer | undefined;
 
-  constructor(private readonly engine: Engine) {
-    this.log = engine.service(Persistence).log;
-    this.log.advanced.add(this.review);
+  constructor(
+    private readonly engine: Host,
+    private readonly log: LogProgress,
+    private readonly replicas: ReplicaWaits,
+  ) {
+    log.advanced.add(this.review);
   }
 
   /** Answers the clients whose counts have been reached, in a turn of its own. */
@@ -46,7 +36,7 @@ export class DurabilityWaits {
     const { blocking, dispatcher } = this.engine;
     if (wantsLocal && !log.isOn) throw LOG_IS_OFF;
     const { position } = log;
-    const countReplicas = replicas.follow(client);
+    const countReplicas = replicas.counter('syncedOffset');
     const isMet = (): boolean =>
       (!wantsLocal || log.isDurable(position)) && countReplicas() >= wantedReplicas;
     const answer = (): void => {

@@ -2,11 +2,12 @@
 // The pause lasts until it has answered, so at no moment do both take writes.
 
 import type { Timer } from '../../base/time/clock';
-import { Pause } from '../../engine/dispatch/pause';
-import type { Engine } from '../../engine/engine';
-import type { Address } from './protocol';
+import type { Address } from '../offers/network';
+import type { History } from './history';
+import type { Host } from './host';
 import type { Replica } from './replica';
-import type { Replication } from './replication';
+import type { Replicas } from './replicas';
+import type { ReplicaWaits } from './waits';
 
 export interface FailoverPlan {
   /** Without one, the first replica to catch up. */
@@ -20,6 +21,14 @@ export function isAt(replica: Replica, { host, port }: Address): boolean {
   return replica.host.toLowerCase() === host.toLowerCase() && replica.port === port;
 }
 
+interface Roles {
+  readonly history: History;
+  readonly replicas: Replicas;
+  readonly waits: ReplicaWaits;
+  follow(address: Address, onHandOver: (isAccepted: boolean) => void): void;
+  promote(): void;
+}
+
 export class Failover {
   /** Redis's names, as INFO shows them. */
   state: 'no-failover' | 'waiting-for-sync' | 'failover-in-progress' = 'no-failover';
@@ -27,8 +36,8 @@ export class Failover {
   private timer: Timer | undefined = undefined;
 
   constructor(
-    private readonly engine: Engine,
-    private readonly replication: Replication,
+    private readonly engine: Host,
+    private readonly replication: Roles,
   ) {}
 
   get isUnderWay(): boolean {
@@ -40,7 +49,7 @@ export class Failover {
     replication.waits.requestReports();
     this.state = 'waiting-for-sync';
     this.target = target;
-    engine.service(Pause).begin('failover', 'write');
+    engine.pause.begin('failover', 'write');
     replication.replicas.changed.toggle(this.review, true);
     this.review();
     if (until === Infinity) return;
@@ -89,6 +98,6 @@ export class Failover {
   private end(): void {
     this.stop();
     this.state = 'no-failover';
-    this.engine.service(Pause).end('failover');
+    this.engine.pause.end('failover');
   }
 }

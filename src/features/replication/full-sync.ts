@@ -1,11 +1,9 @@
 // Sends replicas a snapshot, straight from memory. Those that are waiting when one starts share it.
 
-import type { Engine } from '../../engine/engine';
-import { SnapshotWriter } from '../../store/rdb/records';
-import { reasonOf } from '../persistence/files';
-import { Snapshots } from '../persistence/snapshots';
-import { FunctionLibraries } from '../scripting/libraries';
+import { reasonOf } from '../../engine/shared/failures';
+import type { SnapshotTaking } from '../offers/persistence';
 import type { History } from './history';
+import type { Host } from './host';
 import type { Replica } from './replica';
 
 /** One snapshot on its way to one replica. */
@@ -48,7 +46,8 @@ export class FullSync {
   private waiting: Replica[] = [];
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Host,
+    private readonly snapshots: SnapshotTaking,
     private readonly history: History,
     private readonly onOnline: () => void,
   ) {}
@@ -68,7 +67,7 @@ export class FullSync {
       await Promise.all(transfers.map((transfer) => transfer.write(chunk)));
     };
     try {
-      await this.engine.service(Snapshots).stream(() => {
+      await this.snapshots.stream(() => {
         this.waiting = [];
         transfers = replicas.map((replica) => this.begin(replica));
         return { write };
@@ -80,13 +79,9 @@ export class FullSync {
   }
 
   private sendWithoutKeys(replica: Replica): void {
-    const { engine } = this;
-    const libraries = replica.introduction.wantsFunctions ? engine.service(FunctionLibraries).sources() : [];
-    const options = { aux: {}, libraries, compresses: false, checksums: true, keepsUse: false };
-    const writer = new SnapshotWriter(engine.keyspace, options);
+    const chunks = this.snapshots.withoutKeys(replica.introduction.wantsFunctions);
     const transfer = this.begin(replica);
-    writer.end();
-    for (let chunk = writer.nextChunk(); chunk; chunk = writer.nextChunk()) transfer.write(chunk);
+    for (const chunk of chunks) transfer.write(chunk);
     transfer.finish().then(this.onOnline);
   }
 

@@ -1,9 +1,10 @@
 // What a replica says and reads before the stream starts.
 
 import { Block } from '../../base/bytes/block';
-import type { Config } from '../../engine/settings/config';
+import type { NetworkOffer } from '../offers/network';
 import { type Channel, Refusal } from './channel';
 import type { History } from './history';
+import type { Host } from './host';
 import type { PagedBytes } from './paged-bytes';
 import { ID_LENGTH } from './protocol';
 
@@ -18,11 +19,15 @@ function tolerateRefusal(error: unknown): void {
   if (!(error instanceof Refusal)) throw error;
 }
 
-export async function introduce(channel: Channel, config: Config): Promise<void> {
+export async function introduce(
+  channel: Channel,
+  config: Host['config'],
+  network: NetworkOffer,
+): Promise<void> {
   const [user, password] = [config.get('masteruser'), config.get('masterauth')];
   if (password) await channel.ask('AUTH', ...(user ? [user] : []), password);
   await channel.ask('PING');
-  const ownPort = config.get(config.get('tls-replication') ? 'tls-port' : 'port');
+  const ownPort = network.portFor(config.get('tls-replication'));
   const host = config.get('replica-announce-ip');
   const facts = [
     ['listening-port', config.get('replica-announce-port') || ownPort],

@@ -1,15 +1,15 @@
-import type { Engine } from '../../engine/engine';
-import type { InfoFields } from '../../engine/service';
+import type { Fields } from '../../engine/modules/declaration';
+import type { Host } from './host';
 import { ID_LENGTH } from './protocol';
 import type { Replica } from './replica';
 import type { Replication } from './replication';
 import type { Upstream } from './upstream';
 
 function describeUpstream(
-  { config, clock }: Engine,
+  { config, clock }: Host,
   upstream: Upstream,
   { history, priority }: Replication,
-): InfoFields {
+): Fields {
   const { offset } = history;
   const { address, state, stream, downSince, silentSeconds } = upstream;
   return {
@@ -39,8 +39,8 @@ function describeReplica({ host, port, state, ackedOffset, lagSeconds }: Replica
 }
 
 /** INFO's section. Sentinel finds replicas, and chooses among them, by these fields. */
-export function describeReplication(engine: Engine, replication: Replication): InfoFields {
-  const { upstream, history } = replication;
+export function describeReplication(replication: Replication): Fields {
+  const { engine, upstream, history } = replication;
   const { backlog, previous, offset } = history;
   const replicas = replication.replicas.all;
   return {

@@ -9,14 +9,14 @@
 import { Block } from '../../base/bytes/block';
 import { ByteBuffer } from '../../base/bytes/byte-buffer';
 import { nextTurn } from '../../base/time/slices';
-import { type Client, Hold, type Link } from '../../engine/client';
-import type { Engine } from '../../engine/engine';
-import { peerOf } from '../../platform/network/peer';
+import { type Client, Hold } from '../../engine/client';
+import type { Link } from '../../engine/clients/link';
 import type { Args } from '../../resp/args';
 import { RequestDecoder } from '../../resp/decoder';
 import { Marker } from '../../resp/writer';
 import type { Channel } from './channel';
 import type { History } from './history';
+import type { Host, Offers } from './host';
 import { PagedBytes } from './paged-bytes';
 import type { Replicas } from './replicas';
 import { Reporter } from './reporter';
@@ -31,7 +31,7 @@ const MAX_SHOWN_ERROR_BYTES = 200;
 export class Divergence extends Error {}
 
 /** `engine.turn`, for a caller that must know when the work is done, or has failed. */
-export function inTurn(engine: Engine, work: () => void): Promise<void> {
+export function inTurn(engine: Host, work: () => void): Promise<void> {
   return new Promise((resolve, reject) =>
     engine.turn(() => {
       try {
@@ -60,7 +60,8 @@ export class PrimaryStream implements Link {
   private wake: (() => void) | undefined = undefined;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Host,
+    { network, persistence }: Offers,
     private readonly channel: Channel,
     private readonly history: History,
     private readonly replicas: Replicas,
@@ -69,9 +70,9 @@ export class PrimaryStream implements Link {
       address: this.address,
       localAddress: this.localAddress,
       isLocal: this.isLocal,
-    } = peerOf(channel.socket));
+    } = network.peerOf(channel.socket));
     const db = engine.keyspace.database(history.databaseId);
-    this.reporter = new Reporter(engine, history, this);
+    this.reporter = new Reporter(persistence.log, history, this);
     this.client = engine.openClient('primary', this);
     this.client.db = db;
   }

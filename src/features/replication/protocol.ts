@@ -5,11 +5,6 @@ export const ID_LENGTH = 40;
 /** Keeps a link alive where no command may be sent. */
 export const KEEP_ALIVE: Buffer = Buffer.from('\n');
 
-export interface Address {
-  readonly host: string;
-  readonly port: number;
-}
-
 /** The words are Unicode text. */
 export function encodeCommand(...words: (string | number)[]): Buffer {
   const bulks = words.map((word) => `$${Buffer.byteLength(String(word))}\r\n${word}\r\n`);

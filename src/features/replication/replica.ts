@@ -1,5 +1,7 @@
-import type { Client, Link } from '../../engine/client';
-import { Limits } from '../../platform/network/limits';
+import type { Client } from '../../engine/client';
+import type { Link } from '../../engine/clients/link';
+import type { NetworkOffer } from '../offers/network';
+import type { Host } from './host';
 import type { PagedBytes } from './paged-bytes';
 import { KEEP_ALIVE } from './protocol';
 
@@ -42,6 +44,8 @@ export class Replica {
 
   /** `reports` is false for one that came with SYNC, which knows nothing of offsets. */
   constructor(
+    private readonly engine: Host,
+    private readonly network: NetworkOffer,
     readonly client: Client,
     readonly introduction: Introduction,
     readonly reports: boolean,
@@ -59,7 +63,7 @@ export class Replica {
   }
 
   get lagSeconds(): number {
-    return Math.floor((this.client.engine.clock.elapsedMs() - this.heardAt) / 1000);
+    return Math.floor((this.engine.clock.elapsedMs() - this.heardAt) / 1000);
   }
 
   /** Whether its reports say what it holds. */
@@ -78,7 +82,7 @@ export class Replica {
   }
 
   hear(): void {
-    this.heardAt = this.client.engine.clock.elapsedMs();
+    this.heardAt = this.engine.clock.elapsedMs();
   }
 
   /** Resolves once the socket has taken the bytes, or is closed. */
@@ -100,7 +104,7 @@ export class Replica {
       });
     }
     client.owedBytes = backlog.end - this.sentOffset;
-    client.engine.service(Limits).enforceOutput(client, this.link.outputBytes);
+    this.network.enforceOutput(client, this.link.outputBytes);
   }
 
   /** The work of each second. */
@@ -116,7 +120,7 @@ export class Replica {
 
   drop(reason: string): void {
     if (this.client.isClosed) return;
-    this.client.engine.log.warn(`Dropped the replica at ${this.link.address}: ${reason}`);
+    this.engine.log.warn(`Dropped the replica at ${this.link.address}: ${reason}`);
     this.link.destroy();
   }
 

@@ -9,9 +9,9 @@ import { Hook } from '../../base/hook';
 import type { Timer } from '../../base/time/clock';
 import type { Client } from '../../engine/client';
 import type { EffectSink } from '../../engine/effects/effects';
-import type { Engine } from '../../engine/engine';
 import { FullSync } from './full-sync';
 import type { History } from './history';
+import type { Host, Offers } from './host';
 import { Introduction, Replica } from './replica';
 
 /** The state that a replica says it is in. */
@@ -38,10 +38,11 @@ export class Replicas {
   private timer: Timer | undefined = undefined;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Host,
+    private readonly offers: Offers,
     private readonly history: History,
   ) {
-    this.fullSync = new FullSync(engine, history, () => this.review());
+    this.fullSync = new FullSync(engine, offers.persistence.snapshots, history, () => this.review());
     engine.hooks.reset.add((client) => this.remove(client));
     engine.hooks.shutdown.add(this.flush);
   }
@@ -68,7 +69,13 @@ export class Replicas {
 
   /** Makes the running command's client a replica. `position` is undefined for SYNC. There must be a backlog. */
   add(client: Client, position: Position | undefined): void {
-    const replica = new Replica(client, this.introductionOf(client), position !== undefined);
+    const replica = new Replica(
+      this.engine,
+      this.offers.network,
+      client,
+      this.introductionOf(client),
+      position !== undefined,
+    );
     client.kind = 'replica';
     client.mutedReplies = Infinity;
     this.byClient.set(client, replica);
@@ -130,8 +137,10 @@ export class Replicas {
 
   /** One that would start over its buffer limit would be dropped, and come back, for ever. */
   private canContinue({ id, offset }: Position): boolean {
-    const limit = this.engine.config.get('client-output-buffer-limit').slave.hardBytes || Infinity;
-    return this.history.continues(id, offset) && this.history.offset - offset < limit;
+    return (
+      this.history.continues(id, offset) &&
+      this.history.offset - offset < this.offers.network.replicaLimitBytes
+    );
   }
 
   private remove(client: Client): void {

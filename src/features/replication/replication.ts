@@ -2,19 +2,17 @@ import { ReplyError, StartupError } from '../../base/errors';
 import type { Timer } from '../../base/time/clock';
 import type { Client } from '../../engine/client';
 import { type Guard, Stage } from '../../engine/dispatch/guards';
-import type { Engine } from '../../engine/engine';
-import type { InfoFields, Service } from '../../engine/service';
+import type { Fields } from '../../engine/modules/declaration';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import { ExpiryHold } from '../../store/expiry/expiry';
-import { Loading } from '../persistence/loading';
-import { Persistence } from '../persistence/persistence';
-import { Snapshots } from '../persistence/snapshots';
+import type { Address } from '../offers/network';
+import type { ReplicationOffer } from '../offers/replication';
 import { DurabilityWaits } from './durability-waits';
 import { Failover } from './failover';
 import { History } from './history';
-import { describeReplication } from './info';
+import type { Host, Offers } from './host';
 import { LocalDeadlines } from './local-deadlines';
-import { type Address, PING } from './protocol';
+import { PING } from './protocol';
 import { refuseAsReadOnly, refuseForLackOfReplicas, refusingStaleReads } from './refusals';
 import { type Position, Replicas, SyncCounts } from './replicas';
 import { streamDatabaseOf, Upstream } from './upstream';
@@ -33,10 +31,11 @@ const DEMOTED = new ReplyError(
 );
 
 /** The server's role, and what follows from it. A server that never replicates has no timer, guard or backlog. */
-export class Replication implements Service {
+export class Replication implements ReplicationOffer {
   readonly history: History;
   readonly replicas: Replicas;
   readonly waits: ReplicaWaits;
+  readonly durabilityWaits: DurabilityWaits;
   readonly failover: Failover;
   /** Set while this server is a replica. */
   upstream: Upstream | undefined = undefined;
@@ -49,15 +48,20 @@ export class Replication implements Service {
   private ticksAlone = 0;
   private readonly refuseStaleReads: Guard = refusingStaleReads(() => this.upstream?.state !== 'connected');
 
-  constructor(private readonly engine: Engine) {
+  constructor(
+    readonly engine: Host,
+    readonly offers: Offers,
+  ) {
     this.history = new History(engine.random);
-    this.replicas = new Replicas(engine, this.history);
+    this.replicas = new Replicas(engine, offers, this.history);
     this.waits = new ReplicaWaits(engine, this);
+    this.durabilityWaits = new DurabilityWaits(engine, offers.persistence.log, this.waits);
+    this.replicas.changed.add(this.durabilityWaits.review);
     this.failover = new Failover(engine, this);
     this.localDeadlines = new LocalDeadlines(engine.keyspace);
     this.replicas.changed.add(() => this.listGuards());
-    engine.service(Snapshots).describing.add((aux) => Object.assign(aux, this.describePosition()));
-    engine.service(Loading).installed.add((aux) => this.dataReplaced(aux));
+
+    offers.persistence.loading.installed.add((aux) => this.dataReplaced(aux));
     engine.effects.replicas.broken.add(() => this.startOver('a write could not be passed on'));
     // Before the data is loaded, so that a replica keeps what came due while it was down.
     engine.keyspace.expiry.hold(ExpiryHold.Replica, engine.config.get('replicaof') !== '');
@@ -87,18 +91,22 @@ export class Replication implements Service {
     const { engine } = this;
     const { config } = engine;
     const [host, port] = config.get('replicaof').split(' ');
-    if (host && config.get('cluster-enabled'))
+    if (host && this.offers.cluster.isEnabled)
       throw new StartupError('replicaof is not allowed in cluster mode');
     this.isStarted = true;
-    engine.service(DurabilityWaits).replicas = this.waits;
-    engine.service(Persistence).ending.replicas = {
-      lagging: () => this.replicas.lagging.map(({ host, port }) => `${host}:${port}`),
-      // A replica may add nothing to the stream that it passes on.
-      requestReports: () => this.isReplica || this.waits.requestReports(),
-    };
+
     if (host) this.follow({ host, port: Number(port) });
     for (const name of GUARD_SETTINGS) config.watch(name, () => this.listGuards());
     config.watch('replica-read-only', () => this.trackLocalDeadlines());
+  }
+
+  laggingReplicas(): string[] {
+    return this.replicas.lagging.map(({ host, port }) => `${host}:${port}`);
+  }
+
+  requestReports(): void {
+    // A replica may add nothing to the stream that it passes on.
+    if (!this.isReplica) this.waits.requestReports();
   }
 
   /** Becomes a replica, or changes primary. See `Upstream` for `onHandOver`. */
@@ -114,7 +122,7 @@ export class Replication implements Service {
       this.isBlank = !history.backlog && engine.keyspace.databases.every(({ table }) => table.size === 0);
     }
     this.upstream?.stop();
-    this.upstream = new Upstream(engine, address, history, this.replicas, onHandOver);
+    this.upstream = new Upstream(engine, this.offers, address, history, this.replicas, onHandOver);
     engine.config.set('replicaof', `${address.host} ${address.port}`);
     engine.log.info(`Now a replica of ${address.host}:${address.port}`);
     this.applyRole();
@@ -142,16 +150,22 @@ export class Replication implements Service {
     this.replicas.add(client, position);
   }
 
+  /** The aux fields by which a snapshot says where in the stream it stands. */
+  describePosition(): Fields {
+    const { history, engine } = this;
+    if (!history.backlog) return {};
+    return {
+      'repl-stream-db': this.isReplica ? history.databaseId : engine.effects.replicas.databaseId,
+      // A snapshot cannot say whose a deadline is, so a restart with local ones must sync in full.
+      ...(!this.hasLocalDeadlines && { 'repl-id': history.id, 'repl-offset': history.offset }),
+    };
+  }
+
   stop(): void {
     this.ticker?.cancel();
     this.upstream?.stop();
     this.failover.stop();
     this.replicas.stop();
-  }
-
-  info(section: string): InfoFields | undefined {
-    if (section === 'stats') return { ...this.replicas.counts };
-    return section === 'replication' ? describeReplication(this.engine, this) : undefined;
   }
 
   resetStats(): void {
@@ -183,8 +197,7 @@ export class Replication implements Service {
   private listGuards(): void {
     const { config, dispatcher } = this.engine;
     const { isReplica } = this;
-    const list = (guard: Guard, isOn: boolean): void =>
-      dispatcher.guards.toggle(Stage.Replication, guard, isOn);
+    const list = (guard: Guard, isOn: boolean): void => dispatcher.guards.toggle(Stage.Role, guard, isOn);
     const lacksReplicas = this.needsReplicas && this.goodReplicas < config.get('min-replicas-to-write');
     list(refuseForLackOfReplicas, !isReplica && lacksReplicas);
     list(refuseAsReadOnly, isReplica && config.get('replica-read-only'));
@@ -212,20 +225,11 @@ export class Replication implements Service {
   /** What they wait for could only be given to them by a write. */
   private dismissBlockedClients(): void {
     const { blocking, dispatcher } = this.engine;
-    for (const { client } of blocking.waits) {
-      blocking.timeOut(client, () => dispatcher.replyWithError(client, DEMOTED));
+    for (const wait of blocking.waits) {
+      const { client } = wait;
+      blocking.answer(wait, () => dispatcher.replyWithError(client, DEMOTED));
       client.closeAfterReply();
     }
-  }
-
-  private describePosition(): InfoFields {
-    const { history, engine } = this;
-    if (!history.backlog) return {};
-    return {
-      'repl-stream-db': this.isReplica ? history.databaseId : engine.effects.replicas.databaseId,
-      // A snapshot cannot say whose a deadline is, so a restart with local ones must sync in full.
-      ...(!this.hasLocalDeadlines && { 'repl-id': history.id, 'repl-offset': history.offset }),
-    };
   }
 
   private dataReplaced(aux: ReadonlyMap<string, string>): void {
@@ -245,7 +249,8 @@ export class Replication implements Service {
   private resumeHistory(aux: ReadonlyMap<string, string>): void {
     const { config } = this.engine;
     const [id, offset] = [aux.get('repl-id'), Number(aux.get('repl-offset'))];
-    if (!id || !Number.isSafeInteger(offset) || config.get('appendonly') || !config.get('replicaof')) return;
+    if (!id || !Number.isSafeInteger(offset) || this.offers.persistence.wantsLog || !config.get('replicaof'))
+      return;
     this.history.begin(id, offset);
     this.history.databaseId = streamDatabaseOf(aux);
   }

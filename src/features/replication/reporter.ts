@@ -1,24 +1,20 @@
-import type { Link } from '../../engine/client';
-import type { Engine } from '../../engine/engine';
-import type { AppendLog } from '../persistence/log/append-log';
-import { Persistence } from '../persistence/persistence';
+import type { Link } from '../../engine/clients/link';
+import type { LogProgress } from '../offers/persistence';
 import type { History } from './history';
 import { encodeCommand } from './protocol';
 
 /** Tells a primary how much of its stream is applied here, and how much of that is synced to the log. */
 export class Reporter {
-  private readonly log: AppendLog;
   private syncedOffset = -1;
   /** A point of the stream, and the position in the log that must be on disk for it to be. */
   private awaited: { readonly offset: number; readonly position: number } | undefined = undefined;
   private isDue = false;
 
   constructor(
-    engine: Engine,
+    private readonly log: LogProgress,
     private readonly history: History,
     private readonly link: Link,
   ) {
-    this.log = engine.service(Persistence).log;
     this.log.advanced.toggle(this.logAdvanced, true);
   }
 

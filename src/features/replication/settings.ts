@@ -1,6 +1,14 @@
 import { INT32_MAX } from '../../base/numbers/int64';
-import { bytes, custom, integer, SettingError, text, yesNo } from '../../engine/settings/setting';
-import { MAX_PORT } from '../../platform/network/settings';
+import {
+  bytes,
+  custom,
+  integer,
+  MAX_PORT,
+  portNumber,
+  SettingError,
+  text,
+  yesNo,
+} from '../../engine/settings/setting';
 
 /** A name or an IP address. It is shown in INFO and written to config files as it is. */
 export const HOST_PATTERN: RegExp = /^[\w.:%-]{1,255}$/;
@@ -19,6 +27,7 @@ export const settings = {
     summary: 'The host and port of the primary to follow. REPLICAOF changes it.',
     default: '',
     aliases: ['slaveof'],
+    omitsEmpty: true,
     access: 'fixed',
     multiWord: true,
     parse: parsePrimary,
@@ -30,7 +39,6 @@ export const settings = {
     default: '',
     secret: true,
   }),
-  'bind-source-addr': text({ summary: 'The address that a replica connects from.', default: '' }),
   'replica-read-only': yesNo({
     summary: "Whether a replica refuses its clients' writes.",
     default: true,
@@ -53,10 +61,9 @@ export const settings = {
     default: '',
     aliases: ['slave-announce-ip'],
   }),
-  'replica-announce-port': integer({
+  'replica-announce-port': portNumber({
     summary: 'The port that it says it has; 0 for its own.',
     default: 0,
-    max: MAX_PORT,
     aliases: ['slave-announce-port'],
   }),
   'repl-backlog-size': bytes({
@@ -81,11 +88,6 @@ export const settings = {
     min: 1,
     max: INT32_MAX,
   }),
-  'shutdown-timeout': integer({
-    summary: 'Seconds that a shutdown waits for replicas to catch up.',
-    default: 10,
-    max: INT32_MAX,
-  }),
   'min-replicas-to-write': integer({
     summary: 'A primary refuses writes while it has fewer good replicas than this.',
     default: 0,
@@ -102,10 +104,4 @@ export const settings = {
     summary: 'Whether a replica connects to its primary with TLS.',
     default: false,
   }),
-  'tls-client-cert-file': text({
-    summary: 'The certificate that it shows there; empty for `tls-cert-file`.',
-    default: '',
-  }),
-  'tls-client-key-file': text({ summary: "That certificate's private key.", default: '' }),
-  'tls-client-key-file-pass': text({ summary: "That key's passphrase.", default: '', secret: true }),
 };

@@ -4,17 +4,16 @@
 // is served, and its place in the history is still good for a partial resynchronization.
 
 import type { Timer } from '../../base/time/clock';
-import type { Engine } from '../../engine/engine';
+import { reasonOf } from '../../engine/shared/failures';
 import type { ByteSource } from '../../store/rdb/reader';
-import { reasonOf } from '../persistence/files';
-import { Loading } from '../persistence/loading';
-import { Persistence } from '../persistence/persistence';
+import type { Address } from '../offers/network';
 import { Channel, Refusal } from './channel';
 import { introduce, negotiate, receiveSnapshot } from './handshake';
 import type { History } from './history';
+import type { Host, Offers } from './host';
 import { PagedBytes } from './paged-bytes';
 import { Divergence, inTurn, PrimaryStream } from './primary-stream';
-import { type Address, KEEP_ALIVE } from './protocol';
+import { KEEP_ALIVE } from './protocol';
 import type { Replicas } from './replicas';
 
 const FIRST_RETRY_MS = 20;
@@ -43,7 +42,8 @@ export class Upstream {
 
   /** With `onHandOver`, the other server is asked to take over as primary, and this is told whether it did. */
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Host,
+    private readonly offers: Offers,
     readonly address: Address,
     private readonly history: History,
     private readonly replicas: Replicas,
@@ -113,11 +113,11 @@ export class Upstream {
   }
 
   private async follow(signal: AbortSignal): Promise<void> {
-    const { engine, history, replicas, address } = this;
-    const channel = new Channel(engine, address);
+    const { engine, offers, history, replicas, address } = this;
+    const channel = new Channel(engine, offers.network, address);
     this.channel = channel;
     this.state = 'handshake';
-    const agreement = await introduce(channel, engine.config)
+    const agreement = await introduce(channel, engine.config, offers.network)
       .then(() => negotiate(channel, history, this.onHandOver !== undefined))
       .catch(async (error) => {
         if (error instanceof Refusal) await this.endHandOver(false, signal);
@@ -132,7 +132,7 @@ export class Upstream {
       replicas.dropAll('it has to learn of a new primary');
     }
     signal.throwIfAborted();
-    this.stream = new PrimaryStream(engine, channel, history, replicas);
+    this.stream = new PrimaryStream(engine, offers, channel, history, replicas);
     this.state = 'connected';
     this.retryMs = FIRST_RETRY_MS;
     this.lastFailure = '';
@@ -154,13 +154,14 @@ export class Upstream {
     signal: AbortSignal,
   ): Promise<void> {
     const { engine, history } = this;
-    const loading = engine.service(Loading);
+    const { persistence } = this.offers;
+    const { loading } = persistence;
     this.state = 'sync';
     const received = new PagedBytes();
     this.received = received;
     const size = await receiveSnapshot(channel, received);
     const [keepOnDisk, dataset] = await Promise.all([
-      engine.service(Persistence).receive(received.views(0, size), signal),
+      persistence.receive(received.views(0, size), signal),
       loading.read(sourceOver(received, size), signal),
     ]);
     await inTurn(engine, () => {

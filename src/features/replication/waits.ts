@@ -1,30 +1,31 @@
 import type { Client } from '../../engine/client';
-import type { Engine } from '../../engine/engine';
-import { DurabilityWaits, type ReplicaLogs } from './durability-waits';
+import type { History } from './history';
+import type { Host } from './host';
 import { GET_ACK } from './protocol';
-import type { Replication } from './replication';
+import type { Replicas } from './replicas';
+
+interface Stream {
+  readonly history: History;
+  readonly replicas: Replicas;
+  readonly failover: { readonly isUnderWay: boolean };
+}
 
 /**
  * The clients in WAIT, and the replicas' part in WAITAOF. Both wait for all writes so far, whoever made them:
  * that is never less than Redis promises, and spares every command the upkeep of an offset for its client.
  */
-export class ReplicaWaits implements ReplicaLogs {
+export class ReplicaWaits {
   private readonly checks = new Set<() => void>();
   /** The end of the last request for reports. */
   private askedOffset = -1;
 
   constructor(
-    private readonly engine: Engine,
-    private readonly replication: Replication,
+    private readonly engine: Host,
+    private readonly replication: Stream,
   ) {
     replication.replicas.changed.add(() => {
       for (const check of this.checks) check();
-      engine.service(DurabilityWaits).review();
     });
-  }
-
-  get isReplica(): boolean {
-    return this.replication.isReplica;
   }
 
   /** Replies now, or parks the client until enough replicas have the writes or the time is `until`. */
@@ -41,10 +42,6 @@ export class ReplicaWaits implements ReplicaLogs {
     this.requestReports();
   }
 
-  follow(): () => number {
-    return this.counter('syncedOffset');
-  }
-
   requestReports(): void {
     const { history, replicas, failover } = this.replication;
     // A failover needs the stream to stand still.
@@ -53,7 +50,8 @@ export class ReplicaWaits implements ReplicaLogs {
     this.askedOffset = history.offset;
   }
 
-  private counter(progress: 'ackedOffset' | 'syncedOffset'): () => number {
+  /** Returns a count of the replicas that have got this far with all that has been written up to now. */
+  counter(progress: 'ackedOffset' | 'syncedOffset'): () => number {
     const { replicas } = this.replication;
     const { writtenOffset } = replicas;
     return () => replicas.count((replica) => replica.reports && replica[progress] >= writtenOffset);

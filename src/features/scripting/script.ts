@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { splitWords } from '../../base/bytes/quoting';
 import { ReplyError } from '../../base/errors';
+import type { Client } from '../../engine/client';
 import { Flag } from '../../engine/command';
 import type { LuaFunction } from '../../lua/values';
 
@@ -76,6 +76,16 @@ export function parseScript(source: string): { flags: ScriptFlag; code: string }
   return { flags, code };
 }
 
-export function sha1Hex(text: string): string {
-  return createHash('sha1').update(text, 'latin1').digest('hex');
+export function busyError({ kind }: Script): ReplyError {
+  const word = kind === 'eval' ? 'SCRIPT' : 'FUNCTION';
+  return new ReplyError(
+    `BUSY Redis is busy running a script. You can only call ${word} KILL or SHUTDOWN NOSAVE.`,
+  );
+}
+
+export const NOT_BUSY = new ReplyError('NOTBUSY No scripts in execution right now.');
+
+/** Libraries are part of the data: a change is propagated, and counts towards the next snapshot. */
+export function librariesChanged({ db }: Client): void {
+  db.keyspace.changes++;
 }

@@ -2,22 +2,17 @@
 
 import { ReplyError } from '../../base/errors';
 import type { Timer } from '../../base/time/clock';
-import type { Wait } from '../../engine/blocking/blocking';
+import type { Wait } from '../../engine/blocking/wait';
 import type { Client } from '../../engine/client';
-import { Pause } from '../../engine/dispatch/pause';
-import type { Engine } from '../../engine/engine';
-import type { InfoFields } from '../../engine/service';
-import type { DumpFile } from '../persistence/dump-file';
+import type { Fields } from '../../engine/modules/declaration';
+import type { EndOptions } from '../offers/persistence';
+import type { Host, Offers } from './host';
 
 const CHECK_INTERVAL_MS = 10;
 
 export const SHUTDOWN_FAILED: ReplyError = new ReplyError('ERR Errors trying to SHUTDOWN. Check logs.');
 
-export interface ShutdownOptions {
-  /** Whether to save a snapshot. The default is to do so if there are save points. */
-  readonly save?: boolean;
-  /** Ends the server even if the data cannot be saved. */
-  readonly force?: boolean;
+export interface ShutdownOptions extends EndOptions {
   /** Does not wait for replicas. */
   readonly now?: boolean;
 }
@@ -32,34 +27,24 @@ export function shutdownOptionsOf(flags: readonly string[]): ShutdownOptions {
   };
 }
 
-/** What a shutdown needs of replication. */
-export interface ReplicaProgress {
-  /** The addresses of the replicas that are not known to have every write. */
-  lagging(): string[];
-  requestReports(): void;
-}
-
 interface Pending {
   options: ShutdownOptions;
   readonly timer: Timer;
   /** The clients in SHUTDOWN, which get a reply only if it fails. */
-  readonly waits: Wait[];
+  readonly waits: Wait<Client>[];
   /** In elapsed milliseconds: a clock that a test holds still must not keep the server from ending. */
   until: number;
 }
 
 export class Shutdown {
-  replicas: ReplicaProgress = { lagging: () => [], requestReports() {} };
   private pending: Pending | undefined = undefined;
 
-  /** `end` saves and stops the server, or throws. */
   constructor(
-    private readonly engine: Engine,
-    private readonly dump: DumpFile,
-    private readonly end: (options: ShutdownOptions) => void,
+    private readonly engine: Host,
+    readonly offers: Offers,
   ) {}
 
-  get fields(): InfoFields | undefined {
+  get fields(): Fields | undefined {
     if (!this.pending) return undefined;
     const leftMs = this.pending.until - this.engine.clock.elapsedMs();
     return { shutdown_in_milliseconds: Math.max(0, Math.floor(leftMs)) };
@@ -82,6 +67,27 @@ export class Shutdown {
     if (pending && signal === 'SIGINT') pending.options = { ...pending.options, now: true };
   }
 
+  /**
+   * The end that a program asks for. It waits for replicas too, but for no longer than `maxWaitMs`, and never for a
+   * script. If the data cannot be saved, it rejects and the server goes on.
+   */
+  async close(maxWaitMs: number): Promise<void> {
+    const { clock, pause } = this.engine;
+    const { persistence, replication } = this.offers;
+    const until = Math.min(this.timeoutEnd, clock.elapsedMs() + maxWaitMs);
+    try {
+      while (replication.laggingReplicas().length > 0 && clock.elapsedMs() < until) {
+        pause.begin('close', 'write');
+        replication.requestReports();
+        await this.nextCheck();
+      }
+      this.warnOfLag();
+      persistence.end();
+    } finally {
+      pause.end('close');
+    }
+  }
+
   /** Returns whether there was a shutdown to call off. */
   abort(): boolean {
     const { engine, pending } = this;
@@ -91,7 +97,7 @@ export class Shutdown {
     for (const wait of pending.waits) {
       engine.blocking.answer(wait, () => engine.dispatcher.replyWithError(wait.client, SHUTDOWN_FAILED));
     }
-    engine.service(Pause).end('shutdown');
+    engine.pause.end('shutdown');
     return true;
   }
 
@@ -106,19 +112,22 @@ export class Shutdown {
 
   private mustWait(options: ShutdownOptions): boolean {
     const waitsForReplicas = !options.now && this.engine.config.get('shutdown-timeout') > 0;
-    return this.waitsForScript(options) || (waitsForReplicas && this.replicas.lagging().length > 0);
+    return (
+      this.waitsForScript(options) ||
+      (waitsForReplicas && this.offers.replication.laggingReplicas().length > 0)
+    );
   }
 
   /** Half of a script's writes cannot be saved. */
-  private waitsForScript({ save = this.dump.savePoints.length > 0 }: ShutdownOptions): boolean {
+  private waitsForScript({ save = this.offers.persistence.hasSavePoints }: ShutdownOptions): boolean {
     return save && this.engine.suspension.client !== undefined;
   }
 
   private begin(options: ShutdownOptions): Pending {
     const { clock, log } = this.engine;
     log.info(`Waiting for ${this.waitsForScript(options) ? 'a script' : 'replicas'} before shutting down`);
-    this.engine.service(Pause).begin('shutdown', 'write');
-    this.replicas.requestReports();
+    this.engine.pause.begin('shutdown', 'write');
+    this.offers.replication.requestReports();
     return {
       options,
       timer: clock.every(CHECK_INTERVAL_MS, () => this.review()),
@@ -133,17 +142,27 @@ export class Shutdown {
     const { options } = pending;
     if (this.waitsForScript(options)) pending.until = this.timeoutEnd;
     else if (engine.clock.elapsedMs() < pending.until && this.mustWait(options))
-      this.replicas.requestReports();
+      this.offers.replication.requestReports();
     else if (this.finish(options)) this.stop();
     else this.abort();
   }
 
-  private finish(options: ShutdownOptions): boolean {
-    for (const address of this.replicas.lagging()) {
+  private nextCheck(): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = this.engine.clock.every(CHECK_INTERVAL_MS, () => resolve(timer.cancel()));
+    });
+  }
+
+  private warnOfLag(): void {
+    for (const address of this.offers.replication.laggingReplicas()) {
       this.engine.log.warn(`The replica at ${address} may lack the last writes`);
     }
+  }
+
+  private finish(options: ShutdownOptions): boolean {
+    this.warnOfLag();
     try {
-      this.end(options);
+      this.offers.persistence.end(options);
       return true;
     } catch {
       return false;

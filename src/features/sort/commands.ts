@@ -1,7 +1,7 @@
 import { Slice } from '../../base/bytes/slice';
 import { ReplyError, WRONG_TYPE } from '../../base/errors';
 import type { Client } from '../../engine/client';
-import { Category, type Command, command, Flag } from '../../engine/command';
+import { type Command, command, Flag } from '../../engine/command';
 import type { KeyRef, KeySpec } from '../../engine/commands/key-specs';
 import type { Args } from '../../resp/args';
 import { ListEvent } from '../../types/list/events';
@@ -9,14 +9,12 @@ import { List } from '../../types/list/list';
 import { LIST } from '../../types/list/type';
 import { SetValue } from '../../types/set/set';
 import { SortedSet } from '../../types/zset/sorted-set';
-import { AccessControl } from '../acl/access-control';
-import { ClusterMode } from '../cluster/cluster-mode';
-import { slotOf, slotOfPattern } from '../cluster/slots';
+import type { Context } from './host';
 import { sortElements } from './order';
 import { findStoreKey, readSortQuery, type SortQuery } from './query';
 
 const OPTIONS = '[BY pattern] [LIMIT offset count] [GET pattern [GET pattern ...]] [ASC | DESC] [ALPHA]';
-const CATEGORIES = Category.Set | Category.SortedSet | Category.List | Category.Dangerous;
+const CATEGORIES = ['set', 'sortedset', 'list', 'dangerous'];
 const PATTERN_KEYS: KeySpec = { use: 'RO access', begin: 'unknown', find: 'unknown' };
 const STORE_KEY: KeySpec = { use: 'OW update', begin: 'unknown', find: 'unknown' };
 
@@ -59,30 +57,27 @@ function select(client: Client, source: Source, query: SortQuery): string[] {
     : elementsOf(source, from, to);
 }
 
-function checkPattern(client: Client, args: Args, option: string, pattern: string): void {
-  const { engine } = client;
+function checkPattern(
+  { engine, acl, cluster }: Context,
+  client: Client,
+  args: Args,
+  option: string,
+  pattern: string,
+): void {
   const denied = (reason: string): ReplyError =>
     new ReplyError(`ERR ${option} option of SORT denied ${reason}.`);
-  if (
-    engine.service(ClusterMode).isEnabled &&
-    pattern !== '#' &&
-    slotOfPattern(Slice.of(pattern)) !== slotOf(args.key(1))
-  ) {
+  if (pattern !== '#' && !cluster.keepsTogether(args.key(1), Slice.of(pattern))) {
     throw denied('in Cluster mode when keys formed by the pattern may be in different slots');
   }
-  if (
-    !engine
-      .service(AccessControl)
-      .permitsReadingAllKeys(client, engine.registry.resolve(args) as Command, args)
-  ) {
+  if (!acl.permitsReadingAllKeys(client, engine.registry.resolve(args) as Command, args)) {
     throw denied('due to insufficient ACL permissions');
   }
 }
 
-function runSort(client: Client, args: Args, mayStore: boolean): void {
+function runSort(context: Context, client: Client, args: Args, mayStore: boolean): void {
   const { db, reply } = client;
   const query = readSortQuery(args, mayStore, (option, pattern) =>
-    checkPattern(client, args, option, pattern),
+    checkPattern(context, client, args, option, pattern),
   );
   const source = openSource(client, args.key(1));
   const elements = source ? select(client, source, query) : [];
@@ -116,7 +111,7 @@ export const sort = command({
     const index = findStoreKey(args);
     return index > 0 ? [source, { index, use: STORE_KEY.use }] : [source];
   },
-  run: (client, args) => runSort(client, args, true),
+  run: (client, args, context: Context) => runSort(context, client, args, true),
 });
 
 export const sortRo = command({
@@ -125,5 +120,5 @@ export const sortRo = command({
   flags: Flag.ReadOnly,
   categories: CATEGORIES,
   moreKeys: [PATTERN_KEYS],
-  run: (client, args) => runSort(client, args, false),
+  run: (client, args, context: Context) => runSort(context, client, args, false),
 });

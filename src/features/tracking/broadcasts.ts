@@ -1,5 +1,5 @@
 import type { Client } from '../../engine/client';
-import { heapBytesOf } from '../../engine/clients/heap-allowance';
+import { type HeapAllowance, heapBytesOf } from '../../engine/clients/heap-allowance';
 import type { Tracker } from './tracker';
 
 class Audience {
@@ -13,13 +13,15 @@ export class Broadcasts {
   private readonly audiences = new Map<string, Audience>();
   private readonly pending = new Set<Audience>();
 
+  constructor(private readonly allowance: HeapAllowance) {}
+
   get prefixCount(): number {
     return this.audiences.size;
   }
 
   join(tracker: Tracker, prefix: string): void {
     if (tracker.prefixes.has(prefix)) return;
-    tracker.client.engine.allowance.take(tracker.client, heapBytesOf(prefix));
+    this.allowance.take(tracker.client, heapBytesOf(prefix));
     const audience = this.audiences.get(prefix) ?? new Audience();
     this.audiences.set(prefix, audience);
     audience.trackers.add(tracker);
@@ -30,7 +32,7 @@ export class Broadcasts {
     for (const prefix of tracker.prefixes) {
       const { trackers } = this.audiences.get(prefix) as Audience;
       trackers.delete(tracker);
-      tracker.client.engine.allowance.giveBack(tracker.client, heapBytesOf(prefix));
+      this.allowance.giveBack(tracker.client, heapBytesOf(prefix));
       if (trackers.size === 0) this.audiences.delete(prefix);
     }
   }

@@ -1,11 +1,11 @@
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
-import type { Client } from '../../engine/client';
 import { subcommand } from '../../engine/command';
 import { OWN_STATE, readSwitch } from '../../engine/shared/administration';
 import { writeStructure } from '../../engine/shared/structured-reply';
 import type { Args } from '../../resp/args';
+import type { Host } from './host';
 import type { Tracker, TrackingMode } from './tracker';
-import { Tracking } from './tracking';
+import type { Tracking } from './tracking';
 
 const SWITCHES = ['BCAST', 'OPTIN', 'OPTOUT', 'NOLOOP'] as const;
 const SWITCH_HINT =
@@ -29,11 +29,7 @@ interface Request {
   redirect: number;
 }
 
-function trackerOf({ engine, id }: Client): Tracker | undefined {
-  return engine.service(Tracking).trackers.get(id);
-}
-
-function readRequest({ engine }: Client, args: Args): Request {
+function readRequest(engine: Host, args: Args): Request {
   const request: Request = { switches: new Set(), prefixes: [], redirect: 0 };
   for (let i = 3; i < args.count; i++) {
     const word = SWITCHES.find((it) => args.is(i, it));
@@ -86,12 +82,11 @@ export const clientTracking = subcommand({
     'CLIENT TRACKING <ON | OFF> [REDIRECT client-id] [PREFIX prefix [PREFIX prefix ...]] [BCAST] [OPTIN] [OPTOUT] [NOLOOP]',
   summary: 'Asks to be told when keys that the client may have cached change or expire.',
   flags: OWN_STATE,
-  run(client, args) {
-    const tracking = client.engine.service(Tracking);
-    const request = readRequest(client, args);
+  run(client, args, tracking: Tracking) {
+    const request = readRequest(tracking.engine, args);
     if (readSwitch(args, 2)) {
       const { switches, prefixes, redirect } = request;
-      const tracker = trackerOf(client);
+      const tracker = tracking.trackers.get(client.id);
       const mode = chooseMode(request, tracker?.options.mode);
       assertNoOverlap(prefixes, tracker?.prefixes);
       tracking.enable(client, { mode, redirect, noLoop: switches.has('NOLOOP') }, prefixes);
@@ -104,8 +99,8 @@ export const clientCaching = subcommand({
   syntax: 'CLIENT CACHING <YES | NO>',
   summary: "Says whether the next command's keys are tracked, under OPTIN or OPTOUT.",
   flags: OWN_STATE,
-  run(client, args) {
-    const tracker = trackerOf(client);
+  run(client, args, tracking: Tracking) {
+    const tracker = tracking.trackers.get(client.id);
     if (!tracker) throw NOT_TRACKING;
     const [choice, mode] = readSwitch(args, 2, 'YES', 'NO') ? ['YES', 'optin'] : ['NO', 'optout'];
     if (tracker.options.mode !== mode) {
@@ -122,7 +117,8 @@ export const clientGetredir = subcommand({
   syntax: 'CLIENT GETREDIR',
   summary: 'Returns the id of the client that gets the invalidations: 0 for this one, -1 if tracking is off.',
   flags: OWN_STATE,
-  run: (client) => client.reply.integer(trackerOf(client)?.options.redirect ?? -1),
+  run: (client, _args, tracking: Tracking) =>
+    client.reply.integer(tracking.trackers.get(client.id)?.options.redirect ?? -1),
 });
 
 function flagsOf({ options: { mode, noLoop }, hasCachingChoice, isRedirectBroken }: Tracker): string[] {
@@ -138,8 +134,8 @@ export const clientTrackinginfo = subcommand({
   syntax: 'CLIENT TRACKINGINFO',
   summary: "Describes the connection's tracking.",
   flags: OWN_STATE,
-  run(client) {
-    const tracker = trackerOf(client);
+  run(client, _args, tracking: Tracking) {
+    const tracker = tracking.trackers.get(client.id);
     writeStructure(client.reply, {
       flags: new Set(tracker ? flagsOf(tracker) : ['off']),
       redirect: tracker?.options.redirect ?? -1,

@@ -1,5 +1,6 @@
 import type { Client } from '../../engine/client';
 import { MAX_REPLY_BYTES, type ReplyWriter } from '../../resp/writer';
+import type { Host } from './host';
 
 const CHANNEL = '__redis__:invalidate';
 /** More than the framing of any one key or message. */
@@ -24,6 +25,7 @@ export class Tracker {
   isRedirectBroken = false;
 
   constructor(
+    private readonly engine: Host,
     readonly client: Client,
     public options: TrackingOptions,
   ) {}
@@ -41,12 +43,12 @@ export class Tracker {
   /** With no keys, everything is stale. */
   invalidate(keys?: readonly string[]): void {
     const { redirect } = this.options;
-    const target = redirect === 0 ? this.client : this.client.engine.clients.get(redirect);
+    const target = redirect === 0 ? this.client : this.engine.clients.get(redirect);
     if (!target) return this.reportBrokenRedirect();
     const isPush = target.reply.protocol === 3;
     if (!isPush && (redirect === 0 || target.subscriptionCount === 0)) return;
 
-    const writer = writerFor(target);
+    const writer = writerFor(this.engine, target);
     const bytes = keys?.reduce((sum, key) => sum + key.length + FRAMING_BYTES, 0) ?? 0;
     if (writer.length + bytes + FRAMING_BYTES > MAX_REPLY_BYTES) return target.disconnect();
     const heading = isPush ? ['invalidate'] : ['message', CHANNEL];
@@ -59,7 +61,7 @@ export class Tracker {
   private reportBrokenRedirect(): void {
     this.isRedirectBroken = true;
     if (this.client.reply.protocol === 2) return;
-    const writer = writerFor(this.client);
+    const writer = writerFor(this.engine, this.client);
     writer.push(2);
     writer.text('tracking-redir-broken');
     writer.integer(this.options.redirect);
@@ -67,7 +69,6 @@ export class Tracker {
 }
 
 /** What goes stale before a client's command has begun, as by eviction, is reported ahead of its reply. */
-function writerFor(client: Client): ReplyWriter {
-  const { dispatcher } = client.engine;
+function writerFor({ dispatcher }: Host, client: Client): ReplyWriter {
   return dispatcher.depth === 0 && client.mutedReplies === 0 ? client.reply : dispatcher.pushesTo(client);
 }

@@ -8,11 +8,10 @@ import type { Timer } from '../../base/time/clock';
 import type { Client } from '../../engine/client';
 import { heapBytesOf } from '../../engine/clients/heap-allowance';
 import { type Command, Flag } from '../../engine/command';
-import type { Engine } from '../../engine/engine';
-import type { Service } from '../../engine/service';
 import type { Args } from '../../resp/args';
 import type { Database } from '../../store/database';
 import { Broadcasts } from './broadcasts';
+import type { Host } from './host';
 import { ReadTable } from './read-table';
 import { Tracker, type TrackingOptions } from './tracker';
 
@@ -25,18 +24,19 @@ const MAX_SHED_PER_TURN = 4096;
 const ALLOWANCE_SHARE = 1 / 4;
 const UNCHECKED_TABLE_BYTES = 1024 * 1024;
 
-export class Tracking implements Service {
+export class Tracking {
   /** By client id. */
   readonly trackers = new Map<number, Tracker>();
   readonly table: ReadTable = new ReadTable();
-  readonly broadcasts: Broadcasts = new Broadcasts();
+  readonly broadcasts: Broadcasts;
   private maxKeys = MAX_TABLE_KEYS;
   /** The next change is an expiry, and so not the doing of the client being served. */
   private isExpiring = false;
   private wasFlushed = false;
   private nextShedding: Timer | undefined;
 
-  constructor(private readonly engine: Engine) {
+  constructor(readonly engine: Host) {
+    this.broadcasts = new Broadcasts(engine.allowance);
     engine.hooks.reset.add((client) => this.disable(client));
     engine.config.watch('tracking-table-max-keys', (maxKeys) => {
       this.maxKeys = Math.min(maxKeys || Infinity, MAX_TABLE_KEYS);
@@ -48,7 +48,7 @@ export class Tracking implements Service {
       client,
       prefixes.reduce((sum, prefix) => sum + heapBytesOf(prefix), 0),
     );
-    const tracker = this.trackers.get(client.id) ?? new Tracker(client, options);
+    const tracker = this.trackers.get(client.id) ?? new Tracker(this.engine, client, options);
     tracker.options = options;
     tracker.isRedirectBroken = false;
     this.trackers.set(client.id, tracker);
@@ -85,7 +85,7 @@ export class Tracking implements Service {
 
   private readonly called = (client: Client, command: Command, args: Args): void => {
     // A read-only script has read what its calls read, whatever keys it was given.
-    if (!(command.flags & Flag.ReadOnly) || command.family.group === 'scripting') return;
+    if (!(command.flags & Flag.ReadOnly) || command.flags & Flag.Wrapper) return;
     const { id } = client.caller;
     if (!this.trackers.get(id)?.cachesThisRead) return;
     for (const { index } of command.findKeys(args)) this.table.add(args.text(index), id);

@@ -1,9 +1,10 @@
 import { ReplyError } from '../../base/errors';
 import type { Client } from '../../engine/client';
 import { command, DATALESS, Flag } from '../../engine/command';
-import { Stage } from '../../engine/dispatch/guards';
+import { RoutingError, Stage } from '../../engine/dispatch/guards';
 import type { RequestReader } from '../../engine/dispatch/request-queue';
-import type { Transaction } from './transactions';
+import { type CommandQueue, queueOf } from './queue';
+import type { Transactions } from './transactions';
 
 const CONTROL = Flag.NoScript | DATALESS | Flag.Fast | Flag.AllowBusy;
 const EXEC = Flag.NoScript | Flag.SkipSlowlog | Flag.Unqueued | Flag.Wrapper;
@@ -17,9 +18,9 @@ export const multi = command({
   syntax: 'MULTI',
   summary: 'Starts queueing commands for EXEC.',
   flags: CONTROL | Flag.Unqueued,
-  run(client) {
+  run(client, _args, transactions: Transactions) {
     if (client.transaction) throw NESTED;
-    client.engine.transactions.begin(client);
+    transactions.begin(client);
     client.reply.ok();
   },
 });
@@ -28,36 +29,49 @@ export const exec = command({
   syntax: 'EXEC',
   summary: 'Runs the queued commands as one, unless a watched key has changed.',
   flags: EXEC | DATALESS,
-  flagsFor: ({ transaction }) => EXEC | (transaction?.flags ?? DATALESS),
-  run(client) {
-    const { transaction, engine, reply } = client;
+  flagsFor: (client) => EXEC | (queueOf(client)?.flags ?? DATALESS),
+  refused(client, error, transactions: Transactions) {
+    transactions.discard(client);
+    if (error instanceof RoutingError) return error;
+    return new ReplyError(
+      `EXECABORT Transaction discarded because of: ${error.message.replace(/^ERR /, '')}`,
+    );
+  },
+  run(client, _args, transactions: Transactions) {
+    const transaction = queueOf(client);
     if (!transaction) throw EXEC_ALONE;
-    if (!transaction.hasFailed && !engine.transactions.isWatchBroken(client))
-      return runQueued(client, transaction);
-    engine.transactions.discard(client);
+    if (!transaction.hasFailed && !transactions.isWatchBroken(client))
+      return runQueued(transactions, client, transaction);
+    transactions.discard(client);
     if (transaction.hasFailed) throw ABORTED;
-    reply.nilArray();
+    client.reply.nilArray();
   },
 });
 
-function runQueued(client: Client, transaction: Transaction): void {
-  client.engine.transactions.unwatch(client);
+function runQueued(transactions: Transactions, client: Client, transaction: CommandQueue): void {
+  transactions.unwatch(client);
   client.reply.array(transaction.requests.length);
-  runRest(client, transaction, transaction.run());
+  runRest(transactions, client, transaction, transaction.run());
 }
 
-function runRest(client: Client, transaction: Transaction, request: RequestReader): void {
-  const { dispatcher, transactions, suspension } = client.engine;
+function runRest(
+  transactions: Transactions,
+  client: Client,
+  transaction: CommandQueue,
+  request: RequestReader,
+): void {
+  const { dispatcher, suspension } = transactions.engine;
   while (request.next()) {
     const { command, args } = request;
     try {
       // Permissions may have changed since the command was queued.
-      if (dispatcher.guards.active) dispatcher.guards.admit(client, command, args, Stage.Access);
+      if (dispatcher.guards.active) dispatcher.guards.admit(client, command, args, Stage.Permission);
       dispatcher.call(client, command, args);
     } catch (error) {
       dispatcher.replyWithError(client, error);
     }
-    if (suspension.client) return suspension.andThen(runRest.bind(undefined, client, transaction, request));
+    if (suspension.client)
+      return suspension.andThen(runRest.bind(undefined, transactions, client, transaction, request));
   }
   transactions.complete(client, transaction);
 }
@@ -66,9 +80,9 @@ export const discard = command({
   syntax: 'DISCARD',
   summary: 'Drops the queued commands, and stops watching keys.',
   flags: CONTROL | Flag.Unqueued,
-  run(client) {
+  run(client, _args, transactions: Transactions) {
     if (!client.transaction) throw DISCARD_ALONE;
-    client.engine.transactions.discard(client);
+    transactions.discard(client);
     client.reply.ok();
   },
 });
@@ -78,9 +92,9 @@ export const watch = command({
   summary: 'Calls off the next EXEC if one of these keys changes or expires first.',
   flags: CONTROL | Flag.Unqueued,
   keys: 'RO',
-  run(client, args) {
+  run(client, args, transactions: Transactions) {
     if (client.transaction) throw LATE_WATCH;
-    for (let i = 1; i < args.count; i++) client.engine.transactions.watch(client, args.key(i));
+    for (let i = 1; i < args.count; i++) transactions.watch(client, args.key(i));
     client.reply.ok();
   },
 });
@@ -89,8 +103,8 @@ export const unwatch = command({
   syntax: 'UNWATCH',
   summary: 'Stops watching keys.',
   flags: CONTROL,
-  run(client) {
-    client.engine.transactions.unwatch(client);
+  run(client, _args, transactions: Transactions) {
+    transactions.unwatch(client);
     client.reply.ok();
   },
 });

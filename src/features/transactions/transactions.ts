@@ -2,52 +2,14 @@ import type { Slice } from '../../base/bytes/slice';
 import { type KeyGroup, KeyGroups } from '../../engine/blocking/key-groups';
 import type { Client } from '../../engine/client';
 import { heapBytesOf } from '../../engine/clients/heap-allowance';
-import { type Command, DATALESS, Flag } from '../../engine/command';
-import { RequestQueue, type RequestReader } from '../../engine/dispatch/request-queue';
+import type { Command } from '../../engine/command';
+import { RequestQueue } from '../../engine/dispatch/request-queue';
 import { Args } from '../../resp/args';
 import type { Database } from '../../store/database';
 import type { KeyTable } from '../../store/key-table';
-import type { Keyspace } from '../../store/keyspace';
-
-const CONSEQUENCES = Flag.Write | Flag.MayReplicate | Flag.DenyOom;
-
-/** The commands between MULTI and EXEC. */
-export class Transaction {
-  /** What any queued command may do, and the states in which all of them may run. */
-  flags: Flag = DATALESS;
-  /** A command was refused, so EXEC will be too. */
-  hasFailed = false;
-  /** EXEC is running the commands. */
-  isRunning = false;
-
-  constructor(
-    private readonly client: Client,
-    readonly requests: RequestQueue,
-    readonly words: Args,
-  ) {}
-
-  get bytes(): number {
-    return this.requests.bytes;
-  }
-
-  /** Starts EXEC. */
-  run(): RequestReader {
-    this.isRunning = true;
-    return this.requests.read(this.words);
-  }
-
-  queue(command: Command, args: Args): void {
-    if (!this.hasFailed) this.requests.add(command, args);
-    this.client.reply.simple('QUEUED');
-    if (this.hasFailed) return;
-    const flags = command.flagsFor(this.client, args);
-    this.flags = ((this.flags | flags) & CONSEQUENCES) | (this.flags & flags & DATALESS);
-  }
-
-  fail(): void {
-    this.hasFailed = true;
-  }
-}
+import type { TransactionsOffer } from '../offers/transactions';
+import type { Host } from './host';
+import { CommandQueue, queueOf } from './queue';
 
 class Watch {
   /** Each watched key, and whether it existed then. */
@@ -56,25 +18,30 @@ class Watch {
 }
 
 /** Who watches which keys, and whose transaction is off because one of them changed. */
-export class Transactions {
+export class Transactions implements TransactionsOffer {
   readonly watches = new Map<Client, Watch>();
   readonly keys = new KeyGroups<Watch>();
   /** Its queue serves the next: making one would cost as much as running a short transaction. */
-  private spare: Transaction | undefined = undefined;
+  private spare: CommandQueue | undefined = undefined;
 
-  constructor(private readonly keyspace: Keyspace) {
-    keyspace.hooks.replaced.add((db, previous) => this.replaced(db, previous));
+  constructor(readonly engine: Host) {
+    engine.hooks.reset.add((client) => this.discard(client));
+    engine.keyspace.hooks.replaced.add((db, previous) => this.replaced(db, previous));
+  }
+
+  queueRunBy(client: Client, { name }: Command): RequestQueue | undefined {
+    return name === 'exec' ? queueOf(client)?.requests : undefined;
   }
 
   begin(client: Client): void {
     const { spare } = this;
-    const requests = spare?.requests ?? new RequestQueue(client.engine.registry);
-    client.transaction = new Transaction(client, requests, spare?.words ?? new Args());
+    const requests = spare?.requests ?? new RequestQueue(this.engine.registry);
+    client.transaction = new CommandQueue(client, requests, spare?.words ?? new Args());
     this.spare = undefined;
   }
 
   /** Once the last queued command has run, so that nothing refers to their words any more. */
-  complete(client: Client, transaction: Transaction): void {
+  complete(client: Client, transaction: CommandQueue): void {
     this.discard(client);
     if (!transaction.requests.isSmall) return;
     transaction.requests.clear();
@@ -88,9 +55,9 @@ export class Transactions {
     const watch = this.watches.get(client) ?? new Watch();
     this.watches.set(client, watch);
     if (this.keys.find(client.db, key)?.members.has(watch)) return;
-    client.engine.allowance.take(client, heapBytesOf(key));
+    this.engine.allowance.take(client, heapBytesOf(key));
     watch.keys.set(this.keys.join(client.db, key, watch), exists);
-    this.keyspace.hooks.changed.toggle(this.changed, true);
+    this.engine.keyspace.hooks.changed.toggle(this.changed, true);
   }
 
   unwatch(client: Client): void {
@@ -99,9 +66,9 @@ export class Transactions {
     this.watches.delete(client);
     for (const group of watch.keys.keys()) {
       this.keys.leave(group, watch);
-      client.engine.allowance.giveBack(client, heapBytesOf(group.key));
+      this.engine.allowance.giveBack(client, heapBytesOf(group.key));
     }
-    this.keyspace.hooks.changed.toggle(this.changed, this.keys.size > 0);
+    this.engine.keyspace.hooks.changed.toggle(this.changed, this.keys.size > 0);
   }
 
   discard(client: Client): void {

@@ -1,7 +1,7 @@
-import type { Engine } from '../../engine/engine';
-import { AccessControl } from '../../features/acl/access-control';
-import type { Peer } from './connection';
-import { Limits } from './limits';
+import type { AclOffer } from '../../features/offers/acl';
+import type { Peer } from '../../features/offers/network';
+import type { Host } from './host';
+import type { Limits } from './limits';
 
 /** Their descriptors come out of the reserve. */
 const SPARE_HANDSHAKES = 8;
@@ -11,16 +11,25 @@ const PROTECTED =
   'In this mode Mayfly accepts connections only from the loopback interface. ' +
   'To connect from other machines, set a password with requirepass or, on a network that you trust, set protected-mode to no.';
 
-/** The error to turn a new peer away with, if any. As in Redis, those in a TLS handshake count as clients. */
-export function refusalOf(engine: Engine, peer: Peer, handshakes = 0): string | undefined {
-  const { config, clients } = engine;
-  const isExposed = !peer.isLocal && engine.service(AccessControl).defaultUser.needsNoPassword;
-  if (isExposed && config.get('protected-mode')) return PROTECTED;
-  const isFull = clients.size + handshakes >= config.get('maxclients');
-  return isFull && !engine.service(Limits).dropOneHalfClosed() ? FULL : undefined;
-}
+/** Decides which new peers may stay. As in Redis, those in a TLS handshake count as clients. */
+export class Admission {
+  constructor(
+    private readonly engine: Host,
+    private readonly limits: Limits,
+    private readonly acl: AclOffer,
+  ) {}
 
-/** No error can be sent before the handshake, so a few get that far even when the server is full. */
-export function mayBeginHandshake({ config, clients }: Engine, handshakes: number): boolean {
-  return clients.size + handshakes < config.get('maxclients') + SPARE_HANDSHAKES;
+  /** The error to turn the peer away with, if any. */
+  refusalOf(peer: Peer, handshakes = 0): string | undefined {
+    const { config, clients } = this.engine;
+    if (!peer.isLocal && this.acl.needsNoPassword && config.get('protected-mode')) return PROTECTED;
+    const isFull = clients.size + handshakes >= config.get('maxclients');
+    return isFull && !this.limits.dropOneHalfClosed() ? FULL : undefined;
+  }
+
+  /** No error can be sent before the handshake, so a few get that far even when the server is full. */
+  mayBeginHandshake(handshakes: number): boolean {
+    const { config, clients } = this.engine;
+    return clients.size + handshakes < config.get('maxclients') + SPARE_HANDSHAKES;
+  }
 }

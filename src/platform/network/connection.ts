@@ -8,13 +8,15 @@ import type { Socket } from 'node:net';
 import type { Duplex, Writable } from 'node:stream';
 import { Block } from '../../base/bytes/block';
 import type { Timer } from '../../base/time/clock';
-import { type Client, Hold, type Link } from '../../engine/client';
+import { type Client, Hold } from '../../engine/client';
+import type { Link } from '../../engine/clients/link';
 import { Flag } from '../../engine/command';
-import type { Engine } from '../../engine/engine';
+import type { Peer } from '../../features/offers/network';
 import { HttpRequestError, ProtocolError, RequestDecoder } from '../../resp/decoder';
 import { DirectSocket } from './direct-socket';
+import type { Host } from './host';
 import { Inbox } from './inbox';
-import { Limits } from './limits';
+import type { Limits } from './limits';
 
 /** With this much unsent, a client's commands wait. */
 const MAX_BACKLOG_BYTES = 4 * 1024 * 1024;
@@ -29,18 +31,12 @@ const MAX_QUEUED_INPUT_BYTES = 512 * 1024;
 /** Other clients get their turn after this many batches. */
 const TURN_BATCHES = 16;
 
-export interface Peer {
-  readonly address: string;
-  readonly localAddress: string;
-  readonly isLocal: boolean;
-}
-
 export class Connection implements Link {
   readonly client: Client;
   readonly address: string;
   readonly localAddress: string;
   readonly isLocal: boolean;
-  private readonly limits: Limits;
+
   private readonly decoder = new RequestDecoder();
   private readonly pending: Inbox;
   private nextTurn: Timer | undefined = undefined;
@@ -50,7 +46,8 @@ export class Connection implements Link {
 
   /** The stream must be done with a chunk's bytes by the time it calls back, as sockets are. */
   private constructor(
-    private readonly engine: Engine,
+    private readonly engine: Host,
+    private readonly limits: Limits,
     private readonly stream: Duplex,
     peer: Peer,
     private readonly output: Writable,
@@ -60,7 +57,7 @@ export class Connection implements Link {
     this.localAddress = peer.localAddress;
     this.isLocal = peer.isLocal;
     this.pending = new Inbox(engine.blocks, this.decoder);
-    this.limits = engine.service(Limits);
+
     stream.on('error', () => this.destroy());
     stream.on('close', () => this.closed());
     stream.on('end', () => this.endInput());
@@ -70,18 +67,24 @@ export class Connection implements Link {
   }
 
   /** `output` must lead to the stream. */
-  static fromStream(engine: Engine, stream: Duplex, peer: Peer, output: Writable = stream): Connection {
-    const connection = new Connection(engine, stream, peer, output);
+  static fromStream(
+    engine: Host,
+    limits: Limits,
+    stream: Duplex,
+    peer: Peer,
+    output: Writable = stream,
+  ): Connection {
+    const connection = new Connection(engine, limits, stream, peer, output);
     stream.on('data', (chunk: Buffer) => connection.receive(new Block(chunk), chunk.length));
     return connection;
   }
 
   /** `shared` is where all sockets read to. */
-  static fromSocket(engine: Engine, accepted: Socket, peer: Peer, shared: Block): void {
+  static fromSocket(engine: Host, limits: Limits, accepted: Socket, peer: Peer, shared: Block): void {
     let connection: Connection | undefined;
     const target = (): Buffer => connection?.spaceForRead() ?? shared.bytes;
     const socket = new DirectSocket(accepted, target, (length) => connection?.receive(shared, length));
-    connection = new Connection(engine, socket.stream, peer, socket.stream, socket);
+    connection = new Connection(engine, limits, socket.stream, peer, socket.stream, socket);
   }
 
   get inputBytes(): number {

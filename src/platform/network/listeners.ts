@@ -3,12 +3,13 @@ import { type AddressInfo, createServer, type Server, type ServerOpts, type Sock
 import { Block } from '../../base/bytes/block';
 import { toByteString } from '../../base/bytes/byte-string';
 import { StartupError } from '../../base/errors';
-import type { Engine } from '../../engine/engine';
-import type { Service } from '../../engine/service';
 import { describeSystemError } from '../../engine/settings/lines';
-import { mayBeginHandshake, refusalOf } from './admission';
-import { Connection, type Peer } from './connection';
+import type { Peer } from '../../features/offers/network';
+import type { Admission } from './admission';
+import { Connection } from './connection';
+import type { Host } from './host';
 import { READ_BYTES } from './inbox';
+import type { Limits } from './limits';
 import { formatAddress, peerOf } from './peer';
 import { piecewise } from './piecewise';
 import { TlsAcceptor } from './tls';
@@ -19,12 +20,12 @@ const WILDCARDS: Readonly<Record<string, string>> = { '*': '0.0.0.0', '::*': '::
 const UNAVAILABLE = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EPROTONOSUPPORT'];
 
 /** The server's listening sockets: TCP, TLS and Unix. */
-export class Listeners implements Service {
+export class Listeners {
   /** Those of the plain TCP port. */
   addresses: AddressInfo[] = [];
   /** All of them, for people to read. */
   endpoints: string[] = [];
-  /** Whether `rebind` is under way. */
+
   isRebinding = false;
   /** TCP and TLS. */
   private servers: Server[] = [];
@@ -33,7 +34,11 @@ export class Listeners implements Service {
   private tls: TlsAcceptor | undefined;
   private readBlock: Block | undefined;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(
+    private readonly engine: Host,
+    private readonly limits: Limits,
+    private readonly admission: Admission,
+  ) {}
 
   /** With `port` 0 and no other way in, takes a free port and records it in the setting. */
   async start(): Promise<void> {
@@ -49,7 +54,6 @@ export class Listeners implements Service {
     }
   }
 
-  /** Follows a change to `port` or `bind`. If that fails, calls `undo`, follows that, and rejects. */
   async rebind(undo: () => void): Promise<void> {
     this.isRebinding = true;
     try {
@@ -100,11 +104,12 @@ export class Listeners implements Service {
     const { engine } = this;
     this.tls ??= new TlsAcceptor(engine, (socket) => {
       const peer = peerOf(socket);
-      if (this.admit(socket, peer)) Connection.fromStream(engine, socket, peer, piecewise(socket));
+      if (this.admit(socket, peer))
+        Connection.fromStream(engine, this.limits, socket, peer, piecewise(socket));
     });
     const { tls } = this;
     await this.bindAll(port, ' (TLS)', { allowHalfOpen: true }, (socket) => {
-      if (mayBeginHandshake(engine, tls.handshaking.size)) return tls.accept(socket);
+      if (this.admission.mayBeginHandshake(tls.handshaking.size)) return tls.accept(socket);
       engine.stats.rejectedConnections++;
       socket.destroy();
     });
@@ -164,11 +169,11 @@ export class Listeners implements Service {
   private acceptPlain(accepted: Socket, peer: Peer): void {
     if (!this.admit(accepted, peer)) return;
     this.readBlock ??= Block.allocate(READ_BYTES);
-    Connection.fromSocket(this.engine, accepted, peer, this.readBlock);
+    Connection.fromSocket(this.engine, this.limits, accepted, peer, this.readBlock);
   }
 
   private admit(socket: Socket, peer: Peer): boolean {
-    const refusal = refusalOf(this.engine, peer, this.tls?.handshaking.size);
+    const refusal = this.admission.refusalOf(peer, this.tls?.handshaking.size);
     if (!refusal) return true;
     this.engine.stats.rejectedConnections++;
     socket.on('error', () => {}).write(`-${refusal}\r\n`, () => socket.destroy());

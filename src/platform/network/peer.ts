@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import type { Peer } from './connection';
+import type { Peer } from '../../features/offers/network';
 
 const LOOPBACKS: Readonly<Record<string, string>> = {
   '*': '127.0.0.1',

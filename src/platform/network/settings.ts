@@ -1,7 +1,17 @@
 import { INT32_MAX } from '../../base/numbers/int64';
-import { bytes, custom, integer, parseBytes, SettingError, text, words } from '../../engine/settings/setting';
+import {
+  bytes,
+  custom,
+  integer,
+  parseBytes,
+  portNumber,
+  SettingError,
+  text,
+  words,
+  yesNo,
+} from '../../engine/settings/setting';
+import { TLS_SETTINGS } from './tls-settings';
 
-export const MAX_PORT = 65535;
 const MB = 1024 * 1024;
 const MAX_MODE = 0o777;
 
@@ -34,19 +44,10 @@ function parseOutputLimits(value: string, current: OutputLimits): OutputLimits {
   return limits;
 }
 
-/** As in Redis, a percentage is kept as a negative number. */
-function parseBytesOrPercent(value: string): number {
-  if (!/^\d+%$/.test(value)) return parseBytes(value);
-  const percent = Number.parseInt(value, 10);
-  if (percent > 100) throw new SettingError('percentage argument must be less or equal to 100');
-  return 0 - percent;
-}
-
 export const settings = {
-  port: integer({
+  port: portNumber({
     summary: 'The TCP port. 0 is any free port, or none if `tls-port` or `unixsocket` is set.',
     default: 6379,
-    max: MAX_PORT,
   }),
   bind: words({
     summary: 'The addresses to listen on. One that starts with "-" may be unavailable.',
@@ -81,11 +82,6 @@ export const settings = {
     default: 0,
     max: INT32_MAX,
   }),
-  'proto-max-bulk-len': bytes({
-    summary: 'The longest argument, and the longest string that a command may build.',
-    default: 512 * MB,
-    min: MB,
-  }),
   'client-query-buffer-limit': bytes({
     summary: 'A client with more input than this waiting to run is disconnected.',
     default: 1024 * MB,
@@ -105,11 +101,10 @@ export const settings = {
         .map(([kind, it]) => `${kind} ${it.hardBytes} ${it.softBytes} ${it.softSeconds}`)
         .join(' '),
   }),
-  'maxmemory-clients': custom({
-    summary:
-      "The most that all clients' buffers may hold, in bytes or as a percentage of `maxmemory`; 0 for no limit.",
-    default: 0,
-    parse: parseBytesOrPercent,
-    format: (limit) => (limit < 0 ? `${-limit}%` : String(limit)),
+  'protected-mode': yesNo({
+    summary: 'Whether to turn away other machines while the default user has no password.',
+    default: true,
   }),
+  'bind-source-addr': text({ summary: 'The address that a replica connects from.', default: '' }),
+  ...TLS_SETTINGS,
 };

@@ -3,10 +3,9 @@ import type { Socket, TcpNetConnectOpts } from 'node:net';
 import { join } from 'node:path';
 import type { Server, TLSSocket, TlsOptions } from 'node:tls';
 import { StartupError } from '../../base/errors';
-import type { Engine } from '../../engine/engine';
-import { type Config, settingNames } from '../../engine/settings/config';
 import { describeSystemError } from '../../engine/settings/lines';
 import { SettingError } from '../../engine/settings/setting';
+import type { Host } from './host';
 import { peerOf } from './peer';
 
 const HANDSHAKE_TIMEOUT_MS = 10_000;
@@ -19,7 +18,7 @@ export class TlsAcceptor {
   private server: Server;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Host,
     private readonly onSecure: (socket: TLSSocket) => void,
   ) {
     try {
@@ -28,8 +27,8 @@ export class TlsAcceptor {
       throw new StartupError(`Cannot set up TLS: ${(error as Error).message}`);
     }
     let isWatching = false;
-    for (const name of settingNames().filter((it) => it.startsWith('tls-'))) {
-      engine.config.watch(name, () => isWatching && this.reconfigure());
+    for (const name of engine.config.table.names.filter((it) => it.startsWith('tls-'))) {
+      engine.config.follow(name, () => isWatching && this.reconfigure());
     }
     isWatching = true;
   }
@@ -72,7 +71,7 @@ function endsOf(socket: Socket): string {
 }
 
 /** For a replica's link. As in Redis, the primary's certificate must come from a listed authority, whatever its name. */
-export function connectSecurely(config: Config, target: TcpNetConnectOpts): TLSSocket {
+export function connectSecurely(config: Host['config'], target: TcpNetConnectOpts): TLSSocket {
   const tls = process.getBuiltinModule('node:tls');
   const { ca, cert, key, passphrase, ciphers, minVersion, maxVersion } = optionsOf(
     config,
@@ -91,7 +90,7 @@ export function connectSecurely(config: Config, target: TcpNetConnectOpts): TLSS
   return tls.connect({ ...target, ...identity, ...checks, ciphers, minVersion, maxVersion });
 }
 
-function optionsOf(config: Config, defaultCiphers: string): TlsOptions {
+function optionsOf(config: Host['config'], defaultCiphers: string): TlsOptions {
   const read = (path: string): Buffer | undefined => (path ? readPem(config.locate(path)) : undefined);
   const [cert, key] = [read(config.get('tls-cert-file')), read(config.get('tls-key-file'))];
   if (!cert || !key) throw new Error('tls-cert-file and tls-key-file are both needed');
@@ -125,7 +124,7 @@ function optionsOf(config: Config, defaultCiphers: string): TlsOptions {
   };
 }
 
-function authorityFiles(config: Config): string[] {
+function authorityFiles(config: Host['config']): string[] {
   const [file, folder] = [config.get('tls-ca-cert-file'), config.get('tls-ca-cert-dir')];
   // As in OpenSSL, only the files that are named by their subject's hash count.
   const names = folder ? readdirSync(config.locate(folder)).filter((it) => /^[\da-f]{8}\.\d+$/.test(it)) : [];

@@ -2,7 +2,8 @@
 
 import { readFileSync } from 'node:fs';
 import { StartupError } from '../../base/errors';
-import type { Engine } from '../../engine/engine';
+import type { Log } from '../../base/log';
+import type { Config } from '../../engine/settings/config';
 import { SettingError } from '../../engine/settings/setting';
 
 /** Redis's 32, and as many again, since Node holds over 20 of its own. */
@@ -33,7 +34,7 @@ export function limitFromReport(): number | undefined {
 
 /** Lowers `maxclients` to what fits, and from then on refuses to raise it past that. */
 export function reserveOpenFiles(
-  { config, log }: Pick<Engine, 'config' | 'log'>,
+  { config, log }: { readonly config: Config<{ maxclients: number }>; readonly log: Log },
   readLimit: () => number | undefined,
 ): void {
   /** Says why, if it is fewer than wanted. */

@@ -1,15 +1,7 @@
-import { INT32_MAX } from '../../base/numbers/int64';
-import { custom, integer, oneOf, text, yesNo } from '../../engine/settings/setting';
+import { custom, oneOf, text, yesNo } from '../../engine/settings/setting';
 import { checkTitleTemplate } from './title-template';
 
 export const settings = {
-  databases: integer({
-    summary: 'How many databases SELECT can choose from.',
-    default: 16,
-    min: 1,
-    max: INT32_MAX,
-    access: 'fixed',
-  }),
   loglevel: oneOf(['debug', 'verbose', 'notice', 'warning', 'nothing'], {
     summary: 'How much to log.',
     default: 'notice',

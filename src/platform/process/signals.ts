@@ -1,7 +1,6 @@
 import { closeSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import type { Engine } from '../../engine/engine';
-import { Persistence } from '../../features/persistence/persistence';
+import type { Log } from '../../base/log';
 
 /** Redis lives through these. Node itself ignores SIGPIPE, and bin/mayflydb.js sees to SIGUSR1. */
 const IGNORED = ['SIGHUP', 'SIGUSR2', 'SIGALRM'] as const;
@@ -16,11 +15,11 @@ export function ignoreHarmlessSignals(): void {
   process.once('exit', () => terminals.filter((it) => !isatty(it)).forEach(closeSync));
 }
 
-export function shutDownOnSignals(engine: Engine): void {
+export function shutDownOnSignals(log: Log, shutDown: (signal: 'SIGINT' | 'SIGTERM') => void): void {
   const shutDownOn = (signal: NodeJS.Signals): void => {
     process.on(signal, () => {
-      engine.log.info(`Received ${signal}; shutting down`);
-      engine.service(Persistence).shutdownOnSignal(signal === 'SIGINT' ? signal : 'SIGTERM');
+      log.info(`Received ${signal}; shutting down`);
+      shutDown(signal === 'SIGINT' ? signal : 'SIGTERM');
     });
   };
   shutDownOn('SIGINT');

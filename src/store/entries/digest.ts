@@ -1,5 +1,5 @@
-import { hash } from 'node:crypto';
 import type { Slice } from '../../base/bytes/slice';
+import { hash } from '../../base/crypto';
 
 const SHA1_BYTES = 20;
 

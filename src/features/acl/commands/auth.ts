@@ -1,6 +1,6 @@
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
-import { Category, command, DATALESS, Flag, subcommand } from '../../../engine/command';
-import { AccessControl, DEFAULT_USER } from '../access-control';
+import { command, DATALESS, Flag, subcommand } from '../../../engine/command';
+import { type AccessControl, DEFAULT_USER } from '../access-control';
 import { indexesFrom } from './redaction';
 
 const NO_PASSWORD_SET = new ReplyError(
@@ -11,12 +11,11 @@ export const auth = command({
   syntax: 'AUTH [username] password',
   summary: 'Logs the connection in.',
   flags: Flag.NoScript | DATALESS | Flag.Fast | Flag.NoAuth | Flag.AllowBusy,
-  categories: Category.Connection,
+  categories: ['connection'],
   redact: indexesFrom(1),
-  run(client, args) {
+  run(client, args, access: AccessControl) {
     if (args.count > 3) throw SYNTAX_ERROR;
-    const access = client.engine.service(AccessControl);
-    if (args.count === 2 && access.defaultUser.needsNoPassword) throw NO_PASSWORD_SET;
+    if (args.count === 2 && access.needsNoPassword) throw NO_PASSWORD_SET;
     access.logIn(
       client,
       args.count === 2 ? DEFAULT_USER : args.text(1),

@@ -4,8 +4,8 @@ import { echo, subcommandSyntaxError } from '../../../engine/commands/registry';
 import { ADMIN } from '../../../engine/shared/administration';
 import { Double, type Structure, writeStructure } from '../../../engine/shared/structured-reply';
 import { Args } from '../../../resp/args';
-import { AccessControl, objectOf } from '../access-control';
-import { categoriesByName } from '../command-rules';
+import { type AccessControl, objectOf } from '../access-control';
+import { categoriesOf, commandsIn } from '../categories';
 import type { LoggedDenial } from '../denial-log';
 import { explain } from '../refusals';
 import { Reason } from '../selector';
@@ -22,12 +22,12 @@ export const aclCat = subcommand({
   syntax: 'ACL CAT [category]',
   summary: 'Lists the categories, or the commands in one.',
   flags: Flag.NoScript | DATALESS,
-  run({ engine, reply }, args) {
+  run({ reply }, args, { engine }: AccessControl) {
     if (args.count > 3) throw subcommandSyntaxError(args);
-    if (args.count === 2) return reply.texts([...categoriesByName().keys()]);
-    const category = categoriesByName().get(args.text(2).toLowerCase());
-    if (!category) throw new ReplyError(`ERR Unknown category '${echo(args.bytes(2))}'`);
-    reply.texts(engine.registry.all.filter((it) => it.categories & category).map((it) => it.name));
+    if (args.count === 2) return reply.texts(categoriesOf(engine.registry.all));
+    const commands = commandsIn(engine.registry, args.text(2).toLowerCase());
+    if (commands.length === 0) throw new ReplyError(`ERR Unknown category '${echo(args.bytes(2))}'`);
+    reply.texts(commands.map((it) => it.name));
   },
 });
 
@@ -35,7 +35,7 @@ export const aclGenpass = subcommand({
   syntax: 'ACL GENPASS [bits]',
   summary: 'Makes up a strong password, in hex.',
   flags: Flag.NoScript | DATALESS,
-  run({ engine, reply }, args) {
+  run({ reply }, args, { engine }: AccessControl) {
     if (args.count > 3) throw subcommandSyntaxError(args);
     const bits = args.count === 3 ? args.integer(2) : DEFAULT_PASSWORD_BITS;
     if (bits < 1 || bits > MAX_PASSWORD_BITS) throw BAD_BITS;
@@ -50,12 +50,11 @@ export const aclDryrun = subcommand({
   flags: ADMIN,
   // The request may hold a password.
   redact: indexesFrom(4),
-  run({ engine, reply }, args) {
-    const access = engine.service(AccessControl);
+  run({ reply }, args, access: AccessControl) {
     const user = access.users.get(args.text(2));
     if (!user) throw new ReplyError(`ERR User '${args.text(2)}' not found`);
     const request = new Args(args.range(3));
-    const command = engine.registry.resolveExactly(request);
+    const command = access.engine.registry.resolveExactly(request);
     if (!command) throw new ReplyError(`ERR Command '${args.text(3)}' not found`);
     if (!command.accepts(request.count)) throw wrongArity(command.name);
     const denial = access.check(user, command, request);
@@ -83,9 +82,9 @@ export const aclLog = subcommand({
   syntax: 'ACL LOG [count | RESET]',
   summary: 'Lists the latest denials and failed logins, or forgets them.',
   flags: ADMIN,
-  run({ engine, reply }, args) {
+  run({ reply }, args, access: AccessControl) {
     if (args.count > 3) throw subcommandSyntaxError(args);
-    const { denials } = engine.service(AccessControl);
+    const { denials } = access;
     if (args.is(2, 'RESET')) {
       denials.entries = [];
       return reply.ok();
@@ -93,7 +92,7 @@ export const aclLog = subcommand({
     const count = args.count === 3 ? Math.max(0, args.integer(2)) : DEFAULT_LOG_ENTRIES;
     writeStructure(
       reply,
-      denials.entries.slice(0, count).map((entry) => describeDenial(entry, engine.keyspace.now)),
+      denials.entries.slice(0, count).map((entry) => describeDenial(entry, access.engine.keyspace.now)),
     );
   },
 });

@@ -1,11 +1,11 @@
 import { toByteString } from '../../../base/bytes/byte-string';
 import { ReplyError, StartupError } from '../../../base/errors';
 import { subcommand } from '../../../engine/command';
-import type { Engine } from '../../../engine/engine';
 import { describeSystemError, writeLines } from '../../../engine/settings/lines';
 import { ADMIN, ON_ALL_NODES } from '../../../engine/shared/administration';
 import { writeStructure } from '../../../engine/shared/structured-reply';
-import { AccessControl, DEFAULT_USER } from '../access-control';
+import { type AccessControl, DEFAULT_USER } from '../access-control';
+import type { Host } from '../host';
 import { RuleError } from '../rule-error';
 import type { Selector } from '../selector';
 import { isUserName, User } from '../user';
@@ -27,12 +27,11 @@ export const aclSetuser = subcommand({
   flags: ADMIN,
   tips: ON_ALL_NODES,
   redact: indexesFrom(2),
-  run({ engine, reply }, args) {
-    const access = engine.service(AccessControl);
+  run({ reply }, args, access: AccessControl) {
     const name = args.text(2);
     if (!isUserName(name)) throw BAD_NAME;
     try {
-      access.put((access.users.get(name) ?? new User(engine, name)).with(args.range(3).map(String)));
+      access.put((access.users.get(name) ?? new User(access.engine, name)).with(args.range(3).map(String)));
     } catch (error) {
       if (!(error instanceof RuleError)) throw error;
       const place = error.rule === undefined ? '' : `Error in ACL SETUSER modifier '${error.rule}': `;
@@ -48,10 +47,10 @@ export const aclDeluser = subcommand({
   flags: ADMIN,
   tips: ON_ALL_NODES,
   redact: indexesFrom(2),
-  run({ engine, reply }, args) {
+  run({ reply }, args, access: AccessControl) {
     const names = args.range(2).map(String);
     if (names.includes(DEFAULT_USER)) throw KEEP_DEFAULT;
-    reply.integer(names.filter((name) => engine.service(AccessControl).remove(name)).length);
+    reply.integer(names.filter((name) => access.remove(name)).length);
   },
 });
 
@@ -68,8 +67,8 @@ export const aclGetuser = subcommand({
   summary: "Returns a user's flags, password hashes and permissions.",
   flags: ADMIN,
   redact: indexesFrom(2),
-  run({ engine, reply }, args) {
-    const user = engine.service(AccessControl).users.get(args.text(2));
+  run({ reply }, args, access: AccessControl) {
+    const user = access.users.get(args.text(2));
     if (!user) return reply.nil();
     const [root, ...selectors] = user.selectors.map(describeSelector);
     writeStructure(reply, { flags: new Set(user.flags), passwords: user.hashes, ...root, selectors });
@@ -80,17 +79,17 @@ export const aclUsers = subcommand({
   syntax: 'ACL USERS',
   summary: "Lists the users' names.",
   flags: ADMIN,
-  run: ({ engine, reply }) => reply.texts([...engine.service(AccessControl).users.keys()].sort()),
+  run: ({ reply }, _args, access: AccessControl) => reply.texts([...access.users.keys()].sort()),
 });
 
 export const aclList = subcommand({
   syntax: 'ACL LIST',
   summary: 'Lists the users as lines of an ACL file.',
   flags: ADMIN,
-  run: ({ engine, reply }) => reply.texts(engine.service(AccessControl).describeUsers()),
+  run: ({ reply }, _args, access: AccessControl) => reply.texts(access.describeUsers()),
 });
 
-function aclFileOf({ config }: Engine): string {
+function aclFileOf({ config }: Host): string {
   if (!config.get('aclfile')) throw NO_FILE;
   return config.locate(config.get('aclfile'));
 }
@@ -99,9 +98,9 @@ export const aclLoad = subcommand({
   syntax: 'ACL LOAD',
   summary: 'Replaces the users with those of the ACL file, unless it has an error.',
   flags: ADMIN,
-  run({ engine, reply }) {
+  run({ reply }, _args, access: AccessControl) {
     try {
-      engine.service(AccessControl).loadFile(aclFileOf(engine));
+      access.loadFile(aclFileOf(access.engine));
     } catch (error) {
       if (!(error instanceof StartupError)) throw error;
       throw new ReplyError(`ERR ${toByteString(error.message)} ${NOT_LOADED}`);
@@ -115,12 +114,12 @@ export const aclSave = subcommand({
   summary: 'Writes the users to the ACL file.',
   flags: ADMIN,
   tips: ON_ALL_NODES,
-  run({ engine, reply }) {
-    const path = aclFileOf(engine);
+  run({ reply }, _args, access: AccessControl) {
+    const path = aclFileOf(access.engine);
     try {
-      writeLines(path, engine.service(AccessControl).describeUsers());
+      writeLines(path, access.describeUsers());
     } catch (error) {
-      engine.log.warn(`Cannot write ${path}: ${describeSystemError(error)}`);
+      access.engine.log.warn(`Cannot write ${path}: ${describeSystemError(error)}`);
       throw NOT_SAVED;
     }
     reply.ok();

@@ -7,7 +7,7 @@ import { subcommandSyntaxError } from '../../../engine/commands/registry';
 import { readSwitch } from '../../../engine/shared/administration';
 import type { Args } from '../../../resp/args';
 import { countKeys } from '../../../store/traversal';
-import { ClusterMode } from '../cluster-mode';
+import type { ClusterMode } from '../cluster-mode';
 import { SLOT_COUNT } from '../slots';
 import { clusterOnly } from './declare';
 
@@ -20,11 +20,11 @@ export const reset = subcommand(
     syntax: 'CLUSTER RESET [HARD | SOFT]',
     summary: 'Gives up all slots, if there are no keys. HARD also takes a new ID.',
     flags: Flag.Admin | Flag.NoScript | Flag.Stale,
-    run({ engine, db, reply }, args) {
+    run({ db, reply }, args, cluster) {
       if (args.count > 3) throw subcommandSyntaxError(args);
       const isHard = args.count === 3 && readSwitch(args, 2, 'HARD', 'SOFT');
       if (countKeys(db) > 0) throw HAS_KEYS;
-      engine.service(ClusterMode).reset(isHard);
+      cluster.reset(isHard);
       reply.ok();
     },
   }),
@@ -44,8 +44,7 @@ function* slotsOfRanges(args: Args): Generator<number> {
 }
 
 /** Takes all of the slots, or none. */
-function assign({ engine, reply }: Client, slots: Iterable<number>): void {
-  const { unassignedSlots } = engine.service(ClusterMode);
+function assign({ unassignedSlots }: ClusterMode, { reply }: Client, slots: Iterable<number>): void {
   const taken = new Set<number>();
   for (const slot of slots) {
     if (!unassignedSlots.has(slot)) throw new ReplyError(`ERR Slot ${slot} is already busy`);
@@ -61,8 +60,9 @@ export const addslots = subcommand(
     syntax: 'CLUSTER ADDSLOTS slot [slot ...]',
     summary: 'Takes slots back after CLUSTER RESET.',
     flags: ASSIGNING,
-    run: (client, args) =>
+    run: (client, args, cluster) =>
       assign(
+        cluster,
         client,
         args.range(2).map((_, i) => readSlot(args, 2 + i)),
       ),
@@ -74,9 +74,9 @@ export const addslotsrange = subcommand(
     syntax: 'CLUSTER ADDSLOTSRANGE start-slot end-slot [start-slot end-slot ...]',
     summary: 'Takes ranges of slots back after CLUSTER RESET.',
     flags: ASSIGNING,
-    run(client, args) {
+    run(client, args, cluster) {
       if (args.count % 2 !== 0) throw wrongArity('cluster|addslotsrange');
-      assign(client, slotsOfRanges(args));
+      assign(cluster, client, slotsOfRanges(args));
     },
   }),
 );

@@ -1,9 +1,10 @@
 import type { Slice } from '../../../base/bytes/slice';
 import { ReplyError } from '../../../base/errors';
-import { Category, command, DATALESS, type Declared, Flag, subcommand } from '../../../engine/command';
+import { command, DATALESS, type Declared, Flag, subcommand } from '../../../engine/command';
 import { VARYING } from '../../../engine/shared/administration';
 import type { Database } from '../../../store/database';
 import { forEachKey } from '../../../store/traversal';
+import type { ClusterMode } from '../cluster-mode';
 import { SLOT_COUNT, slotOf } from '../slots';
 import { clusterOnly } from './declare';
 
@@ -53,9 +54,9 @@ export const getkeysinslot = subcommand(
 );
 
 /** These only change where a node redirects, and this one serves every key itself. */
-function redirectionSwitch(syntax: string, summary: string, flags: Flag): Declared {
+function redirectionSwitch(syntax: string, summary: string, flags: Flag): Declared<ClusterMode> {
   return command(
-    clusterOnly({ syntax, summary, flags, categories: Category.Connection, run: ({ reply }) => reply.ok() }),
+    clusterOnly({ syntax, summary, flags, categories: ['connection'], run: ({ reply }) => reply.ok() }),
   );
 }
 

@@ -3,7 +3,7 @@ import { DATALESS, type Declared, Flag, subcommand } from '../../../engine/comma
 import { VARYING } from '../../../engine/shared/administration';
 import { writeStructure } from '../../../engine/shared/structured-reply';
 import type { ReplyWriter } from '../../../resp/writer';
-import { ClusterMode } from '../cluster-mode';
+import type { ClusterMode } from '../cluster-mode';
 import { SLOT_COUNT } from '../slots';
 import { clusterOnly } from './declare';
 
@@ -29,15 +29,15 @@ function assignedRanges(unassigned: ReadonlySet<number>): SlotRange[] {
 }
 
 /** This server, at the address that the client reached it by unless another is announced. */
-function nodeFor({ engine, caller }: Client): ClusterNode {
-  const { config } = engine;
-  const { nodeId, shardId, unassignedSlots } = engine.service(ClusterMode);
+function nodeFor(cluster: ClusterMode, { caller }: Client): ClusterNode {
+  const { config } = cluster.engine;
+  const { nodeId, shardId, unassignedSlots } = cluster;
   const [, ip = '', port] = /^\[?([\d.a-f:]+?)\]?:([1-9]\d*)$/.exec(caller.link?.localAddress ?? '') ?? [];
   return {
     id: nodeId,
     shardId,
     ip: config.get('cluster-announce-ip') || ip,
-    port: config.get('cluster-announce-port') || Number(port ?? config.get('port')),
+    port: config.get('cluster-announce-port') || Number(port ?? cluster.offers.network.portFor(false)),
     slotCount: SLOT_COUNT - unassignedSlots.size,
     ranges: assignedRanges(unassignedSlots),
   };
@@ -48,7 +48,7 @@ function report(
   summary: string,
   flags: Flag,
   write: (reply: ReplyWriter, node: ClusterNode) => void,
-): Declared {
+): Declared<ClusterMode> {
   const tips = word === 'MYID' ? [] : [VARYING];
   return subcommand(
     clusterOnly({
@@ -56,7 +56,7 @@ function report(
       summary,
       flags,
       tips,
-      run: (client) => write(client.reply, nodeFor(client)),
+      run: (client, _args, cluster) => write(client.reply, nodeFor(cluster, client)),
     }),
   );
 }

@@ -1,7 +1,7 @@
 import { wrongArity } from '../../../base/errors';
 import { command, DATALESS, Flag } from '../../../engine/command';
 import { readDatabaseId } from '../../../engine/shared/databases';
-import { ClusterMode } from '../../cluster/cluster-mode';
+import type { Context } from '../host';
 
 const ALWAYS_ALLOWED =
   Flag.NoScript | DATALESS | Flag.Fast | Flag.NoAuth | Flag.AllowBusy | Flag.Unqueued | Flag.WhileSubscribed;
@@ -31,10 +31,10 @@ export const select = command({
   syntax: 'SELECT index',
   summary: "Changes the connection's database.",
   flags: DATALESS | Flag.Fast,
-  run(client, args) {
+  run(client, args, { engine, cluster }: Context) {
     const id = readDatabaseId(args, 1);
-    if (id !== 0) client.engine.service(ClusterMode).forbid('SELECT');
-    client.db = client.engine.keyspace.database(id);
+    if (id !== 0) cluster.forbid('SELECT');
+    client.db = engine.keyspace.database(id);
     client.reply.ok();
   },
 });
@@ -54,8 +54,8 @@ export const reset = command({
   syntax: 'RESET',
   summary: 'Puts the connection back as it was when it opened.',
   flags: ALWAYS_ALLOWED,
-  run(client) {
-    client.engine.resetClient(client);
+  run(client, _args, { engine }: Context) {
+    engine.resetClient(client);
     client.reply.simple('RESET');
   },
 });

@@ -3,13 +3,17 @@ import { INT64_MAX } from '../../../base/numbers/int64';
 import type { Client } from '../../../engine/client';
 import { subcommand } from '../../../engine/command';
 import { subcommandSyntaxError } from '../../../engine/commands/registry';
-import { Pause } from '../../../engine/dispatch/pause';
 import { ADMIN, readSwitch } from '../../../engine/shared/administration';
-import { CLIENT_TYPE_SYNTAX, type ClientTest, readClientType } from '../../../engine/shared/client-types';
+import {
+  CLIENT_TYPE_SYNTAX,
+  type ClientTest,
+  readClientType,
+  secondsSince,
+} from '../../../engine/shared/client-types';
 import { readTimeoutMs } from '../../../engine/shared/timeouts';
 import type { Args } from '../../../resp/args';
-import { AccessControl } from '../../acl/access-control';
-import { secondsSince } from '../../client-list/description';
+import type { AclOffer } from '../../offers/acl';
+import type { Context } from '../host';
 
 const NO_SUCH_CLIENT = new ReplyError('ERR No such client');
 const BAD_ID = new ReplyError('ERR client-id should be greater than 0');
@@ -20,7 +24,9 @@ const UNBLOCKED = new ReplyError('UNBLOCKED client unblocked via CLIENT UNBLOCK'
 const BAD_SCOPE = new ReplyError('ERR CLIENT PAUSE mode must be WRITE or ALL');
 
 /** Each reads the value of a filter of CLIENT KILL. */
-const FILTERS: Readonly<Record<string, (args: Args, index: number, killer: Client) => ClientTest>> = {
+const FILTERS: Readonly<
+  Record<string, (args: Args, index: number, killer: Client, acl: AclOffer) => ClientTest>
+> = {
   TYPE: readClientType,
   ID(args, index) {
     const wanted = args.integerBetween(index, 1, INT64_MAX, BAD_ID);
@@ -39,9 +45,9 @@ const FILTERS: Readonly<Record<string, (args: Args, index: number, killer: Clien
     const address = args.text(index);
     return ({ link }) => link?.localAddress === address;
   },
-  USER(args, index, { engine }) {
+  USER(args, index, _killer, acl) {
     const name = args.text(index);
-    if (!engine.service(AccessControl).users.has(name)) throw new ReplyError(`ERR No such user '${name}'`);
+    if (!acl.hasUser(name)) throw new ReplyError(`ERR No such user '${name}'`);
     return ({ userName }) => userName === name;
   },
   SKIPME(args, index, killer) {
@@ -51,12 +57,12 @@ const FILTERS: Readonly<Record<string, (args: Args, index: number, killer: Clien
 };
 
 /** A filter that is given twice takes its last value. */
-function readFilters(killer: Client, args: Args): ClientTest {
+function readFilters(killer: Client, args: Args, acl: AclOffer): ClientTest {
   const tests = new Map<string, ClientTest>([['SKIPME', (client) => client !== killer]]);
   for (let i = 2; i < args.count; i += 2) {
     const name = Object.keys(FILTERS).find((word) => args.is(i, word));
     if (!name || i + 1 === args.count) throw SYNTAX_ERROR;
-    tests.set(name, FILTERS[name](args, i + 1, killer));
+    tests.set(name, FILTERS[name](args, i + 1, killer, acl));
   }
   return (client) => [...tests.values()].every((test) => test(client));
 }
@@ -66,10 +72,10 @@ export const clientKill = subcommand({
   arity: -3,
   summary: 'Closes the connections that match all of the filters.',
   flags: ADMIN,
-  run(client, args) {
+  run(client, args, { engine, acl }: Context) {
     const isByAddress = args.count === 3;
-    const test = isByAddress ? FILTERS.ADDR(args, 2, client) : readFilters(client, args);
-    const victims = [...client.engine.clients.values()].filter(test);
+    const test = isByAddress ? FILTERS.ADDR(args, 2, client, acl) : readFilters(client, args, acl);
+    const victims = [...engine.clients.values()].filter(test);
     for (const victim of victims) victim.disconnect();
     if (!isByAddress) client.reply.integer(victims.length);
     else if (victims.length > 0) client.reply.ok();
@@ -81,7 +87,7 @@ export const clientUnblock = subcommand({
   syntax: 'CLIENT UNBLOCK client-id [TIMEOUT | ERROR]',
   summary: "Ends another connection's blocking command.",
   flags: ADMIN,
-  run({ engine, reply }, args) {
+  run({ reply }, args, { engine }: Context) {
     if (args.count > 4) throw subcommandSyntaxError(args);
     const fails = args.is(3, 'ERROR');
     if (args.count === 4 && !fails && !args.is(3, 'TIMEOUT')) throw BAD_REASON;
@@ -101,13 +107,13 @@ export const clientPause = subcommand({
   syntax: 'CLIENT PAUSE timeout [WRITE | ALL]',
   summary: "Makes all clients' commands, or their writes, wait for some milliseconds.",
   flags: ADMIN,
-  run({ engine, reply }, args) {
+  run({ reply }, args, { engine }: Context) {
     if (args.count > 4) throw subcommandSyntaxError(args);
     const scope = args.is(3, 'WRITE') ? 'write' : 'all';
     if (args.count === 4 && scope === 'all' && !args.is(3, 'ALL')) throw BAD_SCOPE;
     const until = readTimeoutMs(args, 2, engine.keyspace.now);
     // Here a timeout of 0 is no time at all.
-    if (until !== Infinity) engine.service(Pause).begin('client', scope, until);
+    if (until !== Infinity) engine.pause.begin('client', scope, until);
     reply.ok();
   },
 });
@@ -116,8 +122,8 @@ export const clientUnpause = subcommand({
   syntax: 'CLIENT UNPAUSE',
   summary: 'Ends CLIENT PAUSE early.',
   flags: ADMIN,
-  run({ engine, reply }) {
-    engine.service(Pause).end('client');
+  run({ reply }, _args, { engine }: Context) {
+    engine.pause.end('client');
     reply.ok();
   },
 });

@@ -1,9 +1,9 @@
 import { ReplyError } from '../../../base/errors';
 import { REDIS_VERSION } from '../../../base/version';
 import { command, DATALESS, Flag } from '../../../engine/command';
+import { describeListings } from '../../../engine/shared/listings';
 import { writeStructure } from '../../../engine/shared/structured-reply';
-import { AccessControl } from '../../acl/access-control';
-import { Replication } from '../../replication/replication';
+import type { Context } from '../host';
 import { readClientName } from './names';
 
 const BAD_VERSION = new ReplyError('ERR Protocol version is not an integer or out of range');
@@ -21,8 +21,8 @@ export const hello = command({
       .range(0)
       .flatMap((word, i) => (word.is('AUTH') ? [i + 1, i + 2] : []))
       .filter((i) => i < args.count),
-  run(client, args) {
-    const { engine, reply } = client;
+  run(client, args, { engine, cluster, acl, replication }: Context) {
+    const { reply } = client;
     const protocol = args.count > 1 ? args.integer(1, BAD_VERSION) : reply.protocol;
     if (protocol !== 2 && protocol !== 3) throw NO_PROTOCOL;
     let { name } = client;
@@ -35,7 +35,7 @@ export const hello = command({
       else throw new ReplyError(`ERR Syntax error in HELLO option '${args.text(i)}'`);
     }
     if (loginAt > 0) {
-      engine.service(AccessControl).logIn(client, args.text(loginAt), args.text(loginAt + 1), args.text(0));
+      acl.logIn(client, args.text(loginAt), args.text(loginAt + 1), args.text(0));
     }
     if (!client.authenticated) throw NOT_LOGGED_IN;
     client.name = name;
@@ -46,9 +46,9 @@ export const hello = command({
       version: REDIS_VERSION,
       proto: protocol,
       id: client.id,
-      mode: engine.config.get('cluster-enabled') ? 'cluster' : 'standalone',
-      role: engine.service(Replication).isReplica ? 'replica' : 'master',
-      modules: [],
+      mode: cluster.isEnabled ? 'cluster' : 'standalone',
+      role: replication.isReplica ? 'replica' : 'master',
+      modules: describeListings(engine.modules),
     });
   },
 });

@@ -1,5 +1,3 @@
-export * from '../../client-list/commands';
-export * from '../../tracking/commands';
 export * from './basics';
 export * from './client';
 export * from './client-control';

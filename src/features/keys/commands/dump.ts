@@ -2,7 +2,7 @@ import { Slice } from '../../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import type { Int64 } from '../../../base/numbers/int64';
 import type { Client } from '../../../engine/client';
-import { Category, command, type Declared, Flag } from '../../../engine/command';
+import { command, type Declared, Flag } from '../../../engine/command';
 import { PX, PXAT, toDeadline } from '../../../engine/shared/deadlines';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
 import type { Args } from '../../../resp/args';
@@ -10,6 +10,7 @@ import { MAX_FREQUENCY } from '../../../store/access-tracker';
 import type { Entry } from '../../../store/entries/entry';
 import { Event } from '../../../store/events';
 import { dumpValue, restoreValue } from '../../../store/rdb/payload';
+import type { Context } from '../host';
 
 const BUSY_KEY = new ReplyError('BUSYKEY Target key name already exists.');
 const BAD_TTL = new ReplyError('ERR Invalid TTL value, must be >= 0');
@@ -21,7 +22,7 @@ export const dump = command({
   summary: "Returns a key's value in the form that RESTORE takes.",
   flags: Flag.ReadOnly,
   tips: ['nondeterministic_output'],
-  run({ db, reply, engine }, args) {
+  run({ db, reply }, args, { engine }: Context) {
     const entry = db.readAny(args.key(1));
     reply.bulkOrNil(entry && Slice.of(dumpValue(entry, engine.config.get('rdbcompression'))));
   },
@@ -86,7 +87,7 @@ function restoring(name: string, summary: string, flags = 0): Declared {
     syntax: `${name} key ttl serialized-value [REPLACE] [ABSTTL] [IDLETIME seconds] [FREQ frequency]`,
     summary,
     flags: Flag.Write | Flag.DenyOom | flags,
-    categories: Category.Keyspace | Category.Dangerous,
+    categories: ['keyspace', 'dangerous'],
     keys: 'OW update',
     run(client, args) {
       restoreKey(client, args);

@@ -1,5 +1,3 @@
-export * from '../../migration/commands';
-export * from '../../sort/commands';
 export * from './basics';
 export * from './dump';
 export * from './expiry';

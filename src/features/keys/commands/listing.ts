@@ -1,6 +1,6 @@
 import type { Slice } from '../../../base/bytes/slice';
 import { matchesFilter } from '../../../base/glob';
-import { Category, command, Flag } from '../../../engine/command';
+import { command, Flag } from '../../../engine/command';
 import { readCursor, readScanOptions, replyWithPage } from '../../../engine/shared/scan';
 import { forEachKey, randomKey, scanKeys } from '../../../store/traversal';
 
@@ -8,7 +8,7 @@ export const keys = command({
   syntax: 'KEYS pattern',
   summary: 'Returns all keys that match a glob.',
   flags: Flag.ReadOnly,
-  categories: Category.Keyspace | Category.Dangerous,
+  categories: ['keyspace', 'dangerous'],
   tips: ['request_policy:all_shards', 'nondeterministic_output_order'],
   run({ db, reply }, args) {
     const opened = reply.open();

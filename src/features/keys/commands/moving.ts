@@ -4,7 +4,7 @@ import { readDatabaseId } from '../../../engine/shared/databases';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
 import { Event } from '../../../store/events';
-import { ClusterMode } from '../../cluster/cluster-mode';
+import type { Context } from '../host';
 
 const SAME_OBJECT = new ReplyError('ERR source and destination objects are the same');
 
@@ -45,10 +45,10 @@ export const renamenx = command({
 export const move = command({
   syntax: 'MOVE key db',
   summary: 'Moves a key, with its deadlines, to another database.',
-  flags: Flag.Write | Flag.Fast,
+  flags: Flag.Write | Flag.Fast | Flag.CrossDatabase,
   keys: 'RW access update',
-  run({ db, reply, engine }, args) {
-    engine.service(ClusterMode).forbid('MOVE');
+  run({ db, reply }, args, { cluster }: Context) {
+    cluster.forbid('MOVE');
     const key = args.key(1);
     const target = db.keyspace.database(readDatabaseId(args, 2));
     if (target === db) throw SAME_OBJECT;
@@ -64,7 +64,7 @@ export const move = command({
 export const copy = command({
   syntax: 'COPY source destination [DB destination-db] [REPLACE]',
   summary: 'Copies a key, with its deadlines.',
-  flags: Flag.Write | Flag.DenyOom,
+  flags: Flag.Write | Flag.DenyOom | Flag.CrossDatabase,
   keys: ['RO access', 'OW update'],
   run({ db, reply }, args) {
     let target = db;

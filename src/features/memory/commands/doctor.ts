@@ -1,8 +1,9 @@
 import { formatBytes } from '../../../base/bytes/format-bytes';
 import { subcommand } from '../../../engine/command';
-import type { Engine } from '../../../engine/engine';
 import { REPORT_BY_SHARD } from '../../../engine/shared/administration';
 import { heapHeadroom, systemHeadroom } from '../../../memory/headroom';
+import type { Host } from '../host';
+import type { MemoryControl } from '../memory-control';
 
 /** Less than this is not worth a remark, as waste; as headroom, it is too little. */
 const NOTABLE_BYTES = 32 * 1024 * 1024;
@@ -12,7 +13,7 @@ export const memoryDoctor = subcommand({
   syntax: 'MEMORY DOCTOR',
   summary: 'Looks for memory problems, and says what to do about them.',
   tips: REPORT_BY_SHARD,
-  run({ engine, reply }) {
+  run({ reply }, _args, { engine }: MemoryControl) {
     reply.verbatim(`${[...findProblems(engine)].join('\n') || 'No memory problems found.'}\n`);
   },
 });
@@ -27,7 +28,7 @@ export const memoryMallocStats = subcommand({
   },
 });
 
-function* findProblems({ keyspace, config, clients }: Engine): Generator<string> {
+function* findProblems({ keyspace, config, clients }: Host): Generator<string> {
   const { usedBytes, reservedBytes } = keyspace.storage.memory;
   const waste = reservedBytes - usedBytes;
   if (waste > Math.max(NOTABLE_BYTES, usedBytes / 2)) {

@@ -2,8 +2,7 @@ import { SYNTAX_ERROR } from '../../../base/errors';
 import { Flag, subcommand } from '../../../engine/command';
 import { ON_ALL_SHARDS, REPORT_BY_SHARD } from '../../../engine/shared/administration';
 import { Double, writeStructure } from '../../../engine/shared/structured-reply';
-import { Metrics } from '../../monitoring/metrics';
-import { Compaction } from '../compaction';
+import type { MemoryControl } from '../memory-control';
 
 export const memoryUsage = subcommand({
   syntax: 'MEMORY USAGE key [SAMPLES count]',
@@ -26,9 +25,9 @@ export const memoryStats = subcommand({
   syntax: 'MEMORY STATS',
   summary: 'Breaks down the memory in use.',
   tips: REPORT_BY_SHARD,
-  run({ engine, reply }) {
+  run({ reply }, _args, { engine, monitoring }: MemoryControl) {
     const { keyspace } = engine;
-    const peakBytes = engine.service(Metrics).peakMemory();
+    const peakBytes = monitoring.peakMemory();
     const { usedBytes, reservedBytes } = keyspace.storage.memory;
     const databases = keyspace.databases.filter(({ table }) => table.size > 0);
     const keys = databases.reduce((sum, { table }) => sum + table.size, 0);
@@ -70,8 +69,8 @@ export const memoryPurge = subcommand({
   syntax: 'MEMORY PURGE',
   summary: 'Starts compacting sparse pages in the background, to give their memory back.',
   tips: ON_ALL_SHARDS,
-  run({ engine, reply }) {
-    engine.service(Compaction).purge();
+  run({ reply }, _args, { compaction }: MemoryControl) {
+    compaction.purge();
     reply.ok();
   },
 });

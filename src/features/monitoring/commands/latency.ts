@@ -1,26 +1,23 @@
 import { ReplyError } from '../../../base/errors';
 import type { Histogram } from '../../../base/numbers/histogram';
 import { type Command, subcommand } from '../../../engine/command';
-import type { Engine } from '../../../engine/engine';
 import { ADMIN, ALL_NODES, VARYING } from '../../../engine/shared/administration';
 import { writeStructure } from '../../../engine/shared/structured-reply';
 import type { Args } from '../../../resp/args';
-import { type LatencyEvent, SlowWork, type Spike } from '../slow-work';
+import type { Host } from '../host';
+import type { Monitoring } from '../monitoring';
+import type { LatencyEvent, Spike } from '../slow-work';
 
 const TIPS = [VARYING, ALL_NODES, 'response_policy:special'];
 const GRAPH_COLUMNS = 60;
-
-function eventsOf(engine: Engine): Map<string, LatencyEvent> {
-  return engine.service(SlowWork).events;
-}
 
 export const latencyLatest = subcommand({
   syntax: 'LATENCY LATEST',
   summary: 'Returns the latest and the worst spike of each kind of event.',
   flags: ADMIN,
   tips: TIPS,
-  run({ engine, reply }) {
-    const rows = [...eventsOf(engine)].map(([name, { spikes, worstMs }]) => {
+  run({ reply }, _args, { slowWork }: Monitoring) {
+    const rows = [...slowWork.events].map(([name, { spikes, worstMs }]) => {
       const { timeSeconds, ms } = spikes.at(-1) as Spike;
       return [name, timeSeconds, ms, worstMs];
     });
@@ -33,8 +30,8 @@ export const latencyHistory = subcommand({
   summary: 'Returns the time and milliseconds of the recent spikes of an event.',
   flags: ADMIN,
   tips: TIPS,
-  run({ engine, reply }, args) {
-    const spikes = eventsOf(engine).get(args.text(2))?.spikes ?? [];
+  run({ reply }, args, { slowWork }: Monitoring) {
+    const spikes = slowWork.events.get(args.text(2))?.spikes ?? [];
     writeStructure(
       reply,
       spikes.map(({ timeSeconds, ms }) => [timeSeconds, ms]),
@@ -47,8 +44,8 @@ export const latencyReset = subcommand({
   summary: 'Forgets the spikes of some events, or of all.',
   flags: ADMIN,
   tips: [ALL_NODES, 'response_policy:agg_sum'],
-  run({ engine, reply }, args) {
-    const events = eventsOf(engine);
+  run({ reply }, args, { slowWork }: Monitoring) {
+    const events = slowWork.events;
     const names = args.count > 2 ? args.range(2).map(String) : [...events.keys()];
     reply.integer(names.filter((name) => events.delete(name)).length);
   },
@@ -64,9 +61,9 @@ export const latencyGraph = subcommand({
   summary: 'Draws the recent spikes of an event.',
   flags: ADMIN,
   tips: TIPS,
-  run({ engine, reply }, args) {
+  run({ reply }, args, { engine, slowWork }: Monitoring) {
     const name = args.text(2);
-    const event = eventsOf(engine).get(name);
+    const event = slowWork.events.get(name);
     if (!event) throw new ReplyError(`ERR No samples available for event '${name}'`);
     const bars = event.spikes.map(({ timeSeconds, ms }) => {
       const age = String(Math.floor(engine.keyspace.now / 1000) - timeSeconds);
@@ -76,8 +73,8 @@ export const latencyGraph = subcommand({
   },
 });
 
-function diagnose(engine: Engine): string[] {
-  const findings = [...eventsOf(engine)].map(([name, event]) => summarize(name, event));
+function diagnose({ engine, slowWork }: Monitoring): string[] {
+  const findings = [...slowWork.events].map(([name, event]) => summarize(name, event));
   if (findings.length > 0) return [...findings, 'SLOWLOG GET shows which commands were slow.'];
   const thresholdMs = engine.config.get('latency-monitor-threshold');
   if (thresholdMs > 0) return [`Nothing has taken ${thresholdMs} ms or more.`];
@@ -91,12 +88,12 @@ export const latencyDoctor = subcommand({
   summary: 'Sums up the spikes in words.',
   flags: ADMIN,
   tips: TIPS,
-  run: ({ engine, reply }) => reply.verbatim(`${diagnose(engine).join('\n')}\n`),
+  run: ({ reply }, _args, monitoring: Monitoring) => reply.verbatim(`${diagnose(monitoring).join('\n')}\n`),
 });
 
 /** A container stands for its subcommands. */
-function chooseCommands({ registry }: Engine, args: Args): readonly Command[] {
-  if (args.count === 2) return registry.all;
+function chooseCommands({ registry }: Host, args: Args): readonly Command[] {
+  if (args.count === 2) return registry.used;
   const named = new Set(args.range(2).flatMap((word) => registry.named(word.toString()) ?? []));
   return [...new Set([...named].flatMap((it) => [it, ...it.subcommands]))];
 }
@@ -117,7 +114,7 @@ export const latencyHistogram = subcommand({
   summary: "Returns the distribution of commands' times, in microseconds.",
   flags: ADMIN,
   tips: TIPS,
-  run({ engine, reply }, args) {
+  run({ reply }, args, { engine }: Monitoring) {
     const { stats, config } = engine;
     const rows = (config.get('latency-tracking') ? chooseCommands(engine, args) : [])
       .filter(({ id }) => stats.calls[id] > 0)

@@ -1,7 +1,7 @@
 import { ReplyError } from '../../../base/errors';
 import { command } from '../../../engine/command';
 import { ADMIN } from '../../../engine/shared/administration';
-import { Monitors } from '../monitors';
+import type { Monitoring } from '../monitoring';
 
 const MAY_NOT_BLOCK = new ReplyError("ERR MONITOR isn't allowed for DENY BLOCKING client");
 
@@ -9,9 +9,8 @@ export const monitor = command({
   syntax: 'MONITOR',
   summary: 'Streams the commands that the server runs.',
   flags: ADMIN,
-  run(client) {
+  run(client, _args, { monitors }: Monitoring) {
     if (!client.mayBlock) throw MAY_NOT_BLOCK;
-    const monitors = client.engine.service(Monitors);
     // Redis does not answer a second MONITOR.
     if (monitors.clients.has(client)) return;
     monitors.add(client);

@@ -4,7 +4,7 @@ import { DATALESS, Flag, subcommand } from '../../../engine/command';
 import { subcommandSyntaxError } from '../../../engine/commands/registry';
 import { ALL_NODES, ON_ALL_NODES, VARYING } from '../../../engine/shared/administration';
 import { writeStructure } from '../../../engine/shared/structured-reply';
-import { SlowWork } from '../slow-work';
+import type { Monitoring } from '../monitoring';
 
 const FLAGS = Flag.Admin | DATALESS;
 const DEFAULT_COUNT = 10;
@@ -15,10 +15,10 @@ export const slowlogGet = subcommand({
   summary: 'Returns the latest slow commands: 10 of them, or all for -1.',
   flags: FLAGS,
   tips: [ALL_NODES, VARYING],
-  run({ engine, reply }, args) {
+  run({ reply }, args, { slowWork }: Monitoring) {
     if (args.count > 3) throw subcommandSyntaxError(args);
     const count = args.count === 3 ? args.integerBetween(2, -1, INT64_MAX, BAD_COUNT) : DEFAULT_COUNT;
-    const calls = engine.service(SlowWork).log.latest(count < 0 ? Infinity : count);
+    const calls = slowWork.log.latest(count < 0 ? Infinity : count);
     writeStructure(
       reply,
       calls.map((it) => [it.id, it.timeSeconds, it.micros, it.words, it.address, it.clientName]),
@@ -31,7 +31,7 @@ export const slowlogLen = subcommand({
   summary: 'Counts the slow commands that are kept.',
   flags: FLAGS,
   tips: [ALL_NODES, 'response_policy:agg_sum', VARYING],
-  run: ({ engine, reply }) => reply.integer(engine.service(SlowWork).log.length),
+  run: ({ reply }, _args, { slowWork }: Monitoring) => reply.integer(slowWork.log.length),
 });
 
 export const slowlogReset = subcommand({
@@ -39,8 +39,8 @@ export const slowlogReset = subcommand({
   summary: 'Forgets the slow commands.',
   flags: FLAGS,
   tips: ON_ALL_NODES,
-  run({ engine, reply }) {
-    engine.service(SlowWork).log.trim(0);
+  run({ reply }, _args, { slowWork }: Monitoring) {
+    slowWork.log.trim(0);
     reply.ok();
   },
 });

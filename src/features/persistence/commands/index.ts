@@ -1,3 +1,2 @@
-export * from '../../shutdown/commands';
 export * from './log';
 export * from './saving';

@@ -1,7 +1,7 @@
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
-import { Category, command, DATALESS, Flag } from '../../../engine/command';
+import { command, DATALESS, Flag } from '../../../engine/command';
 import { replyingWithFailure, requireFolder } from '../disk';
-import { Persistence } from '../persistence';
+import type { Persistence } from '../persistence';
 
 const SAVING = Flag.Admin | Flag.NoScript | Flag.NoAsyncLoading;
 const IN_PROGRESS = new ReplyError('ERR Background save already in progress');
@@ -13,8 +13,8 @@ export const save = command({
   syntax: 'SAVE',
   summary: 'Saves a snapshot, while all clients wait.',
   flags: SAVING | Flag.NoMulti,
-  run({ engine, reply }) {
-    const { dump } = engine.service(Persistence);
+  run({ reply }, _args, persistence: Persistence) {
+    const { dump } = persistence;
     if (dump.task.isRunning) throw IN_PROGRESS;
     replyingWithFailure(() => dump.saveNow());
     reply.ok();
@@ -25,11 +25,11 @@ export const bgsave = command({
   syntax: 'BGSAVE [SCHEDULE]',
   summary: 'Saves a snapshot of this moment in the background.',
   flags: SAVING,
-  run({ engine, reply, transaction }, args) {
+  run({ reply, transaction }, args, persistence: Persistence) {
     const maySchedule = args.count === 2 && args.is(1, 'SCHEDULE');
     if (args.count > 1 && !maySchedule) throw SYNTAX_ERROR;
-    requireFolder(engine.config);
-    const { dump, log } = engine.service(Persistence);
+    requireFolder(persistence.engine.config);
+    const { dump, log } = persistence;
     if (dump.task.isRunning) throw IN_PROGRESS;
     if (log.task.isRunning && !maySchedule && !transaction) throw REWRITING;
     dump.isScheduled = log.task.isRunning || transaction !== undefined;
@@ -43,7 +43,8 @@ export const lastsave = command({
   syntax: 'LASTSAVE',
   summary: 'Returns when a snapshot was last saved, or else when the server started.',
   flags: DATALESS | Flag.Fast,
-  categories: Category.Admin | Category.Dangerous,
+  categories: ['admin', 'dangerous'],
   tips: ['nondeterministic_output'],
-  run: ({ engine, reply }) => reply.integer(Math.floor(engine.service(Persistence).dump.savedAt / 1000)),
+  run: ({ reply }, _args, persistence: Persistence) =>
+    reply.integer(Math.floor(persistence.dump.savedAt / 1000)),
 });

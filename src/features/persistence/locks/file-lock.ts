@@ -9,11 +9,12 @@
 // before it next writes or replies, and then has lost it for good, since the files may hold another's data.
 
 import { closeSync, constants, openSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
-import type { Engine } from '../../../engine/engine';
+import { reasonOf } from '../../../engine/shared/failures';
 import { finish, type Steps } from '../../../store/rdb/format';
-import { reasonOf, withFile } from '../files';
+import { withFile } from '../files';
+import type { Host } from '../host';
 import { describeHolder, type Holder, holderIn, isSeenHolding } from './holder';
-import { Locks } from './locks';
+import type { Locks } from './locks';
 
 const ANSWER_MS = 3000;
 const NAP_MS = 5;
@@ -49,15 +50,14 @@ interface Held {
 export class FileLock {
   /** Set from when another server takes the lock until `release`. */
   loss: InUseError | undefined = undefined;
-  private readonly locks: Locks;
+
   private held: Held | undefined = undefined;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Host,
+    private readonly locks: Locks,
     private readonly onLoss: () => void,
-  ) {
-    this.locks = engine.service(Locks);
-  }
+  ) {}
 
   /** Takes the lock on a file, or checks that it is still held. Throws an `InUseError` if it is another's. */
   claim(path: string): void {

@@ -1,5 +1,5 @@
 import type { Timer } from '../../../base/time/clock';
-import type { Engine } from '../../../engine/engine';
+import type { Host } from '../host';
 
 /** How often a server looks at its lock files. */
 export const LOOK_INTERVAL_MS = 250;
@@ -12,7 +12,7 @@ export class Locks {
   private timer: Timer | undefined = undefined;
   private lookedAt = 0;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(private readonly engine: Host) {}
 
   toggle(look: () => void, present: boolean): void {
     if (present) this.looks.add(look);

@@ -7,16 +7,17 @@
 import { openSync } from 'node:fs';
 import { Hook } from '../../../base/hook';
 import { nextTurn } from '../../../base/time/slices';
-import type { Engine } from '../../../engine/engine';
-import type { InfoFields } from '../../../engine/service';
+import type { Fields } from '../../../engine/modules/declaration';
 import { SettingError } from '../../../engine/settings/setting';
+import { reasonOf } from '../../../engine/shared/failures';
 import { finish, type Steps } from '../../../store/rdb/format';
+import type { LogProgress } from '../../offers/persistence';
 import type { BeforeReplies } from '../before-replies';
 import { dropUnsentReplies, RETRY_MS } from '../disk';
-import { reasonOf, renameWithoutPause, replaceFile, replaceFileNow } from '../files';
-import { Loading } from '../loading';
+import { renameWithoutPause, replaceFile, replaceFileNow } from '../files';
+import type { Host } from '../host';
+import type { Parts } from '../parts';
 import type { SnapshotHome } from '../received-snapshot';
-import { Snapshots } from '../snapshots';
 import { Task } from '../task';
 import { Appender } from './appender';
 import { LogHealth } from './health';
@@ -27,13 +28,13 @@ const SYNC_INTERVAL_MS = 1000;
 const MAX_RETRY_MS = 10 * 60 * 1000;
 const BASE_AUX = { 'aof-base': 1 };
 
-export class AppendLog implements SnapshotHome {
-  /** More of the log is on disk, or its state has changed. */
+export class AppendLog implements SnapshotHome, LogProgress {
   readonly advanced: Hook = new Hook();
   readonly task: Task;
   /** Whether a rewrite starts at the next chance. */
   isScheduled = false;
   private state: 'off' | 'starting' | 'on' = 'off';
+  private readonly engine: Host;
   private readonly appender: Appender;
   private folder: LogFolder | undefined;
   private readonly health: LogHealth;
@@ -44,13 +45,15 @@ export class AppendLog implements SnapshotHome {
   private cleaning: Promise<unknown> | undefined;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly parts: Parts,
     private readonly beforeReplies: BeforeReplies,
   ) {
+    const { engine, locks, loading } = parts;
+    this.engine = engine;
     this.task = new Task(() => engine.clock.elapsedMs());
     this.health = new LogHealth(engine);
-    this.appender = new Appender(engine, () => this.review());
-    engine.service(Loading).installed.add(() => this.mend(true));
+    this.appender = new Appender(engine, locks, () => this.review());
+    loading.installed.add(() => this.mend(true));
     engine.effects.log.broken.add((hadWrites) => {
       engine.log.warn('A write could not be logged, so the append-only log is rewritten');
       this.mend(hadWrites);
@@ -61,22 +64,18 @@ export class AppendLog implements SnapshotHome {
     return this.state !== 'off';
   }
 
-  /** A position in the stream of writes: behind all that have been made. */
   get position(): number {
     return this.appender.appendedBytes;
   }
 
-  /** Whether all writes before a position would survive a power cut. */
   isDurable(position: number): boolean {
     return this.state === 'on' && this.appender.syncedBytes >= position;
   }
 
-  /** Writes what is pending, so that it would survive the death of the process. */
   commit(): void {
     if (!this.appender.error) this.appender.commit();
   }
 
-  /** Under `everysec`, syncs without waiting for the second to end. */
   hurry(): void {
     if (this.engine.config.get('appendfsync') === 'no') return;
     this.commit();
@@ -85,7 +84,7 @@ export class AppendLog implements SnapshotHome {
 
   /** Throws if the folder is another server's. */
   *lockFolder(): Steps {
-    const folder = new LogFolder(this.engine, () => this.lockLost());
+    const folder = new LogFolder(this.parts, () => this.lockLost());
     if (folder.path !== this.folder?.path || (this.folder.lock.loss && !this.isOn)) {
       this.folder?.lock.release();
       this.folder = folder;
@@ -213,7 +212,7 @@ export class AppendLog implements SnapshotHome {
     this.folder?.lock.release();
   }
 
-  get fields(): InfoFields {
+  get fields(): Fields {
     const { task } = this;
     return {
       aof_enabled: Number(this.isOn),
@@ -296,7 +295,7 @@ export class AppendLog implements SnapshotHome {
     const base = folder.nextPart('base');
     const increments: Part[] = [];
     const stream = (write: (chunk: Buffer) => Promise<void>): Promise<void> =>
-      engine.service(Snapshots).stream(() => {
+      this.parts.snapshots.stream(() => {
         if (this.isOn) increments.push(this.startIncrement(folder, this.state === 'on'));
         return { aux: BASE_AUX, write };
       }, signal);
@@ -316,7 +315,7 @@ export class AppendLog implements SnapshotHome {
     const base = folder.nextPart('base');
     replaceFileNow(
       folder.pathOf(base.name),
-      (write) => this.engine.service(Snapshots).writeNow(write, BASE_AUX),
+      (write) => this.parts.snapshots.writeNow(write, BASE_AUX),
       folder.lock.confirm,
     );
     this.cleaning = folder.replaceAll({ base, increments: [] });

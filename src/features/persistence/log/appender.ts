@@ -13,8 +13,8 @@ import { ByteBuffer } from '../../../base/bytes/byte-buffer';
 import type { Timer } from '../../../base/time/clock';
 import type { Client } from '../../../engine/client';
 import type { EffectSink } from '../../../engine/effects/effects';
-import type { Engine } from '../../../engine/engine';
-import { Locks } from '../locks/locks';
+import type { Host } from '../host';
+import type { Locks } from '../locks/locks';
 
 const MAX_IDLE_BUFFER_BYTES = 4 * 1024 * 1024;
 /** With this much pending, writing starts before the round is over. */
@@ -31,7 +31,7 @@ export class Appender {
   writeError: unknown;
   syncError: unknown;
   private fd: number | undefined;
-  private readonly locks: Locks;
+
   private readonly pending = new ByteBuffer();
   private syncsAlways = false;
   private timer: Timer | undefined;
@@ -45,10 +45,10 @@ export class Appender {
 
   /** `onChange` is called when more is on disk, and when an error comes or goes. */
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Host,
+    private readonly locks: Locks,
     private readonly onChange: () => void,
   ) {
-    this.locks = engine.service(Locks);
     engine.config.watch('appendfsync', (policy) => {
       this.syncsAlways = policy === 'always';
       this.listen();

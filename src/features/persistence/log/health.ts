@@ -1,8 +1,7 @@
 import { Stage } from '../../../engine/dispatch/guards';
-import { Pause } from '../../../engine/dispatch/pause';
-import type { Engine } from '../../../engine/engine';
-import { refusingWrites, replyErrorOf } from '../disk';
-import { reasonOf } from '../files';
+import { reasonOf, replyErrorOf } from '../../../engine/shared/failures';
+import { refusingWrites } from '../disk';
+import type { Host } from '../host';
 
 /** Whether the log works. While it does not, writes wait for a rewrite or are refused. */
 export class LogHealth {
@@ -14,7 +13,7 @@ export class LogHealth {
   private error: unknown;
   private isHolding = false;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(private readonly engine: Host) {}
 
   get isFailing(): boolean {
     return Boolean(this.error);
@@ -28,7 +27,7 @@ export class LogHealth {
   holdWrites(on: boolean): void {
     if (on === this.isHolding) return;
     this.isHolding = on;
-    const pause = this.engine.service(Pause);
+    const pause = this.engine.pause;
     if (on) pause.begin('log', 'write');
     else pause.end('log');
   }
@@ -45,7 +44,7 @@ export class LogHealth {
     const wasFailing = this.isFailing;
     this.error = this.lockError ?? fileError ?? this.damage;
     if (this.isFailing === wasFailing) return;
-    dispatcher.guards.toggle(Stage.Disk, this.refuseWrites, this.isFailing);
+    dispatcher.guards.toggle(Stage.Durability, this.refuseWrites, this.isFailing);
     if (this.error)
       log.warn(`Refusing writes until the append-only log works again: ${reasonOf(this.error)}`);
     else if (isOn) log.warn('The append-only log works again');

@@ -1,23 +1,24 @@
 import { fsyncSync, ftruncateSync, statSync } from 'node:fs';
-import type { Engine } from '../../../engine/engine';
 import type { Steps } from '../../../store/rdb/format';
 import { Dataset } from '../../../store/rdb/loader';
 import { LoadError, readFile } from '../disk';
 import { type FileSource, withFile } from '../files';
-import { Loading, type Progress } from '../loading';
+import type { Host } from '../host';
+import type { Progress } from '../loading';
+import type { Parts } from '../parts';
 import { Replay } from './replay';
 
 /** Replaces the data with that of a log's files. Throws a `LoadError`. Only a torn tail changes a file. */
-export function* loadLog(engine: Engine, paths: readonly string[], progress: Progress): Steps {
+export function* loadLog({ engine, loading }: Parts, paths: readonly string[], progress: Progress): Steps {
   for (const path of paths) {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats) throw new LoadError(path, 'the manifest names it, but it is missing');
     progress.size += stats.size;
   }
-  engine.service(Loading).install(new Dataset());
+  loading.install(new Dataset());
   for (const [i, path] of paths.entries()) {
     yield* readFile(path, function* (source) {
-      const replay = new Replay(engine, source);
+      const replay = new Replay(engine, loading, source);
       yield* replay.run(i === 0, progress);
       if (replay.wholeBytes === source.size) return;
       if (i === paths.length - 1) return cutTornTail(engine, source, replay.wholeBytes);
@@ -26,7 +27,7 @@ export function* loadLog(engine: Engine, paths: readonly string[], progress: Pro
   }
 }
 
-function cutTornTail({ config, log }: Engine, { path, size }: FileSource, wholeBytes: number): void {
+function cutTornTail({ config, log }: Host, { path, size }: FileSource, wholeBytes: number): void {
   if (!config.get('aof-load-truncated')) {
     throw new LoadError(
       path,

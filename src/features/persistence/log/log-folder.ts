@@ -10,11 +10,11 @@ import {
 } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import type { Engine } from '../../../engine/engine';
 import type { Steps } from '../../../store/rdb/format';
 import { LoadError, requireFolder } from '../disk';
 import { replaceFileNow, syncFolder, temporaryPathOf } from '../files';
 import { FileLock } from '../locks/file-lock';
+import type { Parts } from '../parts';
 import { formatManifest, type Manifest, type Part, parseManifest, partsOf } from './manifest';
 
 const SUFFIXES = { base: 'base.rdb', increment: 'incr.aof' };
@@ -31,14 +31,14 @@ export class LogFolder {
   readonly lock: FileLock;
   private readonly prefix: string;
 
-  constructor(engine: Engine, onLockLost: () => void) {
+  constructor({ engine, locks }: Parts, onLockLost: () => void) {
     const { config } = engine;
     const dir = requireFolder(config);
     this.prefix = config.get('appendfilename');
     this.path = join(dir, config.get('appenddirname'));
     this.manifestPath = this.pathOf(`${this.prefix}.manifest`);
     this.singleFilePath = join(dir, this.prefix);
-    this.lock = new FileLock(engine, onLockLost);
+    this.lock = new FileLock(engine, locks, onLockLost);
   }
 
   /** The files to load, in order. */

@@ -1,11 +1,11 @@
 import { Slice } from '../../../base/bytes/slice';
+import { sha1Hex } from '../../../base/crypto';
 import type { Client } from '../../../engine/client';
 import type { Command } from '../../../engine/command';
+import type { Registry } from '../../../engine/commands/registry';
 import type { Args } from '../../../resp/args';
 import { StreamId } from '../../../types/stream/id';
 import { STREAM } from '../../../types/stream/type';
-import { ScriptCache } from '../../scripting/cache';
-import { sha1Hex } from '../../scripting/script';
 
 const EMPTY_STREAM_ID_AT = 4;
 const FIRST_ACKED_ID_AT = 3;
@@ -14,7 +14,10 @@ const FIRST_ACKED_ID_AT = 3;
 export class OldCommands {
   private readonly sourcesByDigest = new Map<string, string>();
 
-  constructor(private readonly client: Client) {}
+  constructor(
+    private readonly registry: Registry,
+    private readonly client: Client,
+  ) {}
 
   /** Call for each script command that has run. */
   note({ name }: Command, args: Args): void {
@@ -22,18 +25,22 @@ export class OldCommands {
     else if (name === 'script|flush') this.sourcesByDigest.clear();
   }
 
-  /** For a command that has failed. Returns whether it is worth running again. */
-  makeWayFor({ name }: Command, args: Args): boolean {
-    if (name === 'evalsha') return this.recallScript(args.text(1));
+  /** For a command that has failed. Returns the one to run in its place, with `args` adjusted, if there is one. */
+  substituteFor(command: Command, args: Args): Command | undefined {
+    if (command.name === 'evalsha') return this.recallScript(args) ? this.registry.named('eval') : undefined;
+    return this.makeWayFor(command, args) ? command : undefined;
+  }
+
+  private makeWayFor({ name }: Command, args: Args): boolean {
     if (name === 'xsetid') return args.count === 3 && this.forgetDeletions(args.key(1));
     if (name === 'xack') return cutAtBadId(args);
     return name === 'xadd' && raiseZeroId(args);
   }
 
   /** It never evicted a script, so EVALSHA may name that of any earlier EVAL. */
-  private recallScript(digest: string): boolean {
-    const source = this.sourcesByDigest.get(digest.toLowerCase());
-    if (source !== undefined) this.client.engine.service(ScriptCache).forEval(source);
+  private recallScript(args: Args): boolean {
+    const source = this.sourcesByDigest.get(args.text(1).toLowerCase());
+    if (source !== undefined) args.items[1] = Slice.of(source);
     return source !== undefined;
   }
 

@@ -7,14 +7,15 @@ import { quote } from '../../../base/bytes/quoting';
 import type { Client } from '../../../engine/client';
 import { type Command, Flag } from '../../../engine/command';
 import { RequestQueue, type RequestReader } from '../../../engine/dispatch/request-queue';
-import type { Engine } from '../../../engine/engine';
+import { reasonOf } from '../../../engine/shared/failures';
 import { Args } from '../../../resp/args';
 import { INCOMPLETE, ProtocolError, RequestDecoder } from '../../../resp/decoder';
 import { STEP_ELEMENTS, type Steps } from '../../../store/rdb/format';
 import { RdbReader } from '../../../store/rdb/reader';
 import { LoadError } from '../disk';
-import { type FileSource, reasonOf } from '../files';
-import { Loading, type Progress } from '../loading';
+import type { FileSource } from '../files';
+import type { Host } from '../host';
+import type { Loading, Progress } from '../loading';
 import { OldCommands } from './old-commands';
 
 const READ_BYTES = 1024 * 1024;
@@ -42,12 +43,13 @@ export class Replay {
   private readonly oldCommands: OldCommands;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Host,
+    private readonly loading: Loading,
     private readonly source: FileSource,
   ) {
     this.client = engine.openClient('log');
     this.queue = new RequestQueue(engine.registry);
-    this.oldCommands = new OldCommands(this.client);
+    this.oldCommands = new OldCommands(engine.registry, this.client);
   }
 
   /** Only the first file of a log may start with a snapshot. Throws a `LoadError` or an `RdbError`. */
@@ -56,7 +58,7 @@ export class Replay {
     const start = progress.offset;
     if (isFirst && this.startsWithSnapshot()) {
       const reader = new RdbReader(source);
-      yield* this.engine.service(Loading).loadAndInstall(reader, progress);
+      yield* this.loading.loadAndInstall(reader, progress);
       this.wholeBytes = this.offset = reader.offset;
     }
     const block = Block.allocate(Math.min(READ_BYTES, source.size));
@@ -162,8 +164,9 @@ export class Replay {
     try {
       command.run(this.client, args);
     } catch (error) {
-      if (!this.oldCommands.makeWayFor(command, args)) throw error;
-      command.run(this.client, args);
+      const substitute = this.oldCommands.substituteFor(command, args);
+      if (!substitute) throw error;
+      substitute.run(this.client, args);
     }
   }
 

@@ -1,9 +1,9 @@
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import { command, Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
+import type { Address } from '../../offers/network';
 import { type FailoverPlan, isAt } from '../failover';
-import type { Address } from '../protocol';
-import { Replication } from '../replication';
+import type { Replication } from '../replication';
 
 const IN_CLUSTER = new ReplyError(
   'ERR FAILOVER not allowed in cluster mode. Use CLUSTER FAILOVER command instead.',
@@ -47,14 +47,13 @@ export const failover = command({
   syntax: 'FAILOVER [TO host port [FORCE]] [ABORT] [TIMEOUT milliseconds]',
   summary: 'Changes places with a replica, pausing writes so that none is lost.',
   flags: Flag.Admin | Flag.NoScript | Flag.Stale,
-  run({ engine, reply }, args) {
-    const replication = engine.service(Replication);
-    if (engine.config.get('cluster-enabled')) throw IN_CLUSTER;
+  run({ reply }, args, replication: Replication) {
+    if (replication.offers.cluster.isEnabled) throw IN_CLUSTER;
     if (args.count === 2 && args.is(1, 'ABORT')) {
       if (!replication.failover.isUnderWay) throw NOTHING_TO_ABORT;
       replication.failover.abort('FAILOVER ABORT');
     } else {
-      const plan = readPlan(args, engine.keyspace.now);
+      const plan = readPlan(args, replication.engine.keyspace.now);
       checkPlan(plan, replication);
       replication.failover.begin(plan);
     }

@@ -1,8 +1,8 @@
 import { ReplyError } from '../../../base/errors';
-import { Category, command, DATALESS, type Declared, Flag } from '../../../engine/command';
+import { command, DATALESS, type Declared, Flag } from '../../../engine/command';
+import { MAX_PORT } from '../../../engine/settings/setting';
 import { writeStructure } from '../../../engine/shared/structured-reply';
-import { MAX_PORT } from '../../../platform/network/settings';
-import { Replication } from '../replication';
+import type { Replication } from '../replication';
 import { HOST_PATTERN } from '../settings';
 
 const IN_CLUSTER = new ReplyError('ERR REPLICAOF not allowed in cluster mode.');
@@ -11,14 +11,13 @@ const FROM_REPLICA = new ReplyError('ERR Command is not valid when client is a r
 const BAD_PORT = new ReplyError('ERR Invalid master port');
 const BAD_HOST = new ReplyError('ERR Invalid master host');
 
-function roleSetter(word: string, summary: string): Declared {
+function roleSetter(word: string, summary: string): Declared<Replication> {
   return command({
     syntax: `${word} <host port | NO ONE>`,
     summary,
     flags: Flag.Admin | Flag.NoScript | Flag.Stale | Flag.NoAsyncLoading,
-    run({ engine, reply, kind }, args) {
-      const replication = engine.service(Replication);
-      if (engine.config.get('cluster-enabled')) throw IN_CLUSTER;
+    run({ reply, kind }, args, replication: Replication) {
+      if (replication.offers.cluster.isEnabled) throw IN_CLUSTER;
       if (replication.failover.isUnderWay) throw FAILING_OVER;
       if (args.is(1, 'NO') && args.is(2, 'ONE')) {
         replication.promote();
@@ -48,9 +47,9 @@ export const role = command({
   summary:
     "Tells whether the server is a primary or a replica, and how far along the primary's stream it is.",
   flags: Flag.NoScript | DATALESS | Flag.Fast,
-  categories: Category.Admin | Category.Dangerous,
-  run({ engine, reply }) {
-    const { upstream, history, replicas } = engine.service(Replication);
+  categories: ['admin', 'dangerous'],
+  run({ reply }, _args, replication: Replication) {
+    const { upstream, history, replicas } = replication;
     if (upstream) {
       const { address, state, stream } = upstream;
       return writeStructure(reply, [

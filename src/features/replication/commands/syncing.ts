@@ -8,7 +8,7 @@ import { ADMIN } from '../../../engine/shared/administration';
 import type { Args } from '../../../resp/args';
 import type { Introduction } from '../replica';
 import type { Position } from '../replicas';
-import { Replication } from '../replication';
+import type { Replication } from '../replication';
 import { HOST_PATTERN } from '../settings';
 
 const SYNCING = Flag.Admin | Flag.NoScript | Flag.NoAsyncLoading | Flag.NoMulti;
@@ -21,8 +21,7 @@ const ALREADY_PRIMARY = new ReplyError("ERR PSYNC FAILOVER can't be sent to a ma
 const OTHER_HISTORY = new ReplyError('ERR PSYNC FAILOVER replid must match my replid.');
 const BAD_HOST = new ReplyError('ERR REPLCONF ip-address provided by replica instance is not a host name');
 
-function attach(client: Client, position: Position | undefined): void {
-  const replication = client.engine.service(Replication);
+function attach(replication: Replication, client: Client, position: Position | undefined): void {
   if (client.kind === 'replica') return;
   if (client.kind !== 'normal' || !client.link) throw NO_CONNECTION;
   if (replication.failover.isUnderWay) throw FAILING_OVER;
@@ -35,22 +34,21 @@ export const sync = command({
   syntax: 'SYNC',
   summary: 'Turns the connection into a snapshot, followed by the stream of writes.',
   flags: SYNCING,
-  run: (client) => attach(client, undefined),
+  run: (client, _args, replication: Replication) => attach(replication, client, undefined),
 });
 
 export const psync = command({
   syntax: 'PSYNC replicationid offset [FAILOVER]',
   summary: 'Turns the connection into the stream of writes from an offset, after a snapshot if need be.',
   flags: SYNCING,
-  run(client, args) {
-    const replication = client.engine.service(Replication);
+  run(client, args, replication: Replication) {
     const position = { id: args.text(1).toLowerCase(), offset: args.integer(2) - 1 };
     if (args.is(3, 'FAILOVER')) {
       if (!replication.isReplica) throw ALREADY_PRIMARY;
       if (position.id !== replication.history.id) throw OTHER_HISTORY;
       replication.promote();
     }
-    attach(client, position);
+    attach(replication, client, position);
   },
 });
 
@@ -83,8 +81,8 @@ export const replconf = command({
   syntax: 'REPLCONF [option value [option value ...]]',
   summary: 'Describes a replica to its primary, or reports its progress.',
   flags: ADMIN | Flag.AllowBusy,
-  run(client, args) {
-    const { replicas, upstream } = client.engine.service(Replication);
+  run(client, args, replication: Replication) {
+    const { replicas, upstream } = replication;
     if (args.count % 2 === 0) throw SYNTAX_ERROR;
     // Neither of these two is answered.
     if (args.is(1, 'GETACK')) return upstream?.stream?.reporter.send();

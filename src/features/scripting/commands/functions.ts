@@ -1,44 +1,27 @@
 import { Slice } from '../../../base/bytes/slice';
 import { ReplyError } from '../../../base/errors';
 import { matchesGlob } from '../../../base/glob';
-import type { Client } from '../../../engine/client';
 import { Flag, subcommand } from '../../../engine/command';
 import { echo, subcommandSyntaxError } from '../../../engine/commands/registry';
+import { lazySubcommand } from '../../../engine/modules/lazy';
 import { ON_ALL_SHARDS, REPORT_BY_SHARD, UNORDERED } from '../../../engine/shared/administration';
 import { Status, type Structure, writeStructure } from '../../../engine/shared/structured-reply';
 import type { Args } from '../../../resp/args';
-import { dumpLibraries, restoreLibraries } from '../../../store/rdb/payload';
-import { FunctionLibraries, type Library, type LoadPolicy } from '../libraries';
-import { busyError, ScriptRunner } from '../runner';
-import { flagNames } from '../script';
+import { dumpLibraries } from '../../../store/rdb/payload';
+import type { Library } from '../runtime/libraries';
+import type { ScriptRunner } from '../runtime/runner';
+import type { Scripting } from '../runtime/scripts';
+import { busyError, flagNames, librariesChanged } from '../script';
 import { hasValidFlushMode, killCommand } from './shared';
 
 const WRITES = Flag.Write | Flag.NoScript;
-const POLICIES: readonly LoadPolicy[] = ['append', 'replace', 'flush'];
 const ENGINE = 'LUA';
 
-function librariesOf({ engine }: Client): FunctionLibraries {
-  return engine.service(FunctionLibraries);
-}
-
-/** Libraries are part of the data: a change is propagated, and counts towards the next snapshot. */
-function changed({ engine }: Client): void {
-  engine.keyspace.changes++;
-}
-
-export const functionLoad = subcommand({
+export const functionLoad = lazySubcommand({
   syntax: 'FUNCTION LOAD [REPLACE] function-code',
   summary: 'Loads a library of functions, and returns its name.',
   flags: WRITES | Flag.DenyOom,
   tips: ON_ALL_SHARDS,
-  run(client, args) {
-    const last = args.count - 1;
-    const unknown = args.range(2, last).find((word) => !word.is('REPLACE'));
-    if (unknown) throw new ReplyError(`ERR Unknown option given: ${echo(unknown)}`);
-    const origin = client.isReplaying ? 'replay' : 'client';
-    client.reply.text(librariesOf(client).load(args.text(last), origin, last > 2));
-    changed(client);
-  },
 });
 
 export const functionDelete = subcommand({
@@ -46,9 +29,9 @@ export const functionDelete = subcommand({
   summary: 'Removes a library and its functions.',
   flags: WRITES,
   tips: ON_ALL_SHARDS,
-  run(client, args) {
-    if (!librariesOf(client).delete(args.text(2))) throw new ReplyError('ERR Library not found');
-    changed(client);
+  run(client, args, { loaded }: Scripting) {
+    if (!loaded?.libraries.delete(args.text(2))) throw new ReplyError('ERR Library not found');
+    librariesChanged(client);
     client.reply.ok();
   },
 });
@@ -58,11 +41,11 @@ export const functionFlush = subcommand({
   summary: 'Removes all libraries.',
   flags: WRITES,
   tips: ON_ALL_SHARDS,
-  run(client, args) {
+  run(client, args, { loaded }: Scripting) {
     if (args.count > 3) throw subcommandSyntaxError(args);
     if (!hasValidFlushMode(args)) throw new ReplyError('ERR FUNCTION FLUSH only supports SYNC|ASYNC option');
-    librariesOf(client).clear();
-    changed(client);
+    loaded?.libraries.clear();
+    librariesChanged(client);
     client.reply.ok();
   },
 });
@@ -71,29 +54,15 @@ export const functionDump = subcommand({
   syntax: 'FUNCTION DUMP',
   summary: 'Serialises all libraries, for FUNCTION RESTORE.',
   flags: Flag.NoScript,
-  run: (client) => client.reply.bulk(Slice.of(dumpLibraries(librariesOf(client).sources()))),
+  run: ({ reply }, _args, { loaded }: Scripting) =>
+    reply.bulk(Slice.of(dumpLibraries(loaded?.libraries.sources() ?? []))),
 });
 
-export const functionRestore = subcommand({
+export const functionRestore = lazySubcommand({
   syntax: 'FUNCTION RESTORE serialized-value [FLUSH | APPEND | REPLACE]',
   summary: 'Loads the libraries of a FUNCTION DUMP: all of them, or none.',
   flags: WRITES | Flag.DenyOom,
   tips: ON_ALL_SHARDS,
-  run(client, args) {
-    if (args.count > 4) throw subcommandSyntaxError(args);
-    const policy = args.count === 3 ? 'append' : POLICIES.find((it) => args.is(3, it.toUpperCase()));
-    if (!policy)
-      throw new ReplyError(
-        'ERR Wrong restore policy given, value should be either FLUSH, APPEND or REPLACE.',
-      );
-    librariesOf(client).restore(
-      restoreLibraries(args.bytes(2)),
-      policy,
-      client.isReplaying ? 'replay' : 'dump',
-    );
-    changed(client);
-    client.reply.ok();
-  },
 });
 
 function readListOptions(args: Args): { pattern: Slice | undefined; withCode: boolean } {
@@ -127,9 +96,9 @@ export const functionList = subcommand({
   summary: 'Describes the libraries and their functions.',
   flags: Flag.NoScript,
   tips: [UNORDERED],
-  run(client, args) {
+  run(client, args, { loaded }: Scripting) {
     const { pattern, withCode } = readListOptions(args);
-    const found = [...librariesOf(client).libraries.values()].filter(
+    const found = [...(loaded?.libraries.byName.values() ?? [])].filter(
       ({ name }) => !pattern || matchesGlob(pattern, Slice.of(name.toLowerCase())),
     );
     writeStructure(
@@ -139,8 +108,7 @@ export const functionList = subcommand({
   },
 });
 
-function describeRunning({ engine }: Client): Structure {
-  const { running, interpreter } = engine.service(ScriptRunner);
+function describeRunning({ running, interpreter }: ScriptRunner): Structure {
   if (!running) return null;
   const { script, args } = running;
   if (script.kind === 'eval') throw busyError(script);
@@ -156,11 +124,14 @@ export const functionStats = subcommand({
   summary: 'Describes the running function, and counts the loaded ones.',
   flags: Flag.NoScript | Flag.AllowBusy,
   tips: REPORT_BY_SHARD,
-  run(client) {
-    const { libraries, functionCount } = librariesOf(client);
-    writeStructure(client.reply, {
-      running_script: describeRunning(client),
-      engines: { [ENGINE]: { libraries_count: libraries.size, functions_count: functionCount } },
+  run({ reply }, _args, { loaded }: Scripting) {
+    const counts = {
+      libraries_count: loaded?.libraries.byName.size ?? 0,
+      functions_count: loaded?.libraries.functionCount ?? 0,
+    };
+    writeStructure(reply, {
+      running_script: loaded ? describeRunning(loaded.runner) : null,
+      engines: { [ENGINE]: counts },
     });
   },
 });

@@ -1,15 +1,15 @@
 import { ReplyError } from '../../../base/errors';
 import { Flag, subcommand } from '../../../engine/command';
+import { lazySubcommand } from '../../../engine/modules/lazy';
 import { ALL_SHARDS, ON_ALL_NODES } from '../../../engine/shared/administration';
-import { ScriptCache } from '../cache';
+import type { Scripting } from '../runtime/scripts';
 import { hasValidFlushMode, killCommand } from './shared';
 
-export const scriptLoad = subcommand({
+export const scriptLoad = lazySubcommand({
   syntax: 'SCRIPT LOAD script',
   summary: 'Checks a script, keeps it for EVALSHA, and returns its digest.',
   flags: Flag.NoScript | Flag.Stale,
   tips: ON_ALL_NODES,
-  run: ({ engine, reply }, args) => reply.text(engine.service(ScriptCache).load(args.text(2)).name),
 });
 
 export const scriptExists = subcommand({
@@ -17,9 +17,9 @@ export const scriptExists = subcommand({
   summary: 'Says which of the digests name a cached script.',
   flags: Flag.NoScript,
   tips: [ALL_SHARDS, 'response_policy:agg_logical_and'],
-  run({ engine, reply }, args) {
+  run({ reply }, args, { loaded }: Scripting) {
     reply.array(args.count - 2);
-    for (const digest of args.range(2)) reply.flag(engine.service(ScriptCache).find(digest) !== undefined);
+    for (const digest of args.range(2)) reply.flag(loaded?.cache.find(digest) !== undefined);
   },
 });
 
@@ -28,9 +28,9 @@ export const scriptFlush = subcommand({
   summary: 'Forgets all cached scripts.',
   flags: Flag.NoScript,
   tips: ON_ALL_NODES,
-  run({ engine, reply }, args) {
+  run({ reply }, args, { loaded }: Scripting) {
     if (!hasValidFlushMode(args)) throw new ReplyError('ERR SCRIPT FLUSH only support SYNC|ASYNC option');
-    engine.service(ScriptCache).clear();
+    loaded?.cache.clear();
     reply.ok();
   },
 });

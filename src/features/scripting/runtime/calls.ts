@@ -3,13 +3,13 @@ import type { Client } from '../../../engine/client';
 import { type Command, Flag } from '../../../engine/command';
 import { Stage } from '../../../engine/dispatch/guards';
 import { Target } from '../../../engine/effects/effects';
-import type { Engine } from '../../../engine/engine';
 import { LuaError } from '../../../lua/errors';
 import type { Arguments } from '../../../lua/library/arguments';
 import type { CallShape, Machine } from '../../../lua/machine';
 import type { LuaFunction, Value } from '../../../lua/values';
 import type { Args } from '../../../resp/args';
 import { Marker } from '../../../resp/writer';
+import type { Host } from '../host';
 import { ScriptFlag } from '../script';
 import { errorTable, failedCall } from './errors';
 import { ReplyReader } from './reply-reader';
@@ -57,7 +57,7 @@ export class Calls {
   private readonly reader: ReplyReader;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly engine: Host,
     readonly machine: Machine,
   ) {
     this.client = engine.openClient('script');
@@ -149,23 +149,23 @@ export class Calls {
     if (command.flags & Flag.NoScript && !this.allowsAnyCommand) throw NOT_ALLOWED;
     const { guards } = this.engine.dispatcher;
     const isGuarded = guards.active && !this.client.isReplaying;
-    if (isGuarded) guards.admit(this.client, command, args, Stage.Access);
+    if (isGuarded) guards.admit(this.client, command, args, Stage.Permission);
     if (this.flags & ScriptFlag.NoWrites && command.flags & (Flag.Write | Flag.MayReplicate)) throw READ_ONLY;
     if (!isGuarded) return;
     if (!this.hasWritten) this.admitBeforeFirstWrite(command, args);
-    guards.admit(this.client, command, args, Stage.Cluster);
+    guards.admit(this.client, command, args, Stage.Routing);
   }
 
   private admitBeforeFirstWrite(command: Command, args: Args): void {
     const { client } = this;
     const { guards } = this.engine.dispatcher;
     try {
-      guards.admit(client, command, args, Stage.Replication);
+      guards.admit(client, command, args, Stage.Role);
     } catch (error) {
       throw error instanceof ReplyError && error.message.startsWith('MASTERDOWN') ? STALE : error;
     }
-    if (command.flags & Flag.Write) guards.admit(client, command, args, Stage.Disk);
-    if (!(this.flags & ScriptFlag.AllowOom)) guards.admit(client, command, args, Stage.Memory);
+    if (command.flags & Flag.Write) guards.admit(client, command, args, Stage.Durability);
+    if (!(this.flags & ScriptFlag.AllowOom)) guards.admit(client, command, args, Stage.Room);
   }
 
   /** Values that spell no request are the script's mistake, and do not count as a refused command. */

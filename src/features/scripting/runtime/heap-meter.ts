@@ -5,9 +5,9 @@
 // may belong to a host program, so a run is judged by the room that it found, and never by how full the heap is.
 
 import { runInNewContext } from 'node:vm';
-import type { Engine } from '../../../engine/engine';
 import { chargedBytes, type Heap, measureHeap } from '../../../memory/headroom';
-import { MemoryShortage } from '../../memory/shortage';
+import type { MemoryOffer } from '../../offers/memory';
+import type { Host } from '../host';
 
 const MIB = 1024 * 1024;
 /** Of the room that a run found. The rest is for garbage, and for V8 to work in. */
@@ -59,7 +59,10 @@ export class HeapMeter {
   private lookedAt = 0;
   private librariesRefusedUntil = 0;
 
-  constructor(private readonly engine: Engine) {}
+  constructor(
+    private readonly engine: Host,
+    private readonly memory: MemoryOffer,
+  ) {}
 
   beginRun(): void {
     this.baselineBytes = Infinity;
@@ -106,8 +109,7 @@ export class HeapMeter {
     return (
       held <= limitBytes * factor &&
       grown <= Math.max(SMALL_RUN_BYTES, (heap.limitBytes - baselineBytes) * RUN_SHARE) * factor &&
-      (held <= LARGE_RUN_BYTES * factor ||
-        extraBytes < this.engine.service(MemoryShortage).measureSystem()) &&
+      (held <= LARGE_RUN_BYTES * factor || extraBytes < this.memory.systemHeadroom()) &&
       (!keepsState || this.librariesFit(extraBytes, factor))
     );
   }

@@ -1,5 +1,4 @@
 import { ReplyError } from '../../../base/errors';
-import type { Engine } from '../../../engine/engine';
 import { type Compiled, check, compile } from '../../../lua/compiler';
 import type { LateGlobals } from '../../../lua/compiler/unit';
 import { Abort, CompileError, LuaError } from '../../../lua/errors';
@@ -17,6 +16,7 @@ import { Machine } from '../../../lua/machine';
 import { toText } from '../../../lua/numbers';
 import { LuaTable } from '../../../lua/table';
 import { type LuaFunction, NO_VALUES, type Results, type Value } from '../../../lua/values';
+import type { Host, Offers } from '../host';
 import type { Script } from '../script';
 import { Calls } from './calls';
 import { basicFields, evalFields, runtimeFields } from './redis-table';
@@ -77,13 +77,13 @@ export class Interpreter {
   private readonly libraryGlobals = new LuaTable();
   private registered: Map<string, Registration> | undefined = undefined;
 
-  constructor(engine: Engine) {
-    this.watchdog = new Watchdog(engine);
+  constructor(engine: Host, { acl, memory }: Offers) {
+    this.watchdog = new Watchdog(engine, memory);
     this.machine = new Machine(this.watchdog);
     this.calls = new Calls(engine, this.machine);
     const redis = (fields: Fields): LuaTable => readOnly(LuaTable.of(leaves(this.machine, fields)));
     const standard = standardLibraries(this.machine);
-    const runtime = runtimeFields(engine, this.calls);
+    const runtime = runtimeFields(engine, acl, this.calls);
     this.evalGlobals = createGlobals(this.machine, {
       ...standard,
       redis: redis({ ...runtime, ...evalFields() }),

@@ -1,8 +1,8 @@
 // The fields of the `redis` table.
 
+import { sha1Hex } from '../../../base/crypto';
 import { ReplyError } from '../../../base/errors';
 import { REDIS_VERSION } from '../../../base/version';
-import type { Engine } from '../../../engine/engine';
 import { LuaError } from '../../../lua/errors';
 import type { Fields } from '../../../lua/library';
 import { type Arguments, untilNul } from '../../../lua/library/arguments';
@@ -10,8 +10,8 @@ import type { Machine } from '../../../lua/machine';
 import { toNumber, toText } from '../../../lua/numbers';
 import { LuaTable } from '../../../lua/table';
 import { NO_VALUES, type Results, type Value } from '../../../lua/values';
-import { AccessControl } from '../../acl/access-control';
-import { sha1Hex } from '../script';
+import type { AclOffer } from '../../offers/acl';
+import type { Host } from '../host';
 import type { Calls } from './calls';
 import { apiError, errorTable, trimLineBreaks } from './errors';
 import { reserveLine } from './text';
@@ -47,7 +47,7 @@ function statusReply(...args: Arguments): Value {
 }
 
 /** What a library can use while it is being loaded, too. */
-export function basicFields(engine: Engine, machine: Machine): Fields {
+export function basicFields(engine: Host, machine: Machine): Fields {
   function log(...args: Arguments): Results {
     if (args.length < 2) throw apiError('redis.log() requires two arguments or more.');
     const level = toNumber(args[0]);
@@ -76,13 +76,13 @@ export function basicFields(engine: Engine, machine: Machine): Fields {
   };
 }
 
-export function runtimeFields(engine: Engine, calls: Calls): Fields {
+export function runtimeFields(engine: Host, acl: AclOffer, calls: Calls): Fields {
   function checkPermission(...values: Arguments): Value {
     try {
       const { command, args } = calls.parse(values);
       if (!command) throw apiError('Invalid command passed to redis.acl_check_cmd()');
       if (!command.accepts(args.count)) throw apiError('Wrong number of args for redis.acl_check_cmd()');
-      return engine.service(AccessControl).permits(calls.client.caller, command, args);
+      return acl.permits(calls.client.caller, command, args);
     } catch (error) {
       throw error instanceof ReplyError ? new LuaError(errorTable(error.message)) : error;
     }

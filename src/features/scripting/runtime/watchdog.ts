@@ -1,6 +1,7 @@
-import type { Engine } from '../../../engine/engine';
-import type { Host } from '../../../lua/machine';
+import type { Host as LuaHost } from '../../../lua/machine';
 import { measureHeap } from '../../../memory/headroom';
+import type { MemoryOffer } from '../../offers/memory';
+import type { Host } from '../host';
 import { NO_MEMORY } from './errors';
 import { HeapMeter, type RunRules } from './heap-meter';
 
@@ -10,7 +11,7 @@ const SLICE_MS = 2;
 const MEMORY_CHECK_MS = 1;
 
 /** Watches the time and the memory of the running script. A short script never makes it read either. */
-export class Watchdog implements Host, RunRules {
+export class Watchdog implements LuaHost, RunRules {
   readonly meter: HeapMeter;
   limitBytes = 0;
   keepsState = false;
@@ -22,8 +23,11 @@ export class Watchdog implements Host, RunRules {
   private stateCheckedAt = 0;
   private readonly createdAt: number;
 
-  constructor(private readonly engine: Engine) {
-    this.meter = new HeapMeter(engine);
+  constructor(
+    private readonly engine: Host,
+    memory: MemoryOffer,
+  ) {
+    this.meter = new HeapMeter(engine, memory);
     this.createdAt = engine.clock.elapsedMs();
     engine.config.watch('script-memory-limit', (bytes) => {
       this.configuredBytes = bytes;

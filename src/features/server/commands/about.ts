@@ -1,6 +1,9 @@
 import { MAYFLY_VERSION, REDIS_VERSION } from '../../../base/version';
 import { command, DATALESS, Flag, subcommand } from '../../../engine/command';
 import { UNORDERED, VARYING } from '../../../engine/shared/administration';
+import { describeListings } from '../../../engine/shared/listings';
+import { writeStructure } from '../../../engine/shared/structured-reply';
+import type { Host } from '../host';
 
 const MAYFLY = String.raw`
       .-.   .-.
@@ -36,8 +39,8 @@ export const lolwut = command({
 
 export const moduleList = subcommand({
   syntax: 'MODULE LIST',
-  summary: 'Returns an empty list: Mayfly loads no modules.',
+  summary: "Lists the built-in modules that stand for one of Redis's.",
   flags: Flag.Admin | Flag.NoScript,
   tips: [UNORDERED],
-  run: ({ reply }) => reply.array(0),
+  run: ({ reply }, _args, { modules }: Host) => writeStructure(reply, describeListings(modules)),
 });

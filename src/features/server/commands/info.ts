@@ -1,8 +1,25 @@
-import { Category, command, DATALESS } from '../../../engine/command';
-import type { Engine } from '../../../engine/engine';
+import { command, DATALESS } from '../../../engine/command';
+import type { Listing } from '../../../engine/modules/declaration';
+import type { Contributions } from '../../../engine/modules/modules';
 import { REPORT_BY_SHARD } from '../../../engine/shared/administration';
-import { SECTIONS } from '../info-sections';
+import type { Host } from '../host';
 
+/** In Redis's order. A section of a module's own comes after these. */
+const TITLES = [
+  'Server',
+  'Clients',
+  'Memory',
+  'Persistence',
+  'Stats',
+  'Replication',
+  'CPU',
+  'Modules',
+  'Commandstats',
+  'Errorstats',
+  'Latencystats',
+  'Cluster',
+  'Keyspace',
+];
 /** These have a line for each command, so they are shown only on request. */
 const LONG_SECTIONS = ['Commandstats', 'Latencystats'];
 
@@ -11,10 +28,13 @@ function isWanted(title: string, wanted: ReadonlySet<string>): boolean {
   return (wanted.size === 0 || wanted.has('default')) && !LONG_SECTIONS.includes(title);
 }
 
-function formatSection(engine: Engine, title: string): string {
-  const fields = { ...SECTIONS[title](engine) };
-  for (const service of engine.services.values()) Object.assign(fields, service.info?.(title.toLowerCase()));
-  const lines = Object.entries(fields).map(([name, value]) => `${name}:${value}`);
+function describeListing({ name, version }: Listing): string {
+  return `module:name=${name},ver=${version},api=1,filters=0,usedby=[],using=[],options=[]`;
+}
+
+function formatSection(modules: Contributions, title: string): string {
+  const lines = Object.entries(modules.info(title)).map(([name, value]) => `${name}:${value}`);
+  if (title === 'Modules') lines.unshift(...modules.listings.map(describeListing));
   // A value such as a file's name must not be able to add a line.
   return [`# ${title}`, ...lines].map((line) => `${line.replace(/[\r\n]/g, ' ')}\r\n`).join('');
 }
@@ -23,11 +43,13 @@ export const info = command({
   syntax: 'INFO [section [section ...]]',
   summary: 'Describes the server and its counters.',
   flags: DATALESS,
-  categories: Category.Dangerous,
+  categories: ['dangerous'],
   tips: REPORT_BY_SHARD,
-  run({ engine, reply }, args) {
+  run({ reply }, args, { modules }: Host) {
     const wanted = new Set(args.range(1).map((word) => word.toString().toLowerCase()));
-    const titles = Object.keys(SECTIONS).filter((title) => isWanted(title, wanted));
-    reply.verbatim(titles.map((title) => formatSection(engine, title)).join('\r\n'));
+    const titles = [...new Set([...TITLES, ...modules.infoSections])].filter((title) =>
+      isWanted(title, wanted),
+    );
+    reply.verbatim(titles.map((title) => formatSection(modules, title)).join('\r\n'));
   },
 });

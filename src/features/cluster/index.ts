@@ -1,0 +1,19 @@
+import { defineModule } from '../../engine/module';
+import { ClusterMode } from './cluster-mode';
+import * as commands from './commands';
+import type { Host, Offers } from './host';
+import { settings } from './settings';
+
+export const cluster = defineModule({
+  name: 'cluster',
+  settings,
+  configure(config) {
+    if (config.get('cluster-enabled')) config.set('databases', 1);
+  },
+  create: (engine: Host, offers: Offers) => new ClusterMode(engine, offers),
+  commands,
+  info: {
+    Server: ({ isEnabled }) => ({ redis_mode: isEnabled ? 'cluster' : 'standalone' }),
+    Cluster: ({ isEnabled }) => ({ cluster_enabled: Number(isEnabled) }),
+  },
+});

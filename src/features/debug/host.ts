@@ -1,0 +1,4 @@
+import type { Uses } from '../../engine/module';
+import type { settings } from './settings';
+
+export type Host = Uses<'log' | 'keyspace' | 'modules' | 'random' | 'dispatcher', typeof settings>;

@@ -1,0 +1,4 @@
+import type { Uses } from '../../engine/module';
+import type { settings } from './settings';
+
+export type Host = Uses<'clock' | 'log' | 'keyspace' | 'effects', typeof settings>;

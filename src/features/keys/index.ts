@@ -1,0 +1,11 @@
+import { defineModule } from '../../engine/module';
+import * as commands from './commands';
+import type { Context, Host, Offers } from './host';
+
+export const keys = defineModule({
+  name: 'keys',
+  create: (engine: Host, offers: Offers): Context => ({ engine, ...offers }),
+  commands,
+  group: 'generic',
+  categories: ['keyspace'],
+});

@@ -1,0 +1,14 @@
+import type { Uses } from '../../engine/module';
+import type { MonitoringOffer } from '../offers/monitoring';
+import type { PersistenceOffer } from '../offers/persistence';
+import type { settings } from './settings';
+
+export type Host = Uses<
+  'clock' | 'random' | 'log' | 'clients' | 'keyspace' | 'effects' | 'dispatcher' | 'stats' | 'turn',
+  typeof settings
+>;
+
+export interface Offers {
+  readonly persistence: PersistenceOffer;
+  readonly monitoring: MonitoringOffer;
+}

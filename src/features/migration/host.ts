@@ -1,0 +1,8 @@
+import type { Uses } from '../../engine/module';
+import type { NetworkOffer } from '../offers/network';
+
+export type Host = Uses<'blocks' | 'effects' | 'dispatcher' | 'blocking' | 'resumePostponed' | 'turn'>;
+
+export interface Offers {
+  readonly network: NetworkOffer;
+}

@@ -1,0 +1,13 @@
+import { defineModule } from '../../engine/module';
+import * as commands from './commands';
+import type { Host, Offers } from './host';
+import { Migrations } from './migrations';
+
+export const migration = defineModule({
+  name: 'migration',
+  create: (engine: Host, { network }: Offers) => new Migrations(engine, network),
+  commands,
+  group: 'generic',
+  info: { Stats: ({ socketCount }) => ({ migrate_cached_sockets: socketCount }) },
+  stop: (migrations) => migrations.stop(),
+});

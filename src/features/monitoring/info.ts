@@ -1,0 +1,27 @@
+import type { Fields } from '../../engine/modules/declaration';
+import type { Monitoring } from './monitoring';
+
+export function rates({ metrics }: Monitoring): Fields {
+  const lateness = metrics.expiryLateness;
+  return {
+    instantaneous_ops_per_sec: Math.floor(metrics.perSecond('commands')),
+    instantaneous_input_kbps: (metrics.perSecond('inputBytes') / 1024).toFixed(2),
+    instantaneous_output_kbps: (metrics.perSecond('outputBytes') / 1024).toFixed(2),
+    expiry_lateness_p50_ms: lateness.percentile(50),
+    expiry_lateness_p99_ms: lateness.percentile(99),
+    expiry_lateness_max_ms: lateness.max,
+  };
+}
+
+export function latencyStats({ engine: { registry, stats, config } }: Monitoring): Fields {
+  const percentiles = config.get('latency-tracking-info-percentiles');
+  if (!config.get('latency-tracking') || percentiles.length === 0) return {};
+  const fields: Record<string, string> = {};
+  for (const { id, name } of registry.used.filter((it) => stats.calls[it.id] > 0)) {
+    const times = stats.timesOf(id);
+    if (times.count === 0) continue;
+    const shown = percentiles.map((percent) => `p${percent}=${times.percentile(percent).toFixed(3)}`);
+    fields[`latency_percentiles_usec_${name}`] = shown.join(',');
+  }
+  return fields;
+}

@@ -1,0 +1,21 @@
+import type { Client } from '../../engine/client';
+import type { Command } from '../../engine/command';
+import type { Args } from '../../resp/args';
+
+/** Who clients are, and what they may do. */
+export interface AclOffer {
+  /** Whether the default user has no password. */
+  readonly needsNoPassword: boolean;
+  hasUser(name: string): boolean;
+  /** Throws the refusal. `word` is the command's name, for the log. */
+  logIn(client: Client, name: string, password: string, word: string): void;
+  /** Whether the client may make this well-formed request. Nothing is logged. */
+  permits(client: Client, command: Command, args: Args): boolean;
+  /** Whether the client may make this request, and read any key on the way, as SORT's patterns do. */
+  permitsReadingAllKeys(client: Client, command: Command, args: Args): boolean;
+  readsAllKeys(client: Client): boolean;
+  /** In the order that Redis lists them. */
+  categoriesOf(command: Command): string[];
+  /** For CONFIG REWRITE: by directive, the lines that give the users as they are. */
+  configLines(): Readonly<Record<string, readonly string[]>>;
+}

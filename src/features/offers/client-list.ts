@@ -1,0 +1,6 @@
+import type { Client } from '../../engine/client';
+
+export interface ClientListOffer {
+  /** The client's line in CLIENT LIST. */
+  describe(client: Client): string;
+}

@@ -1,0 +1,11 @@
+import type { Slice } from '../../base/bytes/slice';
+
+export interface ClusterOffer {
+  readonly isEnabled: boolean;
+  /** Throws in cluster mode, for the commands that need more than one database. */
+  forbid(commandName: string): void;
+  /** Whether every key that a glob can match is served with this key. */
+  keepsTogether(key: Slice, pattern: Slice): boolean;
+  /** `keys` are those of a script that must keep to one slot, and undefined for one that need not. */
+  beginScript(keys: readonly Slice[] | undefined): void;
+}

@@ -1,0 +1,11 @@
+import type { Slice } from '../../base/bytes/slice';
+import type { Client } from '../../engine/client';
+
+export interface PubSubOffer {
+  /** Whether `publish` could reach anyone. */
+  readonly hasListeners: boolean;
+  /** Returns the number of deliveries. */
+  publish(channel: Slice, message: Slice): number;
+  /** Whether each channel and pattern that the client listens to passes the test. */
+  everySubscription(client: Client, test: (name: Slice, isPattern: boolean) => boolean): boolean;
+}

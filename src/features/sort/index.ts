@@ -1,0 +1,10 @@
+import { defineModule } from '../../engine/module';
+import * as commands from './commands';
+import type { Context, Host, Offers } from './host';
+
+export const sort = defineModule({
+  name: 'sort',
+  create: (engine: Host, offers: Offers): Context => ({ engine, ...offers }),
+  commands,
+  group: 'generic',
+});

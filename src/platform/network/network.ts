@@ -1,0 +1,73 @@
+import { connect, type Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import type { Client } from '../../engine/client';
+import type { Address, NetworkOffer, Peer } from '../../features/offers/network';
+import { Admission } from './admission';
+import { Connection } from './connection';
+import type { Host, Offers } from './host';
+import { Limits } from './limits';
+import { Listeners } from './listeners';
+import { peerOf } from './peer';
+import { connectSecurely } from './tls';
+
+const REBINDING_FAILURES: ReadonlyMap<string, string> = new Map([
+  ['port', 'Unable to listen on this port. Check server logs.'],
+  ['bind', 'Failed to bind to specified addresses.'],
+]);
+
+export class Network implements NetworkOffer {
+  readonly rebindingFailures = REBINDING_FAILURES;
+  readonly peerOf = peerOf;
+  readonly limits: Limits;
+  readonly admission: Admission;
+  readonly listeners: Listeners;
+
+  constructor(
+    readonly engine: Host,
+    { acl, monitoring }: Offers,
+  ) {
+    this.limits = new Limits(engine, monitoring);
+    this.admission = new Admission(engine, this.limits, acl);
+    this.listeners = new Listeners(engine, this.limits, this.admission);
+  }
+
+  get isRebinding(): boolean {
+    return this.listeners.isRebinding;
+  }
+
+  get replicaLimitBytes(): number {
+    return this.engine.config.get('client-output-buffer-limit').slave.hardBytes || Infinity;
+  }
+
+  portFor(isSecure: boolean): number {
+    return this.engine.config.get(isSecure ? 'tls-port' : 'port');
+  }
+
+  rebind(undo: () => void): Promise<void> {
+    return this.listeners.rebind(undo);
+  }
+
+  enforceOutput(client: Client, bufferedBytes: number): boolean {
+    return this.limits.enforceOutput(client, bufferedBytes);
+  }
+
+  /** Serves a client that has no socket. */
+  accept(stream: Duplex, peer: Peer): void {
+    Connection.fromStream(this.engine, this.limits, stream, peer);
+  }
+
+  connect({ host, port }: Address): Socket {
+    return connect({ host, port, noDelay: true });
+  }
+
+  connectAsPeer({ host, port }: Address, isSecure: boolean): Socket {
+    const { config } = this.engine;
+    const target = { host, port, localAddress: config.get('bind-source-addr') || undefined };
+    return (isSecure ? connectSecurely(config, target) : connect(target)).setNoDelay(true);
+  }
+
+  stop(): void {
+    this.listeners.stop();
+    this.limits.stop();
+  }
+}
