@@ -140,8 +140,18 @@ export class Memory {
     return copy;
   }
 
+  /** Gives the slot one more owner. Each frees it by itself, and none may write to it while it `isShared`. */
+  share(handle: Handle): void {
+    this.pageOf(handle).addSharer(handle, 1);
+  }
+
+  isShared(handle: Handle): boolean {
+    return this.pageOf(handle).isShared(handle);
+  }
+
   free(handle: Handle): void {
     const page = this.pageOf(handle);
+    if (page.isShared(handle)) return page.addSharer(handle, -1);
     this.usedBytes -= page.slotBytes;
     this.effort += page.slotBytes;
     this.block(handle).setInt32(offsetOf(handle), page.firstFree, true);

@@ -1,4 +1,4 @@
-import { type Handle, handleAt, NULL } from './handle';
+import { type Handle, handleAt, NULL, offsetOf } from './handle';
 import type { Extent } from './page-source';
 
 export const NOT_LISTED = -1;
@@ -14,6 +14,9 @@ export class Page {
   fresh: Handle;
   /** Its index among its class's open pages, or why it is not there. */
   listedAt = NOT_LISTED;
+  /** For each slot, how many owners it has besides the first; undefined while none has any. */
+  private sharers: Uint16Array | undefined = undefined;
+  private sharerCount = 0;
 
   constructor(
     readonly extent: Extent,
@@ -22,6 +25,21 @@ export class Page {
     readonly sizeClass: number,
   ) {
     this.fresh = handleAt(extent.arena.id, extent.offset);
+  }
+
+  isShared(handle: Handle): boolean {
+    return this.sharers !== undefined && this.sharers[this.indexOf(handle)] > 0;
+  }
+
+  addSharer(handle: Handle, change: 1 | -1): void {
+    this.sharers ??= new Uint16Array(this.slots);
+    this.sharers[this.indexOf(handle)] += change;
+    this.sharerCount += change;
+    if (this.sharerCount === 0) this.sharers = undefined;
+  }
+
+  private indexOf(handle: Handle): number {
+    return (offsetOf(handle) - this.extent.offset) / this.slotBytes;
   }
 }
 

@@ -124,3 +124,17 @@ test('an index can hold numbers that name no slot, and one of them twice', () =>
   expect(scanned.sort()).toEqual(numbers.toSorted());
   expect([0, 1, 2, 3].map((nth) => index.findNth(7, nth))).toEqual([...numbers, NULL]);
 });
+
+test.each([24, 4000, 300_000])('a shared slot of %i bytes lasts until its last owner frees it', (bytes) => {
+  const memory = new Memory();
+  const [before, shared, after] = [1, 2, 3].map(() => memory.allocate(bytes));
+  memory.block(shared).setInt32(offsetOf(shared), 42);
+  memory.share(shared);
+  memory.share(shared);
+  expect([before, shared, after].map((it) => memory.isShared(it))).toEqual([false, true, false]);
+  for (const handle of [before, after, shared, shared]) memory.free(handle);
+  expect(memory.isShared(shared)).toBe(false);
+  expect(memory.block(shared).getInt32(offsetOf(shared))).toBe(42);
+  memory.free(shared);
+  expect(memory.usedBytes).toBe(0);
+});
