@@ -1,45 +1,87 @@
-import type { Handle } from '../../memory/memory';
+import { copyBytes } from '../../base/bytes/block';
+import { type Handle, type Memory, offsetOf } from '../../memory/memory';
+import type { Prefetcher } from '../../memory/prefetcher';
+import type { Entry } from '../../store/entries/entry';
+import type { SlotVisitor } from '../../store/entries/slots';
+import { ROWS_HEADER_BYTES, Rows } from '../../store/rows/rows';
+import { SlotWalk } from '../../store/rows/slot-walk';
+import { LINK_BYTES } from './run';
 
+// The entry's value, after the rows' header.
+const SIZE_AT = ROWS_HEADER_BYTES;
+/** As a double. */
+const RUN_BYTES_AT = SIZE_AT + 4;
+export const DIRECTORY_BYTES: number = RUN_BYTES_AT + 8;
+
+// A row. The run's start and end count from the start of the slot.
 const HANDLE = 0;
-const START = 1;
-const END = 2;
-const POSITION = 3;
-const ROW_WORDS = 4;
-const SPARE_ROWS = 2;
+const START = 4;
+const END = 8;
+const POSITION = 12;
+export const ROW_BYTES = 16;
 
 /**
- * The chunks of a large list, in order: each one's slot, the part of its block that is in use, and the position
- * of its first element. Positions count from an arbitrary origin and wrap at 32 bits, so a push or pop at the
- * head renumbers one chunk. The rows have spare room on both sides.
+ * The chunks of a large list, in order: each one's slot, the part of it that is in use, and the position of its first
+ * element. Positions count from an arbitrary origin and wrap at 32 bits, so a push or pop at the head renumbers one chunk.
  */
 export class ChunkDirectory {
-  length = 0;
-  /** Elements in all chunks. */
-  size = 0;
-  private rows = new Int32Array(2 * SPARE_ROWS * ROW_WORDS);
-  private firstRow = SPARE_ROWS;
-  /** The position of the list's first element. */
-  private origin = 0;
+  readonly memory: Memory;
+  private readonly rows: Rows;
 
-  get bytes(): number {
-    return this.rows.byteLength;
+  constructor(private readonly entry: Entry) {
+    this.memory = entry.storage.memory;
+    this.rows = new Rows(this.memory, ROW_BYTES, entry.block, entry.valueStart);
+  }
+
+  get length(): number {
+    return this.rows.length;
+  }
+
+  /** Elements in all chunks. */
+  get size(): number {
+    return this.entry.block.getInt32(this.entry.valueStart + SIZE_AT, true);
+  }
+
+  /** What the elements would take as a single run. */
+  get runBytes(): number {
+    return this.entry.block.getFloat64(this.entry.valueStart + RUN_BYTES_AT, true);
+  }
+
+  /** For an entry of zeros: gives it a slot for its rows, and a first chunk that starts with a run. */
+  begin(rowsSlot: Handle, handle: Handle, runBytes: number, size: number): void {
+    this.rows.adopt(rowsSlot);
+    this.insert(0, 0);
+    this.place(0, handle, offsetOf(handle), offsetOf(handle) + runBytes);
+    this.addToTotals(runBytes, size);
   }
 
   handle(chunk: number): Handle {
-    return this.rows[this.wordOf(chunk) + HANDLE];
+    return this.rows.get(chunk, HANDLE);
   }
 
+  /** Where the chunk's run starts in its block. */
   start(chunk: number): number {
-    return this.rows[this.wordOf(chunk) + START];
+    return offsetOf(this.rows.get(chunk, HANDLE)) + this.rows.get(chunk, START);
   }
 
   end(chunk: number): number {
-    return this.rows[this.wordOf(chunk) + END];
+    return offsetOf(this.rows.get(chunk, HANDLE)) + this.rows.get(chunk, END);
+  }
+
+  usedBytes(chunk: number): number {
+    return this.rows.get(chunk, END) - this.rows.get(chunk, START);
+  }
+
+  /** The spare bytes before or after the chunk's run. */
+  room(chunk: number, atHead: boolean): number {
+    const { rows } = this;
+    return atHead ? rows.get(chunk, START) : this.memory.capacity(this.handle(chunk)) - rows.get(chunk, END);
   }
 
   /** The list index of the chunk's first element; for `length`, the list's size. */
   firstIndex(chunk: number): number {
-    return chunk === this.length ? this.size : (this.rows[this.wordOf(chunk) + POSITION] - this.origin) | 0;
+    const { rows } = this;
+    return chunk === rows.length ? this.size : (rows.get(chunk, POSITION) - rows.get(0, POSITION)) | 0;
   }
 
   count(chunk: number): number {
@@ -48,89 +90,106 @@ export class ChunkDirectory {
 
   /** The last chunk that starts at or before a list index. */
   find(index: number): number {
+    const { rows } = this;
     let low = 0;
-    let high = this.length - 1;
-    if (index >= this.firstIndex(high)) return high;
+    let high = rows.length - 1;
     if (index < this.firstIndex(1)) return 0;
+    if (index >= this.firstIndex(high)) return high;
+    const origin = rows.get(0, POSITION);
     while (low < high) {
       const middle = (low + high + 1) >>> 1;
-      if (this.firstIndex(middle) <= index) low = middle;
+      if (((rows.get(middle, POSITION) - origin) | 0) <= index) low = middle;
       else high = middle - 1;
     }
     return low;
   }
 
+  /** `start` and `end` are in the slot's block. */
   place(chunk: number, handle: Handle, start: number, end: number): void {
-    const word = this.wordOf(chunk);
-    this.rows[word + HANDLE] = handle;
-    this.rows[word + START] = start;
-    this.rows[word + END] = end;
+    const { rows } = this;
+    rows.set(chunk, HANDLE, handle);
+    rows.set(chunk, START, start - offsetOf(handle));
+    rows.set(chunk, END, end - offsetOf(handle));
   }
 
   /** Records that the first chunk has grown at its start, or the last at its end. Negative amounts shrink it. */
   resizeEnd(atHead: boolean, bytes: number, elements: number): void {
-    this.size += elements;
+    const { rows } = this;
+    this.addToTotals(bytes, elements);
     if (atHead) {
-      this.origin = (this.origin - elements) | 0;
-      this.rows[this.wordOf(0) + POSITION] = this.origin;
-      this.rows[this.wordOf(0) + START] -= bytes;
+      rows.set(0, POSITION, rows.get(0, POSITION) - elements);
+      rows.set(0, START, rows.get(0, START) - bytes);
     } else {
-      this.rows[this.wordOf(this.length - 1) + END] += bytes;
+      rows.set(rows.length - 1, END, rows.get(rows.length - 1, END) + bytes);
     }
   }
 
-  /** Records that a chunk has more or fewer elements, by renumbering the shorter side. */
-  addToCount(chunk: number, change: number): void {
-    const { rows, length } = this;
-    this.size += change;
-    if (chunk * 2 < length - 1) {
-      for (let i = 0; i <= chunk; i++) rows[this.wordOf(i) + POSITION] -= change;
-      this.origin = (this.origin - change) | 0;
-    } else {
-      for (let i = chunk + 1; i < length; i++) rows[this.wordOf(i) + POSITION] += change;
-    }
+  /** Records that a chunk has more or fewer elements and bytes, by renumbering the shorter side. */
+  resize(chunk: number, bytes: number, elements: number): void {
+    this.addToTotals(bytes, elements);
+    if (elements === 0) return;
+    if (chunk * 2 < this.length - 1) this.renumber(0, chunk + 1, -elements);
+    else this.renumber(chunk + 1, this.length, elements);
+  }
+
+  /** Adds to the positions of the chunks from `from` up to, not including, `to`. */
+  renumber(from: number, to: number, change: number): void {
+    const { rows } = this;
+    for (let chunk = from; chunk < to; chunk++) rows.set(chunk, POSITION, rows.get(chunk, POSITION) + change);
   }
 
   /** Adds a row for the caller to `place`. It takes the elements from `firstIndex` on from the chunk before. */
   insert(chunk: number, firstIndex: number): void {
-    if (this.firstRow === 0 || this.wordOf(this.length) === this.rows.length) this.recentre();
-    if (chunk * 2 < this.length) {
-      this.moveRows(0, chunk, -1);
-      this.firstRow--;
-    } else {
-      this.moveRows(chunk, this.length, 1);
+    const { rows } = this;
+    const origin = rows.length > 0 ? rows.get(0, POSITION) : 0;
+    rows.insert(chunk);
+    rows.set(chunk, POSITION, origin + firstIndex);
+  }
+
+  /** Frees the chunks from `from` up to, not including, `to`, with their elements. At least one other must stay. */
+  discard(from: number, to: number): void {
+    let bytes = 0;
+    for (let chunk = from; chunk < to; chunk++) {
+      bytes += this.usedBytes(chunk) - LINK_BYTES;
+      this.memory.free(this.handle(chunk));
     }
-    this.length++;
-    this.rows[this.wordOf(chunk) + POSITION] = this.origin + firstIndex;
+    this.resize(from, -bytes, this.firstIndex(from) - this.firstIndex(to));
+    this.rows.remove(from, to - from);
   }
 
-  /** Removes the chunks from `from` up to, not including, `to`, with their elements. */
-  remove(from: number, to: number): void {
-    const removed = this.firstIndex(to) - this.firstIndex(from);
-    this.addToCount(from, -removed);
-    if (from < this.length - to) {
-      this.moveRows(0, from, to - from);
-      this.firstRow += to - from;
-    } else {
-      this.moveRows(to, this.length, from - to);
+  /** Frees those of these chunks that have no element, but for the list's only one. */
+  discardEmpty(from: number, to: number): void {
+    const { rows } = this;
+    let kept = from;
+    for (let chunk = from; chunk < to; chunk++) {
+      const isOnly = kept === 0 && chunk === rows.length - 1;
+      if (this.usedBytes(chunk) === LINK_BYTES && !isOnly) this.memory.free(this.handle(chunk));
+      else if (kept++ !== chunk)
+        copyBytes(rows.block, rows.at(chunk), rows.block, rows.at(kept - 1), ROW_BYTES);
     }
-    this.length -= to - from;
-    if ((this.length + SPARE_ROWS) * ROW_WORDS * 4 < this.rows.length) this.recentre();
+    if (kept < to) rows.remove(kept, to - kept);
   }
 
-  private wordOf(chunk: number): number {
-    return (this.firstRow + chunk) * ROW_WORDS;
+  visitSlots(cursor: number, visit: SlotVisitor): number {
+    return new SlotWalk(visit).handlesIn(this.rows, HANDLE, cursor);
   }
 
-  private moveRows(from: number, to: number, distance: number): void {
-    if (from < to) this.rows.copyWithin(this.wordOf(from + distance), this.wordOf(from), this.wordOf(to));
+  /** The rows at both ends in pass 0, and the elements there in pass 1. */
+  prefetch(pass: number, prefetcher: Prefetcher): void {
+    const { rows } = this;
+    const last = rows.length - 1;
+    if (pass === 0) {
+      prefetcher.add(rows.handle, rows.at(0));
+      prefetcher.add(rows.handle, rows.at(last));
+    } else {
+      prefetcher.add(this.handle(0), this.start(0));
+      prefetcher.add(this.handle(last), this.end(last) - LINK_BYTES);
+    }
   }
 
-  private recentre(): void {
-    const spare = SPARE_ROWS + (this.length >>> 2);
-    const rows = new Int32Array((this.length + 2 * spare) * ROW_WORDS);
-    rows.set(this.rows.subarray(this.wordOf(0), this.wordOf(this.length)), spare * ROW_WORDS);
-    this.rows = rows;
-    this.firstRow = spare;
+  private addToTotals(bytes: number, elements: number): void {
+    const { block, valueStart } = this.entry;
+    block.setInt32(valueStart + SIZE_AT, this.size + elements, true);
+    block.setFloat64(valueStart + RUN_BYTES_AT, this.runBytes + bytes, true);
   }
 }

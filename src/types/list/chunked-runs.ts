@@ -4,12 +4,14 @@
 // An edit in the middle moves the bytes of one chunk, which is split first if it has grown too long. Between
 // edits no chunk is empty, unless it is the only one.
 
-import { type Block, moveBytes } from '../../base/bytes/block';
-import { Slice } from '../../base/bytes/slice';
-import { type Memory, offsetOf } from '../../memory/memory';
-import type { LargeValue } from '../../store/entries/large-values';
+import { type Block, copyBytes, moveBytes } from '../../base/bytes/block';
+import type { Slice } from '../../base/bytes/slice';
+import { NULL, offsetOf } from '../../memory/memory';
+import type { Entry } from '../../store/entries/entry';
+import { DIRECTORY_BYTES, ROW_BYTES } from './chunk-directory';
 import { ChunkSlots } from './chunk-slots';
-import { Cursor, extendRun, LINK_BYTES, readEnd, shortenRun, storedBytes, tagOf } from './run';
+import { Cursor } from './cursor';
+import { extendRun, LINK_BYTES, readEnd, shortenRun, storedBytes, tagOf, type Wanted } from './run';
 import type { RunStore } from './run-store';
 
 const SMALL_CHUNK_BYTES = 4096;
@@ -18,36 +20,45 @@ const LARGE_CHUNK_BYTES = 32768;
 const CHUNK_ELEMENTS = 32;
 /** Spare room is kept to about an eighth: of the list at each of its ends, and of a chunk elsewhere. */
 const SLACK_SHIFT = 3;
-const EMPTY_RUN = Slice.of('\0');
+const FIRST_ROWS = 3;
 
 function chunkBytesFor(elementBytes: number): number {
   return Math.min(LARGE_CHUNK_BYTES, Math.max(SMALL_CHUNK_BYTES, elementBytes * CHUNK_ELEMENTS));
 }
 
-export class ChunkedRuns implements RunStore, LargeValue {
-  runBytes: number = LINK_BYTES;
+export class ChunkedRuns implements RunStore {
   private readonly chunks: ChunkSlots;
 
-  /** Starts as a copy of a run of `count` elements. */
-  constructor(
-    private readonly memory: Memory,
-    run: Slice = EMPTY_RUN,
-    count = 0,
-  ) {
-    this.chunks = new ChunkSlots(memory);
-    this.appendRun(run, count);
+  constructor(entry: Entry) {
+    this.chunks = new ChunkSlots(entry);
   }
 
-  get isInline(): false {
-    return false;
+  /** Turns an entry that holds this run into a directory, with the run as its only chunk. */
+  static around(entry: Entry, run: Slice, size: number): ChunkedRuns {
+    const { memory } = entry.storage;
+    const chunk = memory.allocate(run.length);
+    run.copyTo(memory.block(chunk), offsetOf(chunk));
+    let rows = NULL;
+    try {
+      rows = memory.allocate(FIRST_ROWS * ROW_BYTES);
+      entry.resize(DIRECTORY_BYTES);
+    } catch (error) {
+      memory.free(chunk);
+      memory.freeIfAny(rows);
+      throw error;
+    }
+    entry.block.bytes.fill(0, entry.valueStart, entry.valueEnd);
+    const runs = new ChunkedRuns(entry);
+    runs.chunks.begin(rows, chunk, run.length, size);
+    return runs;
   }
 
   get size(): number {
     return this.chunks.size;
   }
 
-  get bytes(): number {
-    return this.chunks.slotBytes + this.chunks.bytes;
+  get runBytes(): number {
+    return this.chunks.runBytes;
   }
 
   blockOf(chunk: number): Block {
@@ -63,12 +74,9 @@ export class ChunkedRuns implements RunStore, LargeValue {
     const { chunks } = this;
     const tag = tagOf(element);
     const step = LINK_BYTES + storedBytes(tag, element.length);
-    if ((atHead ? chunks.roomBefore(0) : chunks.roomAfter(chunks.length - 1)) < step)
-      this.addEndChunk(atHead, step);
-    const chunk = this.endChunk(atHead);
-    extendRun(chunks.blockOf(chunk), this.endLink(atHead), atHead, step, tag, element);
+    if (chunks.room(this.endChunk(atHead), atHead) < step) this.addEndChunk(atHead, step);
+    extendRun(chunks.blockOf(this.endChunk(atHead)), this.endLink(atHead), atHead, step, tag, element);
     chunks.resizeEnd(atHead, step, 1);
-    this.runBytes += step;
   }
 
   peek(atHead: boolean, digitBlock: Block): Slice {
@@ -80,8 +88,7 @@ export class ChunkedRuns implements RunStore, LargeValue {
     const chunk = this.endChunk(atHead);
     const step = shortenRun(chunks.blockOf(chunk), this.endLink(atHead), atHead);
     chunks.resizeEnd(atHead, -step, -1);
-    this.runBytes -= step;
-    if (step > SMALL_CHUNK_BYTES || chunks.usedBytes(chunk) === LINK_BYTES) this.tidy(chunk);
+    if (step > SMALL_CHUNK_BYTES || chunks.usedBytes(chunk) === LINK_BYTES) this.tidy(chunk, chunk + 1);
   }
 
   seekRoom(index: number, bytes: number): Cursor {
@@ -98,11 +105,11 @@ export class ChunkedRuns implements RunStore, LargeValue {
     const start = chunks.start(chunk);
     const end = chunks.end(chunk);
     const growth = inserted - removed;
-    const fitsBefore = at === start && growth <= chunks.roomBefore(chunk);
+    const fitsBefore = at === start && growth <= chunks.room(chunk, true);
     const fits =
       growth < 0
         ? !this.isWasteful(chunk, end - start + growth)
-        : fitsBefore || growth <= chunks.roomAfter(chunk);
+        : fitsBefore || growth <= chunks.room(chunk, false);
     let gap = at;
     if (!fits) {
       gap = chunks.refit(chunk, at, removed, inserted);
@@ -113,8 +120,7 @@ export class ChunkedRuns implements RunStore, LargeValue {
       moveBytes(chunks.blockOf(chunk), at + removed, at + inserted, end - at - removed);
       chunks.place(chunk, handle, start, end + growth);
     }
-    this.runBytes += growth;
-    if (change !== 0) chunks.addToCount(chunk, change);
+    chunks.resize(chunk, growth, change);
     return gap;
   }
 
@@ -124,40 +130,44 @@ export class ChunkedRuns implements RunStore, LargeValue {
     // The last chunk that is left stays, even if it is to be emptied.
     const limit = chunk === 0 ? chunks.length - 1 : chunks.length;
     let to = chunk;
-    for (; to < limit && chunks.firstIndex(to + 1) - firstIndex <= count; to++) {
-      this.runBytes -= chunks.usedBytes(to) - LINK_BYTES;
-    }
+    while (to < limit && chunks.firstIndex(to + 1) - firstIndex <= count) to++;
     const dropped = chunks.firstIndex(to) - firstIndex;
     if (to > chunk) chunks.discard(chunk, to);
     return dropped;
   }
 
-  /** Writes all the elements as a single run of `runBytes`. */
-  joinInto({ block, start }: Slice): void {
-    block.setUint8(start, 0);
-    for (let chunk = 0, at = start; chunk < this.chunks.length; chunk++) {
+  /** The chunks beyond the stretch are renumbered once, however many of its own change. */
+  removeEqual(from: number, to: number, unwanted: Wanted): void {
+    const { chunks } = this;
+    const first = chunks.find(from);
+    const last = chunks.find(to - 1);
+    let bytes = 0;
+    let removed = 0;
+    for (let chunk = first; chunk <= last; chunk++) {
+      const firstIndex = chunks.firstIndex(chunk);
+      const cursor = this.cursorIn(chunk, Math.max(0, from - firstIndex));
+      const { count } = cursor;
+      const end = chunks.end(chunk);
+      const freed = cursor.squeezeOut(Math.min(count, to - firstIndex) - cursor.index, unwanted, end);
+      chunks.place(chunk, chunks.handle(chunk), chunks.start(chunk), end - freed);
+      chunks.renumber(chunk, chunk + 1, -removed);
+      bytes += freed;
+      removed += count - cursor.count;
+    }
+    chunks.resize(last, -bytes, -removed);
+    this.tidy(first, last + 1);
+  }
+
+  /** Writes all the elements as a single run of `runBytes`, at the start of the block. */
+  joinInto(block: Block): void {
+    block.setUint8(0, 0);
+    for (let chunk = 0, at = 0; chunk < this.chunks.length; chunk++) {
       const run = this.chunks.runOf(chunk);
       const link = block.getUint8(at) ^ run.byteAt(0);
       run.copyTo(block, at);
       block.setUint8(at, link);
       at += run.length - LINK_BYTES;
     }
-  }
-
-  clone(): ChunkedRuns {
-    const { chunks } = this;
-    const copy = new ChunkedRuns(this.memory, chunks.runOf(0), chunks.count(0));
-    for (let chunk = 1; chunk < chunks.length; chunk++)
-      copy.appendRun(chunks.runOf(chunk), chunks.count(chunk));
-    return copy;
-  }
-
-  compact(cursor: number): number {
-    return this.chunks.compact(cursor);
-  }
-
-  dismantle(count: number): boolean {
-    return this.chunks.dismantle(count);
   }
 
   private cursorIn(chunk: number, index: number): Cursor {
@@ -182,9 +192,9 @@ export class ChunkedRuns implements RunStore, LargeValue {
   }
 
   private isTooLong(chunk: number, addedBytes: number): boolean {
-    return (
-      this.chunks.count(chunk) > 1 && this.chunks.usedBytes(chunk) + addedBytes > chunkBytesFor(addedBytes)
-    );
+    const count = this.chunks.count(chunk);
+    const bytes = this.chunks.usedBytes(chunk) + addedBytes;
+    return count > 1 && bytes > chunkBytesFor(bytes / count);
   }
 
   /** A chunk at an end is likely to be filled again or drained, so it keeps its room unless that is unusual. */
@@ -194,46 +204,45 @@ export class ChunkedRuns implements RunStore, LargeValue {
     return usedBytes * 2 < capacity && (isInside || capacity > LARGE_CHUNK_BYTES);
   }
 
-  private appendRun(run: Slice, count: number): void {
+  /** Of the chunks from `from` up to, not including, `to`: frees the empty ones, and shrinks the wasteful. */
+  private tidy(from: number, to: number): void {
     const { chunks } = this;
-    chunks.insertCopy(chunks.length, chunks.size, run);
-    chunks.addToCount(chunks.length - 1, count);
-    this.runBytes += run.length - LINK_BYTES;
-  }
-
-  /** Frees an end chunk that is empty, or shrinks one that a long element has left. */
-  private tidy(chunk: number): void {
-    const { chunks } = this;
-    if (chunks.count(chunk) === 0 && chunks.length > 1) chunks.discard(chunk, chunk + 1);
-    else if (this.isWasteful(chunk, chunks.usedBytes(chunk))) chunks.trim(chunk);
+    const after = chunks.length - to;
+    chunks.discardEmpty(from, to);
+    for (let chunk = from; chunk < chunks.length - after; chunk++)
+      if (this.isWasteful(chunk, chunks.usedBytes(chunk))) chunks.trim(chunk);
   }
 
   /** Starts an empty chunk with room for this many bytes, and trims the one that it follows. */
   private addEndChunk(atHead: boolean, bytes: number): void {
-    const { chunks, memory } = this;
+    const { chunks } = this;
+    const { memory } = chunks;
     const sealed = this.endChunk(atHead);
     const capacity = chunks.capacity(sealed);
     if (capacity - chunks.usedBytes(sealed) > capacity >>> SLACK_SHIFT) chunks.trim(sealed);
 
-    const roomy = Math.min(chunkBytesFor(bytes), Math.floor(this.runBytes / 2 ** SLACK_SHIFT));
-    const handle = chunks.allocate(Math.max(LINK_BYTES + bytes, roomy));
+    const roomy = Math.min(chunkBytesFor(bytes), Math.floor(chunks.runBytes / 2 ** SLACK_SHIFT));
+    const chunk = atHead ? 0 : chunks.length;
+    const handle = chunks.insertSlot(
+      chunk,
+      chunks.firstIndex(chunk),
+      Math.max(LINK_BYTES + bytes, roomy | 0),
+    );
     const at = offsetOf(handle) + (atHead ? memory.capacity(handle) - LINK_BYTES : 0);
     memory.block(handle).setUint8(at, 0);
-    if (chunks.size === 0) chunks.discard(0, 1);
-    const chunk = atHead ? 0 : chunks.length;
-    chunks.insert(chunk, chunks.firstIndex(chunk));
     chunks.place(chunk, handle, at, at + LINK_BYTES);
+    if (chunks.size === 0) chunks.discard(1 - chunk, 2 - chunk);
   }
 
   private split(chunk: number): void {
     const { chunks } = this;
     const { block, at, behind, ahead, index } = this.cursorIn(chunk, chunks.count(chunk) >>> 1);
-    chunks.insertCopy(
-      chunk + 1,
-      chunks.firstIndex(chunk) + index,
-      new Slice(block, at, chunks.end(chunk) - at),
-    );
-    chunks.blockOf(chunk + 1).setUint8(chunks.start(chunk + 1), ahead);
+    const bytes = chunks.end(chunk) - at;
+    const handle = chunks.insertSlot(chunk + 1, chunks.firstIndex(chunk) + index, bytes);
+    const start = offsetOf(handle);
+    chunks.place(chunk + 1, handle, start, start + bytes);
+    copyBytes(block, at, chunks.blockOf(chunk + 1), start, bytes);
+    chunks.blockOf(chunk + 1).setUint8(start, ahead);
     block.setUint8(at, behind);
     chunks.place(chunk, chunks.handle(chunk), chunks.start(chunk), at + LINK_BYTES);
     chunks.trim(chunk);

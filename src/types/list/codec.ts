@@ -3,7 +3,7 @@ import { type Codec, unpack, walkInSteps } from '../../store/rdb/codec';
 import { ensure, repeat, type Steps } from '../../store/rdb/format';
 import { Listpack, type Packing, Ziplist } from '../../store/rdb/packings';
 import type { RdbReader } from '../../store/rdb/reader';
-import type { List } from './list';
+import { List } from './list';
 
 /** Redis's numbers for the forms that this type has been stored in. */
 enum ObjectType {
@@ -39,7 +39,8 @@ export const LIST_CODEC: Codec<List> = {
   write(out, list) {
     const write = (element: Slice): void => out.string(element);
     out.length(list.size);
-    return walkInSteps(out, list.size, (from, to) => list.forEach(write, from, to - from));
+    // A view is good for one step only.
+    return walkInSteps(out, list.size, (from, to) => new List(list.entry).forEach(write, from, to - from));
   },
 
   readers: {

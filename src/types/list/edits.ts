@@ -1,7 +1,8 @@
 // Changes to a list's elements, whichever store holds them. No element may be a slice of the same store.
 
 import type { Slice } from '../../base/bytes/slice';
-import { type Cursor, LINK_BYTES, storedBytes, tagOf, writeElement } from './run';
+import type { Cursor } from './cursor';
+import { LINK_BYTES, stepAhead, storedBytes, tagOf, writeElement } from './run';
 import type { RunStore } from './run-store';
 
 export function insertElement(store: RunStore, index: number, element: Slice): void {
@@ -11,7 +12,11 @@ export function insertElement(store: RunStore, index: number, element: Slice): v
 }
 
 export function replaceElement(store: RunStore, index: number, element: Slice): void {
-  put(store, store.seek(index), 1, tagOf(element), element);
+  const tag = tagOf(element);
+  const cursor = store.seek(index);
+  const growth =
+    LINK_BYTES + storedBytes(tag, element.length) - stepAhead(cursor.block, cursor.at, cursor.ahead);
+  put(store, growth > 0 ? store.seekRoom(index, growth) : cursor, 1, tag, element);
 }
 
 export function removeElements(store: RunStore, index: number, count: number): void {

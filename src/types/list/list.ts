@@ -1,40 +1,42 @@
 import { Slice } from '../../base/bytes/slice';
+import type { Prefetcher } from '../../memory/prefetcher';
+import type { ReplyWriter } from '../../resp/writer';
 import type { Entry } from '../../store/entries/entry';
-import { MAX_INLINE_BYTES } from '../../store/entries/entry-layout';
+import { FIRST_TYPE_FLAG, OWNS_SLOTS } from '../../store/entries/entry-layout';
+import { dropValue, type SlotVisitor } from '../../store/entries/slots';
 import type { Value } from '../../store/entries/value-type';
+import { ChunkSlots } from './chunk-slots';
 import { ChunkedRuns } from './chunked-runs';
 import { insertElement, removeElements, replaceElement } from './edits';
-import { InlineRun } from './inline-run';
-import { toStored } from './run';
-import { limitsOf } from './settings';
+import { fitsListpack } from './encoding';
+import { INLINE_HEADER_BYTES, InlineRun } from './inline-run';
+import { Wanted } from './run';
+import type { RunStore } from './run-store';
 
 export enum End {
   Head,
   Tail,
 }
 
-/** The slice is good only during the call. */
-type ElementVisitor = (element: Slice) => void;
+/** Redis would hold it as a quicklist. The real form is chunks if the entry owns slots, and otherwise one run. */
+const QUICKLIST = FIRST_TYPE_FLAG;
 
-/** Redis's listpack has this much more header than a run, and about one more byte for each element. */
-const LISTPACK_EXTRA_BYTES = 6;
-/** What `list-max-listpack-size` allows at -1, doubling at each step to -5; and when it is a count. */
-const SMALLEST_PACKED_BYTES = 4096;
-const COUNTED_PACKED_BYTES = 8192;
-const MAX_PACKED_BYTES = MAX_INLINE_BYTES - 16;
-/** Beyond this many scattered removals, it is cheaper to rewrite the stretch that holds them. */
-const MAX_SINGLE_REMOVALS = 16;
+const MAX_INLINE_RUN_BYTES = 8192;
+/** Half as much, so that a list that hovers around the limit is not converted back and forth. */
+const MAX_JOINED_BYTES = MAX_INLINE_RUN_BYTES / 2;
+/** An element up to this long is set aside in memory that is kept for the next. */
+const MAX_HELD_BYTES = 64 * 1024;
 
 /** Elements in order. Indexes count from 0 at the head and must be in range; no argument may be a slice of this list. */
 export class List implements Value {
-  private store: InlineRun | ChunkedRuns;
+  private store: RunStore;
 
   constructor(readonly entry: Entry) {
-    this.store = entry.isLarge ? (entry.large as ChunkedRuns) : new InlineRun(entry);
+    this.store = entry.flags & OWNS_SLOTS ? new ChunkedRuns(entry) : new InlineRun(entry);
   }
 
   get encoding(): string {
-    return this.entry.isLarge ? 'quicklist' : 'listpack';
+    return this.entry.flags & QUICKLIST ? 'quicklist' : 'listpack';
   }
 
   get size(): number {
@@ -42,7 +44,7 @@ export class List implements Value {
   }
 
   get isSpent(): boolean {
-    return this.size === 0;
+    return this.store.size === 0;
   }
 
   /** The slice is good until any value is next read or written. */
@@ -50,35 +52,49 @@ export class List implements Value {
     return this.store.seek(index).read(this.entry.storage.digitBlock);
   }
 
-  /** Visits `count` elements from an index toward the tail. */
-  forEach(visit: ElementVisitor, from = 0, count: number = this.size - from): void {
-    this.walk(from, count, false, visit);
+  /** Visits `count` elements from an index toward the tail. Each slice is good only during its call. */
+  forEach(visit: (element: Slice) => void, from = 0, count: number = this.size - from): void {
+    const { digitBlock } = this.entry.storage;
+    for (let index = from; index < from + count; ) {
+      const cursor = this.store.seek(index);
+      for (; index < from + count && cursor.index < cursor.count; index++) {
+        visit(cursor.read(digitBlock));
+        cursor.moveTo(cursor.index + 1);
+      }
+    }
   }
 
-  /** Visits the first `count` elements as seen from an end. */
-  forEachFrom(end: End, count: number, visit: ElementVisitor): void {
-    this.walk(end === End.Head ? 0 : this.size - 1, count, end === End.Tail, visit);
+  /** Writes an array of `count` elements, which start `from` elements away from an end and lead away from it. */
+  replyWith(reply: ReplyWriter, end: End, from: number, count: number): void {
+    const backward = end === End.Tail;
+    reply.array(count);
+    for (let done = 0; done < count; ) {
+      const cursor = this.store.seek(backward ? this.size - 1 - from - done : from + done);
+      const inRun = Math.min(count - done, cursor.reach(backward));
+      cursor.replyWith(reply, inRun, backward, this.entry.storage.digitBlock);
+      done += inRun;
+    }
   }
 
   /** Reports the index of each equal element among the first `reach` from an end, while `found` returns true. */
-  search(wanted: Slice, end: End, reach: number, found: (index: number) => boolean): void {
-    const stored = toStored(wanted);
+  search(element: Slice, end: End, reach: number, found: (index: number) => boolean): void {
+    const wanted = new Wanted(element, this.entry.storage.digitBlock);
     const backward = end === End.Tail;
     let index = backward ? this.size - 1 : 0;
     const report = (distance: number): boolean => found(backward ? index - distance : index + distance);
     for (let left = Math.min(reach, this.size) | 0; left > 0; ) {
       const cursor = this.store.seek(index);
       const inRun = Math.min(left, cursor.reach(backward));
-      if (!cursor.search(inRun, backward, stored, report)) return;
+      if (!cursor.search(inRun, backward, wanted, report)) return;
       index += backward ? -inRun : inRun;
       left -= inRun;
     }
   }
 
   /** The first index of an element, or -1. */
-  indexOf(wanted: Slice): number {
+  indexOf(element: Slice): number {
     let first = -1;
-    this.search(wanted, End.Head, Infinity, (index) => {
+    this.search(element, End.Head, Infinity, (index) => {
       first = index;
       return false;
     });
@@ -90,7 +106,7 @@ export class List implements Value {
   }
 
   push(end: End, element: Slice): void {
-    this.makeRoomFor(element);
+    this.beforeAdding(element);
     this.store.push(end === End.Head, element);
   }
 
@@ -101,123 +117,102 @@ export class List implements Value {
 
   pop(end: End): void {
     this.store.pop(end === End.Head);
-    this.packIfSmall();
+    this.afterRemoving();
   }
 
   insert(index: number, element: Slice): void {
-    this.makeRoomFor(element);
+    this.beforeAdding(element);
     insertElement(this.store, index, element);
   }
 
   set(index: number, element: Slice): void {
-    this.makeRoomFor(element);
+    this.beforeAdding(element);
     replaceElement(this.store, index, element);
-    this.packIfSmall();
+    this.afterRemoving();
   }
 
   /** Removes elements at an end. */
   drop(end: End, count: number): void {
+    if (count === 1) return this.pop(end);
     removeElements(this.store, end === End.Head ? 0 : this.size - count, count);
-    this.packIfSmall();
+    this.afterRemoving();
   }
 
-  /** Moves the element at one end to another. */
+  /** Moves the element at one end to another. It pushes first, which is the part that can fail. */
   rotate(from: End, to: End): void {
     if (from === to) return;
     const element = this.peek(from);
-    const held = element.length > MAX_PACKED_BYTES ? element.copy() : this.entry.storage.hold(element);
+    const held = element.length > MAX_HELD_BYTES ? element.copy() : this.entry.storage.hold(element);
+    this.store.push(to === End.Head, held);
     this.store.pop(from === End.Head);
-    this.push(to, held);
   }
 
   /** Removes up to `limit` equal elements, those nearest to an end, and returns how many that was. */
-  removeEqual(unwanted: Slice, end: End, limit: number): number {
-    const indexes: number[] = [];
+  removeEqual(element: Slice, end: End, limit: number): number {
     let count = 0;
-    let farthest = 0;
-    this.search(unwanted, end, Infinity, (index) => {
-      if (count < MAX_SINGLE_REMOVALS) indexes.push(index);
-      farthest = index;
+    let from = this.size;
+    let to = 0;
+    this.search(element, end, Infinity, (index) => {
+      from = Math.min(from, index);
+      to = Math.max(to, index + 1);
       return ++count < limit;
     });
     if (count === 0) return 0;
-    if (count > MAX_SINGLE_REMOVALS)
-      this.filter(end, end === End.Head ? farthest + 1 : this.size - farthest, unwanted);
-    else
-      for (const index of end === End.Head ? indexes.reverse() : indexes)
-        removeElements(this.store, index, 1);
-    this.packIfSmall();
+    this.store.removeEqual(from, to, new Wanted(element, this.entry.storage.digitBlock));
+    this.afterRemoving();
     return count;
   }
 
-  private walk(from: number, count: number, backward: boolean, visit: ElementVisitor): void {
-    for (let done = 0; done < count; ) {
-      const cursor = this.store.seek(backward ? from - done : from + done);
-      const inRun = Math.min(count - done, cursor.reach(backward));
-      cursor.visit(inRun, backward, this.entry.storage.digitBlock, visit);
-      done += inRun;
-    }
+  private beforeAdding(element: Slice): void {
+    const { entry, store } = this;
+    const { flags } = entry;
+    if (flags & QUICKLIST && flags & OWNS_SLOTS) return;
+    const bytes = store.runBytes + element.length;
+    // Redis counts the new element without the byte that `fitsListpack` adds for each.
+    if (!fitsListpack(entry.storage, store.size + 1, bytes - 1, 0)) entry.flags = flags | QUICKLIST;
+    if (!(flags & OWNS_SLOTS) && bytes > MAX_INLINE_RUN_BYTES) this.split(store as InlineRun);
   }
 
-  /** Takes `count` elements off an end, and puts back those that differ from `unwanted`. */
-  private filter(end: End, count: number, unwanted: Slice): void {
-    const { memory, digitBlock } = this.entry.storage;
-    const { store } = this;
-    const kept = new ChunkedRuns(memory);
-    try {
-      this.forEachFrom(end, count, (element) => {
-        if (!element.equals(unwanted)) kept.push(false, element);
-      });
-      removeElements(store, end === End.Head ? 0 : store.size - count, count);
-      for (; kept.size > 0; kept.pop(false)) store.push(end === End.Head, kept.peek(false, digitBlock));
-    } finally {
-      kept.dismantle(Infinity);
-    }
+  private afterRemoving(): void {
+    const { entry, store } = this;
+    const { flags } = entry;
+    const { size, runBytes } = store;
+    if (flags & QUICKLIST && fitsListpack(entry.storage, size, runBytes, 1)) entry.flags = flags & ~QUICKLIST;
+    // An empty list is about to go.
+    if (size === 0) return;
+    if (!(flags & OWNS_SLOTS)) (store as InlineRun).shrinkIfSparse();
+    else if (runBytes <= MAX_JOINED_BYTES) this.join(store as ChunkedRuns);
   }
 
-  /** Whether this much more would be within `share` of what the settings allow a packed list. */
-  private fitsPacked(addedCount: number, addedBytes: number, share: number): boolean {
-    const limits = limitsOf(this.entry.storage);
-    const { size, runBytes } = this.store;
-    const bytes = runBytes + size + LISTPACK_EXTRA_BYTES + addedBytes;
-    if (limits['list-max-listpack-size'] >= 0)
-      return (
-        size + addedCount <= Math.max(1, limits['list-max-listpack-size']) * share &&
-        bytes <= COUNTED_PACKED_BYTES
-      );
-    return (
-      bytes <=
-      Math.min(
-        MAX_PACKED_BYTES,
-        SMALLEST_PACKED_BYTES << Math.min(4, -1 - limits['list-max-listpack-size']),
-      ) *
-        share
-    );
+  private split({ content, size }: InlineRun): void {
+    this.store = ChunkedRuns.around(this.entry, content, size);
+    this.entry.flags |= OWNS_SLOTS;
   }
 
-  private makeRoomFor(element: Slice): void {
-    const { store } = this;
-    if (store.isInline && !this.fitsPacked(1, element.length, 1)) this.unpack(store);
-  }
-
-  /** Only at half the limit, so that a list that hovers around it is not converted back and forth. */
-  private packIfSmall(): void {
-    const { store } = this;
-    if (!store.isInline && store.runBytes < MAX_PACKED_BYTES && this.fitsPacked(0, 0, 1 / 2))
-      this.pack(store);
-  }
-
-  private unpack({ content, size }: InlineRun): void {
-    const chunks = new ChunkedRuns(this.entry.storage.memory, content, size);
-    this.entry.becomeLarge(chunks);
-    this.store = chunks;
-  }
-
-  private pack(chunks: ChunkedRuns): void {
+  private join(chunks: ChunkedRuns): void {
+    const { entry } = this;
+    const { flags, storage } = entry;
     const { size, runBytes } = chunks;
-    const run = Slice.of(Buffer.allocUnsafe(runBytes));
-    chunks.joinInto(run);
-    this.entry.releaseLarge();
-    this.store = InlineRun.assign(this.entry, run, size);
+    const run = new Slice(storage.scratch(runBytes), 0, runBytes | 0);
+    chunks.joinInto(run.block);
+    dropValue(entry, { visitSlots: visitListSlots }, INLINE_HEADER_BYTES + run.length);
+    entry.flags = flags & ~OWNS_SLOTS;
+    this.store = InlineRun.around(entry, run, size);
   }
+}
+
+/** See `ValueType.visitSlots`. */
+export function visitListSlots(entry: Entry, cursor: number, visit: SlotVisitor): number {
+  return new ChunkSlots(entry).visitSlots(cursor, visit);
+}
+
+/** See `ValueType.prefetch`. */
+export function prefetchListEnds(
+  entry: Entry,
+  _member: unknown,
+  pass: number,
+  prefetcher: Prefetcher,
+): boolean {
+  new ChunkSlots(entry).prefetch(pass, prefetcher);
+  return pass === 0;
 }

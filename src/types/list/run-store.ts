@@ -1,17 +1,16 @@
 import type { Block } from '../../base/bytes/block';
 import type { Slice } from '../../base/bytes/slice';
-import type { Cursor } from './run';
+import type { Cursor } from './cursor';
+import type { Wanted } from './run';
 
-/** The two ways to hold a list's runs. */
+/** The two ways to hold a list's runs. If memory runs out in any method, the store is still well formed. */
 export interface RunStore {
-  /** Tells the two apart sooner than `instanceof`. */
-  readonly isInline: boolean;
   readonly size: number;
   /** What the elements would take as a single run. */
   readonly runBytes: number;
   /** The place before an element, in that element's run; or for `size`, the end of the last run. */
   seek(index: number): Cursor;
-  /** Like `seek` between two elements, in a run that is fit to grow by this many bytes. */
+  /** Like `seek`, in a run that is fit to grow by this many bytes. */
   seekRoom(index: number, bytes: number): Cursor;
   /**
    * At `at` in a run, turns `removed` bytes into `inserted` arbitrary ones, which make `change` more elements.
@@ -24,4 +23,6 @@ export interface RunStore {
   pop(atHead: boolean): void;
   /** Drops the whole runs among `count` elements that start at a run's start, and returns their element count. */
   dropRuns(run: number, count: number): number;
+  /** Removes the equal elements from one index up to, not including, another. */
+  removeEqual(from: number, to: number, unwanted: Wanted): void;
 }

@@ -8,6 +8,7 @@
 import type { Block } from '../../base/bytes/block';
 import { Slice } from '../../base/bytes/slice';
 import { MAX_INT64_CHARS } from '../../base/numbers/int64';
+import type { ReplyWriter } from '../../resp/writer';
 
 export const LINK_BYTES = 1;
 
@@ -65,33 +66,62 @@ function writeEncoded(block: Block, at: number, tag: number, element: Slice): vo
   }
 }
 
-/** An element as a run would hold it. */
-export interface Stored {
-  readonly tag: number;
-  readonly bytes: Slice;
-}
+/** An element to look for, in the form that a run would hold it in. */
+export class Wanted {
+  private readonly tag: number;
+  private readonly content: Slice;
+  /** The bytes of length on each side of the content. */
+  private readonly margin: number;
 
-export function toStored(element: Slice): Stored {
-  const tag = tagOf(element);
-  if (tag < DIGITS) return { tag, bytes: element };
-  const bytes = Slice.of(Buffer.allocUnsafe(storedBytes(tag, element.length)));
-  writeEncoded(bytes.block, 0, tag, element);
-  return { tag, bytes };
+  /** Digits are packed in `digitBlock`. */
+  constructor(element: Slice, digitBlock: Block) {
+    const tag = tagOf(element);
+    const isDigits = tag >= DIGITS && tag < MEDIUM;
+    if (isDigits) writeEncoded(digitBlock, 0, tag, element);
+    this.tag = tag;
+    this.content = isDigits ? new Slice(digitBlock, 0, storedBytes(tag, 0)) : element;
+    this.margin = tag < MEDIUM ? 0 : lengthBytes(tag);
+  }
+
+  /** Whether it is the element with this tag between the link at `at` and the one `step` further. */
+  isAt(block: Block, at: number, step: number, tag: number): boolean {
+    const { margin } = this;
+    return (
+      tag === this.tag &&
+      this.content.equalsAt(block, at + LINK_BYTES + margin, step - LINK_BYTES - 2 * margin)
+    );
+  }
 }
 
 /** The distance from the link at `at` to the next, over an element with this tag. */
-function stepAhead(block: Block, at: number, tag: number): number {
-  return LINK_BYTES + storedBytes(tag, tag < MEDIUM ? 0 : readLength(block, at + LINK_BYTES, tag));
+export function stepAhead(block: Block, at: number, tag: number): number {
+  return LINK_BYTES + (tag < DIGITS ? tag : encodedBytes(block, at + LINK_BYTES, tag));
 }
 
-function stepBehind(block: Block, at: number, tag: number): number {
-  return LINK_BYTES + storedBytes(tag, tag < MEDIUM ? 0 : readLength(block, at - lengthBytes(tag), tag));
+export function stepBehind(block: Block, at: number, tag: number): number {
+  return LINK_BYTES + (tag < DIGITS ? tag : encodedBytes(block, at - lengthBytes(tag), tag));
+}
+
+function encodedBytes(block: Block, lengthAt: number, tag: number): number {
+  return storedBytes(tag, tag < MEDIUM ? 0 : readLength(block, lengthAt, tag));
 }
 
 /** The element after the link at `at`. Digits are spelled out in `digitBlock`. */
-function readElement(block: Block, at: number, tag: number, digitBlock: Block): Slice {
+export function readElement(block: Block, at: number, tag: number, digitBlock: Block): Slice {
   if (tag < DIGITS) return new Slice(block, at + LINK_BYTES, tag);
   return readEncoded(block, at + LINK_BYTES, tag, digitBlock);
+}
+
+/** The same as a bulk string. */
+export function replyWithElement(
+  reply: ReplyWriter,
+  block: Block,
+  at: number,
+  tag: number,
+  digitBlock: Block,
+): void {
+  if (tag < DIGITS) reply.bulkAt(block, at + LINK_BYTES, tag);
+  else reply.bulk(readEncoded(block, at + LINK_BYTES, tag, digitBlock));
 }
 
 function readEncoded(block: Block, start: number, tag: number, digitBlock: Block): Slice {
@@ -102,93 +132,6 @@ function readEncoded(block: Block, start: number, tag: number, digitBlock: Block
     digitBlock.setUint16(i, ZERO | (pair & 0xf) | ((ZERO | (pair >> 4)) << 8), true);
   }
   return new Slice(digitBlock, 0, length);
-}
-
-/** A place in a run: on a link, between two elements. It is good until the list is next written. */
-export class Cursor {
-  constructor(
-    readonly block: Block,
-    public at: number,
-    /** The tag of the element behind. */
-    public behind: number,
-    /** How many of the run's elements are behind. */
-    public index: number,
-    /** How many elements the run has. */
-    readonly count: number,
-    /** Which of its store's runs this is. */
-    readonly run: number,
-  ) {}
-
-  /** The place after `index` elements of the run in these bytes, reached from the nearer end. */
-  static in(block: Block, start: number, end: number, count: number, run: number, index: number): Cursor {
-    const isNearStart = index * 2 <= count;
-    const at = isNearStart ? start : end - LINK_BYTES;
-    const behind = isNearStart ? 0 : block.getUint8(at);
-    const cursor = new Cursor(block, at, behind, isNearStart ? 0 : count, count, run);
-    if (cursor.index !== index) cursor.moveTo(index);
-    return cursor;
-  }
-
-  /** The tag of the element ahead. */
-  get ahead(): number {
-    return this.block.getUint8(this.at) ^ this.behind;
-  }
-
-  moveTo(index: number): void {
-    const { block } = this;
-    let { at, behind } = this;
-    for (let left = index - this.index; left > 0; left--) {
-      behind ^= block.getUint8(at);
-      at += stepAhead(block, at, behind);
-    }
-    for (let left = this.index - index; left > 0; left--) {
-      at -= stepBehind(block, at, behind);
-      behind ^= block.getUint8(at);
-    }
-    this.at = at;
-    this.behind = behind;
-    this.index = index;
-  }
-
-  /** The element ahead. */
-  read(digitBlock: Block): Slice {
-    return readElement(this.block, this.at, this.ahead, digitBlock);
-  }
-
-  /** How many elements there are from the one ahead to the end of the run, or with `backward` to its start. */
-  reach(backward: boolean): number {
-    return backward ? this.index + 1 : this.count - this.index;
-  }
-
-  /** Visits `count` elements, at least one, from the one ahead on. The cursor stays where it is. */
-  visit(count: number, backward: boolean, digitBlock: Block, visit: (element: Slice) => void): void {
-    const { block } = this;
-    for (let left = count, { at, ahead: tag } = this; ; ) {
-      visit(readElement(block, at, tag, digitBlock));
-      if (--left === 0) return;
-      const link = backward ? at : at + stepAhead(block, at, tag);
-      tag ^= block.getUint8(link);
-      at = backward ? link - stepBehind(block, link, tag) : link;
-    }
-  }
-
-  /**
-   * Goes over the same elements as `visit`, and tells `found` how far away each equal one is. Returns false as soon
-   * as that does.
-   */
-  search(count: number, backward: boolean, wanted: Stored, found: (distance: number) => boolean): boolean {
-    const { block } = this;
-    const { tag: wantedTag, bytes } = wanted;
-    for (let distance = 0, { at, ahead: tag } = this; ; ) {
-      const step = stepAhead(block, at, tag);
-      if (tag === wantedTag && bytes.equalsAt(block, at + LINK_BYTES, step - LINK_BYTES) && !found(distance))
-        return false;
-      if (++distance === count) return true;
-      const link = backward ? at : at + step;
-      tag ^= block.getUint8(link);
-      at = backward ? link - stepBehind(block, link, tag) : link;
-    }
-  }
 }
 
 /**

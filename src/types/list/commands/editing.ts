@@ -1,7 +1,7 @@
 import { NO_SUCH_KEY, ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import { INT64_MAX } from '../../../base/numbers/int64';
 import { command, Flag } from '../../../engine/command';
-import { resolveIndex, resolveRange } from '../../../engine/shared/indexes';
+import { endOfRange, resolveIndex, startOfRange } from '../../../engine/shared/indexes';
 import { ListEvent } from '../events';
 import { End } from '../list';
 import { LIST } from '../type';
@@ -67,14 +67,16 @@ export const ltrim = command({
   flags: Flag.Write,
   keys: 'RW delete',
   run({ db, reply }, args) {
-    const [start, stop] = [args.integer(2), args.integer(3)];
+    const start = args.integer(2);
+    const stop = args.integer(3);
     const list = db.write(args.key(1), LIST);
     if (!list) return reply.ok();
     const { size } = list;
-    const { from, count } = resolveRange(start, stop, size);
-    list.drop(End.Head, from);
-    list.drop(End.Tail, size - from - count);
-    db.edited(list, ListEvent.Ltrim, size - count);
+    const from = startOfRange(start, size);
+    const to = Math.max(from, endOfRange(stop, size));
+    if (from > 0) list.drop(End.Head, from);
+    list.drop(End.Tail, size - to);
+    db.edited(list, ListEvent.Ltrim, size - (to - from));
     reply.ok();
   },
 });

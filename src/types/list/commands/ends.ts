@@ -4,10 +4,14 @@ import type { Slice } from '../../../base/bytes/slice';
 import { SYNTAX_ERROR } from '../../../base/errors';
 import type { Client } from '../../../engine/client';
 import type { Args } from '../../../resp/args';
+import type { Database } from '../../../store/database';
 import type { KeyEvent } from '../../../store/events';
 import { ListEvent } from '../events';
-import { End } from '../list';
+import { End, type List } from '../list';
+import { LINK_BYTES } from '../run';
 import { LIST } from '../type';
+
+const MAX_RESERVED_BYTES = 4096;
 
 // By `End`.
 export const END_WORDS: readonly string[] = ['left', 'right'];
@@ -19,6 +23,11 @@ export function readEnd(args: Args, index: number): End {
   if (args.is(index, 'LEFT')) return End.Head;
   if (args.is(index, 'RIGHT')) return End.Tail;
   throw SYNTAX_ERROR;
+}
+
+/** With room for its first element, unless that is long. */
+export function createList(db: Database, key: Slice, elementBytes: number): List {
+  return db.create(key, LIST, elementBytes <= MAX_RESERVED_BYTES ? LINK_BYTES + elementBytes : 0);
 }
 
 export function waitForList(client: Client, args: Args, keys: readonly Slice[], until: number): void {

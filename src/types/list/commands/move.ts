@@ -5,7 +5,7 @@ import { readTimeoutSeconds } from '../../../engine/shared/timeouts';
 import type { Args } from '../../../resp/args';
 import { End } from '../list';
 import { LIST } from '../type';
-import { END_WORDS, POP_EVENTS, PUSH_EVENTS, readEnd, waitForList } from './ends';
+import { createList, END_WORDS, POP_EVENTS, PUSH_EVENTS, readEnd, waitForList } from './ends';
 
 const MOVE = {
   flags: Flag.Write | Flag.DenyOom | Flag.Quick,
@@ -15,14 +15,16 @@ const BLOCKING_MOVE = { ...MOVE, flags: MOVE.flags | Flag.Blocking };
 
 /** Returns false, with no reply written, if the source does not exist. */
 function move({ db, reply }: Client, args: Args, from: End, to: End): boolean {
-  const [sourceKey, destinationKey] = [args.key(1), args.key(2)];
+  const sourceKey = args.key(1);
+  const destinationKey = args.key(2);
   const source = db.write(sourceKey, LIST);
   if (!source) return false;
-  reply.bulk(source.peek(from));
+  const element = source.peek(from);
+  reply.bulk(element);
   if (sourceKey.equals(destinationKey)) {
     source.rotate(from, to);
   } else {
-    const destination = db.writeOrCreate(destinationKey, LIST);
+    const destination = db.write(destinationKey, LIST) ?? createList(db, destinationKey, element.length);
     try {
       destination.push(to, source.peek(from));
       source.pop(from);
@@ -67,7 +69,8 @@ export const blmove = command({
   syntax: 'BLMOVE source destination <LEFT | RIGHT> <LEFT | RIGHT> timeout',
   summary: 'Moves an element between lists, waiting for one if need be.',
   run(client, args) {
-    const [from, to] = [readEnd(args, 3), readEnd(args, 4)];
+    const from = readEnd(args, 3);
+    const to = readEnd(args, 4);
     if (!moveOrWait(client, args, from, to)) return;
     client.effects.rewrite(client.db, 'LMOVE', args.key(1), args.key(2), END_WORDS[from], END_WORDS[to]);
   },

@@ -15,10 +15,9 @@ function popOne({ db, reply }: Client, list: List, end: End): void {
 
 /** Returns how many elements there were to pop. */
 function popMany({ db, reply }: Client, list: List, end: End, limit: number): number {
-  const count = Math.min(limit, list.size);
-  reply.array(count);
+  const count = Math.min(limit, list.size) | 0;
+  list.replyWith(reply, end, 0, count);
   if (count === 0) return 0;
-  list.forEachFrom(end, count, (element) => reply.bulk(element));
   list.drop(end, count);
   db.edited(list, POP_EVENTS[end], count);
   return count;

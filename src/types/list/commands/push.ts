@@ -2,7 +2,7 @@ import { command, type Declared, Flag } from '../../../engine/command';
 import { abandon } from '../../../engine/shared/abandon';
 import { End } from '../list';
 import { LIST } from '../type';
-import { PUSH_EVENTS } from './ends';
+import { createList, PUSH_EVENTS } from './ends';
 
 function pusher(name: string, summary: string, end: End, creates: boolean): Declared {
   return command({
@@ -12,7 +12,7 @@ function pusher(name: string, summary: string, end: End, creates: boolean): Decl
     keys: 'RW insert',
     run({ db, reply }, args) {
       const key = args.key(1);
-      const list = creates ? db.writeOrCreate(key, LIST) : db.write(key, LIST);
+      const list = db.write(key, LIST) ?? (creates ? createList(db, key, args.bytes(2).length) : undefined);
       if (!list) return reply.integer(0);
       try {
         for (let i = 2; i < args.count; i++) list.push(end, args.bytes(i));

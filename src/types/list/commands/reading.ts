@@ -1,7 +1,7 @@
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import { INT64_MAX } from '../../../base/numbers/int64';
 import { command, Flag } from '../../../engine/command';
-import { resolveIndex, resolveRange } from '../../../engine/shared/indexes';
+import { endOfRange, resolveIndex, startOfRange } from '../../../engine/shared/indexes';
 import type { Args } from '../../../resp/args';
 import { End } from '../list';
 import { LIST } from '../type';
@@ -37,11 +37,13 @@ export const lrange = command({
   summary: 'Returns the elements from one index through another.',
   flags: Flag.ReadOnly,
   run({ db, reply }, args) {
-    const [start, stop] = [args.integer(2), args.integer(3)];
+    const start = args.integer(2);
+    const stop = args.integer(3);
     const list = db.read(args.key(1), LIST);
-    const { from, count } = resolveRange(start, stop, list?.size ?? 0);
-    reply.array(count);
-    list?.forEach((element) => void reply.bulk(element), from, count);
+    if (!list) return reply.array(0);
+    const { size } = list;
+    const from = startOfRange(start, size);
+    list.replyWith(reply, End.Head, from, Math.max(0, endOfRange(stop, size) - from));
   },
 });
 
