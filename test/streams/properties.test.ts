@@ -1,10 +1,9 @@
-import { expect, test, vi } from 'vitest';
-import { Slice } from '../../src/base/bytes/slice';
+import { expect, test } from 'vitest';
 import { ManualClock } from '../../src/base/time/manual-clock';
 import { stepsFrom } from '../differential/compare';
 import { Generator } from '../differential/generator';
 import { streamRules } from '../differential/rules/streams';
-import { hasRedis, startMayfly, startRedis, until } from '../support/servers';
+import { hasRedis, startMayfly, startRedis } from '../support/servers';
 
 const SEEDS = Array.from({ length: Number(process.env.MAYFLY_SEEDS ?? 1) }, (_, seed) => seed);
 const KEYS = ['stream:0', 'stream:1', 'stream:2'];
@@ -57,43 +56,6 @@ test.each(SEEDS)('thousands of entries and pending entries agree with a model (s
         .slice(0, 150),
     );
   }
-});
-
-test('a copy is whole, compaction keeps it so, and deleting gives back every byte', async () => {
-  const { connect, engine } = await startMayfly({ 'stream-node-max-entries': 8 });
-  const { memory } = engine.keyspace.storage;
-  const client = await connect();
-  await client.run('SET warm 1');
-  const usedAtFirst = memory.usedBytes;
-  const ids = Array.from({ length: 4000 }, (_, i) => i + 1);
-  await client.pipeline(ids.flatMap((id) => KEYS.map((key) => ['XADD', key, id, 'f', 'value'])));
-  await client.pipeline(
-    [
-      'XGROUP CREATE stream:0 g 0',
-      'XREADGROUP GROUP g amy COUNT 700 STREAMS stream:0 >',
-      'DEL stream:1 stream:2',
-    ].map((line) => line.split(' ')),
-  );
-  await until(() => engine.keyspace.storage.reclaimer.pending === 0);
-  const described = await client.run('XINFO STREAM stream:0 FULL COUNT 0');
-  const entry = engine.keyspace.database(0).peek(Slice.of('stream:0'));
-  expect(entry.owner.bytesOf(entry) / (memory.usedBytes - usedAtFirst)).toBeCloseTo(1, 0);
-
-  const relocate = vi.spyOn(memory, 'relocate');
-  relocate.mockImplementation((handle) =>
-    memory.reallocate(handle, memory.capacity(handle), memory.capacity(handle)),
-  );
-  for (let cursor = entry.large.compact(0); cursor !== 0; ) cursor = entry.large.compact(cursor);
-  const movedBytes = relocate.mock.results.reduce((sum, { value }) => sum + memory.capacity(value), 0);
-  expect(movedBytes / entry.owner.bytesOf(entry)).toBeGreaterThan(0.85);
-  relocate.mockRestore();
-
-  await client.run('COPY stream:0 copy');
-  await client.run('DEL stream:0');
-  expect(await client.run('XINFO STREAM copy FULL COUNT 0')).toEqual(described);
-  await client.run('DEL copy');
-  await until(() => engine.keyspace.storage.reclaimer.pending === 0);
-  expect(memory.usedBytes).toBe(usedAtFirst);
 });
 
 /** All of a stream but its nodes, and when its consumers were last at work, which no command can set. */

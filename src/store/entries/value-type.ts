@@ -4,7 +4,7 @@ import type { KeyEvent } from '../events';
 import type { Codec } from '../rdb/codec';
 import type { Digest } from './digest';
 import type { Entry } from './entry';
-import type { SlotOwner } from './slots';
+import type { SlotOwner, SlotVisitor } from './slots';
 
 /** An entry, seen as its type. It lives for one command. */
 export interface Value {
@@ -38,10 +38,12 @@ export interface MemberExpiry {
   readonly command: string;
 }
 
+/** A fork is a copy that is quick to make, since it shares most of its slots with the original; see `Memory.share`. */
 export interface Forking {
+  /** Whether what would have to be copied is little. */
   isPossible(entry: Entry): boolean;
-  /** Quickly makes an empty value a copy of the source's, which stays as it is whatever happens to the source. */
-  fork(source: Entry, target: Entry): void;
+  /** Like `ValueType.visitSlots`, but slots that refer to no others, and that no write changes while shared, go to `share`. */
+  visitSlots(entry: Entry, cursor: number, visit: SlotVisitor, share: SlotVisitor): number;
 }
 
 /** All that the store knows of a type. */

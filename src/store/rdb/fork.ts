@@ -1,15 +1,21 @@
 import type { Int64 } from '../../base/numbers/int64';
+import type { Handle } from '../../memory/memory';
 import type { Entry } from '../entries/entry';
 import { ACCESS_SHIFT } from '../entries/entry-layout';
+import { duplicateValue } from '../entries/slots';
+import type { Forking } from '../entries/value-type';
 import { tableOf } from '../key-table';
 import type { PinnedData } from '../pinned-data';
 
-/** A key as it is at one moment, for a snapshot to write at leisure. It is in no index, so nothing moves it. */
+/**
+ * A key as it is at one moment, for a snapshot to write at leisure. It is in no index, so nothing moves it. It is a
+ * copy like any other but for the slots that it shares with the original, and neither of the two knows of the other.
+ */
 export class Fork {
   readonly entry: Entry;
   readonly deadline: Int64;
   /** All of it counts as pinned, since whatever is deleted from the value stays for the fork. */
-  private readonly bytes: number;
+  private bytes = 0;
 
   constructor(
     readonly databaseId: number,
@@ -20,8 +26,12 @@ export class Fork {
     const type = table.types.of(original);
     this.deadline = table.exactDeadlineOf(original);
     this.entry = table.allocateEmpty(original.key.copy(), original.access << ACCESS_SHIFT, type);
-    type.forking?.fork(original, this.entry);
-    this.bytes = table.bytesOf(this.entry);
+    try {
+      this.copy(original, type.forking as Forking);
+    } catch (error) {
+      table.remove(this.entry);
+      throw error;
+    }
     pinned.bytes += this.bytes;
   }
 
@@ -32,5 +42,24 @@ export class Fork {
   discard(): void {
     this.pinned.bytes -= this.bytes;
     tableOf(this.entry).remove(this.entry);
+  }
+
+  /** Nothing is shared until all that can fail is done. */
+  private copy(original: Entry, forking: Forking): void {
+    const { memory } = original.storage;
+    const shared: Handle[] = [];
+    const share = (handle: Handle): Handle => {
+      shared.push(handle);
+      return handle;
+    };
+    const usedBefore = memory.usedBytes;
+    duplicateValue(original, this.entry, {
+      visitSlots: (entry, cursor, duplicate) => forking.visitSlots(entry, cursor, duplicate, share),
+    });
+    this.bytes = memory.usedBytes - usedBefore;
+    for (const handle of shared) {
+      memory.share(handle);
+      this.bytes += memory.capacity(handle);
+    }
   }
 }

@@ -8,7 +8,7 @@ import { OUT_OF_MEMORY } from '../../base/errors';
 import { type Handle, type Memory, NULL, offsetOf } from '../../memory/memory';
 import { type SlotVisitor, visitHandleAt } from '../entries/slots';
 
-const HANDLE_AT = 0;
+export const ROWS_HANDLE_AT = 0;
 /** The bytes in the slot before the first row. */
 const HEAD_ROOM_AT = 4;
 const LENGTH_AT = 8;
@@ -38,7 +38,7 @@ export class Rows {
 
   /** Turns to the rows whose header is at this place. */
   open(home: Block, headerAt: number): void {
-    const handle = home.getInt32(headerAt + HANDLE_AT, true);
+    const handle = home.getInt32(headerAt + ROWS_HANDLE_AT, true);
     this.handle = handle;
     this.block = this.memory.block(handle);
     this.length = home.getInt32(headerAt + LENGTH_AT, true);
@@ -102,20 +102,20 @@ export class Rows {
     this.moveTo(this.memory.allocate(capacity * this.rowBytes), 0, this.length);
   }
 
-  /** Makes these the rows of the header at another place, and leaves none here. */
-  handOver(home: Block, headerAt: number): void {
+  /** Makes a header at another place stand for the same rows, at least one, in a slot that the two share. */
+  shareWith(home: Block, headerAt: number): void {
     copyBytes(this.home, this.headerAt, home, headerAt, ROWS_HEADER_BYTES);
-    this.adopt(NULL);
+    this.memory.share(this.handle);
   }
 
-  /** Comes before any change to rows whose slot may be shared; see `Memory.share`. */
+  /** If their slot may be shared, this comes before any change to the rows but a removal at an end. */
   unshare(): void {
     if (this.length > 0 && this.memory.isShared(this.handle)) this.resize(this.length + 1);
   }
 
   /** See `SlotOwner`. */
   visitSlot(visit: SlotVisitor): void {
-    visitHandleAt(this.home, this.headerAt + HANDLE_AT, visit);
+    visitHandleAt(this.home, this.headerAt + ROWS_HANDLE_AT, visit);
     this.open(this.home, this.headerAt);
   }
 
@@ -155,7 +155,7 @@ export class Rows {
     }
     this.handle = handle;
     this.block = block;
-    this.home.setInt32(this.headerAt + HANDLE_AT, handle, true);
+    this.home.setInt32(this.headerAt + ROWS_HANDLE_AT, handle, true);
     this.place(start, length);
   }
 

@@ -5,7 +5,6 @@
 // and for each entry: flags, its ID as two differences from the base, either just values (for the node's fields)
 // or a number of pairs and the pairs, and last how many elements all that took.
 
-import { Block } from '../../base/bytes/block';
 import { Slice } from '../../base/bytes/slice';
 import { type Int64, narrow } from '../../base/numbers/int64';
 import { ensure, type Steps } from '../../store/rdb/format';
@@ -13,8 +12,8 @@ import { ListpackBuilder } from '../../store/rdb/listpack-builder';
 import { Listpack } from '../../store/rdb/packings';
 import type { RdbReader } from '../../store/rdb/reader';
 import type { RdbWriter } from '../../store/rdb/writer';
+import { DAMAGED_ENTRIES, idOf } from './codec-numbers';
 import type { EntryCursor } from './entry-cursor';
-import { totalBytes } from './entry-log';
 import { ID_BYTES, StreamId } from './id';
 import type { Stream } from './stream';
 
@@ -24,18 +23,6 @@ const SAME_FIELDS = 2;
 const LEADING_ELEMENTS = 3;
 /** Entries share field names, so a small node could stand for any amount of data. Redis's have up to 100. */
 const MAX_EXPANSION = 256;
-const DAMAGED = "a stream's entries are damaged";
-
-export function idBytes(id: StreamId): Slice {
-  const block = new Block(Buffer.allocUnsafe(ID_BYTES));
-  id.write(block, 0);
-  return new Slice(block, 0, ID_BYTES);
-}
-
-export function idOf({ block, start, length }: Slice): StreamId {
-  ensure(length === ID_BYTES, DAMAGED);
-  return StreamId.read(block, start);
-}
 
 /** Differences wrap around at 64 bits. */
 function subtract(a: Int64, b: Int64): Int64 {
@@ -68,7 +55,9 @@ function writeNode(out: RdbWriter, pack: ListpackBuilder, stream: Stream, index:
   pack.integer(0);
   const cursor = stream.entries(base);
   for (let left = liveCount; left > 0 && cursor.next(); left--) writeEntry(pack, cursor, base);
-  out.string(idBytes(base));
+  const { digitBlock } = stream.entry.storage;
+  base.write(digitBlock, 0);
+  out.string(new Slice(digitBlock, 0, ID_BYTES));
   out.string(pack.finish());
 }
 
@@ -103,14 +92,14 @@ function readNode(base: StreamId, pack: Listpack, stream: Stream): void {
   let live = Number(pack.integer());
   let deleted = Number(pack.integer());
   const fields = readStrings(pack, Number(pack.integer()));
-  const fieldBytes = totalBytes(fields);
-  ensure(pack.integer() === 0, DAMAGED);
+  const fieldBytes = fields.reduce((sum, { length }) => sum + length, 0);
+  ensure(pack.integer() === 0, DAMAGED_ENTRIES);
   while (!pack.isDone) {
     const flags = Number(pack.integer());
-    const id = new StreamId(add(base.ms, pack.integer()), add(base.sequence, pack.integer()));
+    const id = StreamId.of(add(base.ms, pack.integer()), add(base.sequence, pack.integer()));
     const isAlike = (flags & SAME_FIELDS) !== 0;
     const words = isAlike ? withValues(fields, pack) : readStrings(pack, 2 * Number(pack.integer()));
-    ensure(words.length > 0 && pack.integer() === elementsOf(words.length / 2, isAlike), DAMAGED);
+    ensure(words.length > 0 && pack.integer() === elementsOf(words.length / 2, isAlike), DAMAGED_ENTRIES);
     if (isAlike) budget -= fieldBytes;
     ensure(budget >= 0, "a stream's node repeats its field names too often");
     if (flags & DELETED) {
@@ -121,7 +110,7 @@ function readNode(base: StreamId, pack: Listpack, stream: Stream): void {
       live--;
     }
   }
-  ensure(live === 0 && deleted === 0, DAMAGED);
+  ensure(live === 0 && deleted === 0, DAMAGED_ENTRIES);
 }
 
 function readStrings(pack: Listpack, count: number): Slice[] {

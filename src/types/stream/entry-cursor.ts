@@ -1,11 +1,22 @@
 import { type Block, EMPTY_BLOCK } from '../../base/bytes/block';
 import { Slice } from '../../base/bytes/slice';
+import { readVarint, varintBytes } from '../../base/bytes/varint';
+import type { ReplyWriter } from '../../resp/writer';
 import type { Storage } from '../../store/entries/storage';
-import type { ChunkList } from './chunk-list';
-import { ID_BYTES, StreamId } from './id';
-import { DIGIT_RANGE, EntryFlag, StreamNode } from './node';
+import type { Rows } from '../../store/rows/rows';
+import { DIGIT_RANGE, EntryFlag, entryAfter, entryBefore, headOf, MS_WEIGHT } from './entry-format';
+import { countBelow, ID_BYTES, StreamId } from './id';
+import { StreamNode } from './node';
 
 const NONE = 0;
+
+/** The last node that starts at or before the ID, or else the first. */
+function nodeFor(nodes: Rows, id: StreamId): number {
+  const index = countBelow(nodes, id);
+  return index === 0 || (index < nodes.length && id.compareAt(nodes.block, nodes.at(index)) === 0)
+    ? index
+    : index - 1;
+}
 
 /**
  * Walks the entries between two IDs, both included. It is good until the stream's entries are next changed.
@@ -21,12 +32,9 @@ export class EntryCursor {
   private block: Block = EMPTY_BLOCK;
   private nodeId = StreamId.MIN;
   private nodeFields = 0;
-  private nodeEnd = 0;
-  /** The entry after this one in the node. */
-  private following = 0;
-  /** Going backward, the node's entries that are still to come: they link only forward. */
-  private readonly earlier: number[] | undefined;
-  private isInRange = false;
+  /** Between the entries that have been passed and those to come, and where the latter end in this node. */
+  private edge = 0;
+  private farEdge = 0;
   /** The next byte to read. */
   private at = 0;
   /** The next of the node's shared field names, or NONE if the entry has its own. */
@@ -34,24 +42,26 @@ export class EntryCursor {
 
   constructor(
     private readonly storage: Storage,
-    private readonly nodes: ChunkList,
+    private readonly nodes: Rows,
     private readonly low: StreamId,
     private readonly high: StreamId,
-    isReversed: boolean,
+    private readonly isReversed: boolean,
   ) {
-    this.earlier = isReversed ? [] : undefined;
-    this.enterNode(nodes.indexFor(isReversed ? high : low));
+    const from = isReversed ? high : low;
+    const node = this.enterNode(nodeFor(nodes, from));
+    if (node) this.edge = this.seek(node, from, isReversed ? 1 : 0);
   }
 
   /** Goes to the next entry, and returns whether there is one. */
   next(): boolean {
-    const { earlier, low, high } = this;
-    while (earlier ? this.stepBack(earlier) : this.stepForward()) {
-      if (!this.read()) continue;
-      this.isInRange ||= earlier ? this.id.compare(high) <= 0 : this.id.compare(low) >= 0;
-      if (this.isInRange) return earlier ? this.id.compare(low) >= 0 : this.id.compare(high) <= 0;
-    }
-    return false;
+    const { isReversed } = this;
+    do {
+      if (this.edge === this.farEdge && !this.enterNode(this.nodeIndex + (isReversed ? -1 : 1))) return false;
+      const { block, edge } = this;
+      this.edge = isReversed ? entryBefore(block, edge) : entryAfter(block, edge);
+      this.offset = isReversed ? this.edge : edge;
+    } while (!this.read());
+    return isReversed ? this.id.compare(this.low) >= 0 : this.id.compare(this.high) <= 0;
   }
 
   /** Whether the entry has its node's fields. If so, its values can be read without them. */
@@ -61,102 +71,118 @@ export class EntryCursor {
 
   /** The entry's next field. Call this and `value` in turn. */
   field(): Slice {
-    const { at, sharedField } = this;
-    if (sharedField !== NONE) this.at = sharedField;
-    const name = this.take(this.readNatural());
-    if (sharedField !== NONE) {
-      this.sharedField = this.at;
-      this.at = at;
-    }
-    return name;
+    const length = readVarint(this.block, this.fieldAt);
+    return new Slice(this.block, this.passField(length), length);
   }
 
   /** Good until the next value is read, since a stored integer is spelled out in a shared buffer. */
   value(): Slice {
-    const tag = this.readNatural();
-    return tag & 1 ? this.storage.digits((tag - 1) / 2) : this.take(tag >> 1);
+    const value = this.storedValue();
+    return typeof value === 'number' ? this.storage.digits(value) : value;
   }
 
   /** In place of `value`: a stored integer comes as a number. */
   storedValue(): Slice | number {
     const tag = this.readNatural();
-    return tag & 1 ? (tag - 1) / 2 : this.take(tag >> 1);
+    return tag & 1 ? (tag - 1) / 2 : new Slice(this.block, this.pass(tag >>> 1), tag >>> 1);
   }
 
-  private take(length: number): Slice {
-    const start = this.at;
-    this.at = (start + length) | 0;
-    return new Slice(this.block, start, length | 0);
+  /** In place of `field` and `value`: writes them all as an array. */
+  replyWithPairs(reply: ReplyWriter): void {
+    const { block, fieldCount } = this;
+    reply.array(fieldCount * 2);
+    for (let i = 0; i < fieldCount; i++) {
+      const length = readVarint(block, this.fieldAt);
+      reply.bulkAt(block, this.passField(length), length);
+      const tag = this.readNatural();
+      if (tag & 1) reply.bulkInteger((tag - 1) / 2);
+      else reply.bulkAt(block, this.pass(tag >>> 1), tag >>> 1);
+    }
   }
 
-  private stepForward(): boolean {
-    while (this.following >= this.nodeEnd) if (!this.enterNode(this.nodeIndex + 1)) return false;
-    this.offset = this.following;
-    return true;
+  private get fieldAt(): number {
+    return this.sharedField === NONE ? this.at : this.sharedField;
   }
 
-  private stepBack(earlier: number[]): boolean {
-    while (earlier.length === 0) if (!this.enterNode(this.nodeIndex - 1)) return false;
-    this.offset = earlier.pop() as number;
-    return true;
+  /** Steps over the next field, whose name has this length, and returns where that starts. */
+  private passField(length: number): number {
+    const start = this.fieldAt + varintBytes(length);
+    if (this.sharedField === NONE) this.at = start + length;
+    else this.sharedField = start + length;
+    return start;
   }
 
-  private enterNode(index: number): boolean {
-    const { nodes, earlier } = this;
-    if (index < 0 || index >= nodes.size) return false;
-    const node = new StreamNode(nodes.memory, nodes.at(index));
+  private pass(length: number): number {
+    const { at } = this;
+    this.at = (at + length) | 0;
+    return at;
+  }
+
+  private enterNode(index: number): StreamNode | undefined {
+    if (index < 0 || index >= this.nodes.length) return undefined;
+    const node = new StreamNode(this.nodes, index);
+    const { start, end } = node;
     this.nodeIndex = index;
     this.block = node.block;
     this.nodeId = node.firstId;
     this.nodeFields = node.fieldsStart;
-    this.nodeEnd = node.end;
-    if (earlier) this.skip(node.start, this.high, earlier);
-    else this.following = this.isInRange ? node.start : this.skip(node.start, this.low);
-    return true;
+    this.edge = this.isReversed ? end : start;
+    this.farEdge = this.isReversed ? start : end;
+    return node;
   }
 
   /**
-   * The quick part of a seek, which makes no IDs and leaves wide ones to `next`. Passes the entries that are surely
-   * below the ID, and returns the one after. With `passed`, it lists all that are not surely above the ID.
+   * The place after the node's entries that are below the ID, or with `slack` 1 not above it. It walks there from
+   * the end that looks nearer, and makes no IDs on the way.
    */
-  private skip(first: number, id: StreamId, passed?: number[]): number {
-    const { block, nodeEnd } = this;
-    const ms = id.roundedMs - this.nodeId.roundedMs;
-    const sequence = id.roundedSequence + (passed ? 1 : 0);
-    let entry = first;
-    while (entry < nodeEnd) {
-      this.at = entry + 1;
-      const following = (this.readNatural() + this.at) | 0;
-      if (block.getUint8(entry) & EntryFlag.WideId) {
-        if (!passed) break;
-      } else {
-        const entryMs = this.readNatural();
-        if (entryMs > ms || (entryMs === ms && this.readNatural() >= sequence)) break;
-      }
-      passed?.push(entry);
-      entry = following;
+  private seek(node: StreamNode, id: StreamId, slack: 0 | 1): number {
+    const { block, nodeId } = this;
+    const { start, end } = node;
+    if (id.compare(nodeId) + slack <= 0) return start;
+    if (node.isBelow(id)) return end;
+    const { lastId } = node;
+    const ms = id.msSince(nodeId);
+    const lastMs = lastId.msSince(nodeId);
+    const sequence = id.roundedSequence - (ms === 0 ? nodeId.roundedSequence : 0);
+    if (lastMs > 0 ? ms * 2 <= lastMs : sequence <= lastId.roundedSequence - id.roundedSequence) {
+      let at = start;
+      while (at < end && this.isBelow(at, id, ms, sequence, slack)) at = entryAfter(block, at);
+      return at;
     }
-    return entry;
+    let at = end;
+    while (at > start && !this.isBelow(entryBefore(block, at), id, ms, sequence, slack))
+      at = entryBefore(block, at);
+    return at;
+  }
+
+  /** `ms` and `sequence` are the ID as this node would store it. Where they are rounded, no stored number is near. */
+  private isBelow(entry: number, id: StreamId, ms: number, sequence: number, slack: 0 | 1): boolean {
+    this.at = headOf(this.block, entry);
+    const head = this.readNatural();
+    if (head & EntryFlag.WideId) return id.compareAt(this.block, this.at) + slack > 0;
+    const entryMs = Math.floor(head / MS_WEIGHT);
+    return entryMs === ms ? this.readNatural() < sequence + slack : entryMs < ms;
   }
 
   /** Reads up to the entry's first field, unless the entry is deleted. */
   private read(): boolean {
-    const flags = this.block.getUint8(this.offset);
-    this.at = this.offset + 1;
-    this.following = (this.readNatural() + this.at) | 0;
-    if (flags & EntryFlag.Deleted) return false;
-    if (flags & EntryFlag.WideId) {
-      this.id = StreamId.read(this.block, this.at);
-      this.at += ID_BYTES;
+    const { block, nodeId, nodeFields } = this;
+    this.at = headOf(block, this.offset);
+    const head = this.readNatural();
+    if (head & EntryFlag.Deleted) return false;
+    if (head & EntryFlag.WideId) {
+      this.id = StreamId.read(block, this.pass(ID_BYTES));
     } else {
-      this.id = new StreamId(this.nodeId.roundedMs + this.readNatural(), this.readNatural());
+      const ms = Math.floor(head / MS_WEIGHT);
+      this.id = nodeId.later(ms, this.readNatural() + (ms === 0 ? nodeId.roundedSequence : 0));
     }
-    const { at } = this;
-    const sharesFields = !(flags & EntryFlag.OwnFields);
-    if (sharesFields) this.at = this.nodeFields;
-    this.fieldCount = this.readNatural() | 0;
-    this.sharedField = sharesFields ? this.at : NONE;
-    if (sharesFields) this.at = at;
+    if (head & EntryFlag.OwnFields) {
+      this.fieldCount = this.readNatural() | 0;
+      this.sharedField = NONE;
+    } else {
+      this.fieldCount = readVarint(block, nodeFields);
+      this.sharedField = nodeFields + varintBytes(this.fieldCount);
+    }
     return true;
   }
 

@@ -1,19 +1,26 @@
-import type { Slice } from '../../base/bytes/slice';
+import { offsetOf } from '../../memory/memory';
 import type { Prefetcher } from '../../memory/prefetcher';
-import { sizeClassOf } from '../../memory/size-classes';
-import type { Storage } from '../../store/entries/storage';
-import { type Account, ChunkList } from './chunk-list';
+import type { Entry } from '../../store/entries/entry';
+import { ROWS_HEADER_BYTES, Rows } from '../../store/rows/rows';
+import type { SlotWalk } from '../../store/rows/slot-walk';
 import { EntryCursor } from './entry-cursor';
 import { StreamId } from './id';
-import { emptyNodeBytes, NewEntry, StreamNode } from './node';
+import { NodeRow, StreamNode } from './node';
+import type { Pairs } from './pairs';
 import { limitsOf } from './settings';
 
 /** Redis's limit on the fields and values of one entry, and on a node. */
 export const MAX_ENTRY_BYTES = 2 ** 30;
-/** A new node starts as large as the one before it, up to this. */
+
+/** The log is the start of the stream's value: its number of entries as a double, and its nodes' rows. */
+const NODES_AT = 8;
+export const LOG_BYTES: number = NODES_AT + ROWS_HEADER_BYTES;
+
+/** A new node starts as large as the one before it, up to this, and up to a share of all before it. */
 const MAX_RESERVED_BYTES = 4096;
-const GROWTH = 1.5;
-const PREFETCHED_POINTS = 4;
+const RESERVED_SHARE = 1 / 4;
+/** In a stream of no more nodes than this, a command is likely to read the oldest entries. */
+const SHORT_NODES = 2;
 
 /** Which of the oldest entries to remove. */
 export interface Trim {
@@ -21,46 +28,52 @@ export interface Trim {
   readonly threshold: number | StreamId;
   /** Removes only whole nodes. */
   readonly isApproximate: boolean;
-  /** The most entries to remove; it too counts whole nodes. */
+  /** The most entries that an approximate trim removes. */
   readonly limit: number;
 }
 
-export function totalBytes(words: readonly Slice[]): number {
-  let total = 0;
-  for (let i = 0; i < words.length; i++) total += words[i].length;
-  return total;
+export function logSize({ block, valueStart }: Entry): number {
+  return block.getFloat64(valueStart, true);
 }
 
-/** A stream's entries, in nodes. Every node has an entry that is not deleted. */
+/** A stream's entries, in nodes. Every node has an entry that is not deleted. A view is good for one operation. */
 export class EntryLog {
-  size = 0;
-  readonly nodes: ChunkList;
+  private readonly nodes: Rows;
 
-  constructor(
-    private readonly storage: Storage,
-    account: Account,
-  ) {
-    this.nodes = new ChunkList(account);
+  constructor(private readonly entry: Entry) {
+    this.nodes = new Rows(entry.storage.memory, NodeRow.Bytes, entry.block, entry.valueStart + NODES_AT);
+  }
+
+  get nodeCount(): number {
+    return this.nodes.length;
+  }
+
+  node(index: number): StreamNode {
+    return new StreamNode(this.nodes, index);
   }
 
   cursor(low: StreamId, high: StreamId, isReversed: boolean): EntryCursor {
-    return new EntryCursor(this.storage, this.nodes, low, high, isReversed);
+    return new EntryCursor(this.entry.storage, this.nodes, low, high, isReversed);
   }
 
   /** The first or last entry's ID; 0-0 if there is none. */
-  edgeId(edge: 'first' | 'last'): StreamId {
-    const cursor = this.cursor(StreamId.MIN, StreamId.MAX, edge === 'last');
+  edgeId(isLast: boolean): StreamId {
+    const cursor = this.cursor(StreamId.MIN, StreamId.MAX, isLast);
     return cursor.next() ? cursor.id : StreamId.MIN;
   }
 
   /** The ID must be above every entry's, and the words none of this stream's. */
-  append(id: StreamId, words: readonly Slice[]): void {
-    const last = this.nodes.size - 1;
-    const node = last < 0 ? undefined : this.node(last);
-    if (node && this.accepts(node, id, words))
-      this.extendNode(last, new NewEntry(id, words, node.firstId, !node.sharesFields(words)));
-    else this.startNode(id, words, node?.usedBytes ?? 0);
-    this.size++;
+  append(id: StreamId, pairs: Pairs): void {
+    const { length } = this.nodes;
+    const last = length > 0 ? this.node(length - 1) : undefined;
+    if (last && this.accepts(last, id, pairs)) {
+      last.append(id, pairs);
+    } else {
+      last?.seal();
+      const usualBytes = Math.min(last?.usedBytes ?? 0, MAX_RESERVED_BYTES);
+      StreamNode.append(this.nodes, id, pairs, (usualBytes * Math.min(1, length * RESERVED_SHARE)) | 0);
+    }
+    this.count(1);
   }
 
   delete(id: StreamId): boolean {
@@ -72,86 +85,84 @@ export class EntryLog {
 
   /** Returns how many entries went. */
   trim({ threshold, isApproximate, limit }: Trim): number {
-    const before = this.size;
-    const isByLength = typeof threshold === 'number';
-    while (this.size > (isByLength ? threshold : 0)) {
-      const node = this.node(0);
-      const left = this.size - node.liveCount;
-      if (before - left > limit) break;
-      if (isByLength ? left >= threshold : node.isBelow(threshold)) {
-        this.nodes.remove(0);
-        this.size = left;
-      } else if (!isApproximate && (isByLength || this.edgeId('first').compare(threshold) < 0)) {
-        this.deleteAt(0, node.start);
-      } else break;
-    }
-    return before - this.size;
+    const before = logSize(this.entry);
+    const wholeNodes = this.countTrimmable(threshold, isApproximate ? limit : Infinity);
+    if (wholeNodes > 0) this.removeNodes(0, wholeNodes);
+    while (!isApproximate && this.exceeds(threshold)) this.deleteAt(0, this.node(0).start);
+    return before - logSize(this.entry);
   }
 
-  /** The last node's header, and then points along its entries. For a short stream, that is nearly all of it. */
-  prefetch(prefetcher: Prefetcher, pass: number): void {
-    const last = this.nodes.size - 1;
+  visitSlots(walk: SlotWalk, cursor: number): number {
+    return walk.handlesIn(this.nodes, NodeRow.Handle, cursor);
+  }
+
+  /** The rows at both ends in pass 0. In pass 1, what an append touches, and the start of a short stream. */
+  prefetch(pass: number, prefetcher: Prefetcher): void {
+    const { nodes } = this;
+    const last = nodes.length - 1;
     if (last < 0) return;
-    const handle = this.nodes.at(last);
-    if (pass === 0) return prefetcher.add(handle);
-    const { start, end } = this.node(last);
-    for (let i = 0; i < PREFETCHED_POINTS; i++)
-      prefetcher.add(handle, start + ((((end - start) * i) / PREFETCHED_POINTS) | 0));
+    if (pass === 0) {
+      prefetcher.add(nodes.handle, nodes.at(0));
+      return prefetcher.add(nodes.handle, nodes.at(last));
+    }
+    const newest = nodes.get(last, NodeRow.Handle);
+    prefetcher.add(newest);
+    prefetcher.add(newest, offsetOf(newest) + nodes.get(last, NodeRow.End));
+    if (last >= SHORT_NODES) return;
+    const oldest = nodes.get(0, NodeRow.Handle);
+    const start = nodes.get(0, NodeRow.Start);
+    prefetcher.addRun(oldest, offsetOf(oldest) + start, nodes.get(0, NodeRow.End) - start);
   }
 
-  node(index: number): StreamNode {
-    return new StreamNode(this.nodes.memory, this.nodes.at(index));
-  }
-
-  private nodeToChange(index: number): StreamNode {
-    this.nodes.unshare(index);
-    return this.node(index);
-  }
-
-  private accepts(node: StreamNode, id: StreamId, words: readonly Slice[]): boolean {
-    const limits = limitsOf(this.storage);
+  private accepts(node: StreamNode, id: StreamId, pairs: Pairs): boolean {
+    const limits = limitsOf(this.entry.storage);
+    const maxEntries = limits['stream-node-max-entries'];
+    const maxBytes = limits['stream-node-max-bytes'];
+    const bytes = node.listpackBytes + pairs.plainBytes;
     return (
-      node.entryCount < (limits['stream-node-max-entries'] || Infinity) &&
-      node.listpackBytes + totalBytes(words) <
-        Math.min(limits['stream-node-max-bytes'] || Infinity, MAX_ENTRY_BYTES) &&
+      (maxEntries === 0 || node.entryCount < maxEntries) &&
+      (maxBytes === 0 || bytes < maxBytes) &&
+      bytes < MAX_ENTRY_BYTES &&
       // XSETID can take the stream back behind a deleted entry.
       node.isBelow(id)
     );
   }
 
-  private extendNode(index: number, entry: NewEntry): void {
+  /** How many nodes, from the first on, can go whole. */
+  private countTrimmable(threshold: Trim['threshold'], limit: number): number {
     const { nodes } = this;
-    let node = this.nodeToChange(index);
-    const capacity = nodes.memory.capacity(nodes.at(index));
-    if (node.usedBytes + entry.bytes > capacity) node.dropDeletedStart();
-    const needed = node.usedBytes + entry.bytes;
-    if (needed > capacity)
-      node = new StreamNode(nodes.memory, nodes.resize(index, Math.ceil(needed * GROWTH), node.usedBytes));
-    node.append(entry);
+    const isByLength = typeof threshold === 'number';
+    let left = isByLength ? Math.min(limit, logSize(this.entry) - threshold) : limit;
+    let count = 0;
+    for (; count < nodes.length; count++) {
+      left -= nodes.get(count, NodeRow.LiveCount);
+      if (left < 0 || !(isByLength || this.node(count).isBelow(threshold))) break;
+    }
+    return count;
   }
 
-  /** Also gives back what the previous node, of `previousBytes`, has to spare. */
-  private startNode(id: StreamId, words: readonly Slice[], previousBytes: number): void {
-    const { nodes } = this;
-    const last = nodes.size - 1;
-    if (last >= 0 && sizeClassOf(previousBytes) < sizeClassOf(nodes.memory.capacity(nodes.at(last)))) {
-      nodes.resize(last, previousBytes, previousBytes);
-    }
-    const entry = new NewEntry(id, words, id, false);
-    const bytes = Math.max(emptyNodeBytes(words) + entry.bytes, Math.min(previousBytes, MAX_RESERVED_BYTES));
-    const node = new StreamNode(nodes.memory, nodes.insert(last + 1, id, bytes));
-    node.initialise(words);
-    node.append(entry);
+  private exceeds(threshold: Trim['threshold']): boolean {
+    if (typeof threshold === 'number') return logSize(this.entry) > threshold;
+    return this.nodes.length > 0 && this.edgeId(false).compare(threshold) < 0;
   }
 
   private deleteAt(nodeIndex: number, entry: number): void {
-    const node = this.node(nodeIndex);
-    if (node.liveCount === 1) {
-      this.nodes.remove(nodeIndex);
-    } else {
-      const own = this.nodeToChange(nodeIndex);
-      own.delete(own.start + (entry - node.start));
+    if (this.nodes.get(nodeIndex, NodeRow.LiveCount) === 1) return this.removeNodes(nodeIndex, 1);
+    this.node(nodeIndex).delete(entry);
+    this.count(-1);
+  }
+
+  private removeNodes(first: number, count: number): void {
+    const { nodes } = this;
+    for (let index = first; index < first + count; index++) {
+      this.count(-nodes.get(index, NodeRow.LiveCount));
+      nodes.memory.free(nodes.get(index, NodeRow.Handle));
     }
-    this.size--;
+    nodes.remove(first, count);
+  }
+
+  private count(change: number): void {
+    const { entry } = this;
+    entry.block.setFloat64(entry.valueStart, logSize(entry) + change, true);
   }
 }

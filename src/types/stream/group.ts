@@ -1,26 +1,36 @@
+import type { Block } from '../../base/bytes/block';
 import type { Slice } from '../../base/bytes/slice';
 import type { Int64 } from '../../base/numbers/int64';
-import { NameMap } from '../../memory/name-map';
+import type { Handle } from '../../memory/memory';
 import type { Storage } from '../../store/entries/storage';
-import type { Account, ChunkList } from './chunk-list';
-import { readUint64, StreamId, UINT64_BYTES, writeUint64 } from './id';
-import { IdTable } from './id-table';
+import { readInt64 } from '../../store/rdb/reader';
+import { putInt64 } from '../../store/rdb/writer';
+import type { SlotWalk } from '../../store/rows/slot-walk';
+import { CONSUMER_BYTES, Consumer, NEVER } from './consumer';
+import { ID_BYTES, readUint64, StreamId, UINT64_BYTES, writeUint64 } from './id';
+import { ID_TABLE_BYTES, IdTable, tableSize } from './id-table';
+import { NOBODY, nameOf, ROSTER_BYTES, Roster, recordOf } from './roster';
 
 /** For `Group.entriesRead`, when deletions or an arbitrary ID keep it from being known. */
 export const UNKNOWN_COUNT = -1;
-/** For `Consumer.activeAt`, until it has been given an entry. */
-export const NEVER = -1;
 
-// What the group's table holds for each pending entry.
-const CONSUMER_AT = 0;
-const DELIVERED_AT = CONSUMER_AT + 4;
+// A group's record, after its last ID.
+const ENTRIES_READ_AT = ID_BYTES;
+const PENDING_AT = ENTRIES_READ_AT + 8;
+const CONSUMERS_AT = PENDING_AT + ID_TABLE_BYTES;
+export const GROUP_BYTES: number = CONSUMERS_AT + ROSTER_BYTES;
+
+// A pending entry's, after its ID.
+const OWNER_AT = ID_BYTES;
+const DELIVERED_AT = OWNER_AT + 4;
 const DELIVERIES_AT = DELIVERED_AT + 8;
-const PAYLOAD_BYTES = DELIVERIES_AT + UINT64_BYTES;
+const PENDING_BYTES = DELIVERIES_AT + UINT64_BYTES;
 
 /** A copy of what a group knows of an entry that was delivered and not acknowledged. */
 export interface Pending {
   readonly id: StreamId;
-  readonly consumer: Consumer;
+  /** The serial of its consumer, or NOBODY. */
+  readonly owner: number;
   readonly deliveredAt: number;
   readonly deliveries: Int64;
 }
@@ -29,154 +39,178 @@ export function idleMs({ deliveredAt }: Pending, now: number): number {
   return Math.max(0, now - deliveredAt);
 }
 
-export class Consumer {
-  /** When it last got or claimed an entry. */
-  activeAt: number = NEVER;
-
-  constructor(
-    readonly name: Slice,
-    /** Stands for it in the group's table. */
-    readonly serial: number,
-    /** The IDs of its pending entries. Only its group changes them. */
-    readonly pendingIds: IdTable,
-    /** When it last tried to. */
-    public seenAt: number,
-  ) {}
-
-  get pendingCount(): number {
-    return this.pendingIds.size;
-  }
-}
-
-/** In the order of their names, as Redis lists them. */
-export function sortedByName<Item extends { readonly name: Slice }>(items: Iterable<Item>): Item[] {
-  return [...items].sort((a, b) => a.name.compare(b.name));
-}
-
-/** A consumer group. Each pending entry is in the group's table and in that of exactly one consumer. */
+/**
+ * A view of a consumer group, for one command. Each pending entry is in the group's table and in that of its owner.
+ * If memory runs out, an entry is as it was.
+ */
 export class Group {
-  private readonly table: IdTable;
-  private readonly byName: NameMap<Consumer>;
-  private readonly bySerial = new Map<number, Consumer>();
-  private lastSerial = 0;
+  private readonly block: Block;
+  private readonly at: number;
 
   constructor(
-    storage: Storage,
-    private readonly account: Account,
-    readonly name: Slice,
-    /** The last ID that was delivered. */
-    public lastId: StreamId,
-    /** How many entries had been added up to `lastId`, or UNKNOWN_COUNT. */
-    public entriesRead: Int64,
+    private readonly storage: Storage,
+    readonly handle: Handle,
+    /** Stands for it in its stream. */
+    readonly serial: number,
   ) {
-    this.table = new IdTable(account, PAYLOAD_BYTES);
-    this.byName = new NameMap(storage.hasher);
+    this.block = storage.memory.block(handle);
+    this.at = recordOf(this.block, handle);
   }
 
+  get name(): Slice {
+    return nameOf(this.block, this.handle);
+  }
+
+  /** The last ID that was delivered. */
+  get lastId(): StreamId {
+    return StreamId.read(this.block, this.at);
+  }
+
+  set lastId(id: StreamId) {
+    id.write(this.block, this.at);
+  }
+
+  /** How many entries had been added up to `lastId`, or UNKNOWN_COUNT. */
+  get entriesRead(): Int64 {
+    return readInt64(this.block, this.at + ENTRIES_READ_AT);
+  }
+
+  set entriesRead(count: Int64) {
+    putInt64(this.block, this.at + ENTRIES_READ_AT, count);
+  }
+
+  get roster(): Roster {
+    return new Roster(this.storage, this.block, this.at + CONSUMERS_AT);
+  }
+
+  /** In the order of their names. */
   get consumers(): Consumer[] {
-    return sortedByName(this.bySerial.values());
-  }
-
-  get consumerCount(): number {
-    return this.bySerial.size;
+    return this.roster.sortedSerials.map((serial) => this.consumerAt(serial));
   }
 
   get pendingCount(): number {
-    return this.table.size;
+    return tableSize(this.block, this.at + PENDING_AT);
   }
 
   get lastPendingId(): StreamId | undefined {
-    return this.table.lastId;
-  }
-
-  get chunkLists(): ChunkList[] {
-    return [this.table.chunks, ...Array.from(this.bySerial.values(), (it) => it.pendingIds.chunks)];
+    const table = this.openPending();
+    return table.last() ? table.id : undefined;
   }
 
   consumer(name: Slice): Consumer | undefined {
-    return this.byName.get(name);
+    const { roster } = this;
+    const serial = roster.find(name);
+    return serial === NOBODY ? undefined : this.consumerAt(serial, roster);
+  }
+
+  consumerAt(serial: number, roster: Roster = this.roster): Consumer {
+    return new Consumer(this.storage.memory, roster.handleOf(serial), serial);
   }
 
   /** The name must be new. */
-  addConsumer(name: Slice, seenAt: number, serial: number = this.freeSerial()): Consumer {
-    const consumer = new Consumer(name.copy(), serial, new IdTable(this.account, 0), seenAt);
-    this.byName.set(name, consumer);
-    this.bySerial.set(serial, consumer);
-    this.account.countNamed(name, 1);
+  addConsumer(name: Slice, seenAt: number): Consumer {
+    const consumer = this.consumerAt(this.roster.add(name, CONSUMER_BYTES));
+    consumer.seenAt = seenAt;
+    consumer.activeAt = NEVER;
     return consumer;
   }
 
   /** Its pending entries go with it. */
   removeConsumer(consumer: Consumer): void {
-    for (const id of consumer.pendingIds.from(StreamId.MIN)) this.table.delete(id);
-    consumer.pendingIds.chunks.dismantle(Infinity);
-    this.byName.delete(consumer.name);
-    this.bySerial.delete(consumer.serial);
-    this.account.countNamed(consumer.name, -1);
+    const table = this.openPending();
+    for (const ids = consumer.openPendingIds(); ids.last(); ) {
+      const { id } = ids;
+      table.findToChange(id);
+      ids.remove();
+      table.remove();
+    }
+    this.roster.remove(consumer.serial);
+    this.storage.memory.free(consumer.handle);
   }
 
   findPending(id: StreamId): Pending | undefined {
-    return this.table.find(id) ? this.describe(id) : undefined;
+    const table = this.openPending();
+    return table.find(id) ? describePending(table) : undefined;
   }
 
-  /** In order from an ID, of the group or of one consumer. They may be changed on the way. */
-  *pending(first: StreamId = StreamId.MIN, consumer?: Consumer): Generator<Pending> {
-    for (const id of (consumer?.pendingIds ?? this.table).from(first)) {
-      if (consumer) this.table.find(id);
-      yield this.describe(id);
+  /** The first pending entry that is not below an ID, of the group or of one consumer. */
+  firstPending(from: StreamId | undefined, consumer?: Consumer): Pending | undefined {
+    const ids = consumer?.openPendingIds() ?? this.openPending();
+    if (!from || !ids.first(from)) return undefined;
+    return consumer ? this.findPending(ids.id) : describePending(ids);
+  }
+
+  /** Goes on from there in order while `visit` returns true. It must change none of them. */
+  walkPending(from: StreamId, consumer: Consumer | undefined, visit: (pending: Pending) => boolean): void {
+    const table = this.openPending();
+    const ids = consumer?.openPendingIds() ?? table;
+    for (let isThere = ids.first(from); isThere; isThere = ids.next()) {
+      if (consumer) table.find(ids.id);
+      if (!visit(describePending(table))) return;
     }
   }
 
-  /** Makes the entry pending for this consumer, whether or not it was for another. */
-  assign(id: StreamId, consumer: Consumer, deliveredAt: number, deliveries: Int64): void {
-    const { table } = this;
-    const previous = table.add(id) ? undefined : this.owner();
-    const { block, payloadStart } = table;
-    block.setInt32(payloadStart + CONSUMER_AT, consumer.serial, true);
-    block.setFloat64(payloadStart + DELIVERED_AT, deliveredAt, true);
-    writeUint64(block, payloadStart + DELIVERIES_AT, deliveries);
-    if (previous === consumer) return;
-    previous?.pendingIds.delete(id);
-    consumer.pendingIds.add(id);
+  /** Makes the entry pending for this consumer or for none, whether or not it was for another. */
+  assign(id: StreamId, consumer: Consumer | undefined, deliveredAt: number, deliveries: Int64): void {
+    const table = this.openPending();
+    const isNew = table.add(id);
+    const { block, at } = table;
+    const owner = consumer?.serial ?? NOBODY;
+    const previous = isNew ? NOBODY : block.getInt32(at + OWNER_AT, true);
+    if (previous !== owner) {
+      const previousIds = this.findOwned(previous, id);
+      try {
+        consumer?.openPendingIds().add(id);
+      } catch (error) {
+        if (isNew) table.remove();
+        throw error;
+      }
+      previousIds?.remove();
+    }
+    block.setInt32(at + OWNER_AT, owner, true);
+    block.setFloat64(at + DELIVERED_AT, deliveredAt, true);
+    writeUint64(block, at + DELIVERIES_AT, deliveries);
   }
 
   /** Returns whether the entry was pending. */
   acknowledge(id: StreamId): boolean {
-    if (!this.table.find(id)) return false;
-    this.owner().pendingIds.delete(id);
-    this.table.removeFound();
+    const table = this.openPending();
+    if (!table.findToChange(id)) return false;
+    this.findOwned(table.block.getInt32(table.at + OWNER_AT, true), id)?.remove();
+    table.remove();
     return true;
   }
 
-  /** This group must have no consumers yet. */
-  copyFrom(source: Group): void {
-    this.table.copyFrom(source.table);
-    this.lastSerial = source.lastSerial;
-    for (const { name, seenAt, serial, activeAt, pendingIds } of source.bySerial.values()) {
-      const copy = this.addConsumer(name, seenAt, serial);
-      copy.activeAt = activeAt;
-      copy.pendingIds.copyFrom(pendingIds);
-    }
+  visitSlots(walk: SlotWalk, cursor: number): number {
+    const { memory } = this.storage;
+    return walk.parts(2, cursor, (part, inner) => {
+      if (part === 0) return this.openPending().visitSlots(walk, inner);
+      return this.roster.visitSlots(walk, inner, (handle, serial, next) =>
+        new Consumer(memory, handle, serial).openPendingIds().visitSlots(walk, next),
+      );
+    });
   }
 
-  private freeSerial(): number {
-    do this.lastSerial = (this.lastSerial + 1) | 0;
-    while (this.bySerial.has(this.lastSerial));
-    return this.lastSerial;
+  /** For reading; see `describePending`. */
+  openPending(): IdTable {
+    return new IdTable(this.storage.memory, PENDING_BYTES, this.block, this.at + PENDING_AT);
   }
 
-  private owner(): Consumer {
-    const { block, payloadStart } = this.table;
-    return this.bySerial.get(block.getInt32(payloadStart + CONSUMER_AT, true)) as Consumer;
+  /** The owner's table, ready to remove the entry from. */
+  private findOwned(owner: number, id: StreamId): IdTable | undefined {
+    if (owner === NOBODY) return undefined;
+    const ids = this.consumerAt(owner).openPendingIds();
+    ids.findToChange(id);
+    return ids;
   }
+}
 
-  private describe(id: StreamId): Pending {
-    const { block, payloadStart } = this.table;
-    return {
-      id,
-      consumer: this.owner(),
-      deliveredAt: block.getFloat64(payloadStart + DELIVERED_AT, true),
-      deliveries: readUint64(block, payloadStart + DELIVERIES_AT),
-    };
-  }
+/** The one that a view of a group's table stands at. */
+export function describePending({ id, block, at }: IdTable): Pending {
+  return {
+    id,
+    owner: block.getInt32(at + OWNER_AT, true),
+    deliveredAt: block.getFloat64(at + DELIVERED_AT, true),
+    deliveries: readUint64(block, at + DELIVERIES_AT),
+  };
 }

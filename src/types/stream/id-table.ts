@@ -1,189 +1,158 @@
 // Records of a fixed size in the order of their IDs: a sorted array, cut into chunks.
 //
-// A chunk is an ID that none of its records is below, the indexes of its first record and of the one after its
-// last, and then the records. Entries are mostly delivered and acknowledged in order, so a chunk grows at its
-// end and shrinks at its start without moving anything. No chunk is empty, and none is much less than an eighth full.
+// The header holds the last chunk, which is the one that grows and the only one of a small table. A directory holds
+// those before it, each behind an ID that none of its records is above. None of those is empty. A chunk may be shared
+// with a fork.
 
-import { type Block, copyBytes, EMPTY_BLOCK, moveBytes } from '../../base/bytes/block';
-import { offsetOf } from '../../memory/memory';
-import { type Account, ChunkList } from './chunk-list';
-import { ID_BYTES, StreamId } from './id';
+import type { Block } from '../../base/bytes/block';
+import type { Memory } from '../../memory/memory';
+import { ROWS_HANDLE_AT, ROWS_HEADER_BYTES, Rows } from '../../store/rows/rows';
+import type { SlotWalk } from '../../store/rows/slot-walk';
+import { countBelow, ID_BYTES, StreamId } from './id';
 
-const START_AT = ID_BYTES;
-const END_AT = START_AT + 2;
-const HEADER_BYTES = END_AT + 2;
-const MIN_RECORDS = 4;
-const MAX_RECORDS = 128;
-/** A chunk with no room at its end is split if it has this many records, and otherwise repacked. */
-const SPLIT_RECORDS = 96;
-const SPARSE_RATIO = 8;
+/** The header, after the number of records. */
+const DIRECTORY_AT = 4;
+const LAST_CHUNK_AT = DIRECTORY_AT + ROWS_HEADER_BYTES;
+export const ID_TABLE_BYTES: number = LAST_CHUNK_AT + ROWS_HEADER_BYTES;
 
+const DIRECTORY_ROW_BYTES = ID_BYTES + ROWS_HEADER_BYTES;
+const CHUNK_RECORDS = 128;
+/** After this many chunks, each new one starts at its full size. */
+const MIN_CHUNKS_TO_RESERVE = 4;
+
+export function tableSize(home: Block, headerAt: number): number {
+  return home.getInt32(headerAt, true);
+}
+
+/** A view that stands at one record, or between two. It is good until another view changes the table. */
 export class IdTable {
-  size = 0;
-  /** The block of the current record: the one that was last found, added or yielded. */
-  block: Block = EMPTY_BLOCK;
-  readonly chunks: ChunkList;
-  private readonly recordBytes: number;
-  private chunkIndex = 0;
-  private base = 0;
+  private readonly directory: Rows;
+  private readonly records: Rows;
+  private chunk: number;
   private position = 0;
-  /** Counts the searches, so that a walk can tell whether it has lost its place. */
-  private searches = 0;
 
-  constructor(account: Account, payloadBytes: number) {
-    this.chunks = new ChunkList(account);
-    this.recordBytes = ID_BYTES + payloadBytes;
+  constructor(
+    memory: Memory,
+    recordBytes: number,
+    private readonly home: Block,
+    private readonly headerAt: number,
+  ) {
+    this.directory = new Rows(memory, DIRECTORY_ROW_BYTES, home, headerAt + DIRECTORY_AT);
+    this.records = new Rows(memory, recordBytes, home, headerAt + LAST_CHUNK_AT);
+    this.chunk = this.directory.length;
   }
 
-  /** Where the owner's part of the current record is in `block`. */
-  get payloadStart(): number {
-    return this.offsetAt(this.position) + ID_BYTES;
+  /** Where the record is; it starts with its ID. */
+  get block(): Block {
+    return this.records.block;
   }
 
-  get lastId(): StreamId | undefined {
-    if (this.size === 0) return undefined;
-    this.find(StreamId.MAX);
-    return StreamId.read(this.block, this.offsetAt(this.end - 1));
+  get at(): number {
+    return this.records.at(this.position);
+  }
+
+  get id(): StreamId {
+    return StreamId.read(this.block, this.at);
   }
 
   /** Goes to the record, or to where it would be. */
   find(id: StreamId): boolean {
-    this.searches++;
-    if (this.size === 0) return false;
-    this.open(this.chunks.indexFor(id));
-    let low = this.start;
-    let high = this.end;
-    if (id.compareAt(this.block, this.offsetAt(high - 1)) > 0) low = high;
-    for (let probe = low; low < high; probe = (low + high) >> 1) {
-      const order = id.compareAt(this.block, this.offsetAt(probe));
-      this.position = probe;
-      if (order === 0) return true;
-      if (order > 0) low = probe + 1;
-      else high = probe;
-    }
-    this.position = low;
-    return false;
+    const { records } = this;
+    const chunk = countBelow(this.directory, id);
+    if (chunk !== this.chunk) this.open(chunk);
+    this.position = countBelow(records, id);
+    return this.position < records.length && id.compareAt(records.block, this.at) === 0;
   }
 
-  /** Goes to the record, and returns whether it had to be added. A new one has an arbitrary payload. */
-  add(id: StreamId): boolean {
-    if (this.find(id)) return false;
-    if (this.size === 0) this.startChunk(0, id, MIN_RECORDS);
-    else if (this.bytesFor(this.end + 1) > this.slotBytes) this.makeRoom(id);
-    const at = this.offsetAt(this.position);
-    moveBytes(this.block, at, at + this.recordBytes, this.offsetAt(this.end) - at);
-    id.write(this.block, at);
-    this.end++;
-    this.size++;
+  /** The same for a record that is to be written or removed, which then cannot fail. */
+  findToChange(id: StreamId): boolean {
+    if (!this.find(id)) return false;
+    this.records.unshare();
     return true;
   }
 
-  /** Removes the record that `find` has just found. */
-  removeFound(): void {
-    const at = this.offsetAt(this.position);
-    if (this.position === this.start) this.start++;
-    else moveBytes(this.block, at + this.recordBytes, at, this.offsetAt(--this.end) - at);
-    this.size--;
-    const count = this.end - this.start;
-    if (count === 0) this.chunks.remove(this.chunkIndex);
-    else if (this.bytesFor(count * SPARSE_RATIO) < this.slotBytes) this.repack();
+  /** Goes to the first record that is not below the ID. Like `next` and `last`, it returns whether there is one. */
+  first(id: StreamId): boolean {
+    return this.find(id) || this.leaveChunkEnd();
   }
 
-  delete(id: StreamId): void {
-    if (this.find(id)) this.removeFound();
+  next(): boolean {
+    this.position++;
+    return this.leaveChunkEnd();
   }
 
-  /** Goes to each record from this ID on. The table may be changed between steps. */
-  *from(first: StreamId): Generator<StreamId> {
-    this.find(first);
-    while (this.size > 0) {
-      if (this.position === this.end) {
-        if (this.chunkIndex + 1 === this.chunks.size) return;
-        this.open(this.chunkIndex + 1);
-        this.position = this.start;
-      }
-      const id = StreamId.read(this.block, this.offsetAt(this.position));
-      const { searches } = this;
-      yield id;
-      if (this.searches === searches || this.find(id)) this.position++;
+  last(): boolean {
+    this.open(this.directory.length);
+    if (this.records.length === 0 && this.chunk > 0) this.open(this.chunk - 1);
+    this.position = this.records.length - 1;
+    return this.position >= 0;
+  }
+
+  /**
+   * Like `findToChange`, but adds the record if it is missing, with arbitrary bytes after its ID, and returns whether
+   * it did. If memory runs out, the records are as they were.
+   */
+  add(id: StreamId): boolean {
+    if (this.findToChange(id)) return false;
+    const { records } = this;
+    if (records.length >= CHUNK_RECORDS) this.split(id);
+    records.unshare();
+    const at = records.insert(this.position);
+    id.write(records.block, at);
+    this.count(1);
+    return true;
+  }
+
+  /** After `findToChange` or `add`. The view then stands nowhere. */
+  remove(): void {
+    const { records, directory } = this;
+    records.remove(this.position, 1);
+    this.count(-1);
+    if (records.length > 0 || this.chunk === directory.length) return;
+    directory.remove(this.chunk, 1);
+    this.open(directory.length);
+  }
+
+  visitSlots(walk: SlotWalk, cursor: number): number {
+    if (cursor === 0) this.records.visitSlot(walk.visitShareable);
+    return walk.handlesIn(this.directory, ID_BYTES + ROWS_HANDLE_AT, cursor);
+  }
+
+  private open(chunk: number): void {
+    const { directory, records } = this;
+    this.chunk = chunk;
+    if (chunk === directory.length) records.open(this.home, this.headerAt + LAST_CHUNK_AT);
+    else records.open(directory.block, directory.at(chunk) + ID_BYTES);
+  }
+
+  private leaveChunkEnd(): boolean {
+    if (this.position === this.records.length && this.chunk < this.directory.length) {
+      this.open(this.chunk + 1);
+      this.position = 0;
     }
+    return this.position < this.records.length;
   }
 
-  /** This table must be empty. */
-  copyFrom(source: IdTable): void {
-    this.chunks.appendCopies(source.chunks);
-    this.size = source.size;
-  }
-
-  private get start(): number {
-    return this.block.getUint16(this.base + START_AT, true);
-  }
-
-  private set start(index: number) {
-    this.block.setUint16(this.base + START_AT, index, true);
-  }
-
-  private get end(): number {
-    return this.block.getUint16(this.base + END_AT, true);
-  }
-
-  private set end(index: number) {
-    this.block.setUint16(this.base + END_AT, index, true);
-  }
-
-  private get slotBytes(): number {
-    return this.chunks.memory.capacity(this.chunks.at(this.chunkIndex));
-  }
-
-  private offsetAt(index: number): number {
-    return this.base + this.bytesFor(index);
-  }
-
-  private bytesFor(records: number): number {
-    return HEADER_BYTES + records * this.recordBytes;
-  }
-
-  private open(chunkIndex: number): void {
-    const chunk = this.chunks.at(chunkIndex);
-    this.chunkIndex = chunkIndex;
-    this.block = this.chunks.memory.block(chunk);
-    this.base = offsetOf(chunk);
-  }
-
-  private startChunk(chunkIndex: number, lowest: StreamId, records: number): void {
-    this.chunks.insert(chunkIndex, lowest, this.bytesFor(records));
-    this.open(chunkIndex);
-    this.start = this.end = this.position = 0;
-  }
-
-  /** Ends up at the ID's place, in a chunk with room for it. */
-  private makeRoom(id: StreamId): void {
-    if (this.end - this.start >= SPLIT_RECORDS) {
-      const isHighest = this.position === this.end && this.chunkIndex + 1 === this.chunks.size;
-      if (isHighest) return this.startChunk(this.chunkIndex + 1, id, MAX_RECORDS);
-      this.split();
-    } else this.repack();
+  /** Puts the lower half of the chunk in one of its own, or all of it if the table grows at its end. */
+  private split(id: StreamId): void {
+    const { directory, records, chunk } = this;
+    const { length } = records;
+    const isAppending = chunk === directory.length && this.position === length;
+    const lower = isAppending ? length : length >>> 1;
+    const row = directory.insert(chunk);
+    this.open(chunk + 1);
+    StreamId.read(records.block, records.at(lower - 1)).write(directory.block, row);
+    // Each takes its half of the same slot, until the one that is written moves out.
+    records.shareWith(directory.block, row + ID_BYTES);
+    records.remove(0, lower);
+    this.open(chunk);
+    records.remove(lower, length - lower);
     this.find(id);
+    if (isAppending && chunk >= MIN_CHUNKS_TO_RESERVE) records.resize(CHUNK_RECORDS);
   }
 
-  private split(): void {
-    const { block, chunkIndex } = this;
-    const moved = (this.end - this.start) >>> 1;
-    const from = this.offsetAt(this.end - moved);
-    this.startChunk(chunkIndex + 1, StreamId.read(block, from), MAX_RECORDS);
-    copyBytes(block, from, this.block, this.offsetAt(0), moved * this.recordBytes);
-    this.end = moved;
-    this.open(chunkIndex);
-    this.end -= moved;
-  }
-
-  /** Moves the records to the front of a slot with room for about twice as many. */
-  private repack(): void {
-    const count = this.end - this.start;
-    moveBytes(this.block, this.offsetAt(this.start), this.offsetAt(0), count * this.recordBytes);
-    this.start = 0;
-    this.end = count;
-    const records = Math.max(MIN_RECORDS, Math.min(MAX_RECORDS, count * 2));
-    this.chunks.resize(this.chunkIndex, this.bytesFor(records), this.bytesFor(count));
+  private count(change: number): void {
+    const { home, headerAt } = this;
+    home.setInt32(headerAt, tableSize(home, headerAt) + change, true);
   }
 }

@@ -1,6 +1,7 @@
 import type { Block } from '../../base/bytes/block';
 import type { Slice } from '../../base/bytes/slice';
 import { type Int64, narrow } from '../../base/numbers/int64';
+import type { Rows } from '../../store/rows/rows';
 
 const UINT64_MAX = 2n ** 64n - 1n;
 const LOW_RANGE = 2 ** 32;
@@ -18,23 +19,27 @@ export const ID_BYTES: number = 2 * UINT64_BYTES;
  * in an instruction each; an `Int64` would be boxed, and one bigint would slow every comparison down.
  */
 export class StreamId {
-  static readonly MIN: StreamId = new StreamId(0, 0);
-  static readonly MAX: StreamId = new StreamId(UINT64_MAX, UINT64_MAX);
+  static readonly MIN: StreamId = new StreamId(0, 0, 0, 0);
+  static readonly MAX: StreamId = new StreamId(ALL_BITS, ALL_BITS, ALL_BITS, ALL_BITS);
 
-  declare private readonly msHigh: number;
-  declare private readonly msLow: number;
-  declare private readonly sequenceHigh: number;
-  declare private readonly sequenceLow: number;
+  private constructor(
+    private readonly msHigh: number,
+    private readonly msLow: number,
+    private readonly sequenceHigh: number,
+    private readonly sequenceLow: number,
+  ) {}
 
-  constructor(ms: Int64, sequence: Int64) {
-    this.msHigh = highWord(ms);
-    this.msLow = lowWord(ms);
-    this.sequenceHigh = highWord(sequence);
-    this.sequenceLow = lowWord(sequence);
+  static of(ms: Int64, sequence: Int64): StreamId {
+    return new StreamId(highWord(ms), lowWord(ms), highWord(sequence), lowWord(sequence));
   }
 
   static read(block: Block, at: number): StreamId {
-    return new StreamId(readUint64(block, at), readUint64(block, at + UINT64_BYTES));
+    return new StreamId(
+      block.getInt32(at),
+      block.getInt32(at + 4),
+      block.getInt32(at + 8),
+      block.getInt32(at + 12),
+    );
   }
 
   get ms(): Int64 {
@@ -54,26 +59,49 @@ export class StreamId {
     return (this.sequenceHigh >>> 0) * LOW_RANGE + (this.sequenceLow >>> 0);
   }
 
-  /** Whether either half needs a bigint. */
-  get isWide(): boolean {
-    return (this.msHigh | this.sequenceHigh) >>> SAFE_HIGH_BITS !== 0;
+  /** Whether the sequence number needs a bigint. */
+  get hasWideSequence(): boolean {
+    return this.sequenceHigh >>> SAFE_HIGH_BITS !== 0;
   }
 
   get isZero(): boolean {
     return (this.msHigh | this.msLow | this.sequenceHigh | this.sequenceLow) === 0;
   }
 
+  /** The highest ID with the same milliseconds. */
+  get lastOfMs(): StreamId {
+    return new StreamId(this.msHigh, this.msLow, ALL_BITS, ALL_BITS);
+  }
+
   /** Undefined after the last possible ID. */
   get next(): StreamId | undefined {
-    if ((this.sequenceHigh & this.sequenceLow) !== ALL_BITS)
-      return new StreamId(this.ms, step(this.sequence, 1));
-    return (this.msHigh & this.msLow) === ALL_BITS ? undefined : new StreamId(step(this.ms, 1), 0);
+    const { msHigh, msLow, sequenceHigh, sequenceLow } = this;
+    if (sequenceLow !== ALL_BITS) return new StreamId(msHigh, msLow, sequenceHigh, (sequenceLow + 1) | 0);
+    if (sequenceHigh !== ALL_BITS) return new StreamId(msHigh, msLow, (sequenceHigh + 1) | 0, 0);
+    return (msHigh & msLow) === ALL_BITS ? undefined : this.later(1, 0);
   }
 
   /** Undefined before 0-0. */
   get previous(): StreamId | undefined {
-    if (this.sequence !== 0) return new StreamId(this.ms, step(this.sequence, -1));
-    return this.isZero ? undefined : new StreamId(step(this.ms, -1), UINT64_MAX);
+    const { msHigh, msLow, sequenceHigh, sequenceLow } = this;
+    if (sequenceLow !== 0) return new StreamId(msHigh, msLow, sequenceHigh, (sequenceLow - 1) | 0);
+    if (sequenceHigh !== 0) return new StreamId(msHigh, msLow, (sequenceHigh - 1) | 0, ALL_BITS);
+    if (msLow !== 0) return new StreamId(msHigh, (msLow - 1) | 0, ALL_BITS, ALL_BITS);
+    return msHigh === 0 ? undefined : new StreamId((msHigh - 1) | 0, ALL_BITS, ALL_BITS, ALL_BITS);
+  }
+
+  /** Negative if the other is later. Exact within 2^53, however large the two IDs are. */
+  msSince(other: StreamId): number {
+    return (
+      ((this.msHigh >>> 0) - (other.msHigh >>> 0)) * LOW_RANGE + ((this.msLow >>> 0) - (other.msLow >>> 0))
+    );
+  }
+
+  /** The ID with this sequence number, fewer than 2^52 milliseconds on. */
+  later(ms: number, sequence: number): StreamId {
+    const low = (this.msLow >>> 0) + ms;
+    const high = this.msHigh + ((low / LOW_RANGE) | 0);
+    return new StreamId(high | 0, low | 0, (sequence / LOW_RANGE) | 0, sequence | 0);
   }
 
   /** Negative, zero or positive. */
@@ -128,9 +156,19 @@ function order(a: number, b: number): number {
   return a >>> 0 < b >>> 0 ? -1 : 1;
 }
 
-function step(value: Int64, by: 1 | -1): Int64 {
-  if (typeof value === 'number' && value < Number.MAX_SAFE_INTEGER) return value + by;
-  return narrow(BigInt(value) + BigInt(by));
+/** How many of the rows, which start with IDs in rising order, have a lower one. Most searches end at an end. */
+export function countBelow(rows: Rows, id: StreamId): number {
+  const { block, length } = rows;
+  if (length === 0 || id.compareAt(block, rows.at(length - 1)) > 0) return length;
+  if (id.compareAt(block, rows.at(0)) <= 0) return 0;
+  let low = 1;
+  let high = length - 1;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (id.compareAt(block, rows.at(middle)) > 0) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** Wraps around at 64 bits, as the differences between IDs do in Redis's nodes. */
@@ -150,10 +188,11 @@ export function writeUint64(block: Block, at: number, value: Int64): void {
 
 /** One half of an ID. As in Redis, leading zeros, leading space and a plus sign are allowed. */
 export function parseUint64(text: Slice, from: number, to: number): Int64 | undefined {
+  const { block, start } = text;
   let value = 0;
   let at = from;
   for (; at < to; at++) {
-    const digit = text.byteAt(at) - ZERO_DIGIT;
+    const digit = block.getUint8(start + at) - ZERO_DIGIT;
     if (digit < 0 || digit > 9) break;
     value = value * 10 + digit;
   }

@@ -1,18 +1,23 @@
 // How many bytes Redis would spend on an entry. Nodes here are smaller than its listpacks, but they are closed
 // by its measure, so that approximate trimming removes the same entries on both servers.
 
-import type { Slice } from '../../base/bytes/slice';
 import { varintBytes } from '../../base/bytes/varint';
-import { type Int64, parseInt64 } from '../../base/numbers/int64';
+import type { Int64 } from '../../base/numbers/int64';
 import { addWrapping, type StreamId } from './id';
 
 const FRAME_BYTES = 7;
 /** The elements of every entry besides its fields and values: flags and the two halves of the ID. */
 const FIXED_ELEMENTS = 3;
+const TINY_INTEGER_BYTES = 2;
 
 export function integerBytes(value: Int64): number {
+  return typeof value === 'number' && value >= 0 && value < 2 ** 7
+    ? TINY_INTEGER_BYTES
+    : wideIntegerBytes(value);
+}
+
+function wideIntegerBytes(value: Int64): number {
   if (typeof value === 'bigint') return 10;
-  if (value >= 0 && value < 2 ** 7) return 2;
   const magnitude = value < 0 ? -value - 1 : value;
   if (magnitude < 2 ** 12) return 3;
   if (magnitude < 2 ** 15) return 4;
@@ -20,35 +25,27 @@ export function integerBytes(value: Int64): number {
   return magnitude < 2 ** 31 ? 6 : 10;
 }
 
-function elementBytes(word: Slice): number {
-  const integer = parseInt64(word);
+/** For a word of this length, and the integer that it spells, if any. */
+export function wordBytes(length: number, integer: Int64 | undefined): number {
   if (integer !== undefined) return integerBytes(integer);
-  const { length } = word;
   const bytes = length + (length < 2 ** 6 ? 1 : length < 2 ** 12 ? 2 : 5);
   return bytes + varintBytes(bytes);
 }
 
-/** A node with no entries yet, without its two counters. */
-export function listpackHeadBytes(words: readonly Slice[]): number {
-  let bytes = FRAME_BYTES + integerBytes(words.length / 2) + integerBytes(0);
-  for (let i = 0; i < words.length; i += 2) bytes += elementBytes(words[i]);
-  return bytes;
+/** A node with no entries yet, without its fields' names and its two counters. */
+export function headBytes(pairs: number): number {
+  return FRAME_BYTES + integerBytes(pairs) + TINY_INTEGER_BYTES;
 }
 
-export function listpackEntryBytes(
-  id: StreamId,
-  nodeId: StreamId,
-  words: readonly Slice[],
-  hasOwnFields: boolean,
-): number {
-  const pairs = words.length / 2;
-  let bytes =
-    integerBytes(0) +
-    integerBytes(addWrapping(id.ms, -nodeId.ms)) +
-    integerBytes(addWrapping(id.sequence, -nodeId.sequence)) +
-    (hasOwnFields ? integerBytes(pairs) : 0) +
-    integerBytes(FIXED_ELEMENTS + (hasOwnFields ? words.length + 1 : pairs));
-  const stride = hasOwnFields ? 1 : 2;
-  for (let i = stride - 1; i < words.length; i += stride) bytes += elementBytes(words[i]);
-  return bytes;
+/** An entry without its ID, fields and values. */
+export function frameBytes(pairs: number, hasOwnFields: boolean): number {
+  if (!hasOwnFields) return TINY_INTEGER_BYTES + integerBytes(FIXED_ELEMENTS + pairs);
+  return TINY_INTEGER_BYTES + integerBytes(pairs) + integerBytes(FIXED_ELEMENTS + 2 * pairs + 1);
+}
+
+/** An ID that is too far from its node's for numbers to tell the difference exactly. */
+export function wideIdBytes(id: StreamId, nodeId: StreamId): number {
+  return (
+    integerBytes(addWrapping(id.ms, -nodeId.ms)) + integerBytes(addWrapping(id.sequence, -nodeId.sequence))
+  );
 }

@@ -1,25 +1,37 @@
 import type { Slice } from '../../base/bytes/slice';
 import { addInt64, type Int64 } from '../../base/numbers/int64';
+import type { Prefetcher } from '../../memory/prefetcher';
 import type { Entry } from '../../store/entries/entry';
+import { OWNS_SLOTS } from '../../store/entries/entry-layout';
+import { discard } from '../../store/entries/slots';
 import type { Value } from '../../store/entries/value-type';
+import { readInt64 } from '../../store/rdb/reader';
+import { putInt64 } from '../../store/rdb/writer';
+import { SlotWalk } from '../../store/rows/slot-walk';
 import type { EntryCursor } from './entry-cursor';
-import type { Trim } from './entry-log';
-import { type Group, sortedByName } from './group';
-import { addWrapping, StreamId } from './id';
+import { EntryLog, LOG_BYTES, logSize, type Trim } from './entry-log';
+import { GROUP_BYTES, Group } from './group';
+import { addWrapping, ID_BYTES, StreamId } from './id';
 import type { StreamNode } from './node';
-import { StreamState } from './stream-state';
+import { Pairs } from './pairs';
+import { NOBODY, ROSTER_BYTES, Roster } from './roster';
+
+// The entry's value, after the log.
+const LAST_ID_AT = LOG_BYTES;
+const ENTRIES_ADDED_AT = LAST_ID_AT + ID_BYTES;
+const GROUPS_AT = ENTRIES_ADDED_AT + 8;
+const MAX_DELETED_ID_AT = GROUPS_AT + ROSTER_BYTES;
+export const STREAM_BYTES: number = MAX_DELETED_ID_AT + ID_BYTES;
+
+/** A fork copies the records of groups and consumers. This is some 4,000 of them, which takes a millisecond or two. */
+const MAX_FORKED_RECORD_BYTES = 256 * 1024;
 
 /**
- * Entries in the order of their IDs, and the groups that read them. The state is always a large value, so
- * adding entries never moves the key's slot, and several views of one stream agree.
+ * Entries in the order of their IDs, and the groups that read them. The value has a fixed size and the view
+ * remembers nothing of it, so no change moves the key's slot, and several views of one stream agree.
  */
 export class Stream implements Value {
-  private readonly state: StreamState;
-
-  constructor(readonly entry: Entry) {
-    if (!entry.isLarge) entry.becomeLarge(new StreamState(entry.storage));
-    this.state = entry.large as StreamState;
-  }
+  constructor(readonly entry: Entry) {}
 
   get encoding(): string {
     return 'stream';
@@ -30,48 +42,48 @@ export class Stream implements Value {
   }
 
   get size(): number {
-    return this.state.log.size;
+    return logSize(this.entry);
   }
 
   get nodeCount(): number {
-    return this.state.log.nodes.size;
+    return this.log.nodeCount;
   }
 
   /** The first entry's ID; 0-0 if there is none. */
   get firstId(): StreamId {
-    return this.state.log.edgeId('first');
+    return this.log.edgeId(false);
   }
 
   /** The last entry's ID; 0-0 if there is none. */
   get topId(): StreamId {
-    return this.state.log.edgeId('last');
+    return this.log.edgeId(true);
   }
 
   /** What the next ID must be above. It stays when its entry goes, and must never be below `topId`. */
   get lastId(): StreamId {
-    return this.state.lastId;
+    return StreamId.read(this.entry.block, this.entry.valueStart + LAST_ID_AT);
   }
 
   set lastId(id: StreamId) {
-    this.state.lastId = id;
+    id.write(this.entry.block, this.entry.valueStart + LAST_ID_AT);
   }
 
   /** The highest ID that `delete` has removed; trimming does not count. */
   get maxDeletedId(): StreamId {
-    return this.state.maxDeletedId;
+    return StreamId.read(this.entry.block, this.entry.valueStart + MAX_DELETED_ID_AT);
   }
 
   set maxDeletedId(id: StreamId) {
-    this.state.maxDeletedId = id;
+    id.write(this.entry.block, this.entry.valueStart + MAX_DELETED_ID_AT);
   }
 
   /** Over the stream's whole life. */
   get entriesAdded(): Int64 {
-    return this.state.entriesAdded;
+    return readInt64(this.entry.block, this.entry.valueStart + ENTRIES_ADDED_AT);
   }
 
   set entriesAdded(count: Int64) {
-    this.state.entriesAdded = count;
+    putInt64(this.entry.block, this.entry.valueStart + ENTRIES_ADDED_AT, count);
   }
 
   /** Whether one more entry would take `entriesAdded` past 64 bits. */
@@ -79,31 +91,49 @@ export class Stream implements Value {
     return addInt64(this.entriesAdded, 1) === undefined;
   }
 
+  get roster(): Roster {
+    const { storage, block, valueStart } = this.entry;
+    return new Roster(storage, block, valueStart + GROUPS_AT);
+  }
+
   /** In the order of their names. */
   get groups(): Group[] {
-    return sortedByName(this.state.groups);
+    return this.roster.sortedSerials.map((serial) => this.groupAt(serial));
+  }
+
+  /** Whether a fork would be quick. It shares the entries and the pending entries, however many. */
+  get canFork(): boolean {
+    const { roster } = this;
+    let bytes = roster.entryBytes;
+    if (bytes > MAX_FORKED_RECORD_BYTES) return false;
+    for (const serial of roster.serials) bytes += this.groupAt(serial).roster.entryBytes;
+    return bytes <= MAX_FORKED_RECORD_BYTES;
   }
 
   /** The ID that an entry added at this time gets; undefined once the IDs are used up. */
   nextId(now: number): StreamId | undefined {
     const { lastId } = this;
-    return now > lastId.roundedMs ? new StreamId(now, 0) : lastId.next;
+    return now > lastId.roundedMs ? StreamId.of(now, 0) : lastId.next;
   }
 
   /** The ID must be above `lastId`. `words` are fields and values in turn, MAX_ENTRY_BYTES at most. */
   append(id: StreamId, words: readonly Slice[]): void {
-    const { state } = this;
-    state.log.append(id, words);
-    state.lastId = id;
-    state.entriesAdded = addWrapping(state.entriesAdded, 1);
+    this.appendPairs(id, new Pairs(words, 0, words.length));
+  }
+
+  appendPairs(id: StreamId, pairs: Pairs): void {
+    this.entry.flags |= OWNS_SLOTS;
+    this.log.append(id, pairs);
+    this.lastId = id;
+    this.entriesAdded = addWrapping(this.entriesAdded, 1);
   }
 
   entries(low: StreamId = StreamId.MIN, high: StreamId = StreamId.MAX, isReversed = false): EntryCursor {
-    return this.state.log.cursor(low, high, isReversed);
+    return this.log.cursor(low, high, isReversed);
   }
 
   node(index: number): StreamNode {
-    return this.state.log.node(index);
+    return this.log.node(index);
   }
 
   /** A cursor that stands at the entry. */
@@ -113,26 +143,60 @@ export class Stream implements Value {
   }
 
   delete(id: StreamId): boolean {
-    if (!this.state.log.delete(id)) return false;
+    if (!this.log.delete(id)) return false;
     if (id.compare(this.maxDeletedId) > 0) this.maxDeletedId = id;
     return true;
   }
 
   /** Returns how many entries went. */
   trim(trim: Trim): number {
-    return this.state.log.trim(trim);
+    return this.log.trim(trim);
   }
 
   group(name: Slice): Group | undefined {
-    return this.state.groupsByName?.get(name);
+    const { roster } = this;
+    const serial = roster.find(name);
+    return serial === NOBODY ? undefined : this.groupAt(serial, roster);
+  }
+
+  groupAt(serial: number, roster: Roster = this.roster): Group {
+    return new Group(this.entry.storage, roster.handleOf(serial), serial);
   }
 
   /** The name must be new. */
   addGroup(name: Slice, lastId: StreamId, entriesRead: Int64): Group {
-    return this.state.addGroup(name, lastId, entriesRead);
+    this.entry.flags |= OWNS_SLOTS;
+    const group = this.groupAt(this.roster.add(name, GROUP_BYTES));
+    group.lastId = lastId;
+    group.entriesRead = entriesRead;
+    return group;
   }
 
+  /** A large one is freed in the background. */
   removeGroup(group: Group): void {
-    this.state.removeGroup(group);
+    this.roster.remove(group.serial);
+    discard(this.entry.storage, group.handle, {
+      visitSlots: (_entry, cursor, visit) => group.visitSlots(new SlotWalk(visit), cursor),
+    });
+  }
+
+  visitSlots(walk: SlotWalk, cursor: number): number {
+    const { storage } = this.entry;
+    return walk.parts(2, cursor, (part, inner) => {
+      if (part === 0) return this.log.visitSlots(walk, inner);
+      return this.roster.visitSlots(walk, inner, (handle, serial, next) =>
+        new Group(storage, handle, serial).visitSlots(walk, next),
+      );
+    });
+  }
+
+  /** For pass 0 and pass 1; see `ValueType.prefetch`. */
+  prefetch(pass: number, prefetcher: Prefetcher): void {
+    this.log.prefetch(pass, prefetcher);
+    this.roster.prefetch(pass, prefetcher);
+  }
+
+  private get log(): EntryLog {
+    return new EntryLog(this.entry);
   }
 }

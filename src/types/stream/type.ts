@@ -1,17 +1,25 @@
+import type { Entry } from '../../store/entries/entry';
+import type { SlotVisitor } from '../../store/entries/slots';
 import type { ValueType } from '../../store/entries/value-type';
+import { SlotWalk } from '../../store/rows/slot-walk';
 import { STREAM_CODEC } from './codec';
-import { Stream } from './stream';
-import type { StreamState } from './stream-state';
+import { STREAM_BYTES, Stream } from './stream';
+
+function visitSlots(entry: Entry, cursor: number, visit: SlotVisitor, share?: SlotVisitor): number {
+  return new Stream(entry).visitSlots(new SlotWalk(visit, share), cursor);
+}
 
 export const STREAM: ValueType<Stream> = {
   code: 6,
   name: 'stream',
-  emptyBytes: 4,
+  emptyBytes: STREAM_BYTES,
   open: (entry) => new Stream(entry),
   codec: STREAM_CODEC,
-  forking: {
-    isPossible: (entry) => (entry.large as StreamState).canFork,
-    fork: (source, target) => target.becomeLarge((source.large as StreamState).fork()),
+  visitSlots,
+  forking: { isPossible: (entry) => new Stream(entry).canFork, visitSlots },
+  prefetch(entry, _member, pass, prefetcher) {
+    new Stream(entry).prefetch(pass, prefetcher);
+    return pass === 0;
   },
   digest(stream, digest) {
     for (const cursor = stream.entries(); cursor.next(); ) {

@@ -13,7 +13,7 @@ import type { Stream } from '../stream';
 import { STREAM } from '../type';
 import { parseId, readId, readStart } from './ids';
 import { Membership, noSuchKeyOrGroup } from './membership';
-import { replyWithEach, replyWithEntry, replyWithId } from './replies';
+import { replyWithEntry, replyWithId } from './replies';
 
 const DEFAULT_COUNT = 100;
 /** XAUTOCLAIM looks at up to this many pending entries for each that it may claim. */
@@ -101,7 +101,8 @@ export const xclaim = command({
     const claimed: EntryCursor[] = [];
     let dropped = 0;
     for (const id of ids) {
-      const [pending, cursor] = [group.findPending(id), stream.find(id)];
+      const pending = group.findPending(id);
+      const cursor = stream.find(id);
       if (pending && !cursor) {
         member.drop(id);
         dropped++;
@@ -143,12 +144,8 @@ export const xautoclaim = command({
     const claimed: EntryCursor[] = [];
     const dropped: StreamId[] = [];
     let attempts = count * ATTEMPTS_PER_CLAIM;
-    let next = StreamId.MIN;
-    for (const pending of group.pending(start)) {
-      if (attempts-- === 0 || claimed.length + dropped.length === count) {
-        next = pending.id;
-        break;
-      }
+    let pending = group.firstPending(start);
+    while (pending && attempts-- > 0 && claimed.length + dropped.length < count) {
       const cursor = stream.find(pending.id);
       if (!cursor) {
         member.drop(pending.id);
@@ -157,11 +154,13 @@ export const xautoclaim = command({
         claim(member, pending.id, pending.deliveries, terms);
         claimed.push(cursor);
       }
+      pending = group.firstPending(pending.id.next);
     }
     db.annotated(args.key(1), undefined, claimed.length + dropped.length);
     reply.array(3);
-    replyWithId(reply, next);
+    replyWithId(reply, pending?.id ?? StreamId.MIN);
     replyWithClaimed(client, claimed, terms);
-    replyWithEach(reply, dropped, Infinity, (id) => replyWithId(reply, id));
+    reply.array(dropped.length);
+    for (const id of dropped) replyWithId(reply, id);
   },
 });

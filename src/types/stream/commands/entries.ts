@@ -3,9 +3,10 @@ import { NO_SUCH_KEY, ReplyError, SYNTAX_ERROR, wrongArity } from '../../../base
 import type { Int64 } from '../../../base/numbers/int64';
 import { command, type Declared, Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
-import { MAX_ENTRY_BYTES, totalBytes } from '../entry-log';
+import { MAX_ENTRY_BYTES } from '../entry-log';
 import { StreamEvent } from '../events';
 import { StreamId } from '../id';
+import { Pairs } from '../pairs';
 import { atMostAdded } from '../progress';
 import type { Stream } from '../stream';
 import { STREAM } from '../type';
@@ -33,13 +34,13 @@ function readRequestedId(text: Slice): RequestedId {
 }
 
 function chooseId(stream: Stream, requested: RequestedId, now: number): StreamId {
-  const { lastId } = stream;
   const automatic = stream.nextId(now);
   if (!automatic) throw EXHAUSTED;
   if (stream.isCountFull) throw OVERFLOW;
   if (requested === undefined) return automatic;
+  const { lastId } = stream;
   if (requested === lastId.ms && lastId.next?.ms === requested) return lastId.next;
-  const id = requested instanceof StreamId ? requested : new StreamId(requested, 0);
+  const id = requested instanceof StreamId ? requested : StreamId.of(requested, 0);
   if (id.compare(lastId) <= 0) throw ID_TOO_SMALL;
   return id;
 }
@@ -55,19 +56,22 @@ export const xadd = command({
     const options = new WriteOptions(args, 'XADD');
     const requested = options.end < args.count ? readRequestedId(args.bytes(options.end)) : undefined;
     const trim = options.optionalTrim(client);
-    const words = args.range(options.end + 1);
-    if (words.length === 0 || words.length % 2 !== 0) throw wrongArity('xadd');
+    const firstField = options.end + 1;
+    if (firstField >= args.count || (args.count - firstField) % 2 !== 0) throw wrongArity('xadd');
     if (requested instanceof StreamId && requested.isZero) throw ZERO_ID;
-    if (totalBytes(words) > MAX_ENTRY_BYTES) throw TOO_LARGE;
+    const pairs = new Pairs(args.items, firstField, args.count);
+    if (pairs.plainBytes > MAX_ENTRY_BYTES) throw TOO_LARGE;
     const stream = options.createsStream ? db.writeOrCreate(key, STREAM) : db.write(key, STREAM);
     if (!stream) return reply.nil();
 
     const id = chooseId(stream, requested, db.keyspace.now);
-    stream.append(id, words);
+    stream.appendPairs(id, pairs);
     db.changed(key, StreamEvent.Xadd);
     const hasTrimmed = trim !== undefined && stream.trim(trim) > 0;
     if (hasTrimmed) db.notify(key, StreamEvent.Xtrim);
     replyWithId(reply, id);
+    if (!effects.active) return;
+    const words = args.range(firstField);
     if (hasTrimmed) effects.rewrite(db, 'XADD', key, 'MAXLEN', '=', stream.size, id, words);
     else effects.rewrite(db, 'XADD', key, id, words);
   },
@@ -99,7 +103,8 @@ export const xdel = command({
   run({ db, reply }, args) {
     const stream = db.write(args.key(1), STREAM);
     if (!stream) return reply.integer(0);
-    const removed = readIds(args, 2).filter((id) => stream.delete(id)).length;
+    let removed = 0;
+    for (const id of readIds(args, 2)) if (stream.delete(id)) removed++;
     if (removed > 0) db.changed(args.key(1), StreamEvent.Xdel, removed);
     reply.integer(removed);
   },
@@ -176,7 +181,10 @@ export const xsetid = command({
     }
     stream.lastId = lastId;
     stream.entriesAdded = entriesAdded ?? stream.entriesAdded;
-    for (const group of stream.groups) group.entriesRead = atMostAdded(stream, group.entriesRead);
+    for (const serial of stream.roster.serials) {
+      const group = stream.groupAt(serial);
+      group.entriesRead = atMostAdded(stream, group.entriesRead);
+    }
     if (!maxDeletedId.isZero) stream.maxDeletedId = maxDeletedId;
     db.annotated(args.key(1), StreamEvent.Xsetid);
     reply.ok();

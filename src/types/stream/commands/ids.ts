@@ -2,7 +2,6 @@
 
 import type { Slice } from '../../../base/bytes/slice';
 import { ReplyError } from '../../../base/errors';
-import type { Int64 } from '../../../base/numbers/int64';
 import type { Args } from '../../../resp/args';
 import { parseUint64, StreamId } from '../id';
 
@@ -14,25 +13,28 @@ const INVALID_ID = new ReplyError('ERR Invalid stream ID specified as stream com
 const INVALID_START = new ReplyError('ERR invalid start ID for the interval');
 const INVALID_END = new ReplyError('ERR invalid end ID for the interval');
 
-/** "ms-sequence", or just "ms". */
-export function parseId(text: Slice, missingSequence: Int64 = 0): StreamId | undefined {
+/** "ms-sequence", or just "ms" for that millisecond's first ID, or with `isEnd` its last. */
+export function parseId(text: Slice, isEnd = false): StreamId | undefined {
   const { length } = text;
   if (length > MAX_ID_CHARS) return undefined;
   const dash = dashIn(text);
   const ms = parseUint64(text, 0, dash);
-  const sequence = dash === length ? missingSequence : parseUint64(text, dash + 1, length);
-  return ms === undefined || sequence === undefined ? undefined : new StreamId(ms, sequence);
+  const sequence = dash === length ? 0 : parseUint64(text, dash + 1, length);
+  if (ms === undefined || sequence === undefined) return undefined;
+  const id = StreamId.of(ms, sequence);
+  return isEnd && dash === length ? id.lastOfMs : id;
 }
 
 /** The index of the first dash, or else the length. */
 export function dashIn(text: Slice): number {
+  const { block, start, length } = text;
   let index = 0;
-  while (index < text.length && text.byteAt(index) !== DASH) index++;
+  while (index < length && block.getUint8(start + index) !== DASH) index++;
   return index;
 }
 
-export function readId(text: Slice, missingSequence: Int64 = 0): StreamId {
-  const id = parseId(text, missingSequence);
+export function readId(text: Slice, isEnd = false): StreamId {
+  const id = parseId(text, isEnd);
   if (!id) throw INVALID_ID;
   return id;
 }
@@ -45,9 +47,9 @@ export function readIds(args: Args, from: number): StreamId[] {
 }
 
 /** Also takes "-" and "+", for the lowest and highest IDs. */
-export function readBound(text: Slice, missingSequence: Int64 = 0): StreamId {
+export function readBound(text: Slice, isEnd = false): StreamId {
   if (text.is('-')) return StreamId.MIN;
-  return text.is('+') ? StreamId.MAX : readId(text, missingSequence);
+  return text.is('+') ? StreamId.MAX : readId(text, isEnd);
 }
 
 function isExclusive(text: Slice): boolean {
@@ -62,8 +64,7 @@ export function readStart(text: Slice): StreamId {
 }
 
 export function readEnd(text: Slice): StreamId {
-  const { sequence } = StreamId.MAX;
-  const id = isExclusive(text) ? readId(text.part(1), sequence).previous : readBound(text, sequence);
+  const id = isExclusive(text) ? readId(text.part(1), true).previous : readBound(text, true);
   if (!id) throw INVALID_END;
   return id;
 }

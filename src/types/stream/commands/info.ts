@@ -6,13 +6,14 @@ import { subcommandSyntaxError } from '../../../engine/commands/registry';
 import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
 import type { Database } from '../../../store/database';
-import { type Consumer, type Group, NEVER, UNKNOWN_COUNT } from '../group';
+import { type Consumer, NEVER } from '../consumer';
+import { type Group, UNKNOWN_COUNT } from '../group';
 import { StreamId } from '../id';
 import { lagOf } from '../progress';
 import type { Stream } from '../stream';
 import { STREAM } from '../type';
 import { requireGroup } from './membership';
-import { replyWithEach, replyWithEntries, replyWithEntry, replyWithId } from './replies';
+import { replyWithEntries, replyWithEntry, replyWithId, replyWithPending } from './replies';
 
 const DEFAULT_FULL_COUNT = 10;
 
@@ -75,7 +76,7 @@ export const xinfoGroups = subcommand({
     const stream = requireStream(db, args);
     replyWithFactsOfEach(reply, stream.groups, (group) => ({
       name: group.name,
-      consumers: group.consumerCount,
+      consumers: group.roster.size,
       pending: group.pendingCount,
       ...progressOf(stream, group),
     }));
@@ -88,20 +89,25 @@ function briefFacts(reply: ReplyWriter, stream: Stream): Facts {
     if (cursor.next()) replyWithEntry(reply, cursor);
     else reply.nil();
   };
-  return { groups: stream.groups.length, 'first-entry': () => edge(false), 'last-entry': () => edge(true) };
+  return { groups: stream.roster.size, 'first-entry': () => edge(false), 'last-entry': () => edge(true) };
 }
 
 function pendingFacts(reply: ReplyWriter, group: Group, limit: number, consumer?: Consumer): Facts {
   return {
     'pel-count': (consumer ?? group).pendingCount,
     pending: () =>
-      replyWithEach(reply, group.pending(StreamId.MIN, consumer), limit, (pending) => {
-        reply.array(consumer ? 3 : 4);
-        replyWithId(reply, pending.id);
-        if (!consumer) reply.bulk(pending.consumer.name);
-        reply.integer(pending.deliveredAt);
-        reply.integer(pending.deliveries);
-      }),
+      replyWithPending(
+        reply,
+        { group, consumer, low: StreamId.MIN, high: StreamId.MAX, limit },
+        (pending) => {
+          reply.array(consumer ? 3 : 4);
+          replyWithId(reply, pending.id);
+          if (!consumer) reply.bulk(group.consumerAt(pending.owner).name);
+          reply.integer(pending.deliveredAt);
+          reply.integer(pending.deliveries);
+          return true;
+        },
+      ),
   };
 }
 

@@ -3,8 +3,9 @@ import { ReplyError } from '../../../base/errors';
 import type { Int64 } from '../../../base/numbers/int64';
 import type { Client } from '../../../engine/client';
 import { echo } from '../../../engine/commands/registry';
+import type { Consumer } from '../consumer';
 import { StreamEvent } from '../events';
-import type { Consumer, Group } from '../group';
+import type { Group } from '../group';
 import type { StreamId } from '../id';
 import type { Stream } from '../stream';
 

@@ -3,12 +3,12 @@ import { SYNTAX_ERROR } from '../../../base/errors';
 import { command, Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
-import { type Group, idleMs, type Pending } from '../group';
-import type { StreamId } from '../id';
+import { type Group, idleMs } from '../group';
+import { StreamId } from '../id';
 import { STREAM } from '../type';
 import { readEnd, readIds, readStart } from './ids';
 import { noSuchKeyOrGroup } from './membership';
-import { replyWithEach, replyWithId } from './replies';
+import { replyWithId, replyWithPending } from './replies';
 
 export const xack = command({
   syntax: 'XACK key group id [id ...]',
@@ -19,7 +19,7 @@ export const xack = command({
     if (!group) return reply.integer(0);
     const ids = readIds(args, 3);
     let acknowledged = 0;
-    for (const id of ids) if (group.acknowledge(id)) acknowledged++;
+    for (let i = 0; i < ids.length; i++) if (group.acknowledge(ids[i])) acknowledged++;
     db.annotated(args.key(1), undefined, acknowledged);
     reply.integer(acknowledged);
   },
@@ -46,36 +46,38 @@ function readQuery(args: Args): Query {
   };
 }
 
-function* select(
-  group: Group,
-  { minIdleMs, low, high, consumerName }: Query,
-  now: number,
-): Generator<Pending> {
-  const consumer = consumerName && group.consumer(consumerName);
-  if (consumerName && !consumer) return;
-  for (const pending of group.pending(low, consumer)) {
-    if (pending.id.compare(high) > 0) return;
-    if (idleMs(pending, now) >= minIdleMs) yield pending;
-  }
-}
-
 function replyWithSummary(reply: ReplyWriter, group: Group): void {
-  const [first] = group.pending();
-  const { lastPendingId } = group;
+  const first = group.firstPending(StreamId.MIN);
   reply.array(4);
   reply.integer(group.pendingCount);
-  if (!lastPendingId) {
+  if (!first) {
     reply.nil();
     reply.nil();
     return reply.nilArray();
   }
   replyWithId(reply, first.id);
-  replyWithId(reply, lastPendingId);
+  replyWithId(reply, group.lastPendingId as StreamId);
   const owners = group.consumers.filter((consumer) => consumer.pendingCount > 0);
-  replyWithEach(reply, owners, Infinity, ({ name, pendingCount }) => {
+  reply.array(owners.length);
+  for (const { name, pendingCount } of owners) {
     reply.array(2);
     reply.bulk(name);
     reply.bulkInteger(pendingCount);
+  }
+}
+
+function replyWithMatches(reply: ReplyWriter, group: Group, query: Query, now: number): void {
+  const { minIdleMs, low, high, limit, consumerName } = query;
+  const consumer = consumerName && group.consumer(consumerName);
+  if (consumerName && !consumer) return reply.array(0);
+  replyWithPending(reply, { group, consumer, low, high, limit }, (pending) => {
+    if (idleMs(pending, now) < minIdleMs) return false;
+    reply.array(4);
+    replyWithId(reply, pending.id);
+    reply.bulk(group.consumerAt(pending.owner).name);
+    reply.integer(idleMs(pending, now));
+    reply.integer(pending.deliveries);
+    return true;
   });
 }
 
@@ -88,14 +90,7 @@ export const xpending = command({
     const query = args.count === 3 ? undefined : readQuery(args);
     const group = db.read(args.key(1), STREAM)?.group(args.bytes(2));
     if (!group) throw noSuchKeyOrGroup(args.key(1), args.bytes(2));
-    if (!query) return replyWithSummary(reply, group);
-    const { now } = db.keyspace;
-    replyWithEach(reply, select(group, query, now), query.limit, (pending) => {
-      reply.array(4);
-      replyWithId(reply, pending.id);
-      reply.bulk(pending.consumer.name);
-      reply.integer(idleMs(pending, now));
-      reply.integer(pending.deliveries);
-    });
+    if (query) replyWithMatches(reply, group, query, db.keyspace.now);
+    else replyWithSummary(reply, group);
   },
 });

@@ -1,6 +1,5 @@
 // The arguments of XREAD and XREADGROUP.
 
-import type { Slice } from '../../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import type { Declaration } from '../../../engine/command';
 import type { KeyRef } from '../../../engine/commands/key-specs';
@@ -38,9 +37,9 @@ export class ReadRequest {
   /** The index of the group's name, which the consumer's follows. */
   groupIndex = 0;
   needsAcknowledgement = true;
-  readonly keys: Slice[];
-  /** The index of the first key's ID. */
-  readonly firstId: number;
+  /** The index of the first key. As many IDs follow the keys. */
+  readonly firstKey: number;
+  readonly keyCount: number;
 
   constructor(args: Args, now: number, isForGroup: boolean) {
     let i = 1;
@@ -59,8 +58,8 @@ export class ReadRequest {
     const words = args.count - i - 1;
     if (words % 2 !== 0) throw unbalanced(isForGroup);
     if (isForGroup && this.groupIndex === 0) throw NO_GROUP_OPTION;
-    this.firstId = i + 1 + words / 2;
-    this.keys = args.range(i + 1, this.firstId);
+    this.firstKey = i + 1;
+    this.keyCount = words >>> 1;
   }
 }
 

@@ -4,7 +4,9 @@ import type { Client } from '../../../engine/client';
 import { command, Flag } from '../../../engine/command';
 import { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
+import type { Database } from '../../../store/database';
 import type { EntryCursor } from '../entry-cursor';
+import type { Group } from '../group';
 import { StreamId } from '../id';
 import { advance, oneMoreDelivery } from '../progress';
 import type { Stream } from '../stream';
@@ -12,7 +14,7 @@ import { STREAM } from '../type';
 import { readId } from './ids';
 import { Membership, noSuchKeyOrGroup } from './membership';
 import { keysAfterStreams, ReadRequest } from './read-request';
-import { replyWithEach, replyWithEntry, replyWithId } from './replies';
+import { replyWithEntry, replyWithId } from './replies';
 
 const STREAMS = 'STREAMS key [key ...] id [id ...]';
 
@@ -53,18 +55,13 @@ function firstAfter(stream: Stream | undefined, id: StreamId): EntryCursor | und
   return cursor.next() ? cursor : undefined;
 }
 
-/** Writes the entry that the cursor stands at and those after it. */
-function replyFrom(
-  reply: ReplyWriter,
-  cursor: EntryCursor,
-  limit: number,
-  visit?: (id: StreamId) => void,
-): void {
+/** Writes the entry that the cursor stands at and those after it. With a delivery, each is delivered too. */
+function replyFrom(reply: ReplyWriter, cursor: EntryCursor, limit: number, delivery?: Delivery): void {
   const opened = reply.open();
   let count = 0;
   do {
     replyWithEntry(reply, cursor);
-    visit?.(cursor.id);
+    delivery?.deliver(cursor.id);
   } while (++count < limit && cursor.next());
   reply.close(opened, 'array', count);
 }
@@ -83,24 +80,25 @@ export const xread = command({
   ...keysAfterStreams(1),
   run(client, args) {
     const { db, reply } = client;
-    const { keys, firstId, limit, until } = new ReadRequest(args, db.keyspace.now, false);
+    const request = new ReadRequest(args, db.keyspace.now, false);
+    const { firstKey, keyCount, limit, until } = request;
     const results = new Results(reply);
-    const positions = keys.map((key, i) => {
-      const stream = db.read(key, STREAM);
-      const position = readPosition(args.bytes(firstId + i), stream);
-      const cursor = firstAfter(stream, position);
-      if (cursor) {
-        results.add(key);
-        replyFrom(reply, cursor, limit);
-      }
-      return position;
-    });
+    const positions = new Array<StreamId>(keyCount);
+    for (let i = 0; i < keyCount; i++) {
+      const stream = db.read(args.key(firstKey + i), STREAM);
+      positions[i] = readPosition(args.bytes(firstKey + keyCount + i), stream);
+      const cursor = firstAfter(stream, positions[i]);
+      if (!cursor) continue;
+      results.add(args.key(firstKey + i));
+      replyFrom(reply, cursor, limit);
+    }
     if (results.count > 0 || until === undefined || !client.mayBlock) return results.close();
 
     // When the command runs again, "$" must still mean what it does now.
+    const firstId = firstKey + keyCount;
     const ids = args.range(firstId).map((word, i) => (word.is('$') ? positions[i].toString() : word));
     const again = Args.of([...args.range(0, firstId), ...ids]);
-    client.blocking.waitForKeys(client, again, { keys, type: STREAM, until });
+    client.blocking.waitForKeys(client, again, { keys: args.range(firstKey, firstId), type: STREAM, until });
   },
 });
 
@@ -113,21 +111,37 @@ function readHistoryPosition(word: Slice): StreamId | undefined {
   return id.next && id;
 }
 
+/** Gives a consumer its group's next entries, one by one. */
+class Delivery {
+  private readonly firstId: StreamId;
+
+  constructor(
+    private readonly member: Membership,
+    private readonly needsAcknowledgement: boolean,
+  ) {
+    this.firstId = member.stream.firstId;
+  }
+
+  deliver(id: StreamId): void {
+    const { member } = this;
+    if (this.needsAcknowledgement) member.take(id, member.now, 1);
+    advance(member.stream, member.group, id, this.firstId);
+  }
+}
+
 function deliverNew(client: Client, member: Membership, cursor: EntryCursor, request: ReadRequest): void {
-  const { stream, group, consumer, now } = member;
-  const { firstId } = stream;
-  replyFrom(client.reply, cursor, request.limit, (id) => {
-    advance(stream, group, id, firstId);
-    if (request.needsAcknowledgement) member.take(id, now, 1);
-  });
-  if (request.needsAcknowledgement) consumer.activeAt = now;
-  client.db.annotated(stream.entry.key);
+  replyFrom(client.reply, cursor, request.limit, new Delivery(member, request.needsAcknowledgement));
+  if (request.needsAcknowledgement) member.consumer.activeAt = member.now;
+  client.db.annotated(member.stream.entry.key);
   if (client.effects.active) member.propagatePosition();
 }
 
 function deliverAgain(reply: ReplyWriter, member: Membership, after: StreamId, limit: number): void {
   const { stream, group, consumer, now } = member;
-  replyWithEach(reply, group.pending(after.next, consumer), limit, ({ id, deliveries }) => {
+  const opened = reply.open();
+  let count = 0;
+  for (let pending = group.firstPending(after.next, consumer); pending && count < limit; count++) {
+    const { id, deliveries } = pending;
     const cursor = stream.find(id);
     if (cursor) {
       replyWithEntry(reply, cursor);
@@ -137,7 +151,29 @@ function deliverAgain(reply: ReplyWriter, member: Membership, after: StreamId, l
       replyWithId(reply, id);
       reply.nilArray();
     }
-  });
+    pending = group.firstPending(id.next, consumer);
+  }
+  reply.close(opened, 'array', count);
+}
+
+interface Source {
+  readonly stream: Stream;
+  readonly group: Group;
+  readonly after: StreamId | undefined;
+}
+
+/** All are checked before any is read. */
+function openSources(db: Database, args: Args, { firstKey, keyCount, groupIndex }: ReadRequest): Source[] {
+  const name = args.bytes(groupIndex);
+  const sources = new Array<Source>(keyCount);
+  for (let i = 0; i < keyCount; i++) {
+    const key = args.key(firstKey + i);
+    const stream = db.write(key, STREAM);
+    const group = stream?.group(name);
+    if (!stream || !group) throw noSuchKeyOrGroup(key, name, ' in XREADGROUP with GROUP option');
+    sources[i] = { stream, group, after: readHistoryPosition(args.bytes(firstKey + keyCount + i)) };
+  }
+  return sources;
 }
 
 export const xreadgroup = command({
@@ -148,26 +184,20 @@ export const xreadgroup = command({
   run(client, args) {
     const { db, reply } = client;
     const request = new ReadRequest(args, db.keyspace.now, true);
-    const { keys, groupIndex, until } = request;
-    const sources = keys.map((key, i) => {
-      const stream = db.write(key, STREAM);
-      const group = stream?.group(args.bytes(groupIndex));
-      if (!stream || !group) {
-        throw noSuchKeyOrGroup(key, args.bytes(groupIndex), ' in XREADGROUP with GROUP option');
-      }
-      return { key, stream, group, after: readHistoryPosition(args.bytes(request.firstId + i)) };
-    });
-
+    const { firstKey, keyCount, groupIndex, until } = request;
+    const sources = openSources(db, args, request);
     const results = new Results(reply);
-    for (const { key, stream, group, after } of sources) {
+    for (let i = 0; i < keyCount; i++) {
+      const { stream, group, after } = sources[i];
       const cursor = after ? undefined : firstAfter(stream, group.lastId);
       const willClaim = cursor !== undefined && request.needsAcknowledgement;
       const member = new Membership(client, stream, group, args.bytes(groupIndex + 1), willClaim);
-      if (after || cursor) results.add(key);
+      if (after || cursor) results.add(args.key(firstKey + i));
       if (after) deliverAgain(reply, member, after, request.limit);
       else if (cursor) deliverNew(client, member, cursor, request);
     }
     if (results.count > 0 || until === undefined || !client.mayBlock) return results.close();
+    const keys = args.range(firstKey, firstKey + keyCount);
     client.blocking.waitForKeys(client, args, { keys, type: STREAM, until, wakeOnLoss: true });
   },
 });

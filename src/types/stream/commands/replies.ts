@@ -1,6 +1,17 @@
 import type { ReplyWriter } from '../../../resp/writer';
+import type { Consumer } from '../consumer';
 import type { EntryCursor } from '../entry-cursor';
+import type { Group, Pending } from '../group';
 import type { StreamId } from '../id';
+
+/** Pending entries of a group, or of one of its consumers. */
+interface PendingRange {
+  readonly group: Group;
+  readonly consumer: Consumer | undefined;
+  readonly low: StreamId;
+  readonly high: StreamId;
+  readonly limit: number;
+}
 
 export function replyWithId(reply: ReplyWriter, id: StreamId): void {
   reply.bulkIntegerPair(id.ms, id.sequence);
@@ -10,11 +21,7 @@ export function replyWithId(reply: ReplyWriter, id: StreamId): void {
 export function replyWithEntry(reply: ReplyWriter, cursor: EntryCursor): void {
   reply.array(2);
   replyWithId(reply, cursor.id);
-  reply.array(cursor.fieldCount * 2);
-  for (let i = 0; i < cursor.fieldCount; i++) {
-    reply.bulk(cursor.field());
-    reply.bulk(cursor.value());
-  }
+  cursor.replyWithPairs(reply);
 }
 
 /** Up to `limit` of the entries that the cursor has still to reach. */
@@ -25,18 +32,18 @@ export function replyWithEntries(reply: ReplyWriter, cursor: EntryCursor, limit:
   reply.close(opened, 'array', count);
 }
 
-/** An array with one element for each of up to `limit` items. */
-export function replyWithEach<Item>(
+/** An array with an element for each of up to `limit` pending entries in the range that `write` says it wrote. */
+export function replyWithPending(
   reply: ReplyWriter,
-  items: Iterable<Item>,
-  limit: number,
-  write: (item: Item) => void,
+  { group, consumer, low, high, limit }: PendingRange,
+  write: (pending: Pending) => boolean,
 ): void {
   const opened = reply.open();
   let count = 0;
-  for (const item of limit > 0 ? items : []) {
-    write(item);
-    if (++count === limit) break;
-  }
+  group.walkPending(low, consumer, (pending) => {
+    if (count >= limit || pending.id.compare(high) > 0) return false;
+    if (write(pending)) count++;
+    return true;
+  });
   reply.close(opened, 'array', count);
 }

@@ -39,6 +39,7 @@ export class WriteOptions {
     for (; this.end < args.count; this.end++) {
       const word = args.bytes(this.end);
       const hasValue = this.end + 1 < args.count;
+      if (command === 'XADD' && word.is('*')) break;
       if (hasValue && (word.is('MAXLEN') || word.is('MINID'))) this.readThreshold(args);
       else if (hasValue && word.is('LIMIT')) this.limit = readAmount(args, ++this.end, NEGATIVE_LIMIT);
       else if (command === 'XTRIM') throw SYNTAX_ERROR;
