@@ -1,4 +1,5 @@
 import type { Clock, Timer } from '../base/time/clock';
+import { runSlice } from '../base/time/slices';
 
 /** Something too large to free in one go. */
 export interface Reclaimable {
@@ -7,8 +8,6 @@ export interface Reclaimable {
 }
 
 const STEP_COUNT = 256;
-const SLICE_MS = 1;
-
 /** Frees large things in slices, between clients' turns. */
 export class Reclaimer {
   /** How many things have been freed in the background. */
@@ -29,7 +28,7 @@ export class Reclaimer {
 
   defer(garbage: Reclaimable): void {
     this.queue.push(garbage);
-    this.timer ??= this.clock.soon(() => this.runSlice());
+    this.timer ??= this.clock.soon(() => this.work());
   }
 
   /** Frees a little now, for when memory is needed. Returns whether there was anything to do. */
@@ -46,9 +45,8 @@ export class Reclaimer {
     this.queue.length = 0;
   }
 
-  private runSlice(): void {
-    const stopAt = this.clock.elapsedMs() + SLICE_MS;
-    while (this.step() && this.clock.elapsedMs() < stopAt);
-    this.timer = this.queue.length > 0 ? this.clock.soon(() => this.runSlice()) : undefined;
+  private work(): void {
+    runSlice(this.clock, () => this.step());
+    this.timer = this.queue.length > 0 ? this.clock.soon(() => this.work()) : undefined;
   }
 }

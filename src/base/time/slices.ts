@@ -7,9 +7,18 @@ export function nextTurn(clock: Clock): Promise<void> {
   return new Promise((resolve) => clock.soon(resolve));
 }
 
-/** Repeats a step for one slice of time, or until it returns false. Returns whether there is more to do. */
+/**
+ * Repeats a step until it returns false, or `clock.elapsedMs()` reaches `stopAt`, and returns whether there is more
+ * to do. Reading the clock can cost more than a step, so that is done once in `stepsPerCheck`.
+ */
+export function runUntil(clock: Clock, stopAt: number, step: () => boolean, stepsPerCheck = 1): boolean {
+  do {
+    for (let i = 0; i < stepsPerCheck; i++) if (!step()) return false;
+  } while (clock.elapsedMs() < stopAt);
+  return true;
+}
+
+/** The same for one slice of time from now. */
 export function runSlice(clock: Clock, step: () => boolean, sliceMs: number = SLICE_MS): boolean {
-  const stopAt = clock.elapsedMs() + sliceMs;
-  while (step()) if (clock.elapsedMs() >= stopAt) return true;
-  return false;
+  return runUntil(clock, clock.elapsedMs() + sliceMs, step);
 }

@@ -1,4 +1,5 @@
 import { ManualClock } from '../../base/time/manual-clock';
+import { runSlice } from '../../base/time/slices';
 import { deliverReplies } from '../../engine/clients/delivery';
 import type { Host } from './host';
 
@@ -52,9 +53,7 @@ export class TimeTravel {
     const timeMs = destination(clock.now());
     if (timeMs > MAX_TIME_MS) throw new RangeError('The clock cannot go past the last valid date');
     for (let isUnderway = true; isUnderway && !this.isStopped; await deliverReplies(engine)) {
-      const pauseAt = clock.elapsedMs() + SLICE_MS;
-      do isUnderway = clock.stepToward(timeMs);
-      while (isUnderway && clock.elapsedMs() < pauseAt);
+      isUnderway = runSlice(clock, () => clock.stepToward(timeMs), SLICE_MS);
     }
     return clock.now();
   }

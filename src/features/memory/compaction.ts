@@ -1,5 +1,6 @@
 import { OUT_OF_MEMORY } from '../../base/errors';
 import type { Timer } from '../../base/time/clock';
+import { runSlice } from '../../base/time/slices';
 import type { Memory } from '../../memory/memory';
 import { requestCollection } from '../../memory/page-source';
 import { CompactionPass } from '../../store/compaction-pass';
@@ -8,7 +9,6 @@ import type { Host } from './host';
 
 const MIB = 1024 * 1024;
 const CHECK_INTERVAL_MS = 250;
-const SLICE_MS = 1;
 /** The pause between slices while clients are at work, which leaves them over nine tenths of the CPU. */
 const REST_MS = 15;
 /** An arena or page is worth emptying when it is less full than this. */
@@ -81,7 +81,7 @@ export class Compaction {
     if (this.nextSlice) return;
     if (memory.source.trim()) requestCollection();
     if (!this.mayMove) return;
-    if (this.passes.length > 0) return this.runSlice();
+    if (this.passes.length > 0) return this.work();
     this.stubbornWaste = Math.min(this.stubbornWaste, this.waste);
     const isWasteful =
       this.waste - this.stubbornWaste > Math.max(MIN_WASTE_BYTES, memory.usedBytes * MIN_WASTE_SHARE);
@@ -96,10 +96,10 @@ export class Compaction {
     if (memory.startDraining(SPARSE_FILL, Math.max(ROUND_BYTES, memory.usedBytes * ROUND_SHARE))) {
       this.passes = engine.keyspace.databases.map(({ table }) => new CompactionPass(table));
     }
-    this.runSlice();
+    this.work();
   }
 
-  private runSlice(): void {
+  private work(): void {
     const { clock, keyspace } = this.engine;
     this.nextSlice?.cancel();
     this.nextSlice = undefined;
@@ -108,9 +108,7 @@ export class Compaction {
     this.passes = this.passes.filter((pass) => keyspace.databases.some(({ table }) => table === pass.table));
     const startedAt = clock.elapsedMs();
     try {
-      while (this.passes.length > 0 && clock.elapsedMs() < startedAt + SLICE_MS) {
-        if (!this.passes[0].step()) this.passes.shift();
-      }
+      runSlice(clock, this.step);
     } catch (error) {
       if (error !== OUT_OF_MEMORY) throw error;
       this.passes = [];
@@ -120,11 +118,16 @@ export class Compaction {
     else this.endRound();
   }
 
+  private readonly step = (): boolean => {
+    if (this.passes.length > 0 && !this.passes[0].step()) this.passes.shift();
+    return this.passes.length > 0;
+  };
+
   private scheduleSlice(): void {
     const { clock, stats } = this.engine;
     const isIdle = stats.reads === this.readsAtLastSlice;
     this.readsAtLastSlice = stats.reads;
-    this.nextSlice = isIdle ? clock.soon(() => this.runSlice()) : clock.every(REST_MS, () => this.runSlice());
+    this.nextSlice = isIdle ? clock.soon(() => this.work()) : clock.every(REST_MS, () => this.work());
   }
 
   private endRound(): void {

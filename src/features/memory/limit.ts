@@ -1,5 +1,6 @@
 import { OUT_OF_MEMORY } from '../../base/errors';
 import type { Timer } from '../../base/time/clock';
+import { runUntil } from '../../base/time/slices';
 import { type Guard, Stage } from '../../engine/dispatch/guards';
 import type { Fields } from '../../engine/modules/declaration';
 import type { Memory } from '../../memory/memory';
@@ -36,6 +37,8 @@ export class MemoryLimit {
   private picker: VictimPicker | undefined;
   /** The verdict before the outermost command, which holds for all of a script's calls. */
   private isExhausted = false;
+  /** Of the last step. */
+  private outcome: Outcome = 'freed';
   private nextSlice: Timer | undefined;
   private evictedKeys = 0;
   /** When the limit was passed, in elapsed time, while it stays passed. */
@@ -109,19 +112,21 @@ export class MemoryLimit {
     if (this.isOver && !keyspace.expiry.isHeld) {
       const startedAt = clock.elapsedMs();
       this.exceededAt ??= startedAt;
-      for (let steps = 1; this.isOver; steps++) {
-        const outcome = this.freeSomething();
-        if (outcome === 'nothing') return false;
-        const isLate = steps % STEPS_PER_CHECK === 0 && clock.elapsedMs() - startedAt >= this.timeLimitMs;
-        if (isLate || outcome === 'later') {
-          this.continueSoon();
-          return true;
-        }
+      const isLate = runUntil(clock, startedAt + this.timeLimitMs, this.step, STEPS_PER_CHECK);
+      if (this.outcome === 'nothing') return false;
+      if (isLate || this.outcome === 'later') {
+        this.continueSoon();
+        return true;
       }
     }
     if (this.exceededAt !== undefined) this.noteRoom();
     return true;
   }
+
+  private readonly step = (): boolean => {
+    this.outcome = this.freeSomething();
+    return this.outcome === 'freed' && this.isOver;
+  };
 
   private noteRoom(): void {
     this.exceededMs += this.currentExceededMs;

@@ -1,8 +1,8 @@
 import type { Clock, Timer } from '../../base/time/clock';
+import { runSlice } from '../../base/time/slices';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import type { Keyspace } from '../keyspace';
 
-const SLICE_MS = 1;
 /** Keys or members to remove between looks at the clock. */
 const REMOVALS_PER_CHECK = 64;
 
@@ -42,18 +42,17 @@ export class ExpiryCycle {
   private readonly fire = (): void => {
     this.timer = undefined;
     this.aimedAt = NO_DEADLINE;
-    this.turn(() => this.runSlice());
+    this.turn(() => runSlice(this.clock, this.sweep));
   };
 
-  private runSlice(): void {
+  /** Returns whether more may be due. */
+  private readonly sweep = (): boolean => {
     const { expiry } = this.keyspace;
-    const stopAt = this.clock.elapsedMs() + SLICE_MS;
-    while (expiry.isActive && this.clock.elapsedMs() < stopAt) {
-      for (let removals = 0; removals < REMOVALS_PER_CHECK; ) {
-        const removed = expiry.sweepNext();
-        if (removed === 0) return;
-        removals += removed;
-      }
+    for (let removals = 0; removals < REMOVALS_PER_CHECK; ) {
+      const removed = expiry.isActive ? expiry.sweepNext() : 0;
+      if (removed === 0) return false;
+      removals += removed;
     }
-  }
+    return true;
+  };
 }
