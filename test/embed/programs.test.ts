@@ -27,6 +27,34 @@ test.each(readdirSync(join(ROOT, 'examples')).filter((file) => file.endsWith('.t
   },
 );
 
+test.each([
+  ['require', '--input-type=commonjs', "const { startServer } = require('mayflydb');"],
+  ['import', '--input-type=module', "import { startServer } from 'mayflydb';"],
+])('through %s, Lua is read when the first script comes', async (_, inputType, opening) => {
+  const program = `${opening}
+    const { cache } = process.getBuiltinModule('node:module').createRequire(process.cwd());
+    (async () => {
+      const server = await startServer({ listen: false });
+      const stream = server.connect();
+      await server.restore(await server.snapshot());
+      await server.reset();
+      for (const line of ['INFO', 'COMMAND', 'SCRIPT FLUSH', 'FUNCTION LIST', 'EVAL "return 7" 0']) {
+        stream.write(line + '\\r\\n');
+        const [reply] = await process.getBuiltinModule('node:events').once(stream, 'data');
+        console.log(String(reply)[0], Object.keys(cache).some((file) => file.endsWith('scripting.js')));
+      }
+      await server.close();
+    })();`;
+  const { stdout, stderr } = await node(inputType, '-e', program);
+  expect(stdout.trim().split(/\r?\n/), stderr).toEqual([
+    '$ false',
+    '* false',
+    '+ false',
+    '* false',
+    ': true',
+  ]);
+});
+
 test('a server is silent, loads no dependency, and leaves nothing that keeps the process alive', async () => {
   const program = `
     (async () => {

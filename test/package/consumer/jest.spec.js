@@ -17,6 +17,15 @@ test.each(['real', 'manual', 'date'])('with everything faked, the %s clock does 
   await server[Symbol.asyncDispose]();
 });
 
+test('the first script may come after the modules were reset', async () => {
+  const server = await startServer({ listen: false });
+  jest.resetModules();
+  const stream = server.connect();
+  stream.write('EVALSHA 0 0\r\n');
+  expect(String(await once(stream, 'data'))).toMatch(/^-NOSCRIPT/);
+  await server.close();
+});
+
 test('ioredis and scripts work in the sandbox', async () => {
   jest.useFakeTimers({ doNotFake: ['nextTick'] });
   const server = await startServer({ clock: 'date' });
