@@ -1,7 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { SILENT_LOG } from '../../src/base/log';
 import { ManualClock } from '../../src/base/time/manual-clock';
+import { embed } from '../embed/support';
 import { between, error, play } from '../support/cases';
 import { hasRedis, startMayfly, startMayflyProcess, until } from '../support/servers';
 import { follow, node, startPromptRedis, untilInfo } from './support';
@@ -94,5 +96,29 @@ describe.skipIf(!HAS_SIGNALS)('a signal', () => {
     server.child.kill('SIGTERM');
     await until(() => server.output().includes('Waiting for a script'));
     expect([await shutDown(server, 'SHUTDOWN NOSAVE'), await server.exited]).toEqual(['closed', [0, null]]);
+  });
+});
+
+describe("with a lagging replica, an embedded server's close()", () => {
+  async function startEmbedded(settings) {
+    const { server, connect } = await embed(settings);
+    return { port: server.port, connect, close: () => server.close() };
+  }
+
+  test('holds writes until it has caught up', async () => {
+    const primary = await startWithLaggingReplica(startEmbedded);
+    const closing = primary.close();
+    const late = shutDown(primary, 'SET k late');
+    await untilInfo(primary, 'blocked_clients', 1);
+    await primary.catchUp();
+    await closing;
+    expect([await late, await primary.replica.wire.run('GET k')]).toEqual(['closed', 'new']);
+  });
+
+  test('gives up on it by default, and says so', async () => {
+    const log = { ...SILENT_LOG, warn: vi.fn() };
+    const primary = await startWithLaggingReplica(startEmbedded, { 'shutdown-timeout': undefined, log });
+    await primary.close();
+    expect(log.warn).toHaveBeenCalledWith(expect.stringContaining('may lack the last writes'));
   });
 });
