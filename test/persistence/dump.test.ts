@@ -95,6 +95,32 @@ describe('MIGRATE', () => {
     },
   );
 
+  test('keeps a connection for the next call, to no more than 64 servers', async () => {
+    const wire = await (await startMayfly()).connect();
+    const sockets = new Set();
+    const agree = (socket) => sockets.add(socket) && socket.write('+OK\r\n');
+    const ports = await Promise.all(Array.from({ length: 70 }, () => startPeer(agree)));
+    await wire.run('SET k v');
+    await play(
+      wire,
+      ports.flatMap((port) => Array(2).fill([`MIGRATE 127.0.0.1 ${port} k 0 30000 COPY`, 'OK'])),
+    );
+    expect(sockets.size).toBe(ports.length);
+    expect(await wire.info('migrate_cached_sockets')).toEqual(between(1, 64));
+    await until(() => [...sockets][0].destroyed);
+  });
+
+  test('does not take a spare reply for the answer to a later call', async () => {
+    const answers = ['+OK\r\n', '+OK\r\n+OK\r\n+OK\r\n', '-ERR no\r\n'];
+    const migrate = `MIGRATE 127.0.0.1 ${await startPeer((socket) => socket.write(answers.shift()))}`;
+    await play(await (await startMayfly()).connect(), [
+      ['MSET a 1 b 2'],
+      [`${migrate} a 0 30000`, 'OK'],
+      [`${migrate} b 0 30000`, error('ERR no')],
+      ['GET b', '2'],
+    ]);
+  });
+
   test.each([
     ['stays silent', () => {}],
     ['hangs up', (socket) => socket.destroy()],

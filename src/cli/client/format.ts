@@ -1,9 +1,7 @@
 // Prints replies as redis-cli does. All text here is byte strings.
 
 import { quote } from '../../base/bytes/quoting';
-
-/** As redis-parser gives it: a string is an integer's digits. */
-export type Reply = Buffer | string | Error | null | Reply[];
+import type { Reply } from '../../resp/client';
 
 const PLUS = 0x2b;
 const CARRIAGE_RETURN = 0x0d;

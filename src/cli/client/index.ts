@@ -4,7 +4,7 @@ import { splitWords } from '../../base/bytes/quoting';
 import { MAX_PORT } from '../../engine/settings/setting';
 import { formatAddress } from '../../platform/network/peer';
 import { toBytes } from './format';
-import { ClientError, Remote } from './remote';
+import { ClientError, connectTo } from './remote';
 import { print, Session } from './session';
 
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
@@ -78,7 +78,7 @@ async function runLines(session: Session, stopsAtError: boolean): Promise<boolea
 async function converse(options: Options, words: readonly string[]): Promise<number> {
   const { host, port, socket, user, db, pass = process.env.REDISCLI_AUTH, exitCode = false } = options;
   const label = socket ?? formatAddress(host, port);
-  const remote = await Remote.open(socket ? { path: socket } : { host, port }, label);
+  const remote = await connectTo(socket ? { path: socket } : { host, port }, label);
   try {
     const session = new Session(remote, label, options.raw ?? !process.stdout.isTTY);
     if (pass !== undefined) await session.prepare(['AUTH', ...(user ? [user] : []), pass].map(toBytes));

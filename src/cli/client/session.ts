@@ -1,6 +1,7 @@
 import { once } from 'node:events';
-import { formatRaw, formatReadable, type Reply } from './format';
-import { ClientError, type Remote } from './remote';
+import type { Reply, RespClient } from '../../resp/client';
+import { formatRaw, formatReadable } from './format';
+import { ClientError, replyOrEnd } from './remote';
 
 /** Commands whose reply is a text for people, and is printed as it is. */
 const PROSE =
@@ -17,7 +18,7 @@ export class Session {
   private isInTransaction = false;
 
   constructor(
-    private readonly remote: Remote,
+    private readonly remote: RespClient,
     private readonly label: string,
     private readonly isRaw: boolean,
   ) {}
@@ -50,8 +51,8 @@ export class Session {
   /** A SHUTDOWN that succeeds has no reply. */
   private async call(words: readonly string[]): Promise<Reply | undefined> {
     const name = words[0].toLowerCase();
-    this.remote.send(words);
-    const reply = await (name === 'shutdown' ? this.remote.next() : this.nextReply());
+    this.remote.send([words.map((word) => Buffer.from(word, 'latin1'))]);
+    const reply = await (name === 'shutdown' ? replyOrEnd(this.remote) : this.nextReply());
     if (['exec', 'discard', 'reset'].includes(name)) this.isInTransaction = false;
     if (reply instanceof Error || this.isInTransaction) return reply;
     if (name === 'multi') this.isInTransaction = true;
@@ -61,7 +62,7 @@ export class Session {
   }
 
   private async nextReply(): Promise<Reply> {
-    const reply = await this.remote.next();
+    const reply = await replyOrEnd(this.remote);
     if (reply === undefined) throw new ClientError('Error: Server closed the connection');
     return reply;
   }

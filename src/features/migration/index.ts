@@ -8,6 +8,6 @@ export const migration = defineModule({
   create: (engine: Host, { network }: Offers) => new Migrations(engine, network),
   commands,
   group: 'generic',
-  info: { Stats: ({ socketCount }) => ({ migrate_cached_sockets: socketCount }) },
+  info: { Stats: ({ connections }) => ({ migrate_cached_sockets: connections.size }) },
   stop: (migrations) => migrations.stop(),
 });

@@ -1,25 +1,21 @@
 // MIGRATE's talk with the other server. Redis stops altogether until it is over. Here only writes wait, which
 // is enough to keep a key from changing between being sent and being deleted.
 
-import type { Socket } from 'node:net';
-import { Slice } from '../../base/bytes/slice';
+import type { Slice } from '../../base/bytes/slice';
 import { ReplyError } from '../../base/errors';
-import { INT32_MAX, type Int64 } from '../../base/numbers/int64';
+import type { Int64 } from '../../base/numbers/int64';
 import type { Client } from '../../engine/client';
 import { Flag } from '../../engine/command';
 import { type Guard, Stage } from '../../engine/dispatch/guards';
-import { MAX_PORT } from '../../engine/settings/setting';
 import { replyErrorOf } from '../../engine/shared/failures';
-import { ReplyWriter } from '../../resp/writer';
+import type { Request, RespClient } from '../../resp/client';
 import type { NetworkOffer } from '../offers/network';
+import { Connections } from './connections';
 import type { Host } from './host';
 
-/** A connection is kept this long for the next MIGRATE to the same server. */
-const IDLE_MS = 10_000;
 /** The replies are OK or an error, so a peer that sends more than this for each is something else. */
 const MAX_REPLY_BYTES = 64 * 1024;
 
-const CANNOT_CONNECT = new ReplyError('IOERR error or timeout connecting to the client');
 const CANNOT_READ = new ReplyError('IOERR error or timeout reading to target instance');
 
 export interface Migrant {
@@ -41,19 +37,15 @@ export interface Migration {
   readonly migrants: readonly Migrant[];
 }
 
-type Request = readonly (Slice | string)[];
-
 export class Migrations {
-  private readonly sockets = new Map<string, Socket>();
+  readonly connections: Connections;
   private isStopped = false;
 
   constructor(
     readonly engine: Host,
-    private readonly network: NetworkOffer,
-  ) {}
-
-  get socketCount(): number {
-    return this.sockets.size;
+    network: NetworkOffer,
+  ) {
+    this.connections = new Connections(network);
   }
 
   /** Parks the client, and answers it at the end. */
@@ -74,90 +66,45 @@ export class Migrations {
 
   stop(): void {
     this.isStopped = true;
-    for (const socket of this.sockets.values()) socket.destroy();
+    this.connections.closeAll();
   }
 
   /** Adds to `arrived` each key that the target has confirmed, even if it fails later. */
-  private async transfer(migration: Migration, arrived: Slice[]): Promise<void> {
+  private transfer(migration: Migration, arrived: Slice[]): Promise<void> {
     const { credentials, databaseId, migrants, replaces, timeoutMs } = migration;
-    const socket = this.socketFor(migration).setTimeout(Math.min(timeoutMs, INT32_MAX));
-    const login = credentials.length > 0 ? [['AUTH', ...credentials]] : [];
+    const login = credentials.length > 0 ? [['AUTH', ...credentials.map((word) => word.view())]] : [];
     const restores = migrants.map(({ key, ttlMs, payload }) => [
-      ...['RESTORE', key, String(ttlMs), Slice.of(payload)],
+      'RESTORE',
+      key.view(),
+      ttlMs,
+      payload,
       ...(replaces ? ['REPLACE'] : []),
     ]);
-    try {
+    return this.connections.use(migration, timeoutMs, async (target) => {
       // The keys wait for this to succeed, or they might land in the wrong database.
-      await this.exchange(socket, [...login, ['SELECT', String(databaseId)]]);
-      await this.exchange(socket, restores, (i) => arrived.push(migrants[i].key));
-    } finally {
-      socket.setTimeout(IDLE_MS);
-    }
-  }
-
-  private socketFor({ host, port }: Migration): Socket {
-    if (!(port > 0 && port <= MAX_PORT) || host === '') throw CANNOT_CONNECT;
-    const address = `${host}:${port}`;
-    const kept = this.sockets.get(address);
-    if (kept?.writable) return kept;
-    const socket = this.network.connect({ host, port });
-    for (const event of ['timeout', 'error', 'end']) socket.on(event, () => socket.destroy());
-    socket.on('close', () => this.sockets.get(address) === socket && this.sockets.delete(address));
-    this.sockets.set(address, socket);
-    return socket;
-  }
-
-  /** Sends the requests and reads all their replies. Rejects with the first error among them. */
-  private exchange(
-    socket: Socket,
-    requests: readonly Request[],
-    onSuccess?: (i: number) => void,
-  ): Promise<void> {
-    socket.write(this.encode(requests));
-    return new Promise((resolve, reject) => {
-      let answered = 0;
-      let bytesSinceReply = 0;
-      let refusal: ReplyError | undefined;
-      const onReply = (error?: Error): void => {
-        if (answered === requests.length) return void socket.destroy();
-        if (error) refusal ??= replyErrorOf(`ERR Target instance replied with error: ${error.message}`);
-        else onSuccess?.(answered);
-        bytesSinceReply = 0;
-        if (++answered < requests.length) return;
-        socket.off('data', onData).off('close', onClose);
-        if (refusal) reject(refusal);
-        else resolve();
-      };
-      // Loaded here, to keep it out of the package's import time.
-      const Parser: typeof import('redis-parser') = require('redis-parser');
-      const parser = new Parser({
-        returnReply: (reply) => onReply(reply === 'OK' ? undefined : new Error('a reply other than OK')),
-        returnError: onReply,
-        returnFatalError: () => socket.destroy(),
-      });
-      const onData = (chunk: Buffer): void => {
-        bytesSinceReply += chunk.length;
-        try {
-          parser.execute(chunk);
-        } catch {
-          socket.destroy();
-        }
-        if (bytesSinceReply > MAX_REPLY_BYTES) socket.destroy();
-      };
-      const onClose = (): void => reject(CANNOT_READ);
-      if (socket.destroyed) onClose();
-      socket.on('data', onData).on('close', onClose);
+      await exchange(target, [...login, ['SELECT', databaseId]]);
+      await exchange(target, restores, (i) => arrived.push(migrants[i].key));
     });
   }
+}
 
-  private encode(requests: readonly Request[]): Buffer {
-    const out = new ReplyWriter(this.engine.blocks);
-    for (const words of requests) {
-      out.array(words.length);
-      for (const word of words) out.bulk(typeof word === 'string' ? Slice.of(word) : word);
-    }
-    return out.block.bytes.subarray(0, out.length);
+/** Sends the requests and reads all their replies. Rejects with the first error among them. */
+async function exchange(
+  target: RespClient,
+  requests: readonly Request[],
+  onSuccess?: (i: number) => void,
+): Promise<void> {
+  let problem: string | undefined;
+  target.send(requests);
+  for (let i = 0; i < requests.length; i++) {
+    const reply = await target.readReply(MAX_REPLY_BYTES).catch(() => {
+      target.close();
+      throw CANNOT_READ;
+    });
+    if (Buffer.isBuffer(reply) && reply.toString() === 'OK') onSuccess?.(i);
+    else problem ??= reply instanceof Error ? reply.message : 'a reply other than OK';
   }
+  if (problem !== undefined) throw replyErrorOf(`ERR Target instance replied with error: ${problem}`);
 }
 
 const postponeWrites: Guard = (client, command, args) => {

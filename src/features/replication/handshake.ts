@@ -57,7 +57,7 @@ export async function receiveSnapshot(channel: Channel, bytes: PagedBytes): Prom
   const tail = (): string =>
     Buffer.concat(bytes.views(Math.max(0, bytes.end - ID_LENGTH), bytes.end)).toString('latin1');
   while (mark ? tail() !== mark : bytes.end < limit) {
-    const chunk = await channel.readUpTo(limit - bytes.end);
+    const chunk = await channel.read(limit - bytes.end);
     bytes.append(new Block(chunk), 0, chunk.length);
   }
   return bytes.end - (mark ? ID_LENGTH : 0);

@@ -1,7 +1,7 @@
 import type { Link } from '../../engine/clients/link';
+import { encodeRequests } from '../../resp/client';
 import type { LogProgress } from '../offers/persistence';
 import type { History } from './history';
-import { encodeCommand } from './protocol';
 
 /** Tells a primary how much of its stream is applied here, and how much of that is synced to the log. */
 export class Reporter {
@@ -28,7 +28,7 @@ export class Reporter {
       this.isDue = false;
       this.followLog();
       const synced = this.log.isOn ? ['FACK', this.syncedOffset] : [];
-      this.link.send([encodeCommand('REPLCONF', 'ACK', this.history.offset, ...synced)], () => {});
+      this.link.send([encodeRequests([['REPLCONF', 'ACK', this.history.offset, ...synced]])], () => {});
     });
   }
 

@@ -84,7 +84,7 @@ export class Upstream {
     this.timer?.cancel();
     this.attempt.abort();
     this.stream?.destroy();
-    this.channel?.socket.destroy();
+    this.channel?.close();
     this.stream = this.channel = this.received = undefined;
     this.state = 'connect';
   }
@@ -114,7 +114,8 @@ export class Upstream {
 
   private async follow(signal: AbortSignal): Promise<void> {
     const { engine, offers, history, replicas, address } = this;
-    const channel = new Channel(engine, offers.network, address);
+    const socket = offers.network.connectAsPeer(address, engine.config.get('tls-replication'));
+    const channel = new Channel(socket, engine.clock);
     this.channel = channel;
     this.state = 'handshake';
     const agreement = await introduce(channel, engine.config, offers.network)
