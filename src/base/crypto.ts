@@ -1,8 +1,9 @@
 import type { BinaryLike, Hash, HashOptions } from 'node:crypto';
+import { once } from './once';
 
 // What the server needs of node:crypto, which is slow to load and so is not imported.
 
-const crypto = () => process.getBuiltinModule('node:crypto');
+const crypto = once(() => process.getBuiltinModule('node:crypto'));
 
 export function createHash(algorithm: string, options?: HashOptions): Hash {
   return crypto().createHash(algorithm, options);

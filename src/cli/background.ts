@@ -1,6 +1,5 @@
 // `daemonize` and `pidfile`. Node cannot fork, so the command runs itself again, detached.
 
-import { fork } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 import type { Log } from '../base/log';
 import { describeSystemError } from '../engine/settings/lines';
@@ -14,6 +13,7 @@ export function isDaemon(): boolean {
 
 /** Resolves once the daemon is ready, or with the reason why it did not start. */
 export function startDaemon(): Promise<string | undefined> {
+  const { fork } = process.getBuiltinModule('node:child_process');
   const daemon = fork(process.argv[1], process.argv.slice(2), {
     execArgv: [...flagsAgainstSigusr1(), ...process.execArgv],
     detached: true,

@@ -1,24 +1,45 @@
 import { appendFileSync } from 'node:fs';
 import { isatty } from 'node:tty';
-import { type DestinationStream, destination, type Logger, pino } from 'pino';
+import type { DestinationStream, Level, Logger } from 'pino';
 import { StartupError } from '../base/errors';
+import type { Log } from '../base/log';
 import { describeSystemError } from '../engine/settings/lines';
-import type { ServerConfig } from '../server';
+import type { ServerConfig, SettingValues } from '../server';
 
 const STANDARD_OUTPUT = 1;
 /** Lines that standard output has refused wait for another try, up to this much. */
 const MAX_UNWRITTEN_BYTES = 1024 * 1024;
-const LEVELS = { debug: 'debug', verbose: 'debug', notice: 'info', warning: 'warn', nothing: 'silent' };
+/** The methods that each `loglevel` lets through. */
+const SHOWN: Readonly<Record<SettingValues['loglevel'], readonly Level[]>> = {
+  debug: ['debug', 'info', 'warn', 'error'],
+  verbose: ['debug', 'info', 'warn', 'error'],
+  notice: ['info', 'warn', 'error'],
+  warning: ['warn', 'error'],
+  nothing: [],
+};
+
+/** It is slow to load, so that waits for the first line that is shown. */
+const pino = (): typeof import('pino') => require('pino');
 
 /** JSON lines, or plain ones on a terminal. It follows `loglevel` as that changes. */
-export function openLog(config: ServerConfig): Logger {
+export function openLog(config: ServerConfig): Log {
   const file = config.get('logfile');
-  const output = file ? toFile(config.locate(file)) : toStandardOutput();
-  const log = pino({ formatters: { level: (level) => ({ level }) } }, output);
-  config.watch('loglevel', (level) => {
-    log.level = LEVELS[level];
-  });
-  return log;
+  const output = file ? toFile(config.locate(file)) : undefined;
+  let logger: Logger | undefined;
+  const showing = (method: Level): Logger | undefined => {
+    if (!SHOWN[config.get('loglevel')].includes(method)) return undefined;
+    logger ??= pino()(
+      { level: 'debug', formatters: { level: (level) => ({ level }) } },
+      output ?? toStandardOutput(),
+    );
+    return logger;
+  };
+  return {
+    debug: (message) => showing('debug')?.debug(message),
+    info: (message) => showing('info')?.info(message),
+    warn: (message) => showing('warn')?.warn(message),
+    error: (details, message) => showing('error')?.error(details, message),
+  };
 }
 
 /** As in Redis, each line opens the file anew, so that it can be renamed or deleted at any time. */
@@ -41,7 +62,7 @@ function toFile(path: string): DestinationStream {
 
 /** A closed terminal or pipe loses the lines, and nothing else. */
 function toStandardOutput(): DestinationStream {
-  const output = destination({ dest: STANDARD_OUTPUT, sync: true, maxLength: MAX_UNWRITTEN_BYTES });
+  const output = pino().destination({ dest: STANDARD_OUTPUT, sync: true, maxLength: MAX_UNWRITTEN_BYTES });
   output.on('error', () => {});
   return isatty(STANDARD_OUTPUT) ? { write: (line) => output.write(readable(line)) } : output;
 }

@@ -2,7 +2,7 @@ import { StartupError } from '../base/errors';
 import { MAYFLY_VERSION, REDIS_VERSION } from '../base/version';
 import { clockFor } from '../embed/clocks';
 import { limitFromProc, limitFromReport, reserveOpenFiles } from '../platform/process/open-files';
-import { ignoreHarmlessSignals, shutDownOnSignals } from '../platform/process/signals';
+import { shutDownOnSignals } from '../platform/process/signals';
 import { createConfig, Server, type ServerConfig } from '../server';
 import { isDaemon, keepPidFile, reportToStarter, startDaemon } from './background';
 import { ConfigLoader } from './config/loader';
@@ -10,15 +10,12 @@ import { guideHealthCheck } from './image/health-check';
 import { ImageSettings } from './image/settings';
 import { openLog } from './log';
 import { showServer } from './title';
-import { fitV8ToOneCore } from './tuning';
 
 /** Set only in the container image. Elsewhere, REDIS_PASSWORD and its like are meant for clients. */
 const { MAYFLY_IMAGE_ROOT, MAYFLY_ADDRESS_FILE } = process.env;
 
 /** Resolves once the server is ready. Rejects with a `StartupError` for what the operator can mend. */
 export async function serve(argv: readonly string[]): Promise<void> {
-  ignoreHarmlessSignals();
-  fitV8ToOneCore();
   const config = readConfig(argv);
   showServer(config, argv);
   if (!config.get('daemonize')) return run(config);

@@ -1,6 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Duplex } from 'node:stream';
 import { SILENT_LOG } from '../base/log';
+import { once } from '../base/once';
 import { Random } from '../base/random';
 import type { Client } from '../engine/client';
 import { deliverReplies } from '../engine/clients/delivery';
@@ -19,6 +20,8 @@ import { configFrom, type ServerOptions } from './options';
 import { createPipe } from './pipe';
 
 const IN_PROCESS: Peer = { address: 'in-process:0', localAddress: 'in-process:0', isLocal: true };
+/** Reading it would be a tenth of each start. */
+const openFileLimit = once(limitFromProc);
 /** How long `close` waits for replicas, unless `shutdown-timeout` is given: its default would outlast a test. */
 const REPLICA_WAIT_MS = 1000;
 
@@ -43,7 +46,7 @@ export async function embed(
   config: ServerConfig,
   { seed, log = SILENT_LOG }: Pick<ServerOptions, 'seed' | 'log'> = {},
 ): Promise<MayflyServer> {
-  reserveOpenFiles({ config, log }, limitFromProc);
+  reserveOpenFiles({ config, log }, openFileLimit);
   const server = new Server({ config, clock: clockFor(config), random: new Random(seed), log });
   await server.start();
   return new EmbeddedServer(server, config);

@@ -24,6 +24,7 @@ import { TypeTable } from './modules/type-table';
 import type { Config } from './settings/config';
 
 const SHED_INTERVAL_MS = 5000;
+const RUN_ID_BYTES = 20;
 
 /** All that a server takes from the outside world. */
 export interface Environment {
@@ -68,11 +69,12 @@ export class Engine implements Environment {
   readonly suspension: Suspension;
   readonly pause: Pause;
   readonly startedAt: number;
-  readonly runId: string;
+
   stats: Stats;
   private readonly running: Modules;
   private readonly shedding: Timer;
   private lastClientId = 0;
+  private drawnRunId: string | undefined = undefined;
 
   /** Creates the modules too. */
   constructor(modules: Modules, { config, clock, random, log }: Environment) {
@@ -85,7 +87,7 @@ export class Engine implements Environment {
     this.random = random;
     this.log = log;
     this.startedAt = clock.now();
-    this.runId = random.secret(20).toString('hex');
+
     this.stats = new Stats(this.registry.size);
     this.types = new TypeTable(catalog.types);
     this.keyspace = new Keyspace(
@@ -109,6 +111,11 @@ export class Engine implements Environment {
       if (this.dispatcher.depth <= 1) this.effects.endUnit();
     });
     modules.create(this);
+  }
+
+  get runId(): string {
+    this.drawnRunId ??= this.random.secret(RUN_ID_BYTES).toString('hex');
+    return this.drawnRunId;
   }
 
   /** A client with no link runs commands for the server itself, and its owner empties its `reply`. */

@@ -2,7 +2,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { defineModule } from '../../src/engine/module';
 import { Catalog } from '../../src/engine/modules/catalog';
 import { lazyModule } from '../../src/engine/modules/lazy';
-import { MODULES, Server } from '../../src/server';
+import { MODULES } from '../../src/server';
 import { between, error, inAnyOrder, play } from '../support/cases';
 import { startMayfly, temporaryFolder, until } from '../support/servers';
 import * as implementation from './tally/implementation';
@@ -139,6 +139,6 @@ describe('a list of modules is refused', () => {
 
   test('if one comes before a module that it uses', () => {
     const user = defineModule({ name: 'user' }).using({ tally });
-    expect(() => new Server({}, new Catalog([user, tally]))).toThrow('tally must be listed before');
+    expect(() => new Catalog([user, tally])).toThrow('tally must be listed before');
   });
 });

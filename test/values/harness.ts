@@ -8,7 +8,6 @@ import { ARENA_BYTES, MAX_ARENAS } from '../../src/memory/handle';
 import { CATALOG, createConfig } from '../../src/server';
 import { CompactionPass } from '../../src/store/compaction-pass';
 import { Storage } from '../../src/store/entries/storage';
-import { ValueTypes } from '../../src/store/entries/value-type';
 import { Keyspace } from '../../src/store/keyspace';
 import { StringEvent } from '../../src/types/string/events';
 
@@ -32,7 +31,7 @@ export class Harness {
     this.type = type;
     this.clock = new ManualClock(0);
     this.storage = new Storage(config.live(CATALOG.limitNames), this.clock, new Random(1));
-    this.db = new Keyspace(this.storage, new ValueTypes(CATALOG.types), this.clock, 1).database(0);
+    this.db = new Keyspace(this.storage, CATALOG.types, this.clock, 1).database(0);
     this.emptyBytes = this.usedBytes();
   }
 

@@ -41,6 +41,7 @@ export class Guards {
   private listed: readonly { readonly stage: Stage; readonly guard: Guard }[] = [];
 
   toggle(stage: Stage, guard: Guard, present: boolean): void {
+    if (!present && !this.active) return;
     const others = this.listed.filter((it) => it.guard !== guard);
     this.listed = present ? [...others, { stage, guard }].sort((a, b) => a.stage - b.stage) : others;
     this.active = this.listed.length > 0;

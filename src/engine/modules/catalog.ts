@@ -1,4 +1,4 @@
-import type { ValueType } from '../../store/entries/value-type';
+import { ValueTypes } from '../../store/entries/value-type';
 import { type Member, Registry } from '../commands/registry';
 import { CORE_SETTINGS } from '../settings/core';
 import type { Setting, Settings } from '../settings/setting';
@@ -30,7 +30,10 @@ function settingsOf(modules: readonly ListedModule[]): Settings {
 export class Catalog {
   readonly registry: Registry;
   readonly settings: SettingTable;
-  readonly types: readonly ValueType[];
+  /** Those that are there before any lazy module is loaded. */
+  readonly types: ValueTypes;
+  /** By module: the roles of those that it uses, and their places in the list. */
+  readonly providers: readonly (readonly [role: string, id: number])[][];
   /** The settings that `Storage.limits` has. */
   readonly limitNames: readonly string[];
 
@@ -39,10 +42,20 @@ export class Catalog {
     this.settings = new SettingTable(settingsOf(modules), () =>
       modules.map((it) => it.foreignSettings?.() ?? {}),
     );
-    this.types = [...new Set(modules.flatMap(({ types = [] }) => types))];
+    this.types = new ValueTypes([...new Set(modules.flatMap(({ types = [] }) => types))]);
+    this.providers = modules.map(({ providers = {} }, id) =>
+      Object.entries(providers).map(([role, provider]) => [role, this.idOf(provider, id)]),
+    );
     this.limitNames = [
       ...modules.flatMap(({ types, settings = {} }) => (types ? Object.keys(settings) : [])),
       'proto-max-bulk-len',
     ];
+  }
+
+  /** A module's place in the list, which must be before `userId`. */
+  idOf({ name }: { readonly name: string }, userId: number = Infinity): number {
+    const id = this.modules.findIndex((it) => it.name === name);
+    if (id < 0 || id >= userId) throw new Error(`The module ${name} must be listed before its users`);
+    return id;
   }
 }

@@ -1,5 +1,6 @@
 // A module whose code is loaded on first use, synchronously. What clients can see before then is in its manifest.
 
+import { once } from '../../base/once';
 import type { ValueType } from '../../store/entries/value-type';
 import type { Declaration, Declared, Handler } from '../command';
 import { defineModule, type EngineFor, type Module } from '../module';
@@ -67,11 +68,7 @@ export function lazyModule<State, Listed extends Commands<State>, Table = object
   readonly manifest: Manifest<NoInfer<State>, Table, Listed>;
 }): Module<Lazy<State>, Table, Offers> {
   // Kept, since under Jest a second `require` may run the file again.
-  let loaded: ReturnType<typeof load> | undefined;
-  const code = (): ReturnType<typeof load> => {
-    loaded ??= load();
-    return loaded;
-  };
+  const code = once(load);
   const deferTo = (name: string): Handler<Lazy<State>> => {
     let handler: Handler<State> | undefined;
     return (client, args, state) => {

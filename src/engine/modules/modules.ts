@@ -73,18 +73,19 @@ export class Modules implements Contributions {
 
   /** `defineModule` has checked that each module can take the engine, and `using` that it can take its offers. */
   create(engine: object): void {
-    for (const { create, providers = {} } of this.list) {
-      const offers = Object.entries(providers).map(([role, provider]) => [role, this.stateOf(provider)]);
-      this.states.push(create?.(engine as never, Object.fromEntries(offers)));
-    }
+    const { list, states, catalog } = this;
+    for (const { create } of list)
+      states.push(create?.(engine as never, this.offersFor(catalog.providers[states.length])));
   }
 
   async start(): Promise<void> {
-    for (const [id, { start }] of this.list.entries()) if (start) await start(this.states[id]);
+    const { list, states } = this;
+    for (let id = 0; id < list.length; id++) if (list[id].start) await list[id].start?.(states[id]);
   }
 
   async stop(): Promise<void> {
-    for (const [id, { stop }] of [...this.list.entries()].reverse()) if (stop) await stop(this.states[id]);
+    const { list, states } = this;
+    for (let id = list.length - 1; id >= 0; id--) if (list[id].stop) await list[id].stop?.(states[id]);
   }
 
   resetStats(): void {
@@ -92,11 +93,14 @@ export class Modules implements Contributions {
   }
 
   /** For whoever made the list. Modules see only `Contributions`, and so cannot look each other up. */
-  stateOf<State>({ name }: Provider<State>): State {
-    const id = this.list.findIndex((it) => it.name === name);
-    if (id < 0 || id >= this.states.length)
-      throw new Error(`The module ${name} must be listed before its users`);
-    return this.states[id] as State;
+  stateOf<State>(module: Provider<State>): State {
+    return this.states[this.catalog.idOf(module)] as State;
+  }
+
+  private offersFor(providers: Catalog['providers'][number]): object {
+    const offers: Record<string, unknown> = {};
+    for (const [role, id] of providers) offers[role] = this.states[id];
+    return offers;
   }
 
   private each<Result>(visit: (module: ListedModule, state: unknown) => Result): Result[] {

@@ -4,6 +4,11 @@ import { type ValueType, ValueTypes } from '../../store/entries/value-type';
 export class TypeTable extends ValueTypes {
   private readonly loaders = new Map<number, () => void>();
 
+  constructor(initial: ValueTypes) {
+    super([]);
+    Object.assign(this, initial);
+  }
+
   add(types: readonly ValueType[]): void {
     Object.assign(this, new ValueTypes([...this.all, ...types]));
   }

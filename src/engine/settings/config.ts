@@ -71,7 +71,9 @@ export class Config<out Values = unknown> {
   /** A plain object with these settings' values, which follows their changes. */
   live(names: readonly string[]): object {
     const values = Object.fromEntries(names.map((name) => [name, this.current(name)]));
-    for (const name of names) this.follow(name, () => Object.assign(values, { [name]: this.current(name) }));
+    this.committed.add(
+      (name) => Object.hasOwn(values, name) && Object.assign(values, { [name]: this.current(name) }),
+    );
     return values;
   }
 

@@ -23,7 +23,6 @@ import { type Denial, Reason } from './selector';
 import { User } from './user';
 
 export const DEFAULT_USER = 'default';
-const OPEN_RULES = ['on', 'nopass', '~*', '&*', '+@all'];
 const NO_AUTH = new ReplyError('NOAUTH Authentication required.');
 const WRONG_PASSWORD = new ReplyError('WRONGPASS invalid username-password pair or user is disabled.');
 
@@ -47,13 +46,13 @@ export class AccessControl implements AclOffer {
     this.denials = new DenialLog(engine, offers.clientList);
     this.keyCheck = new KeyCheck(engine, this);
 
-    this.users.set(DEFAULT_USER, new User(engine, DEFAULT_USER).with(OPEN_RULES));
+    this.users.set(DEFAULT_USER, this.newDefaultUser());
     engine.hooks.connected.add((client) => this.logOut(client));
     engine.hooks.reset.add((client) => this.logOut(client));
     engine.hooks.closed.add((client) => this.forget(client));
     // Not a `watch`: undoing a failed CONFIG SET that way would wipe the passwords that ACL SETUSER gave.
     engine.config.committed.add((name) => name === 'requirepass' && this.requirePassword());
-    this.requirePassword();
+    this.refresh();
   }
 
   get defaultUser(): User {
@@ -71,7 +70,8 @@ export class AccessControl implements AclOffer {
       throw new StartupError('Users can be declared in the config file or in an aclfile, but not in both');
     }
     if (config.get('aclfile')) this.loadFile(config.locate(config.get('aclfile')));
-    else for (const user of readConfiguredUsers(this.engine).values()) this.users.set(user.name, user);
+    else if (config.get('user').length > 0)
+      for (const user of readConfiguredUsers(this.engine).values()) this.users.set(user.name, user);
     this.refresh();
     if (this.isOpen && config.get('requirepass')) {
       this.engine.log.warn('requirepass has no effect: the default user is declared with nopass');
@@ -145,8 +145,7 @@ export class AccessControl implements AclOffer {
     const users = readAclFile(this.engine, path);
     if (!users.has(DEFAULT_USER)) {
       // Redis opens the server to all here, whatever `requirepass` says.
-      const rules = [...OPEN_RULES, ...passwordRules(config.get('requirepass'))];
-      users.set(DEFAULT_USER, new User(this.engine, DEFAULT_USER).with(rules));
+      users.set(DEFAULT_USER, this.newDefaultUser());
       if (!config.get('requirepass'))
         log.warn(`${path} does not declare the default user, so anyone may do anything`);
     }
@@ -187,6 +186,12 @@ export class AccessControl implements AclOffer {
     const needs = this.needs[command.id] ?? needsOf(command);
     this.needs[command.id] = needs;
     return needs;
+  }
+
+  private newDefaultUser(): User {
+    const user = User.open(this.engine, DEFAULT_USER);
+    const password = this.engine.config.get('requirepass');
+    return password === '' ? user : user.with(passwordRules(password));
   }
 
   private requirePassword(): void {

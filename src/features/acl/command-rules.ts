@@ -55,7 +55,7 @@ export class CommandRules {
     return copy;
   }
 
-  private reset(allow: boolean): void {
+  reset(allow: boolean): void {
     this.allowed.fill(allow ? 1 : 0);
     this.firstArguments.clear();
     this.base = allow ? '+@all' : '-@all';

@@ -56,6 +56,11 @@ export class Selector {
     return this.hasAllKeys && this.hasAllChannels && this.commands.allowsAll;
   }
 
+  allowAll(): void {
+    this.hasAllKeys = this.hasAllChannels = true;
+    this.commands.reset(true);
+  }
+
   check(command: Command, args: Args, needs: Needs): Denial | undefined {
     if (!this.commands.allows(command, args) && !(command.flags & Flag.NoAuth)) return COMMAND_DENIED;
     if (!this.hasAllKeys && needs.hasKeys) {

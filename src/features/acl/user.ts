@@ -36,6 +36,14 @@ export class User {
     this.selectors = [this.newSelector()];
   }
 
+  /** "on nopass ~* &* +@all", with no rule to parse: every server starts with one. */
+  static open(engine: Host, name: string): User {
+    const user = new User(engine, name);
+    user.isEnabled = user.needsNoPassword = true;
+    user.selectors[0].allowAll();
+    return user;
+  }
+
   get flags(): string[] {
     return [this.isEnabled ? 'on' : 'off', ...(this.needsNoPassword ? ['nopass'] : []), this.payloadRule];
   }

@@ -17,7 +17,7 @@ export class Metrics {
   private timer: Timer | undefined;
 
   constructor(private readonly engine: Host) {
-    this.newer = this.read();
+    this.newer = { commands: 0, inputBytes: 0, outputBytes: 0, atMs: engine.clock.elapsedMs() };
     this.older = this.newer;
     const { keyExpiring, memberExpiring } = engine.keyspace.hooks;
     keyExpiring.add((_db, _entry, deadline) => this.expired(deadline));

@@ -9,7 +9,6 @@ import { PagedBytes } from './paged-bytes';
 import { ID_LENGTH } from './protocol';
 
 export class History {
-  id: string;
   /** The name that it had up to an offset. */
   previous: { readonly id: string; readonly offset: number } | undefined = undefined;
   /** The latest part of the stream. Without it, nothing is counted and the name is of no use. */
@@ -17,9 +16,14 @@ export class History {
   /** On a replica, the database that the primary's stream has selected at `offset`. */
   databaseId = 0;
   private restingOffset = 0;
+  private name: string | undefined = undefined;
 
-  constructor(private readonly random: Random) {
-    this.id = this.newId();
+  constructor(private readonly random: Random) {}
+
+  /** Made up when it is first asked for, which on most servers is never. */
+  get id(): string {
+    this.name ??= this.newId();
+    return this.name;
   }
 
   /** How many bytes the stream has had. */
@@ -33,7 +37,7 @@ export class History {
 
   /** Starts to count and keep the stream, at a state that owes nothing to the history so far. */
   begin(id: string = this.newId(), offset: number = this.offset): void {
-    this.id = id;
+    this.name = id;
     this.previous = undefined;
     this.backlog = new PagedBytes(offset);
   }
@@ -41,12 +45,12 @@ export class History {
   /** Goes on from here under another name. */
   branch(id: string = this.newId()): void {
     this.previous = { id: this.id, offset: this.offset };
-    this.id = id;
+    this.name = id;
   }
 
   forget(): void {
     this.restingOffset = this.offset;
-    this.id = this.newId();
+    this.name = undefined;
     this.previous = this.backlog = undefined;
   }
 

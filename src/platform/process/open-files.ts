@@ -16,9 +16,7 @@ interface Report {
 /** Quick, but only Linux tells. Node has already raised the limit as far as it may. */
 export function limitFromProc(): number | undefined {
   try {
-    return Number(
-      /^Max open files +(\d+)/m.exec(readFileSync('/proc/self/limits', 'latin1'))?.[1] ?? Infinity,
-    );
+    return Number(/^Max open files +(\d+)/m.exec(readFileSync('/proc/self/limits', 'utf8'))?.[1] ?? Infinity);
   } catch {
     return undefined;
   }
