@@ -18,6 +18,21 @@ export const ROWS_HEADER_BYTES = 12;
 const MAX_SPARSENESS = 6;
 const MIN_SPARE_BYTES = 256;
 
+// These three read a header without the cost of a view.
+
+export function rowsHandle(home: Block, headerAt: number): Handle {
+  return home.getInt32(headerAt + ROWS_HANDLE_AT, true);
+}
+
+export function rowsLength(home: Block, headerAt: number): number {
+  return home.getInt32(headerAt + LENGTH_AT, true);
+}
+
+/** Where the first row is in the slot's block. */
+export function rowsStart(home: Block, headerAt: number): number {
+  return offsetOf(rowsHandle(home, headerAt)) + home.getInt32(headerAt + HEAD_ROOM_AT, true);
+}
+
 /** A view, which remembers the header: once another view has changed the rows, `open` this one again. */
 export class Rows {
   declare handle: Handle;

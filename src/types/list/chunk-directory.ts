@@ -3,7 +3,7 @@ import { type Handle, type Memory, offsetOf } from '../../memory/memory';
 import type { Prefetcher } from '../../memory/prefetcher';
 import type { Entry } from '../../store/entries/entry';
 import type { SlotVisitor } from '../../store/entries/slots';
-import { ROWS_HEADER_BYTES, Rows } from '../../store/rows/rows';
+import { ROWS_HEADER_BYTES, Rows, rowsHandle, rowsLength, rowsStart } from '../../store/rows/rows';
 import { SlotWalk } from '../../store/rows/slot-walk';
 import { LINK_BYTES } from './run';
 
@@ -170,26 +170,41 @@ export class ChunkDirectory {
     if (kept < to) rows.remove(kept, to - kept);
   }
 
-  visitSlots(cursor: number, visit: SlotVisitor): number {
-    return new SlotWalk(visit).handlesIn(this.rows, HANDLE, cursor);
-  }
-
-  /** The rows at both ends in pass 0, and the elements there in pass 1. */
-  prefetch(pass: number, prefetcher: Prefetcher): void {
-    const { rows } = this;
-    const last = rows.length - 1;
-    if (pass === 0) {
-      prefetcher.add(rows.handle, rows.at(0));
-      prefetcher.add(rows.handle, rows.at(last));
-    } else {
-      prefetcher.add(this.handle(0), this.start(0));
-      prefetcher.add(this.handle(last), this.end(last) - LINK_BYTES);
-    }
-  }
-
   private addToTotals(bytes: number, elements: number): void {
     const { block, valueStart } = this.entry;
     block.setInt32(valueStart + SIZE_AT, this.size + elements, true);
     block.setFloat64(valueStart + RUN_BYTES_AT, this.runBytes + bytes, true);
   }
+}
+
+/** See `ValueType.visitSlots`. */
+export function visitChunkSlots(
+  { storage, block, valueStart }: Entry,
+  cursor: number,
+  visit: SlotVisitor,
+): number {
+  return new SlotWalk(visit).handlesIn(
+    new Rows(storage.memory, ROW_BYTES, block, valueStart),
+    HANDLE,
+    cursor,
+  );
+}
+
+/** The rows at both ends in pass 0, and the elements there in pass 1; see `ValueType.prefetch`. */
+export function prefetchEnds(entry: Entry, _member: unknown, pass: number, prefetcher: Prefetcher): boolean {
+  const { block: home, valueStart } = entry;
+  const rows = rowsHandle(home, valueStart);
+  const first = rowsStart(home, valueStart);
+  const last = first + (rowsLength(home, valueStart) - 1) * ROW_BYTES;
+  if (pass === 0) {
+    prefetcher.add(rows, first);
+    prefetcher.add(rows, last);
+    return true;
+  }
+  const block = entry.storage.memory.block(rows);
+  const head = block.getInt32(first + HANDLE, true);
+  const tail = block.getInt32(last + HANDLE, true);
+  prefetcher.add(head, offsetOf(head) + block.getInt32(first + START, true));
+  prefetcher.add(tail, offsetOf(tail) + block.getInt32(last + END, true) - LINK_BYTES);
+  return false;
 }

@@ -1,11 +1,10 @@
 import { Slice } from '../../base/bytes/slice';
-import type { Prefetcher } from '../../memory/prefetcher';
 import type { ReplyWriter } from '../../resp/writer';
 import type { Entry } from '../../store/entries/entry';
 import { FIRST_TYPE_FLAG, OWNS_SLOTS } from '../../store/entries/entry-layout';
-import { dropValue, type SlotVisitor } from '../../store/entries/slots';
+import { dropValue } from '../../store/entries/slots';
 import type { Value } from '../../store/entries/value-type';
-import { ChunkSlots } from './chunk-slots';
+import { visitChunkSlots } from './chunk-directory';
 import { ChunkedRuns } from './chunked-runs';
 import { insertElement, removeElements, replaceElement } from './edits';
 import { fitsListpack } from './encoding';
@@ -195,24 +194,8 @@ export class List implements Value {
     const { size, runBytes } = chunks;
     const run = new Slice(storage.scratch(runBytes), 0, runBytes | 0);
     chunks.joinInto(run.block);
-    dropValue(entry, { visitSlots: visitListSlots }, INLINE_HEADER_BYTES + run.length);
+    dropValue(entry, { visitSlots: visitChunkSlots }, INLINE_HEADER_BYTES + run.length);
     entry.flags = flags & ~OWNS_SLOTS;
     this.store = InlineRun.around(entry, run, size);
   }
-}
-
-/** See `ValueType.visitSlots`. */
-export function visitListSlots(entry: Entry, cursor: number, visit: SlotVisitor): number {
-  return new ChunkSlots(entry).visitSlots(cursor, visit);
-}
-
-/** See `ValueType.prefetch`. */
-export function prefetchListEnds(
-  entry: Entry,
-  _member: unknown,
-  pass: number,
-  prefetcher: Prefetcher,
-): boolean {
-  new ChunkSlots(entry).prefetch(pass, prefetcher);
-  return pass === 0;
 }

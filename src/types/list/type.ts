@@ -1,7 +1,8 @@
 import type { ValueType } from '../../store/entries/value-type';
+import { prefetchEnds, visitChunkSlots } from './chunk-directory';
 import { LIST_CODEC } from './codec';
 import { INLINE_HEADER_BYTES } from './inline-run';
-import { List, prefetchListEnds, visitListSlots } from './list';
+import { List } from './list';
 import { LINK_BYTES } from './run';
 
 export const LIST: ValueType<List> = {
@@ -10,7 +11,7 @@ export const LIST: ValueType<List> = {
   emptyBytes: INLINE_HEADER_BYTES + LINK_BYTES,
   open: (entry) => new List(entry),
   codec: LIST_CODEC,
-  visitSlots: visitListSlots,
-  prefetch: prefetchListEnds,
+  visitSlots: visitChunkSlots,
+  prefetch: prefetchEnds,
   digest: (list, digest) => list.forEach((element) => void digest.mix(element)),
 };

@@ -1,7 +1,7 @@
 import { offsetOf } from '../../memory/memory';
 import type { Prefetcher } from '../../memory/prefetcher';
 import type { Entry } from '../../store/entries/entry';
-import { ROWS_HEADER_BYTES, Rows } from '../../store/rows/rows';
+import { ROWS_HEADER_BYTES, Rows, rowsHandle, rowsLength, rowsStart } from '../../store/rows/rows';
 import type { SlotWalk } from '../../store/rows/slot-walk';
 import { EntryCursor } from './entry-cursor';
 import { StreamId } from './id';
@@ -96,24 +96,6 @@ export class EntryLog {
     return walk.handlesIn(this.nodes, NodeRow.Handle, cursor);
   }
 
-  /** The rows at both ends in pass 0. In pass 1, what an append touches, and the start of a short stream. */
-  prefetch(pass: number, prefetcher: Prefetcher): void {
-    const { nodes } = this;
-    const last = nodes.length - 1;
-    if (last < 0) return;
-    if (pass === 0) {
-      prefetcher.add(nodes.handle, nodes.at(0));
-      return prefetcher.add(nodes.handle, nodes.at(last));
-    }
-    const newest = nodes.get(last, NodeRow.Handle);
-    prefetcher.add(newest);
-    prefetcher.add(newest, offsetOf(newest) + nodes.get(last, NodeRow.End));
-    if (last >= SHORT_NODES) return;
-    const oldest = nodes.get(0, NodeRow.Handle);
-    const start = nodes.get(0, NodeRow.Start);
-    prefetcher.addRun(oldest, offsetOf(oldest) + start, nodes.get(0, NodeRow.End) - start);
-  }
-
   private accepts(node: StreamNode, id: StreamId, pairs: Pairs): boolean {
     const limits = limitsOf(this.entry.storage);
     const maxEntries = limits['stream-node-max-entries'];
@@ -165,4 +147,26 @@ export class EntryLog {
     const { entry } = this;
     entry.block.setFloat64(entry.valueStart, logSize(entry) + change, true);
   }
+}
+
+/** The rows at both ends in pass 0. In pass 1, what an append touches, and the start of a short stream. */
+export function prefetchLog(entry: Entry, pass: number, prefetcher: Prefetcher): void {
+  const { block: home, valueStart } = entry;
+  const length = rowsLength(home, valueStart + NODES_AT);
+  if (length === 0) return;
+  const rows = rowsHandle(home, valueStart + NODES_AT);
+  const first = rowsStart(home, valueStart + NODES_AT);
+  const last = first + (length - 1) * NodeRow.Bytes;
+  if (pass === 0) {
+    prefetcher.add(rows, first);
+    return prefetcher.add(rows, last);
+  }
+  const block = entry.storage.memory.block(rows);
+  const newest = block.getInt32(last + NodeRow.Handle, true);
+  prefetcher.add(newest);
+  prefetcher.add(newest, offsetOf(newest) + block.getInt32(last + NodeRow.End, true));
+  if (length > SHORT_NODES) return;
+  const oldest = block.getInt32(first + NodeRow.Handle, true);
+  const start = block.getInt32(first + NodeRow.Start, true);
+  prefetcher.addRun(oldest, offsetOf(oldest) + start, block.getInt32(first + NodeRow.End, true) - start);
 }

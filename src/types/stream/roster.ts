@@ -6,13 +6,13 @@
 
 import type { Block } from '../../base/bytes/block';
 import { Slice } from '../../base/bytes/slice';
-import { type Handle, NULL, offsetOf } from '../../memory/memory';
+import { type Handle, type Memory, NULL, offsetOf } from '../../memory/memory';
 import type { Prefetcher } from '../../memory/prefetcher';
 import { Entry, NO_OWNER } from '../../store/entries/entry';
 import { keyLengthOf, keyStartOf, OWNS_SLOTS } from '../../store/entries/entry-layout';
 import { visitHandleAt } from '../../store/entries/slots';
 import type { Storage } from '../../store/entries/storage';
-import { ROWS_HEADER_BYTES, Rows } from '../../store/rows/rows';
+import { ROWS_HEADER_BYTES, Rows, rowsHandle, rowsStart } from '../../store/rows/rows';
 import type { SlotWalk } from '../../store/rows/slot-walk';
 import { NameIndex } from './name-index';
 
@@ -40,6 +40,20 @@ export function recordOf(block: Block, handle: Handle): number {
 
 export function nameOf(block: Block, handle: Handle): Slice {
   return new Slice(block, keyStartOf(block, offsetOf(handle)), keyLengthOf(block, offsetOf(handle)));
+}
+
+/** The first row in pass 0, and its record in pass 1. */
+export function prefetchRoster(
+  memory: Memory,
+  home: Block,
+  headerAt: number,
+  pass: number,
+  prefetcher: Prefetcher,
+): void {
+  const rows = rowsHandle(home, headerAt);
+  if (rows === NULL) return;
+  if (pass === 0) prefetcher.add(rows, rowsStart(home, headerAt));
+  else prefetcher.add(memory.block(rows).getInt32(rowsStart(home, headerAt) + HANDLE, true));
 }
 
 /** A view, good until another one changes the roster. */
@@ -144,15 +158,6 @@ export class Roster {
       if (inner === 0) visitHandleAt(rows.block, rows.at(serial) + HANDLE, walk.visit);
       return this.handleOf(serial) === NULL ? 0 : visitRecord(this.handleOf(serial), serial, inner);
     });
-  }
-
-  /** The first row in pass 0, and its record in pass 1. */
-  prefetch(pass: number, prefetcher: Prefetcher): void {
-    const { rows } = this;
-    if (rows.length === 0) return;
-    if (pass === 0) return prefetcher.add(rows.handle, rows.at(0));
-    const handle = this.handleOf(0);
-    if (handle !== NULL) prefetcher.addRun(handle, offsetOf(handle), rows.memory.capacity(handle));
   }
 
   private get isIndexed(): boolean {

@@ -9,12 +9,12 @@ import { readInt64 } from '../../store/rdb/reader';
 import { putInt64 } from '../../store/rdb/writer';
 import { SlotWalk } from '../../store/rows/slot-walk';
 import type { EntryCursor } from './entry-cursor';
-import { EntryLog, LOG_BYTES, logSize, type Trim } from './entry-log';
+import { EntryLog, LOG_BYTES, logSize, prefetchLog, type Trim } from './entry-log';
 import { GROUP_BYTES, Group } from './group';
 import { addWrapping, ID_BYTES, StreamId } from './id';
 import type { StreamNode } from './node';
 import { Pairs } from './pairs';
-import { NOBODY, ROSTER_BYTES, Roster } from './roster';
+import { NOBODY, prefetchRoster, ROSTER_BYTES, Roster } from './roster';
 
 // The entry's value, after the log.
 const LAST_ID_AT = LOG_BYTES;
@@ -190,13 +190,19 @@ export class Stream implements Value {
     });
   }
 
-  /** For pass 0 and pass 1; see `ValueType.prefetch`. */
-  prefetch(pass: number, prefetcher: Prefetcher): void {
-    this.log.prefetch(pass, prefetcher);
-    this.roster.prefetch(pass, prefetcher);
-  }
-
   private get log(): EntryLog {
     return new EntryLog(this.entry);
   }
+}
+
+/** See `ValueType.prefetch`. */
+export function prefetchStream(
+  entry: Entry,
+  _member: unknown,
+  pass: number,
+  prefetcher: Prefetcher,
+): boolean {
+  prefetchLog(entry, pass, prefetcher);
+  prefetchRoster(entry.storage.memory, entry.block, entry.valueStart + GROUPS_AT, pass, prefetcher);
+  return pass === 0;
 }

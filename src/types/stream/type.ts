@@ -3,7 +3,7 @@ import type { SlotVisitor } from '../../store/entries/slots';
 import type { ValueType } from '../../store/entries/value-type';
 import { SlotWalk } from '../../store/rows/slot-walk';
 import { STREAM_CODEC } from './codec';
-import { STREAM_BYTES, Stream } from './stream';
+import { prefetchStream, STREAM_BYTES, Stream } from './stream';
 
 function visitSlots(entry: Entry, cursor: number, visit: SlotVisitor, share?: SlotVisitor): number {
   return new Stream(entry).visitSlots(new SlotWalk(visit, share), cursor);
@@ -17,10 +17,7 @@ export const STREAM: ValueType<Stream> = {
   codec: STREAM_CODEC,
   visitSlots,
   forking: { isPossible: (entry) => new Stream(entry).canFork, visitSlots },
-  prefetch(entry, _member, pass, prefetcher) {
-    new Stream(entry).prefetch(pass, prefetcher);
-    return pass === 0;
-  },
+  prefetch: prefetchStream,
   digest(stream, digest) {
     for (const cursor = stream.entries(); cursor.next(); ) {
       digest.mix(`${cursor.id.ms}.${cursor.id.sequence}`);
