@@ -11,7 +11,7 @@
 // with twice its length, unless it spells a natural number n: then it is just 2n + 1.
 
 import type { Block } from '../../base/bytes/block';
-import { varintBytes, writeVarint } from '../../base/bytes/varint';
+import { writeVarint } from '../../base/bytes/varint';
 import { INT32_MAX } from '../../base/numbers/int64';
 
 export enum EntryFlag {
@@ -22,36 +22,45 @@ export enum EntryFlag {
 
 /** What one millisecond adds to a head. */
 export const MS_WEIGHT = 8;
+/** With this many since the node's first ID, a head would not be a safe number. */
+export const WIDE_MS: number = 2 ** 53 / MS_WEIGHT;
 /** The base of the seven-bit digits, and the bit that says another follows. */
 export const DIGIT_RANGE = 0x80;
 
 const LONG = 0xff;
 const LONG_SIZE_BYTES = 5;
+/** A head and a wide ID, which is more than any head and sequence number. */
+const MAX_ID_BYTES = 17;
 
-/** Like `varintBytes`, for any safe natural number. */
-export function naturalBytes(value: number): number {
-  return value <= INT32_MAX ? varintBytes(value | 0) : 1 + naturalBytes(Math.floor(value / DIGIT_RANGE));
-}
-
+/** Like `writeVarint`, for any safe natural number. */
 export function writeNatural(block: Block, at: number, value: number): number {
   if (value <= INT32_MAX) return writeVarint(block, at, value | 0);
   block.setUint8(at, value | DIGIT_RANGE);
   return writeNatural(block, at + 1, Math.floor(value / DIGIT_RANGE));
 }
 
-/** The size of an entry with this many bytes between its two sizes. */
-export function entryBytes(innerBytes: number): number {
-  return innerBytes + 2 < LONG ? innerBytes + 2 : innerBytes + 2 * LONG_SIZE_BYTES;
+/** The room for an entry with at most this many bytes of fields and values. That decides the form of its sizes. */
+export function roomForEntry(maxPairBytes: number): number {
+  const bytes = MAX_ID_BYTES + maxPairBytes;
+  return bytes + 2 < LONG ? bytes + 2 : bytes + 2 * LONG_SIZE_BYTES;
 }
 
-/** Writes both sizes, and returns where the head goes. */
-export function writeSizes(block: Block, entry: number, bytes: number): number {
-  block.setUint8(entry, Math.min(bytes, LONG));
-  block.setUint8(entry + bytes - 1, Math.min(bytes, LONG));
-  if (bytes < LONG) return entry + 1;
-  block.setInt32(entry + 1, bytes, true);
-  block.setInt32(entry + bytes - LONG_SIZE_BYTES, bytes, true);
-  return entry + LONG_SIZE_BYTES;
+/** The bytes of each size of an entry that was given this room. */
+export function sizeBytes(room: number): number {
+  return room < LONG ? 1 : LONG_SIZE_BYTES;
+}
+
+/** For an entry that was given this room, and whose last value ends at `valuesEnd`. Returns its size. */
+export function writeSizes(block: Block, entry: number, valuesEnd: number, room: number): number {
+  const bytes = valuesEnd + sizeBytes(room) - entry;
+  const mark = room < LONG ? bytes : LONG;
+  block.setUint8(entry, mark);
+  block.setUint8(entry + bytes - 1, mark);
+  if (room >= LONG) {
+    block.setInt32(entry + 1, bytes, true);
+    block.setInt32(valuesEnd, bytes, true);
+  }
+  return bytes;
 }
 
 export function headOf(block: Block, entry: number): number {

@@ -1,8 +1,11 @@
-import { offsetOf } from '../../memory/memory';
+// A stream's entries, in nodes. Every node has an entry that is not deleted.
+//
+// The log is the start of the stream's value: its number of entries as a double, and the header of its nodes' rows.
+
+import { NULL, offsetOf } from '../../memory/memory';
 import type { Prefetcher } from '../../memory/prefetcher';
 import type { Entry } from '../../store/entries/entry';
 import { ROWS_HEADER_BYTES, Rows, rowsHandle, rowsLength, rowsStart } from '../../store/rows/rows';
-import type { SlotWalk } from '../../store/rows/slot-walk';
 import { EntryCursor } from './entry-cursor';
 import { StreamId } from './id';
 import { NodeRow, StreamNode } from './node';
@@ -12,7 +15,6 @@ import { limitsOf } from './settings';
 /** Redis's limit on the fields and values of one entry, and on a node. */
 export const MAX_ENTRY_BYTES = 2 ** 30;
 
-/** The log is the start of the stream's value: its number of entries as a double, and its nodes' rows. */
 const NODES_AT = 8;
 export const LOG_BYTES: number = NODES_AT + ROWS_HEADER_BYTES;
 
@@ -32,121 +34,112 @@ export interface Trim {
   readonly limit: number;
 }
 
-export function logSize({ block, valueStart }: Entry): number {
+export function sizeOf({ block, valueStart }: Entry): number {
   return block.getFloat64(valueStart, true);
 }
 
-/** A stream's entries, in nodes. Every node has an entry that is not deleted. A view is good for one operation. */
-export class EntryLog {
-  private readonly nodes: Rows;
+function addToSize({ block, valueStart }: Entry, change: number): void {
+  block.setFloat64(valueStart, block.getFloat64(valueStart, true) + change, true);
+}
 
-  constructor(private readonly entry: Entry) {
-    this.nodes = new Rows(entry.storage.memory, NodeRow.Bytes, entry.block, entry.valueStart + NODES_AT);
-  }
+export function nodesOf({ storage, block, valueStart }: Entry): Rows {
+  return new Rows(storage.memory, NodeRow.Bytes, block, valueStart + NODES_AT);
+}
 
-  get nodeCount(): number {
-    return this.nodes.length;
-  }
+export function cursorIn(log: Entry, low: StreamId, high: StreamId, isReversed: boolean): EntryCursor {
+  return new EntryCursor(log.storage, nodesOf(log), low, high, isReversed);
+}
 
-  node(index: number): StreamNode {
-    return new StreamNode(this.nodes, index);
-  }
+/** The first or last entry's ID; 0-0 if there is none. */
+export function edgeId(log: Entry, isLast: boolean): StreamId {
+  const cursor = cursorIn(log, StreamId.MIN, StreamId.MAX, isLast);
+  return cursor.next() ? cursor.id : StreamId.MIN;
+}
 
-  cursor(low: StreamId, high: StreamId, isReversed: boolean): EntryCursor {
-    return new EntryCursor(this.entry.storage, this.nodes, low, high, isReversed);
-  }
+/** The ID must be above every entry's, and the words none of this stream's. */
+export function appendEntry(log: Entry, id: StreamId, pairs: Pairs): void {
+  const nodes = nodesOf(log);
+  const last = nodes.length > 0 ? new StreamNode(nodes, nodes.length - 1) : undefined;
+  if (last && accepts(log, last, id, pairs)) last.append(id, pairs);
+  else startNode(nodes, last, id, pairs);
+  addToSize(log, 1);
+}
 
-  /** The first or last entry's ID; 0-0 if there is none. */
-  edgeId(isLast: boolean): StreamId {
-    const cursor = this.cursor(StreamId.MIN, StreamId.MAX, isLast);
-    return cursor.next() ? cursor.id : StreamId.MIN;
-  }
+function accepts({ storage }: Entry, node: StreamNode, id: StreamId, pairs: Pairs): boolean {
+  const limits = limitsOf(storage);
+  const maxEntries = limits['stream-node-max-entries'];
+  const maxBytes = limits['stream-node-max-bytes'];
+  const bytes = node.listpackBytes + pairs.plainBytes;
+  return (
+    (maxEntries === 0 || node.entryCount < maxEntries) &&
+    (maxBytes === 0 || bytes < maxBytes) &&
+    bytes < MAX_ENTRY_BYTES &&
+    // XSETID can take the stream back behind a deleted entry.
+    node.isBelow(id)
+  );
+}
 
-  /** The ID must be above every entry's, and the words none of this stream's. */
-  append(id: StreamId, pairs: Pairs): void {
-    const { length } = this.nodes;
-    const last = length > 0 ? this.node(length - 1) : undefined;
-    if (last && this.accepts(last, id, pairs)) {
-      last.append(id, pairs);
-    } else {
-      last?.seal();
-      const usualBytes = Math.min(last?.usedBytes ?? 0, MAX_RESERVED_BYTES);
-      StreamNode.append(this.nodes, id, pairs, (usualBytes * Math.min(1, length * RESERVED_SHARE)) | 0);
-    }
-    this.count(1);
-  }
+function startNode(nodes: Rows, last: StreamNode | undefined, id: StreamId, pairs: Pairs): void {
+  last?.seal();
+  const usualBytes = Math.min(last?.usedBytes ?? 0, MAX_RESERVED_BYTES);
+  StreamNode.append(nodes, id, pairs, (usualBytes * Math.min(1, nodes.length * RESERVED_SHARE)) | 0);
+}
 
-  delete(id: StreamId): boolean {
-    const cursor = this.cursor(id, id, false);
-    if (!cursor.next()) return false;
-    this.deleteAt(cursor.nodeIndex, cursor.offset);
-    return true;
-  }
+export function deleteEntry(log: Entry, id: StreamId): boolean {
+  const nodes = nodesOf(log);
+  const cursor = new EntryCursor(log.storage, nodes, id, id, false);
+  if (!cursor.next()) return false;
+  deleteAt(log, nodes, cursor.nodeIndex, cursor.offset);
+  return true;
+}
 
-  /** Returns how many entries went. */
-  trim({ threshold, isApproximate, limit }: Trim): number {
-    const before = logSize(this.entry);
-    const wholeNodes = this.countTrimmable(threshold, isApproximate ? limit : Infinity);
-    if (wholeNodes > 0) this.removeNodes(0, wholeNodes);
-    while (!isApproximate && this.exceeds(threshold)) this.deleteAt(0, this.node(0).start);
-    return before - logSize(this.entry);
+/** Returns how many entries went. */
+export function trimEntries(log: Entry, trim: Trim): number {
+  const { threshold } = trim;
+  const size = sizeOf(log);
+  const isByLength = typeof threshold === 'number';
+  if (isByLength && size - threshold < (trim.isApproximate ? firstNodeSize(log) : 1)) return 0;
+  const nodes = nodesOf(log);
+  const limit = trim.isApproximate ? trim.limit : Infinity;
+  let left = isByLength ? Math.min(limit, size - threshold) : limit;
+  let whole = 0;
+  for (; whole < nodes.length; whole++) {
+    left -= nodes.get(whole, NodeRow.LiveCount);
+    if (left < 0 || !(isByLength || new StreamNode(nodes, whole).isBelow(threshold))) break;
   }
+  if (whole > 0) removeNodes(log, nodes, 0, whole);
+  while (!trim.isApproximate && exceeds(log, threshold)) deleteAt(log, nodes, 0, undefined);
+  return size - sizeOf(log);
+}
 
-  visitSlots(walk: SlotWalk, cursor: number): number {
-    return walk.handlesIn(this.nodes, NodeRow.Handle, cursor);
-  }
+/** The usual trim removes nothing, and learns that from this alone. */
+function firstNodeSize({ storage, block, valueStart }: Entry): number {
+  const rows = rowsHandle(block, valueStart + NODES_AT);
+  if (rows === NULL) return 1;
+  return storage.memory
+    .block(rows)
+    .getInt32(rowsStart(block, valueStart + NODES_AT) + NodeRow.LiveCount, true);
+}
 
-  private accepts(node: StreamNode, id: StreamId, pairs: Pairs): boolean {
-    const limits = limitsOf(this.entry.storage);
-    const maxEntries = limits['stream-node-max-entries'];
-    const maxBytes = limits['stream-node-max-bytes'];
-    const bytes = node.listpackBytes + pairs.plainBytes;
-    return (
-      (maxEntries === 0 || node.entryCount < maxEntries) &&
-      (maxBytes === 0 || bytes < maxBytes) &&
-      bytes < MAX_ENTRY_BYTES &&
-      // XSETID can take the stream back behind a deleted entry.
-      node.isBelow(id)
-    );
-  }
+function exceeds(log: Entry, threshold: Trim['threshold']): boolean {
+  if (typeof threshold === 'number') return sizeOf(log) > threshold;
+  return sizeOf(log) > 0 && edgeId(log, false).compare(threshold) < 0;
+}
 
-  /** How many nodes, from the first on, can go whole. */
-  private countTrimmable(threshold: Trim['threshold'], limit: number): number {
-    const { nodes } = this;
-    const isByLength = typeof threshold === 'number';
-    let left = isByLength ? Math.min(limit, logSize(this.entry) - threshold) : limit;
-    let count = 0;
-    for (; count < nodes.length; count++) {
-      left -= nodes.get(count, NodeRow.LiveCount);
-      if (left < 0 || !(isByLength || this.node(count).isBelow(threshold))) break;
-    }
-    return count;
-  }
+/** With no entry, it is the node's first. */
+function deleteAt(log: Entry, nodes: Rows, index: number, entry: number | undefined): void {
+  if (nodes.get(index, NodeRow.LiveCount) === 1) return removeNodes(log, nodes, index, 1);
+  const node = new StreamNode(nodes, index);
+  node.delete(entry ?? node.start);
+  addToSize(log, -1);
+}
 
-  private exceeds(threshold: Trim['threshold']): boolean {
-    if (typeof threshold === 'number') return logSize(this.entry) > threshold;
-    return this.nodes.length > 0 && this.edgeId(false).compare(threshold) < 0;
+function removeNodes(log: Entry, nodes: Rows, first: number, count: number): void {
+  for (let index = first; index < first + count; index++) {
+    addToSize(log, -nodes.get(index, NodeRow.LiveCount));
+    nodes.memory.free(nodes.get(index, NodeRow.Handle));
   }
-
-  private deleteAt(nodeIndex: number, entry: number): void {
-    if (this.nodes.get(nodeIndex, NodeRow.LiveCount) === 1) return this.removeNodes(nodeIndex, 1);
-    this.node(nodeIndex).delete(entry);
-    this.count(-1);
-  }
-
-  private removeNodes(first: number, count: number): void {
-    const { nodes } = this;
-    for (let index = first; index < first + count; index++) {
-      this.count(-nodes.get(index, NodeRow.LiveCount));
-      nodes.memory.free(nodes.get(index, NodeRow.Handle));
-    }
-    nodes.remove(first, count);
-  }
-
-  private count(change: number): void {
-    const { entry } = this;
-    entry.block.setFloat64(entry.valueStart, logSize(entry) + change, true);
-  }
+  nodes.remove(first, count);
 }
 
 /** The rows at both ends in pass 0. In pass 1, what an append touches, and the start of a short stream. */

@@ -12,10 +12,20 @@ import { type Handle, offsetOf } from '../../memory/memory';
 import { sizeClassOf } from '../../memory/size-classes';
 import { readSized, skipSized } from '../../store/entries/sized-bytes';
 import type { Rows } from '../../store/rows/rows';
-import { entryAfter, isDeleted, markDeleted } from './entry-format';
+import {
+  EntryFlag,
+  entryAfter,
+  isDeleted,
+  MS_WEIGHT,
+  markDeleted,
+  roomForEntry,
+  sizeBytes,
+  WIDE_MS,
+  writeNatural,
+  writeSizes,
+} from './entry-format';
 import { ID_BYTES, StreamId } from './id';
-import { headBytes, integerBytes } from './listpack-size';
-import { NewEntry } from './new-entry';
+import { frameBytes, headBytes, integerBytes, wideIdBytes } from './listpack-size';
 import type { Pairs } from './pairs';
 
 /** What a row holds after the node's first ID. Places count from the start of the slot. */
@@ -52,9 +62,8 @@ export class StreamNode {
   /** Adds a node with one entry, and a slot of at least `minBytes`, after the others. */
   static append(rows: Rows, id: StreamId, pairs: Pairs, minBytes: number): void {
     const { memory, length: index } = rows;
-    const entry = new NewEntry(id, pairs, id, false);
     const start = HEADER_BYTES + pairs.fieldBytes;
-    const handle = memory.allocate(Math.max(minBytes, start + entry.bytes));
+    const handle = memory.allocate(Math.max(minBytes, start + roomForEntry(pairs.maxValueBytes)));
     try {
       rows.insert(index);
     } catch (error) {
@@ -70,7 +79,7 @@ export class StreamNode {
     node.set(ENTRY_COUNT_AT, 0);
     node.set(LISTPACK_BYTES_AT, headBytes(pairs.count) + pairs.fieldListpackBytes);
     pairs.writeFields(node.block, node.fieldsStart);
-    node.write(entry);
+    node.append(id, pairs);
   }
 
   /** Even if that entry is deleted; and the same for `lastId`. */
@@ -130,11 +139,23 @@ export class StreamNode {
   }
 
   append(id: StreamId, pairs: Pairs): void {
-    const { memory } = this.rows;
-    const entry = new NewEntry(id, pairs, this.firstId, !pairs.hasFieldsAt(this.block, this.fieldsStart));
-    if (this.usedBytes + entry.bytes > memory.capacity(this.handle) || memory.isShared(this.handle))
-      this.makeRoom(entry.bytes);
-    this.write(entry);
+    const { rows, index } = this;
+    const hasOwnFields = !pairs.hasFieldsAt(this.block, this.fieldsStart);
+    const room = roomForEntry(hasOwnFields ? pairs.fieldBytes + pairs.maxValueBytes : pairs.maxValueBytes);
+    if (this.usedBytes + room > rows.memory.capacity(this.handle) || rows.memory.isShared(this.handle))
+      this.makeRoom(room);
+    const { block, base, end } = this;
+    const pairsStart = this.writeId(end + sizeBytes(room), id, hasOwnFields ? EntryFlag.OwnFields : 0);
+    const bytes = writeSizes(block, end, pairs.writeValues(block, pairsStart, hasOwnFields), room);
+    const fieldBytes = hasOwnFields ? pairs.fieldListpackBytes : 0;
+    this.add(
+      LISTPACK_BYTES_AT,
+      frameBytes(pairs.count, hasOwnFields) + fieldBytes + pairs.valueListpackBytes,
+    );
+    this.add(ENTRY_COUNT_AT, 1);
+    id.write(block, base);
+    rows.set(index, NodeRow.End, end + bytes - base);
+    rows.set(index, NodeRow.LiveCount, this.liveCount + 1);
   }
 
   /** Gives back what it has to spare, once no more entries will come. */
@@ -157,14 +178,20 @@ export class StreamNode {
     rows.set(index, NodeRow.LiveCount, this.liveCount - 1);
   }
 
-  private write(entry: NewEntry): void {
-    const { rows, index, block, base, usedBytes } = this;
-    entry.write(block, base + usedBytes);
-    entry.id.write(block, base);
-    this.set(ENTRY_COUNT_AT, this.get(ENTRY_COUNT_AT) + 1);
-    this.set(LISTPACK_BYTES_AT, this.get(LISTPACK_BYTES_AT) + entry.listpackBytes);
-    rows.set(index, NodeRow.End, usedBytes + entry.bytes);
-    rows.set(index, NodeRow.LiveCount, this.liveCount + 1);
+  /** Writes a new entry's head and ID, counts what Redis would spend on that, and returns the offset after them. */
+  private writeId(at: number, id: StreamId, flags: number): number {
+    const { block, firstId } = this;
+    const ms = id.msSince(firstId);
+    if (ms >= WIDE_MS || id.hasWideSequence || firstId.hasWideSequence) {
+      this.add(LISTPACK_BYTES_AT, wideIdBytes(id, firstId));
+      block.setUint8(at, flags | EntryFlag.WideId);
+      id.write(block, at + 1);
+      return at + 1 + ID_BYTES;
+    }
+    const sequence = id.roundedSequence;
+    const change = sequence - firstId.roundedSequence;
+    this.add(LISTPACK_BYTES_AT, integerBytes(ms) + integerBytes(change));
+    return writeNatural(block, writeNatural(block, at, ms * MS_WEIGHT + flags), ms === 0 ? change : sequence);
   }
 
   /** Leaves out the deleted entries at the start. */
@@ -215,5 +242,9 @@ export class StreamNode {
 
   private set(field: number, value: number): void {
     this.block.setInt32(this.base + field, value, true);
+  }
+
+  private add(field: number, change: number): void {
+    this.set(field, this.get(field) + change);
   }
 }

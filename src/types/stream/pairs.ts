@@ -1,25 +1,22 @@
 import type { Block } from '../../base/bytes/block';
 import type { Slice } from '../../base/bytes/slice';
 import { readVarint, varintBytes, writeVarint } from '../../base/bytes/varint';
-import { type Int64, parseInt64 } from '../../base/numbers/int64';
+import { parseInt64 } from '../../base/numbers/int64';
 import { sizedBytes, sizedEquals, writeSized } from '../../store/entries/sized-bytes';
-import { naturalBytes, writeNatural } from './entry-format';
+import { writeNatural } from './entry-format';
 import { wordBytes } from './listpack-size';
 
 const MAX_PACKED_INTEGER = 2 ** 52 - 1;
-
-function packs(integer: Int64 | undefined): integer is number {
-  return typeof integer === 'number' && integer >= 0 && integer <= MAX_PACKED_INTEGER;
-}
 
 /** The fields and values of an entry that is about to be added: some of the words, which hold the two in turn. */
 export class Pairs {
   readonly count: number;
   /** Of fields and values as they came. */
   readonly plainBytes: number;
-  /** Of the values, as a node holds them and as Redis would. */
-  readonly valueBytes: number;
-  readonly valueListpackBytes: number;
+  /** The most that the values take in a node; integers take less. */
+  readonly maxValueBytes: number;
+  /** What Redis would spend on the values. `writeValues` finds that out. */
+  valueListpackBytes = 0;
 
   constructor(
     private readonly words: readonly Slice[],
@@ -28,18 +25,14 @@ export class Pairs {
   ) {
     let plainBytes = 0;
     let valueBytes = 0;
-    let listpackBytes = 0;
     for (let i = from; i < to; i += 2) {
       const { length } = words[i + 1];
-      const integer = parseInt64(words[i + 1]);
       plainBytes += words[i].length + length;
-      valueBytes += packs(integer) ? naturalBytes(integer * 2 + 1) : naturalBytes(length * 2) + length;
-      listpackBytes += wordBytes(length, integer);
+      valueBytes += varintBytes(length * 2) + length;
     }
     this.count = (to - from) >>> 1;
     this.plainBytes = plainBytes;
-    this.valueBytes = valueBytes;
-    this.valueListpackBytes = listpackBytes;
+    this.maxValueBytes = valueBytes;
   }
 
   /** Of the number of fields, and their names. */
@@ -72,20 +65,23 @@ export class Pairs {
     for (let i = this.from; i < this.to; i += 2) at = writeSized(block, at, this.words[i]);
   }
 
-  writeValues(block: Block, start: number, withFields: boolean): void {
+  /** Returns the offset after them. */
+  writeValues(block: Block, start: number, withFields: boolean): number {
     const { words, to } = this;
     let at = withFields ? writeVarint(block, start, this.count) : start;
+    let listpackBytes = 0;
     for (let i = this.from; i < to; i += 2) {
       if (withFields) at = writeSized(block, at, words[i]);
-      at = writeValue(block, at, words[i + 1]);
+      const value = words[i + 1];
+      const integer = parseInt64(value);
+      const packs = typeof integer === 'number' && integer >= 0 && integer <= MAX_PACKED_INTEGER;
+      listpackBytes += wordBytes(value.length, integer);
+      at = writeNatural(block, at, packs ? integer * 2 + 1 : value.length * 2);
+      if (packs) continue;
+      value.copyTo(block, at);
+      at += value.length;
     }
+    this.valueListpackBytes = listpackBytes;
+    return at;
   }
-}
-
-function writeValue(block: Block, at: number, value: Slice): number {
-  const integer = parseInt64(value);
-  if (packs(integer)) return writeNatural(block, at, integer * 2 + 1);
-  const start = writeNatural(block, at, value.length * 2);
-  value.copyTo(block, start);
-  return start + value.length;
 }

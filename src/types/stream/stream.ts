@@ -1,5 +1,6 @@
+import type { Block } from '../../base/bytes/block';
 import type { Slice } from '../../base/bytes/slice';
-import { addInt64, type Int64 } from '../../base/numbers/int64';
+import { INT32_MAX, INT64_MAX, type Int64 } from '../../base/numbers/int64';
 import type { Prefetcher } from '../../memory/prefetcher';
 import type { Entry } from '../../store/entries/entry';
 import { OWNS_SLOTS } from '../../store/entries/entry-layout';
@@ -9,22 +10,40 @@ import { readInt64 } from '../../store/rdb/reader';
 import { putInt64 } from '../../store/rdb/writer';
 import { SlotWalk } from '../../store/rows/slot-walk';
 import type { EntryCursor } from './entry-cursor';
-import { EntryLog, LOG_BYTES, logSize, prefetchLog, type Trim } from './entry-log';
+import {
+  appendEntry,
+  cursorIn,
+  deleteEntry,
+  edgeId,
+  LOG_BYTES,
+  nodesOf,
+  prefetchLog,
+  sizeOf,
+  type Trim,
+  trimEntries,
+} from './entry-log';
 import { GROUP_BYTES, Group } from './group';
-import { addWrapping, ID_BYTES, StreamId } from './id';
-import type { StreamNode } from './node';
+import { ID_BYTES, StreamId } from './id';
+import { NodeRow, StreamNode } from './node';
 import { Pairs } from './pairs';
 import { NOBODY, prefetchRoster, ROSTER_BYTES, Roster } from './roster';
 
 // The entry's value, after the log.
 const LAST_ID_AT = LOG_BYTES;
 const ENTRIES_ADDED_AT = LAST_ID_AT + ID_BYTES;
-const GROUPS_AT = ENTRIES_ADDED_AT + 8;
+const ADDED_HIGH_AT = ENTRIES_ADDED_AT + 4;
+const GROUPS_AT = ADDED_HIGH_AT + 4;
 const MAX_DELETED_ID_AT = GROUPS_AT + ROSTER_BYTES;
 export const STREAM_BYTES: number = MAX_DELETED_ID_AT + ID_BYTES;
 
 /** A fork copies the records of groups and consumers. This is some 4,000 of them, which takes a millisecond or two. */
 const MAX_FORKED_RECORD_BYTES = 256 * 1024;
+
+function increment(block: Block, at: number): number {
+  const word = (block.getInt32(at, true) + 1) | 0;
+  block.setInt32(at, word, true);
+  return word;
+}
 
 /**
  * Entries in the order of their IDs, and the groups that read them. The value has a fixed size and the view
@@ -42,21 +61,21 @@ export class Stream implements Value {
   }
 
   get size(): number {
-    return logSize(this.entry);
+    return sizeOf(this.entry);
   }
 
   get nodeCount(): number {
-    return this.log.nodeCount;
+    return nodesOf(this.entry).length;
   }
 
   /** The first entry's ID; 0-0 if there is none. */
   get firstId(): StreamId {
-    return this.log.edgeId(false);
+    return edgeId(this.entry, false);
   }
 
   /** The last entry's ID; 0-0 if there is none. */
   get topId(): StreamId {
-    return this.log.edgeId(true);
+    return edgeId(this.entry, true);
   }
 
   /** What the next ID must be above. It stays when its entry goes, and must never be below `topId`. */
@@ -88,7 +107,8 @@ export class Stream implements Value {
 
   /** Whether one more entry would take `entriesAdded` past 64 bits. */
   get isCountFull(): boolean {
-    return addInt64(this.entriesAdded, 1) === undefined;
+    const { block, valueStart } = this.entry;
+    return block.getInt32(valueStart + ADDED_HIGH_AT, true) === INT32_MAX && this.entriesAdded === INT64_MAX;
   }
 
   get roster(): Roster {
@@ -122,18 +142,21 @@ export class Stream implements Value {
   }
 
   appendPairs(id: StreamId, pairs: Pairs): void {
-    this.entry.flags |= OWNS_SLOTS;
-    this.log.append(id, pairs);
-    this.lastId = id;
-    this.entriesAdded = addWrapping(this.entriesAdded, 1);
+    const { entry } = this;
+    const { block, valueStart } = entry;
+    entry.flags |= OWNS_SLOTS;
+    appendEntry(entry, id, pairs);
+    id.write(block, valueStart + LAST_ID_AT);
+    // By the word, which costs a fraction of what reading and writing the count would.
+    if (increment(block, valueStart + ENTRIES_ADDED_AT) === 0) increment(block, valueStart + ADDED_HIGH_AT);
   }
 
   entries(low: StreamId = StreamId.MIN, high: StreamId = StreamId.MAX, isReversed = false): EntryCursor {
-    return this.log.cursor(low, high, isReversed);
+    return cursorIn(this.entry, low, high, isReversed);
   }
 
   node(index: number): StreamNode {
-    return this.log.node(index);
+    return new StreamNode(nodesOf(this.entry), index);
   }
 
   /** A cursor that stands at the entry. */
@@ -143,14 +166,14 @@ export class Stream implements Value {
   }
 
   delete(id: StreamId): boolean {
-    if (!this.log.delete(id)) return false;
+    if (!deleteEntry(this.entry, id)) return false;
     if (id.compare(this.maxDeletedId) > 0) this.maxDeletedId = id;
     return true;
   }
 
   /** Returns how many entries went. */
   trim(trim: Trim): number {
-    return this.log.trim(trim);
+    return trimEntries(this.entry, trim);
   }
 
   group(name: Slice): Group | undefined {
@@ -183,15 +206,11 @@ export class Stream implements Value {
   visitSlots(walk: SlotWalk, cursor: number): number {
     const { storage } = this.entry;
     return walk.parts(2, cursor, (part, inner) => {
-      if (part === 0) return this.log.visitSlots(walk, inner);
+      if (part === 0) return walk.handlesIn(nodesOf(this.entry), NodeRow.Handle, inner);
       return this.roster.visitSlots(walk, inner, (handle, serial, next) =>
         new Group(storage, handle, serial).visitSlots(walk, next),
       );
     });
-  }
-
-  private get log(): EntryLog {
-    return new EntryLog(this.entry);
   }
 }
 

@@ -10,7 +10,7 @@ import { Pairs } from '../pairs';
 import { atMostAdded } from '../progress';
 import type { Stream } from '../stream';
 import { STREAM } from '../type';
-import { dashIn, readEnd, readId, readIds, readStart } from './ids';
+import { dashIn, isSign, readEnd, readId, readIds, readStart, Sign } from './ids';
 import { replyWithEntries, replyWithId } from './replies';
 import { TRIM_SYNTAX, WriteOptions } from './write-options';
 
@@ -28,7 +28,7 @@ const TOO_LARGE = new ReplyError('ERR Elements are too large to be stored');
 type RequestedId = StreamId | Int64 | undefined;
 
 function readRequestedId(text: Slice): RequestedId {
-  if (text.is('*')) return undefined;
+  if (isSign(text, Sign.Star)) return undefined;
   const dash = dashIn(text);
   return dash === text.length - 2 && text.part(dash).is('-*') ? readId(text.part(0, dash)).ms : readId(text);
 }
@@ -53,9 +53,9 @@ export const xadd = command({
   run(client, args) {
     const { db, reply, effects } = client;
     const key = args.key(1);
-    const options = new WriteOptions(args, 'XADD');
+    const options = new WriteOptions(args, true);
     const requested = options.end < args.count ? readRequestedId(args.bytes(options.end)) : undefined;
-    const trim = options.optionalTrim(client);
+    const trims = options.check(client);
     const firstField = options.end + 1;
     if (firstField >= args.count || (args.count - firstField) % 2 !== 0) throw wrongArity('xadd');
     if (requested instanceof StreamId && requested.isZero) throw ZERO_ID;
@@ -67,7 +67,7 @@ export const xadd = command({
     const id = chooseId(stream, requested, db.keyspace.now);
     stream.appendPairs(id, pairs);
     db.changed(key, StreamEvent.Xadd);
-    const hasTrimmed = trim !== undefined && stream.trim(trim) > 0;
+    const hasTrimmed = trims && stream.trim(options) > 0;
     if (hasTrimmed) db.notify(key, StreamEvent.Xtrim);
     replyWithId(reply, id);
     if (!effects.active) return;
@@ -85,7 +85,8 @@ export const xtrim = command({
   tips: ['nondeterministic_output'],
   run(client, args) {
     const { db, reply, effects } = client;
-    const trim = new WriteOptions(args, 'XTRIM').requiredTrim(client);
+    const trim = new WriteOptions(args, false);
+    trim.checkTrim(client);
     const stream = db.write(args.key(1), STREAM);
     const removed = stream?.trim(trim) ?? 0;
     reply.integer(removed);

@@ -6,12 +6,26 @@ import type { Args } from '../../../resp/args';
 import { parseUint64, StreamId } from '../id';
 
 const MAX_ID_CHARS = 127;
-const DASH = 0x2d;
-const OPEN_PARENTHESIS = 0x28;
+
+export enum Sign {
+  Dollar = 0x24,
+  OpenParenthesis = 0x28,
+  Star = 0x2a,
+  Plus = 0x2b,
+  Dash = 0x2d,
+  Equals = 0x3d,
+  Greater = 0x3e,
+  Tilde = 0x7e,
+}
 
 const INVALID_ID = new ReplyError('ERR Invalid stream ID specified as stream command argument');
 const INVALID_START = new ReplyError('ERR invalid start ID for the interval');
 const INVALID_END = new ReplyError('ERR invalid end ID for the interval');
+
+/** Quicker than `Slice.is`, for a word of one character. */
+export function isSign(word: Slice, sign: Sign): boolean {
+  return word.length === 1 && word.byteAt(0) === sign;
+}
 
 /** "ms-sequence", or just "ms" for that millisecond's first ID, or with `isEnd` its last. */
 export function parseId(text: Slice, isEnd = false): StreamId | undefined {
@@ -29,7 +43,7 @@ export function parseId(text: Slice, isEnd = false): StreamId | undefined {
 export function dashIn(text: Slice): number {
   const { block, start, length } = text;
   let index = 0;
-  while (index < length && block.getUint8(start + index) !== DASH) index++;
+  while (index < length && block.getUint8(start + index) !== Sign.Dash) index++;
   return index;
 }
 
@@ -48,12 +62,12 @@ export function readIds(args: Args, from: number): StreamId[] {
 
 /** Also takes "-" and "+", for the lowest and highest IDs. */
 export function readBound(text: Slice, isEnd = false): StreamId {
-  if (text.is('-')) return StreamId.MIN;
-  return text.is('+') ? StreamId.MAX : readId(text, isEnd);
+  if (isSign(text, Sign.Dash)) return StreamId.MIN;
+  return isSign(text, Sign.Plus) ? StreamId.MAX : readId(text, isEnd);
 }
 
 function isExclusive(text: Slice): boolean {
-  return text.length > 1 && text.byteAt(0) === OPEN_PARENTHESIS;
+  return text.length > 1 && text.byteAt(0) === Sign.OpenParenthesis;
 }
 
 /** The lowest ID in a range. A leading "(" leaves out the ID itself. */

@@ -11,7 +11,7 @@ import { StreamId } from '../id';
 import { advance, oneMoreDelivery } from '../progress';
 import type { Stream } from '../stream';
 import { STREAM } from '../type';
-import { readId } from './ids';
+import { isSign, readId, Sign } from './ids';
 import { Membership, noSuchKeyOrGroup } from './membership';
 import { keysAfterStreams, ReadRequest } from './read-request';
 import { replyWithEntry, replyWithId } from './replies';
@@ -67,9 +67,9 @@ function replyFrom(reply: ReplyWriter, cursor: EntryCursor, limit: number, deliv
 }
 
 function readPosition(word: Slice, stream: Stream | undefined): StreamId {
-  if (word.is('$')) return stream?.lastId ?? StreamId.MIN;
-  if (word.is('+')) return stream?.topId.previous ?? StreamId.MIN;
-  if (word.is('>')) throw ONLY_FOR_GROUPS;
+  if (isSign(word, Sign.Dollar)) return stream?.lastId ?? StreamId.MIN;
+  if (isSign(word, Sign.Plus)) return stream?.topId.previous ?? StreamId.MIN;
+  if (isSign(word, Sign.Greater)) throw ONLY_FOR_GROUPS;
   return readId(word);
 }
 
@@ -96,7 +96,9 @@ export const xread = command({
 
     // When the command runs again, "$" must still mean what it does now.
     const firstId = firstKey + keyCount;
-    const ids = args.range(firstId).map((word, i) => (word.is('$') ? positions[i].toString() : word));
+    const ids = args
+      .range(firstId)
+      .map((word, i) => (isSign(word, Sign.Dollar) ? positions[i].toString() : word));
     const again = Args.of([...args.range(0, firstId), ...ids]);
     client.blocking.waitForKeys(client, again, { keys: args.range(firstKey, firstId), type: STREAM, until });
   },
@@ -104,8 +106,8 @@ export const xread = command({
 
 /** Undefined for ">", which asks for entries that nobody in the group has been given. */
 function readHistoryPosition(word: Slice): StreamId | undefined {
-  if (word.is('>')) return undefined;
-  if (word.is('$') || word.is('+')) throw notForGroups(word);
+  if (isSign(word, Sign.Greater)) return undefined;
+  if (isSign(word, Sign.Dollar) || isSign(word, Sign.Plus)) throw notForGroups(word);
   const id = readId(word);
   // Redis spells ">" as the highest ID, so that ID means the same.
   return id.next && id;

@@ -3,11 +3,14 @@
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import type { Client } from '../../../engine/client';
 import type { Args } from '../../../resp/args';
+import type { Storage } from '../../../store/entries/storage';
 import type { Trim } from '../entry-log';
 import { limitsOf } from '../settings';
-import { readId } from './ids';
+import { isSign, readId, Sign } from './ids';
 
 export const TRIM_SYNTAX = '<MAXLEN | MINID> [= | ~] threshold [LIMIT count]';
+
+const UNSET: number = -1;
 
 // Without LIMIT, approximate trimming removes a bounded number of nodes at a time.
 const DEFAULT_LIMIT_NODES = 100;
@@ -27,55 +30,62 @@ const LIMIT_WITH_EXACT = new ReplyError(
   'ERR syntax error, LIMIT cannot be used without the special ~ option',
 );
 
-export class WriteOptions {
+/** Once checked, the options of a command that trims are its `Trim`. */
+export class WriteOptions implements Trim {
   /** The index of the first word that is no option. */
   end = 2;
   createsStream = true;
-  private threshold: Trim['threshold'] | undefined = undefined;
-  private isApproximate = false;
-  private limit: number | undefined = undefined;
+  threshold: Trim['threshold'] = UNSET;
+  isApproximate = false;
+  limit = UNSET;
 
-  constructor(args: Args, command: 'XADD' | 'XTRIM') {
+  constructor(args: Args, isAdding: boolean) {
     for (; this.end < args.count; this.end++) {
-      const word = args.bytes(this.end);
+      const word = args.items[this.end];
       const hasValue = this.end + 1 < args.count;
-      if (command === 'XADD' && word.is('*')) break;
-      if (hasValue && (word.is('MAXLEN') || word.is('MINID'))) this.readThreshold(args);
+      if (isAdding && isSign(word, Sign.Star)) break;
+      if (hasValue && word.is('MAXLEN')) this.readThreshold(args, true);
+      else if (hasValue && word.is('MINID')) this.readThreshold(args, false);
       else if (hasValue && word.is('LIMIT')) this.limit = readAmount(args, ++this.end, NEGATIVE_LIMIT);
-      else if (command === 'XTRIM') throw SYNTAX_ERROR;
+      else if (!isAdding) throw SYNTAX_ERROR;
       else if (word.is('NOMKSTREAM')) this.createsStream = false;
       else break;
     }
   }
 
-  /** Checks that the options fit together. */
-  optionalTrim({ kind, db }: Client): Trim | undefined {
-    const { threshold, isApproximate, limit } = this;
-    if (threshold === undefined && limit) throw LIMIT_ALONE;
+  /** Checks that the options fit together, and returns whether they ask for a trim. */
+  check({ kind, db }: Client): boolean {
+    const { limit } = this;
+    const trims = this.threshold !== UNSET;
+    if (!trims && limit > 0) throw LIMIT_ALONE;
     // Redis propagates an approximate trim as an exact one, but leaves its LIMIT in.
     const isReplayed = kind === 'primary' || kind === 'log';
-    if (limit !== undefined && !isApproximate && !isReplayed) throw LIMIT_WITH_EXACT;
-    if (threshold === undefined) return undefined;
-    if (isReplayed || !isApproximate) return { threshold, isApproximate, limit: Infinity };
-    const usual = DEFAULT_LIMIT_NODES * limitsOf(db.keyspace.storage)['stream-node-max-entries'];
-    const most = limit ?? Math.min(usual || DEFAULT_LIMIT_WITH_UNCOUNTED_NODES, MAX_DEFAULT_LIMIT);
-    return { threshold, isApproximate, limit: most || Infinity };
+    if (limit !== UNSET && !this.isApproximate && !isReplayed) throw LIMIT_WITH_EXACT;
+    if (isReplayed || limit === 0) this.limit = Infinity;
+    else if (limit === UNSET && this.isApproximate) this.limit = defaultLimit(db.keyspace.storage);
+    return trims;
   }
 
-  requiredTrim(client: Client): Trim {
-    if (this.threshold === undefined) throw this.limit ? LIMIT_ALONE : NO_STRATEGY;
-    return this.optionalTrim(client) as Trim;
+  /** The same for a command that must trim. */
+  checkTrim(client: Client): void {
+    if (this.threshold === UNSET && this.limit <= 0) throw NO_STRATEGY;
+    this.check(client);
   }
 
-  private readThreshold(args: Args): void {
-    if (this.threshold !== undefined) throw TWO_STRATEGIES;
-    const isLength = args.is(this.end++, 'MAXLEN');
+  private readThreshold(args: Args, isLength: boolean): void {
+    if (this.threshold !== UNSET) throw TWO_STRATEGIES;
+    const word = args.items[++this.end];
     if (this.end + 1 < args.count) {
-      this.isApproximate = args.is(this.end, '~');
-      if (this.isApproximate || args.is(this.end, '=')) this.end++;
+      this.isApproximate = isSign(word, Sign.Tilde);
+      if (this.isApproximate || isSign(word, Sign.Equals)) this.end++;
     }
     this.threshold = isLength ? readAmount(args, this.end, NEGATIVE_LENGTH) : readId(args.bytes(this.end));
   }
+}
+
+function defaultLimit(storage: Storage): number {
+  const usual = DEFAULT_LIMIT_NODES * limitsOf(storage)['stream-node-max-entries'];
+  return Math.min(usual || DEFAULT_LIMIT_WITH_UNCOUNTED_NODES, MAX_DEFAULT_LIMIT);
 }
 
 function readAmount(args: Args, index: number, ifNegative: ReplyError): number {
