@@ -107,6 +107,16 @@ export class Memory {
     return handle;
   }
 
+  /** NULL when no memory can be had, for a slot that would only save some. */
+  tryAllocate(bytes: number): Handle {
+    try {
+      return this.allocate(bytes);
+    } catch (error) {
+      if (error !== OUT_OF_MEMORY) throw error;
+      return NULL;
+    }
+  }
+
   /** Moves the first `keepBytes` to a new slot, and frees the old one. */
   reallocate(handle: Handle, bytes: number, keepBytes: number): Handle {
     const moved = this.duplicate(handle, bytes, keepBytes);
@@ -116,18 +126,20 @@ export class Memory {
 
   /**
    * In a slot with `usedBytes`, turns `removed` bytes at `at` into `inserted` arbitrary ones. Returns the slot's
-   * handle from now on. If that is another, the old slot is free.
+   * handle from now on. If that is another, the old slot is free. One that shrinks never fails.
    */
   splice(handle: Handle, usedBytes: number, at: number, removed: number, inserted: number): Handle {
     const block = this.block(handle);
     const start = offsetOf(handle);
     const bytes = usedBytes - removed + inserted;
     const tailBytes = usedBytes - at - removed;
-    if (inserted > removed ? bytes <= this.capacity(handle) : this.suits(handle, bytes)) {
+    const stays = inserted > removed ? bytes <= this.capacity(handle) : this.suits(handle, bytes);
+    const moved = stays ? NULL : inserted > removed ? this.allocate(bytes) : this.tryAllocate(bytes);
+    if (moved === NULL) {
       moveBytes(block, start + at + removed, start + at + inserted, tailBytes);
       return handle;
     }
-    const moved = this.duplicate(handle, bytes, at);
+    copyBytes(block, start, this.block(moved), offsetOf(moved), at);
     copyBytes(block, start + at + removed, this.block(moved), offsetOf(moved) + at + inserted, tailBytes);
     this.free(handle);
     return moved;

@@ -66,7 +66,13 @@ export class Directory implements EntryOwner {
   static around(entry: Entry): Directory {
     const { storage, valueLength } = entry;
     const rows = storage.memory.allocate(FIRST_CAPACITY * ROW_BYTES);
-    const bucket = Entry.allocatePart(storage, NO_OWNER, valueLength);
+    let bucket: Entry;
+    try {
+      bucket = Entry.allocatePart(storage, NO_OWNER, valueLength);
+    } catch (error) {
+      storage.memory.free(rows);
+      throw error;
+    }
     copyBytes(entry.block, entry.valueStart, bucket.block, bucket.valueStart, valueLength);
     const start = entry.resize(At.End);
     entry.block.bytes.fill(0, start, start + At.End);

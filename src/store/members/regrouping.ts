@@ -82,7 +82,14 @@ export function splitBucket(bucket: Entry, goesSecond: (hash: number) => boolean
     sides.push(side);
     builders[side].expect(reader);
   }
-  const halves: [Entry, Entry] = [builders[0].allocate(bucket), builders[1].allocate(bucket)];
+  const first = builders[0].allocate(bucket);
+  let halves: [Entry, Entry];
+  try {
+    halves = [first, builders[1].allocate(bucket)];
+  } catch (error) {
+    bucket.storage.memory.free(first.handle);
+    throw error;
+  }
   const reader = new Reader(bucket);
   for (const side of sides) builders[side].take(reader, halves[side]);
   return halves;

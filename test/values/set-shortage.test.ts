@@ -1,0 +1,26 @@
+import { expect, test } from 'vitest';
+import { Slice } from '../../src/base/bytes/slice';
+import { SET } from '../../src/types/set/type';
+import { Generator } from '../differential/generator';
+import { contentOf, Harness, SEEDS } from './harness';
+import { failAllocations } from './shortage';
+
+test.each(SEEDS)('a set that runs out of memory frees each of its slots once (seed %i)', (seed) => {
+  const g = new Generator(seed);
+  const harness = new Harness(SET);
+  const shortage = failAllocations(harness.storage.memory, () => g.chance(0.4));
+  const model = new Set();
+  for (let step = 0; step < 4000; step++) {
+    const member = `m${g.int(0, 300)}`.padEnd(g.pick(0, 100, 300), '.');
+    harness.edit((set) => {
+      shortage.during(() =>
+        g.chance(step < 2000 ? 0.8 : 0.2) ? set.add(Slice.of(member)) : set.delete(Slice.of(member)),
+      );
+      if (set.has(Slice.of(member))) model.add(member);
+      else model.delete(member);
+      if (step % 200 === 0) expect(contentOf(set).sort()).toEqual([...model].sort());
+    });
+  }
+  expect(shortage.failures).toBeGreaterThan(100);
+  harness.expectAllMemoryBack();
+});
