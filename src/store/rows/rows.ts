@@ -4,7 +4,6 @@
 // Whatever owns the rows keeps their header among its own bytes. A header of zeros stands for no rows and no slot.
 
 import { type Block, copyBytes, moveBytes } from '../../base/bytes/block';
-import { OUT_OF_MEMORY } from '../../base/errors';
 import { type Handle, type Memory, NULL, offsetOf } from '../../memory/memory';
 import { type SlotVisitor, visitHandleAt } from '../entries/slots';
 
@@ -151,11 +150,8 @@ export class Rows {
   }
 
   private shrink(): void {
-    try {
-      this.resize(this.length * 2);
-    } catch (error) {
-      if (error !== OUT_OF_MEMORY) throw error;
-    }
+    const handle = this.memory.tryAllocate(2 * this.length * this.rowBytes);
+    if (handle !== NULL) this.moveTo(handle, 0, this.length);
   }
 
   /** Takes `length` rows along, and frees the slot that they leave. */
