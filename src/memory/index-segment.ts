@@ -32,7 +32,9 @@ function addToCount(words: Int32Array, segment: Handle, change: number): void {
 }
 
 export function place(words: Int32Array, segment: Handle, slots: number, hash: number, handle: Handle): void {
-  const at = slotAt(segment, slotHolding(words, segment, slots, hash, NULL));
+  let slot = homeOf(hash, slots);
+  while (words[slotAt(segment, slot) + HANDLE_AT] !== NULL) slot = slot + 1 === slots ? 0 : slot + 1;
+  const at = slotAt(segment, slot);
   words[at] = hash;
   words[at + HANDLE_AT] = handle;
   addToCount(words, segment, 1);
@@ -46,7 +48,7 @@ export function slotHolding(
   handle: Handle,
 ): number {
   let slot = homeOf(hash, slots);
-  while (words[slotAt(segment, slot) + HANDLE_AT] !== handle) {
+  while (words[slotAt(segment, slot) + HANDLE_AT] !== handle || words[slotAt(segment, slot)] !== hash) {
     slot = slot + 1 === slots ? 0 : slot + 1;
   }
   return slot;

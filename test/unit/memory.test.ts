@@ -138,3 +138,10 @@ test.each([24, 4000, 300_000])('a shared slot of %i bytes lasts until its last o
   memory.free(shared);
   expect(memory.usedBytes).toBe(0);
 });
+
+test('of two neighbours in an index that hold the same number, the one with the hash is removed', () => {
+  const index = HashIndex.create(new Memory());
+  for (const hash of [1, 2]) index.insert(hash, 5);
+  index.remove(2, 5);
+  expect([index.find(1), index.find(2)]).toEqual([5, NULL]);
+});
