@@ -15,9 +15,9 @@ export default defineConfig({
     format: 'cjs',
     strict: true,
     comments: false,
-// The command loads its parts with `require`, which spares it the loader of ES modules.
-dynamicImportInCjs: false,
-cleanDir: true,
+    // The command loads its parts with `require`, which spares it the loader of ES modules.
+    dynamicImportInCjs: false,
+    cleanDir: true,
     chunkFileNames: '[name].js',
     // One chunk, since calls between chunks are slower. index.js stays tiny: `import` scans it for exports.
     codeSplitting: { groups: [{ name: 'server', test: /embedded-server\.ts$/ }] },

@@ -99,7 +99,19 @@ onBoth('sorted sets', (start) => {
     expect(numbered(0, 300).filter((i) => !seen.has(`m${i}`))).toEqual([]);
   });
 
-  test.each([10, 300])(
+  test('a set is a listpack for as long as the settings allow, and is scanned whole', async () => {
+    const wire = await (await start()).connect();
+    await wire.run('CONFIG SET zset-max-listpack-entries 1000 zset-max-listpack-value 100');
+    const names = numbered(0, 1000).map((i) => String(i).padEnd(100, '.'));
+    await wire.pipeline(names.map((name, i) => ['ZADD', 'z', i, name]));
+    expect(await wire.run('OBJECT ENCODING z')).toBe('listpack');
+    expect(await wire.run('ZSCAN z 0')).toEqual(['0', names.flatMap((name, i) => [name, String(i)])]);
+    await wire.run('ZADD z 0 more');
+    await wire.run('ZREMRANGEBYRANK z 1 -1');
+    expect(await wire.run('OBJECT ENCODING z')).toBe('skiplist');
+  });
+
+  test.each([10, 300, 1000])(
     'ZRANDMEMBER reaches all of %i members, and repeats none unless asked',
     async (size) => {
       const wire = await (await start()).connect();
@@ -109,18 +121,6 @@ onBoth('sorted sets', (start) => {
         expect(new Set(await wire.call('ZRANDMEMBER', 'z', count)).size).toBe(count);
     },
   );
-});
-
-test('a set too long for its entry becomes a tree, whatever the settings allow', async () => {
-  const server = await startMayfly({
-    'zset-max-listpack-entries': 100_000,
-    'zset-max-listpack-value': 100_000,
-  });
-  const wire = await server.connect();
-  const names = numbered(0, 80).map((i) => String(i).padEnd(1000, '.'));
-  await wire.pipeline(names.map((name, i) => ['ZADD', 'z', i, name]));
-  expect(await wire.run('OBJECT ENCODING z')).toBe('skiplist');
-  expect(await wire.run('ZRANGE z 0 -1')).toEqual(names);
 });
 
 test('results and emptied sets give all their memory back', async () => {

@@ -5,10 +5,13 @@ import { algebraRules, sortedSetRules } from './rules/sorted-sets';
 
 const rules = [...sortedSetRules, ...expiryRules('zset')];
 const LARGE = { spread: 1200, steps: 200 };
+/** Enough for trees with a whole index. */
+const HUGE = { spread: 5000, steps: 100 };
 const LOW_LIMITS = { 'zset-max-listpack-entries': 4, 'zset-max-listpack-value': 2 };
 
 differential('small sorted sets', rules, { steps: 600 });
 differential('large sorted sets', rules, LARGE);
+differential('huge sorted sets', [...rules, ...algebraRules], HUGE);
 differential('sorted sets that change encoding', [...rules, ...algebraRules, ...keyRules], {
   spread: 12,
   steps: 400,

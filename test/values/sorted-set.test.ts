@@ -1,207 +1,316 @@
-// The large sorted set against a sorted array. MAYFLY_SEEDS=50 tries more seeds than the usual run.
-
 import { describe, expect, test } from 'vitest';
 import { Slice } from '../../src/base/bytes/slice';
 import { OUT_OF_MEMORY } from '../../src/base/errors';
-import { Random } from '../../src/base/random';
-import { ManualClock } from '../../src/base/time/manual-clock';
-import { CATALOG, createConfig } from '../../src/server';
-import { Storage } from '../../src/store/entries/storage';
-import * as nodes from '../../src/types/zset/node-layout';
-import { NO_MEMBER } from '../../src/types/zset/score-store';
-import { ScoreTable } from '../../src/types/zset/score-table';
+import { CompactionPass } from '../../src/store/compaction-pass';
+import { storeMembers } from '../../src/types/zset/commands/storing';
+import { SortedSetEvent } from '../../src/types/zset/events';
+import { Branch } from '../../src/types/zset/tree/branch';
+import { At } from '../../src/types/zset/tree/nodes';
+import { SORTED_SET } from '../../src/types/zset/type';
 import { Generator } from '../differential/generator';
+import { Harness, SEEDS } from './harness';
 
-const SEEDS = Array.from({ length: Number(process.env.MAYFLY_SEEDS ?? 1) }, (_, seed) => seed);
+const byScoreThenName = ([a, aScore], [b, bScore]) =>
+  aScore === bScore ? (a < b ? -1 : 1) : aScore - bScore;
+const nameOf = (number) => `m${number}`.padEnd([0, 0, 0, 0, 0, 20, 64, 65, 300][number % 9], '.');
+const shortNameOf = (number) => `m${number}`;
 
-const newStorage = () =>
-  new Storage(createConfig().live(CATALOG.limitNames), new ManualClock(0), new Random(1));
-const byScoreThenName = ([a, aScore], [b, bScore]) => aScore - bScore || (a < b ? -1 : 1);
+const SCORES = {
+  'of every width': (g, step) =>
+    g.pick(
+      g.int(-130, 130),
+      step > 20 && g.chance(0.05) ? g.pick(32_768, 2 ** 31, 0.5, -Infinity, Infinity) : 0,
+    ) + g.int(0, step * 50),
+  'often equal': (g) => g.int(0, 5),
+  'all equal': () => 0,
+};
 
-/** A table, and a map that is told the same. */
-class Pair {
+/** A set, and a map that is told the same. */
+class Pair extends Harness {
   model = new Map();
 
-  constructor(storage = newStorage()) {
-    this.storage = storage;
-    this.table = new ScoreTable(storage);
+  constructor() {
+    super(SORTED_SET);
   }
 
   get sorted() {
     return [...this.model].sort(byScoreThenName);
   }
 
-  set(name, score) {
-    if (this.model.get(name) === score) return;
-    this.table.put(this.table.find(Slice.of(name)), Slice.of(name), score);
+  get set() {
+    return this.db.read(this.key, SORTED_SET);
+  }
+
+  /** Names that differ only in their last character get the same hash. */
+  withCollisions() {
+    const { hasher } = this.storage;
+    const hashAt = hasher.at.bind(hasher);
+    hasher.at = (block, start, length) => hashAt(block, start, length - 1);
+    return this;
+  }
+
+  put(set, name, score) {
+    const isThere = set.find(Slice.of(name));
+    if (isThere !== this.model.has(name)) expect.fail(`${name} is ${isThere ? 'still there' : 'lost'}`);
+    if (!isThere) set.add(Slice.of(name), score);
+    else if (set.score !== score) set.rescore(Slice.of(name), score);
     this.model.set(name, score);
   }
 
-  delete(name) {
-    const found = this.table.find(Slice.of(name));
-    if (found !== NO_MEMBER) this.table.remove(found, Slice.of(name));
-    this.model.delete(name);
+  putMany(count, memberAt) {
+    this.edit((set) => {
+      for (let i = 0; i < count; i++) this.put(set, ...memberAt(i));
+    });
   }
 
-  deleteRange(from, to) {
+  delete(set, name) {
+    if (set.delete(Slice.of(name)) !== this.model.delete(name)) expect.fail(`Deleting ${name} went wrong`);
+  }
+
+  deleteRange(set, from, to) {
     for (const [name] of this.sorted.slice(from, to)) this.model.delete(name);
-    this.table.removeRange(from, to);
+    set.deleteRange(from, to);
   }
 
-  list(from, to, reverse, table = this.table) {
-    const members = [];
-    table.walk(from, to, reverse, (name, score) => members.push([name.toString(), score]));
-    return members;
+  /** Builds the set anew, as ZRANGESTORE does. */
+  rebuild() {
+    const { model } = this;
+    storeMembers(this.db, this.key, SortedSetEvent.Zrangestore, 0, (add) => {
+      for (const [name, score] of model) add(Slice.of(name), score);
+    });
   }
 
-  /** Checks a node's branches against its children, and returns its first member, size, leaves and bytes. */
-  inspect(node = this.table.tree.root, visit = (_node) => 0) {
-    visit(node);
-    const block = this.storage.memory.block(node);
-    const [height, count] = [nodes.heightOf(block, node), nodes.countOf(block, node)];
-    const memberAt = (item) => `${nodes.scoreOf(block, item)} ${nodes.recordOf(block, item)}`;
-    const first = count > 0 ? memberAt(nodes.itemAt(node, height, 0)) : 'none';
-    const bytes = this.storage.memory.capacity(node);
-    if (height === 0) return { first, height, size: count, leaves: 1, bytes };
-    const total = { first, height, size: 0, leaves: 0, bytes };
-    for (let i = 0; i < count; i++) {
-      const item = nodes.itemAt(node, height, i);
-      const child = this.inspect(nodes.childOf(block, item), visit);
-      const described = `${memberAt(item)} ${nodes.weightOf(block, item)} ${height - 1}`;
-      expect(described).toBe(`${child.first} ${child.size} ${child.height}`);
-      for (const figure of ['size', 'leaves', 'bytes']) total[figure] += child[figure];
-    }
-    return total;
-  }
-
-  /** The page of each record, then of each node. */
-  pages() {
-    const { memory } = this.storage;
-    const handles = this.table.list();
-    this.inspect(this.table.tree.root, (node) => handles.push(node));
-    return handles.map((handle) => memory.block(handle));
+  /** Checks the branches against the leaves, and returns the tree's height and how many leaves it has. */
+  inspect() {
+    const { tree, leaf, size } = this.set;
+    if (!tree) return { height: 0, leaves: 1 };
+    const { nodes } = tree;
+    let [leaves, indexed, highest] = [0, 0, -Infinity];
+    const weigh = (id, height, bound) => {
+      if (height === 0) {
+        expect([tree.open(id), highest <= bound || leaves === 0, bound <= leaf.score]).toEqual([
+          true,
+          true,
+          true,
+        ]);
+        for (leaves++; leaf.index < leaf.count; leaf.next()) indexed += tree.names.covers(leaf.hash);
+        highest = leaf.scoreAt(leaf.count - 1);
+        return leaf.count;
+      }
+      const branch = new Branch(nodes, id);
+      for (let i = 0; i < branch.count; i++) {
+        const child = branch.childAt(i);
+        const weight = weigh(child, height - 1, i === 0 ? bound : branch.boundAt(i));
+        expect([nodes.parentOf(child), nodes.positionOf(child), weight]).toEqual([id, i, branch.weightAt(i)]);
+      }
+      return branch.weightBefore(branch.count);
+    };
+    const height = nodes.read(At.Height);
+    expect(weigh(nodes.read(At.Root), height, -Infinity)).toBe(size);
+    expect(tree.names.hashes.size).toBe(indexed);
+    return { height, leaves };
   }
 
   check(g) {
-    const { table, sorted } = this;
-    expect(this.inspect()).toMatchObject({ size: sorted.length, bytes: table.tree.bytes });
-    expect(this.list(0, table.size, false).join()).toBe(sorted.join());
-    for (let i = 0; i < 5 && sorted.length > 0; i++) {
+    const { set, sorted } = this;
+    if (!set) return expect(sorted).toEqual([]);
+    this.inspect();
+    expect(listed((visit) => set.forEach(visit)).join()).toBe(sorted.join());
+    expect(scanned(set, 7).sort(byScoreThenName).join()).toBe(sorted.join());
+    for (let i = 0; i < 8; i++) {
       const rank = g.int(0, sorted.length - 1);
       const to = Math.min(sorted.length, rank + g.int(0, 200));
       const [name, score] = sorted[rank];
-      expect(table.rankAt(table.find(Slice.of(name)))).toBe(rank);
-      expect(table.countBelowScore(score, false)).toBe(sorted.findIndex((it) => it[1] === score));
-      expect(table.countBelowScore(score, true)).toBe(sorted.findLastIndex((it) => it[1] === score) + 1);
-      expect(this.list(rank, to, true).join()).toBe(sorted.slice(rank, to).reverse().join());
+      expect([set.find(Slice.of(name)), set.rank, set.score]).toEqual([true, rank, score]);
+      expect(set.countBelowScore(score, false)).toBe(sorted.findIndex((it) => it[1] === score));
+      expect(set.countBelowScore(score, true)).toBe(sorted.findLastIndex((it) => it[1] === score) + 1);
+      expect(listed((visit) => set.walk(rank, to, true, visit)).join()).toBe(
+        sorted.slice(rank, to).reverse().join(),
+      );
+      if (sorted[0][1] !== sorted.at(-1)[1]) continue;
+      const below = (text, orEqual) => set.countBelowName(Slice.of(text), orEqual);
+      expect([below(name, false), below(name, true), below(`${name}\0`, false)]).toEqual([
+        rank,
+        rank + 1,
+        rank + 1,
+      ]);
     }
-  }
-
-  expectAllMemoryBack() {
-    expect(this.table.bytes).toBe(this.storage.memory.usedBytes);
-    while (!this.table.dismantle(50));
-    expect(this.storage.memory.usedBytes).toBe(0);
   }
 }
 
-describe.each(SEEDS)('a large sorted set, seed %i', (seed) => {
-  test.each([
-    ['distinct', 1e6],
-    ['often equal', 5],
-  ])('follows the model while it grows and shrinks, with %s scores', (_, scores) => {
-    const g = new Generator(seed, 9000);
-    const pair = new Pair();
-    let tallest = 0;
-    for (const addedShare of [1, 1, 1, 0.9, 0.5, 0.1, 0, 0, 0, 0, 0.7]) {
-      for (let i = 0; i < 2500; i++) {
-        if (g.chance(addedShare)) pair.set(g.member(), g.int(0, scores) / 4);
-        else pair.delete(g.member());
+function listed(visitAll) {
+  const members = [];
+  visitAll((name, score) => members.push([name.toString(), score]));
+  return members;
+}
+
+function scanned(set, count) {
+  const members = [];
+  let cursor = 0;
+  do {
+    const page = listed((visit) => (cursor = set.scan(cursor, count, visit)));
+    if (cursor !== 0 && page.length < count) expect.fail('A page is short');
+    members.push(...page);
+  } while (cursor !== 0);
+  return members;
+}
+
+/** Grows and shrinks twice. `attempt` runs each write. */
+function wander(pair, g, { size, scoreAt, names = nameOf, attempt = (write) => write() }) {
+  const anyName = () => names(g.int(0, size - 1));
+  for (let step = 1; step <= 120; step++) {
+    pair.edit((set) => {
+      const isGrowing = step % 60 < 35;
+      for (let i = g.int(0, isGrowing ? size / 8 : 3); i >= 0; i--) {
+        attempt(() => pair.put(set, anyName(), scoreAt(g, step)));
       }
-      const from = g.int(0, pair.table.size - 1);
-      pair.deleteRange(from, Math.min(pair.table.size, from + g.int(1, 400)));
-      pair.check(g);
-      const { leaves, height } = pair.inspect();
-      expect(leaves).toBeLessThan(2 + pair.table.size / 16);
-      tallest = Math.max(tallest, height);
-    }
-    expect(tallest).toBe(2);
-    pair.expectAllMemoryBack();
+      for (let i = g.int(0, isGrowing ? 3 : size / 4); i >= 0 && set.size > 1; i--)
+        pair.delete(set, anyName());
+      const from = g.int(0, set.size);
+      if (from > 0 && g.chance(0.3))
+        pair.deleteRange(set, from, Math.min(set.size, from + g.int(0, size / 10)));
+    });
+    if (step % 8 === 0) pair.check(g);
+    if (step % 30 === 0) attempt(() => pair.churn());
+    if (step % 45 === 20) attempt(() => pair.rebuild());
+  }
+  pair.expectAllMemoryBack();
+}
+
+describe.each(SEEDS)('seed %i', (seed) => {
+  describe.each(Object.entries(SCORES))('with scores %s', (_, scoreAt) => {
+    test.each([20, 400, 900, 4000])('a set of up to %i members follows the model', (size) => {
+      wander(new Pair(), new Generator(seed), { size, scoreAt });
+    });
   });
 
-  test('can be compacted while it changes', () => {
-    const g = new Generator(seed, 12_000);
-    const pair = new Pair();
-    const { memory } = pair.storage;
-    for (let i = 0; i < 12_000; i++) pair.set(`m${i}`, g.int(0, 50));
-    for (let i = 0; i < 12_000; i++) if (g.chance(0.85)) pair.delete(`m${i}`);
-    const oldPages = new Set(pair.pages());
-    memory.startDraining(1, Infinity);
-    let cursor = 0;
-    do {
-      cursor = pair.table.compact(cursor);
-      pair.set(g.member(), g.int(0, 50));
-      pair.delete(g.member());
-    } while (cursor !== 0);
-    memory.stopDraining();
-    // Slots in the few pages that were full have no reason to move.
-    const unmoved = (pages) => pages.filter((page) => oldPages.has(page)).length / pages.length;
-    expect(unmoved(pair.pages().slice(0, pair.table.size))).toBeLessThan(0.2);
-    expect(unmoved(pair.pages().slice(pair.table.size))).toBeLessThan(0.2);
-    pair.check(g);
-    pair.expectAllMemoryBack();
+  const scoreAt = SCORES['of every width'];
+
+  test('so does one with negative handles', () => {
+    wander(new Pair().withNegativeHandles(), new Generator(seed), { size: 2000, scoreAt });
   });
 
-  test('stays whole when memory runs out', () => {
-    const g = new Generator(seed, 6000);
+  test.each([300, 2000])('and one of up to %i members whose hashes collide', (size) => {
+    const options = { size, scoreAt: SCORES['often equal'], names: shortNameOf };
+    wander(new Pair().withCollisions(), new Generator(seed), options);
+  });
+
+  test.each([400, 1200])('a set of up to %i members stays whole when memory runs out', (size) => {
+    const g = new Generator(seed);
     const pair = new Pair();
     const { memory } = pair.storage;
     const allocate = memory.allocate.bind(memory);
+    let [refusals, isShort] = [0, false];
     memory.allocate = (bytes) => {
-      if (bytes === nodes.nodeBytes(0) && g.chance(0.5)) throw OUT_OF_MEMORY;
+      if (isShort && g.chance(0.2)) throw OUT_OF_MEMORY;
       return allocate(bytes);
     };
-    let refusals = 0;
-    for (let i = 0; i < 8000; i++) {
+    const attempt = (write) => {
       try {
-        pair.set(g.member(), g.int(0, 1e6));
+        write();
       } catch (error) {
         expect(error).toBe(OUT_OF_MEMORY);
         refusals++;
       }
-    }
+    };
+    const edit = pair.edit.bind(pair);
+    pair.edit = (change) =>
+      edit((set) => {
+        isShort = true;
+        change(set);
+        isShort = false;
+      });
+    wander(pair, g, { size, scoreAt, attempt });
     expect(refusals).toBeGreaterThan(20);
+  });
+
+  test('a tall tree can be compacted while it changes, and then shrinks level by level', () => {
+    const g = new Generator(seed);
+    const pair = new Pair();
+    const { memory } = pair.storage;
+    const anyMember = () => [shortNameOf(g.int(0, 39_999)), g.int(0, 500)];
+    pair.putMany(40_000, (i) => [shortNameOf(i), g.int(0, 500)]);
+    expect(pair.inspect().height).toBe(3);
+    memory.startDraining(Infinity, Infinity);
+    for (const pass = new CompactionPass(pair.db.table); pass.step(); ) pair.putMany(50, anyMember);
+    memory.stopDraining();
     pair.check(g);
+    pair.churn();
+    const heights = [];
+    for (const kept of [8000, 1500, 200, 100]) {
+      pair.edit((set) => {
+        for (const name of [...pair.model.keys()].slice(kept)) pair.delete(set, name);
+      });
+      pair.check(g);
+      heights.push(pair.inspect().height);
+      expect(pair.inspect().leaves).toBeLessThan(2 + kept / 12);
+    }
+    expect(heights.slice(-2)).toEqual([1, 0]);
     pair.expectAllMemoryBack();
   });
 });
 
-test.each([
-  ['ascending', 1],
-  ['descending', -1],
-])('members that arrive in %s order leave full leaves, and drain from either end', (_, step) => {
-  const g = new Generator(0);
+test('a result that memory runs out for leaves nothing behind', () => {
   const pair = new Pair();
-  for (let i = 1; i <= 8000; i++) pair.set(`m${i}`, i * step);
-  pair.check(g);
-  expect(8000 / pair.inspect().leaves).toBeGreaterThan(nodes.capacityOf(0) * 0.95);
-  while (pair.table.size > 1400) {
-    pair.deleteRange(0, 700);
-    pair.deleteRange(pair.table.size - 700, pair.table.size);
-    pair.check(g);
+  const { memory } = pair.storage;
+  const allocate = memory.allocate.bind(memory);
+  for (let i = 0; i < 600; i++) pair.model.set(nameOf(i), i);
+  for (let allowed = 0; !pair.set; allowed++) {
+    let left = allowed;
+    memory.allocate = (bytes) => {
+      if (left-- === 0) throw OUT_OF_MEMORY;
+      return allocate(bytes);
+    };
+    try {
+      pair.rebuild();
+    } catch (error) {
+      expect([error, pair.usedBytes()]).toEqual([OUT_OF_MEMORY, pair.emptyBytes]);
+    }
   }
-  pair.deleteRange(0, pair.table.size);
-  expect(pair.inspect()).toMatchObject({ height: 0, size: 0 });
-  pair.expectAllMemoryBack();
+  pair.check(new Generator(0));
 });
 
-test('a clone shares nothing with its source', () => {
+test.each([
+  ['ascending', 1, 60],
+  ['descending', -1, 30],
+])('members that arrive in %s order fill their leaves, and drain from either end', (_, step, perLeaf) => {
+  const g = new Generator(0);
   const pair = new Pair();
-  for (let i = 0; i < 500; i++) pair.set(`m${i}`, i % 7);
-  const { sorted } = pair;
-  const clone = pair.table.clone();
-  pair.deleteRange(0, 400);
-  expect(pair.list(0, clone.size, false, clone)).toEqual(sorted);
-  while (!clone.dismantle(50));
-  pair.check(new Generator(0));
-  pair.expectAllMemoryBack();
+  pair.putMany(9000, (i) => [shortNameOf(i), (i + 1) * step]);
+  expect(9000 / pair.inspect().leaves).toBeGreaterThan(perLeaf);
+  while (pair.model.size > 1400) {
+    pair.edit((set) => {
+      pair.deleteRange(set, 0, 700);
+      pair.deleteRange(set, set.size - 700, set.size);
+    });
+    pair.check(g);
+  }
+  pair.edit((set) => pair.deleteRange(set, 0, set.size));
+  expect(pair.usedBytes()).toBe(pair.emptyBytes);
+});
+
+test('a scan sees every member that stays, while scores and the form change', () => {
+  const g = new Generator(0);
+  const pair = new Pair();
+  const sizes = [3000, 0, 200, 450, 550, 0, 700];
+  const seen = new Set();
+  pair.putMany(200, (i) => [`goes${i}`, i]);
+  for (let cursor = 0, round = 0; round === 0 || cursor !== 0; round++) {
+    pair.putMany(120, (i) => [`stays${i}`, g.int(0, 3000)]);
+    cursor = pair.set.scan(cursor, 5, (name) => seen.add(name.toString()));
+    pair.edit((set) => {
+      for (const name of [...pair.model.keys()]) if (name.startsWith('goes')) pair.delete(set, name);
+    });
+    pair.putMany(sizes[round % sizes.length], (i) => [`goes${i}`, i]);
+  }
+  expect([...seen].filter((name) => name.startsWith('stays'))).toHaveLength(120);
+});
+
+test.each([8, 64, 1000])('with names of %i bytes, no member raises the bytes for each by half', (length) => {
+  const pair = new Pair();
+  for (let size = 1, last = Infinity; size <= 1500; size++) {
+    pair.putMany(1, () => [String(size).padStart(length, '0'), 1000 + ((size * 7919) % 1500)]);
+    expect(pair.bytes / size).toBeLessThan(last * 1.5);
+    last = pair.bytes / size;
+  }
 });

@@ -4,7 +4,7 @@ import { type Codec, unpack, walkInSteps } from '../../store/rdb/codec';
 import { ensure, repeat, type Steps } from '../../store/rdb/format';
 import { Listpack, type Packing, Ziplist } from '../../store/rdb/packings';
 import type { RdbReader } from '../../store/rdb/reader';
-import type { SortedSet } from './sorted-set';
+import { SortedSet } from './sorted-set';
 
 /** Redis's numbers for the forms that this type has been stored in. */
 enum ObjectType {
@@ -19,7 +19,8 @@ const SPECIAL_SCORES: Readonly<Record<number, number>> = { 253: NaN, 254: Infini
 
 function add(set: SortedSet, name: Slice, score: number): void {
   ensure(!Number.isNaN(score), "a sorted set's score is not a number");
-  ensure(set.set(name, score), 'a sorted set has the same member twice');
+  ensure(!set.find(name), 'a sorted set has the same member twice');
+  set.add(name, score);
 }
 
 function readTextScore(input: RdbReader): number {
@@ -42,8 +43,9 @@ export const SORTED_SET_CODEC: Codec<SortedSet> = {
 
   write(out, set) {
     out.length(set.size);
+    // Compaction may move the set's slots between steps, so each takes a new view.
     return walkInSteps(out, set.size, (from, to) =>
-      set.walk(from, to, false, (name, score) => {
+      new SortedSet(set.entry).walk(from, to, false, (name, score) => {
         out.string(name);
         out.double(score);
       }),

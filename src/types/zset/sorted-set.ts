@@ -1,120 +1,194 @@
 import type { Slice } from '../../base/bytes/slice';
+import { NULL } from '../../memory/memory';
 import type { Entry } from '../../store/entries/entry';
+import { OWNS_SLOTS } from '../../store/entries/entry-layout';
 import { sample } from '../../store/entries/sampling';
+import { dropValue } from '../../store/entries/slots';
 import type { Value } from '../../store/entries/value-type';
-import { COUNT_BYTES, PackedScores } from './packed-scores';
-import { type MemberRef, NO_MEMBER, type ScoreStore, type ScoreTest, type ScoreVisitor } from './score-store';
-import { ScoreTable } from './score-table';
+import { fill } from './filling';
+import { SKIPLIST, TREE } from './flags';
+import { collapseTree, fitsEntry, growTree, MAX_COLLAPSED_SIZE, spreadFirstLeaf } from './forms';
+import { bytesAfterInsert, cut, freeLongNames, insert, rescore, widen } from './leaf/edits';
+import { LEAF_HEADER_BYTES, Leaf, leafBytes } from './leaf/leaf';
+import { setAside, TAG_COUNT } from './leaf/names';
+import { Width, widthOf } from './leaf/scores';
+import { type ScoreVisitor, scanIndex, scanTags } from './scanning';
 import { limitsOf } from './settings';
+import { ignoreShortage } from './shortage';
+import { visitSlots } from './slots';
 import type { Tally } from './tally';
+import { Side } from './tree/branching';
+import { At } from './tree/nodes';
+import { Tree } from './tree/tree';
 
 export type { ScoreVisitor };
+
+/** A listpack keeps whole scores as integers, which have no -0. */
+function withoutSignedZero(score: number): number {
+  return score === 0 ? 0 : score;
+}
 
 /**
  * Members in the order of their scores, then of their names. Ranks count from 0, and a range of them runs from
  * `from` up to, not including, `to`. A score is never NaN, and a name that is written is never a slice of this set.
+ *
+ * The view has a current member, which `find`, `seek` and `step` choose and any other search or any
+ * write loses. If a write runs out of memory, the members are as they were.
  */
 export class SortedSet implements Value {
-  private store: ScoreStore;
+  private readonly leaf: Leaf;
+  private tree: Tree | undefined;
 
   constructor(readonly entry: Entry) {
-    this.store = entry.isLarge ? (entry.large as ScoreTable) : new PackedScores(entry);
+    this.leaf = new Leaf(entry.storage);
+    this.tree = entry.flags & TREE ? new Tree(entry, this.leaf) : undefined;
+    if (!this.tree) this.leaf.open(entry.block, entry.valueStart);
   }
 
-  get isPacked(): boolean {
-    return this.store instanceof PackedScores;
+  /** Whether Redis would have it in a listpack, whatever form it has here. */
+  get isListpack(): boolean {
+    return (this.entry.flags & SKIPLIST) === 0;
   }
 
   get encoding(): string {
-    return this.isPacked ? 'listpack' : 'skiplist';
+    return this.isListpack ? 'listpack' : 'skiplist';
   }
 
   get size(): number {
-    return this.store.size;
+    return this.tree ? this.tree.size : this.leaf.count;
   }
 
   get isSpent(): boolean {
     return this.size === 0;
   }
 
-  scoreOf(name: Slice): number | undefined {
-    const member = this.store.find(name);
-    return member === NO_MEMBER ? undefined : this.store.scoreAt(member);
+  /** Good until the set is next written. */
+  get name(): Slice {
+    return this.leaf.name;
   }
 
-  rankOf(name: Slice): number | undefined {
-    const member = this.store.find(name);
-    return member === NO_MEMBER ? undefined : this.store.rankAt(member);
+  get score(): number {
+    return this.leaf.score;
+  }
+
+  get rank(): number {
+    return this.tree ? this.tree.leafRank + this.leaf.index : this.leaf.index;
+  }
+
+  /** Returns whether there is such a member. */
+  find(name: Slice): boolean {
+    const hash = this.entry.storage.hasher.of(name);
+    return this.tree ? this.tree.find(name, hash) : this.leaf.find(name, hash);
+  }
+
+  /** There must be a member of this rank. */
+  seek(rank: number): void {
+    if (this.tree) this.tree.seek(rank);
+    else this.leaf.seek(rank);
+  }
+
+  /** To the next higher member, or with `reverse` the next lower. There must be one. */
+  step(reverse: boolean): void {
+    const { leaf } = this;
+    if (reverse) {
+      if (leaf.index === 0) this.tree?.openBeside(Side.Lower);
+      leaf.previous();
+    } else {
+      leaf.next();
+      if (leaf.index === leaf.count) this.tree?.openBeside(Side.Higher);
+    }
+  }
+
+  scoreOf(name: Slice): number | undefined {
+    return this.find(name) ? this.score : undefined;
   }
 
   /** How many members have a lower score, or with `orEqual` no higher one. */
   countBelowScore(score: number, orEqual: boolean): number {
     // An open end of a range needs no search.
     if (score === (orEqual ? Infinity : -Infinity)) return orEqual ? this.size : 0;
-    return this.store.countBelowScore(score, orEqual);
+    return this.tree ? this.tree.countBelowScore(score, orEqual) : this.leaf.countBelowScore(score, orEqual);
   }
 
   /** The same by name, which means something only where all scores are equal. */
   countBelowName(name: Slice, orEqual: boolean): number {
-    return this.store.countBelowName(name, orEqual);
+    return this.tree ? this.tree.countBelowName(name, orEqual) : this.leaf.countBelowName(name, orEqual);
   }
 
-  /** Announces this many members to come, so that too many are not packed first. */
+  /** Announces this many members to come. Redis chooses its encoding by that. */
   expect(count: number): void {
-    if (count > limitsOf(this.entry.storage)['zset-max-listpack-entries'] && this.isPacked) this.unpack();
+    if (count > limitsOf(this.entry.storage)['zset-max-listpack-entries']) this.entry.flags |= SKIPLIST;
   }
 
-  /** Adds a member or changes its score. Returns whether it is new. */
-  set(name: Slice, score: number): boolean {
-    const found = this.store.find(name);
-    if (found === NO_MEMBER || this.store.scoreAt(found) !== score) this.put(found, name, score);
-    return found === NO_MEMBER;
-  }
-
-  /** Looks a member up once, to read its score and then write it. See `MemberRef`. */
-  find(name: Slice): MemberRef {
-    return this.store.find(name);
-  }
-
-  scoreAt(member: MemberRef): number {
-    return this.store.scoreAt(member);
-  }
-
-  /** Adds a member that `find` did not find, or gives one that it found a different score. */
-  put(found: MemberRef, name: Slice, score: number): void {
-    if (this.outgrows(name, found === NO_MEMBER)) {
-      this.unpack();
-      this.store.put(this.store.find(name), name, score);
-    } else {
-      this.store.put(found, name, score);
+  /** Follows Redis's encoding as it takes a new member, and returns the score that it would keep. */
+  admit(name: Slice, score: number): number {
+    const limits = limitsOf(this.entry.storage);
+    if (this.size >= limits['zset-max-listpack-entries'] || name.length > limits['zset-max-listpack-value']) {
+      this.entry.flags |= SKIPLIST;
     }
+    return this.isListpack ? withoutSignedZero(score) : score;
+  }
+
+  /** The name must not be there. */
+  add(name: Slice, given: number): void {
+    const { memory } = this.entry.storage;
+    const score = this.admit(name, given);
+    const slot = setAside(memory, name);
+    if (slot !== NULL) this.noteLongName();
+    try {
+      if (!this.tree) this.makeRoomInEntry(name, score);
+      if (this.tree) this.tree.add(name, slot, score);
+      else insert(this.leaf, name, slot, score);
+    } catch (error) {
+      memory.freeIfAny(slot);
+      throw error;
+    }
+  }
+
+  /** Gives the current member, whose name this is, a different score. */
+  rescore(name: Slice, given: number): void {
+    const { leaf } = this;
+    const score = this.isListpack ? withoutSignedZero(given) : given;
+    if (this.tree) return this.tree.rescore(name, score);
+    const width = widthOf(score);
+    if (width > leaf.width) {
+      this.resizeEntry(leafBytes(leaf.count, width, leaf.nameBytes));
+      widen(leaf, width);
+    }
+    rescore(leaf, name, score);
   }
 
   delete(name: Slice): boolean {
-    const member = this.store.find(name);
-    if (member !== NO_MEMBER) this.store.remove(member, name);
-    return member !== NO_MEMBER;
+    if (!this.find(name)) return false;
+    if (this.size === 1) {
+      this.clear();
+    } else {
+      this.removeFromLeaf(1);
+      this.shrink();
+    }
+    return true;
   }
 
   deleteRange(from: number, to: number): void {
-    if (to - from === this.size) this.clear();
-    else if (from < to) this.store.removeRange(from, to);
+    if (to - from === this.size) return this.clear();
+    for (let left = to - from; left > 0; ) {
+      this.seek(from);
+      const count = Math.min(left, this.leaf.count - this.leaf.index);
+      this.removeFromLeaf(count);
+      left -= count;
+    }
+    this.shrink();
   }
 
-  /** Takes over the members of a tally, and frees it or keeps it. This set must be new. */
-  absorb(tally: Tally): void {
-    const { storage } = this.entry;
-    const limits = limitsOf(storage);
-    try {
-      if (
-        tally.size <= limits['zset-max-listpack-entries'] &&
-        new PackedScores(this.entry).tryCopy(tally, limits['zset-max-listpack-value'])
-      )
-        return;
-      this.adopt(tally instanceof ScoreTable ? tally : ScoreTable.copyOf(tally, storage));
-    } finally {
-      if (!Object.is(this.store, tally)) storage.reclaimer.discard(tally);
+  /** Fills a new set with a sorted tally's members. If memory runs out, the set is good only for freeing. */
+  fill(tally: Tally): void {
+    this.expect(tally.size);
+    if (tally.longestName > limitsOf(this.entry.storage)['zset-max-listpack-value'])
+      this.entry.flags |= SKIPLIST;
+    for (let rank = 0; this.isListpack && rank < tally.size; rank++) {
+      tally.setScore(tally.rowAt(rank), withoutSignedZero(tally.scoreAt(rank)));
     }
+    this.tree = fill(this.entry, this.leaf, tally);
   }
 
   /** Visits all members, the lowest first. */
@@ -122,64 +196,94 @@ export class SortedSet implements Value {
     this.walk(0, this.size, false, visit);
   }
 
-  /** Visits a range of ranks; with `reverse`, the highest of them first. */
+  /** Visits a range of ranks; with `reverse`, the highest of them first. The visitor must not use this view. */
   walk(from: number, to: number, reverse: boolean, visit: ScoreVisitor): void {
-    this.store.walk(from, to, reverse, visit);
+    if (from < to) this.seek(reverse ? to - 1 : from);
+    for (let left = to - from; left > 0; left--) {
+      visit(this.name, this.score);
+      if (left > 1) this.step(reverse);
+    }
   }
 
-  /** A forward walk that reads a member's name only if its score passes the test. */
-  walkWhere(from: number, to: number, test: ScoreTest, visit: ScoreVisitor): void {
-    this.store.walkWhere(from, to, test, visit);
-  }
-
-  /** Visits about `count` members, or all of a small set, and returns the next cursor or 0. */
+  /** One step of ZSCAN: at least `count` members unless they end first. Returns the next cursor, or 0. */
   scan(cursor: number, count: number, visit: ScoreVisitor): number {
-    return this.store.scan(cursor, count, visit);
+    const { tree, leaf } = this;
+    if (this.isListpack || (cursor === 0 && count >= this.size)) {
+      this.forEach(visit);
+      return 0;
+    }
+    if (tree?.nodes.read(At.IndexedTags) === TAG_COUNT) return scanIndex(tree, leaf, cursor, count, visit);
+    return scanTags(tree, leaf, cursor, count, visit);
   }
 
   /** See `sample`. */
   sample(count: number, visit: ScoreVisitor): void {
-    const { store, size } = this;
+    const { size } = this;
+    const { random } = this.entry.storage;
     // Redis lists a whole set from its highest member down.
     if (count >= size) return this.walk(0, size, true, visit);
-    const show = (member: MemberRef): void => visit(store.nameAt(member), store.scoreAt(member));
-    if (Math.abs(count) === 1) return show(store.draw());
-    const draw = this.isPacked ? undefined : (): MemberRef => store.draw();
+    const draw = (): number => random.below(size);
+    const forEach = (visitRank: (rank: number) => void): void => {
+      for (let rank = 0; rank < size; rank++) visitRank(rank);
+    };
+    // Those of a listpack come in their order.
     sample(
-      { size, forEach: (each) => store.list().forEach(each), draw },
+      { size, forEach, draw: this.isListpack && count > 1 ? undefined : draw },
       count,
-      this.entry.storage.random,
-      show,
+      random,
+      (rank) => {
+        this.seek(rank);
+        visit(this.name, this.score);
+      },
     );
+  }
+
+  private noteLongName(): void {
+    this.entry.flags |= OWNS_SLOTS;
+    this.tree?.nodes.write(At.HasLongNames, 1);
+  }
+
+  /** Where the entry cannot take the member, the set becomes a tree. */
+  private makeRoomInEntry(name: Slice, score: number): void {
+    const { leaf } = this;
+    const bytes = bytesAfterInsert(leaf, name, score);
+    if (fitsEntry(leaf.count + 1, bytes)) return this.resizeEntry(bytes);
+    this.tree = growTree(this.entry, leaf);
+    spreadFirstLeaf(this.tree, leaf);
+  }
+
+  /** At its end. The current member stays. */
+  private resizeEntry(bytes: number): void {
+    const { entry } = this;
+    const kept = Math.min(bytes, entry.valueLength);
+    entry.splice(kept, entry.valueLength - kept, bytes - kept);
+    this.leaf.follow(entry.block, entry.valueStart);
+  }
+
+  private removeFromLeaf(count: number): void {
+    if (this.tree) return this.tree.remove(count);
+    if (this.entry.flags & OWNS_SLOTS) freeLongNames(this.leaf, count);
+    cut(this.leaf, count);
+  }
+
+  private shrink(): void {
+    const { entry, leaf, tree } = this;
+    try {
+      if (!tree) return this.resizeEntry(leaf.bytes);
+      if (tree.size > MAX_COLLAPSED_SIZE) return;
+      collapseTree(entry);
+      this.tree = undefined;
+      leaf.open(entry.block, entry.valueStart);
+    } catch (error) {
+      ignoreShortage(error);
+    }
   }
 
   /** Leaves a large set to be freed in the background. */
   private clear(): void {
     const { entry } = this;
-    entry.releaseLarge();
-    const at = entry.resize(COUNT_BYTES);
-    entry.block.setUint16(at, 0, true);
-    this.store = new PackedScores(entry);
-  }
-
-  private outgrows(name: Slice, isNew: boolean): boolean {
-    const { store } = this;
-    if (!(store instanceof PackedScores)) return false;
-    const limits = limitsOf(this.entry.storage);
-    return (
-      (isNew &&
-        (store.size >= limits['zset-max-listpack-entries'] ||
-          name.length > limits['zset-max-listpack-value'])) ||
-      !store.hasRoomFor(name)
-    );
-  }
-
-  private unpack(): void {
-    this.adopt(ScoreTable.copyOf(this.store, this.entry.storage));
-  }
-
-  private adopt(table: ScoreTable): void {
-    this.entry.becomeLarge(table);
-    this.store = table;
+    if (entry.flags & OWNS_SLOTS) dropValue(entry, { visitSlots }, LEAF_HEADER_BYTES);
+    this.tree = undefined;
+    this.leaf.format(entry.block, entry.valueStart, 0, Width.Int8, 0);
   }
 }

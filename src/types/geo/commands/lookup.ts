@@ -11,9 +11,6 @@ export interface Match {
   readonly distance: number;
 }
 
-/** How many candidates are read between looks at whether there are enough matches. */
-const CANDIDATES_PER_STEP = 256;
-
 export function positionOf(set: SortedSet | undefined, name: Slice): Position | undefined {
   const score = set?.scoreOf(name);
   return score === undefined ? undefined : decodeScore(score);
@@ -23,20 +20,17 @@ export function positionOf(set: SortedSet | undefined, name: Slice): Position | 
 export function placesWithin(set: SortedSet, centre: Position, shape: Shape, limit: number): Match[] {
   const matches: Match[] = [];
   const gauge = shape.around(centre);
-  let distance = OUTSIDE;
-  const isInside = (score: number): boolean => {
-    distance = gauge(decodeScore(score));
-    return distance !== OUTSIDE && matches.length < limit;
-  };
-  const keep = (name: Slice, score: number): void => {
-    matches.push({ name, score, distance });
-  };
   const { starts, span } = coverOf(centre, shape);
   for (const start of starts) {
-    const end = set.countBelowScore(start + span, false);
-    let rank = set.countBelowScore(start, false);
-    for (; rank < end && matches.length < limit; rank += CANDIDATES_PER_STEP) {
-      set.walkWhere(rank, Math.min(end, rank + CANDIDATES_PER_STEP), isInside, keep);
+    const rank = set.countBelowScore(start, false);
+    let left = set.size - rank;
+    if (left > 0) set.seek(rank);
+    while (left > 0 && matches.length < limit) {
+      const { score } = set;
+      if (score >= start + span) break;
+      const distance = gauge(decodeScore(score));
+      if (distance !== OUTSIDE) matches.push({ name: set.name, score, distance });
+      if (--left > 0) set.step(false);
     }
   }
   return matches;

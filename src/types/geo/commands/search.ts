@@ -4,6 +4,7 @@ import type { KeyRef, KeySpec } from '../../../engine/commands/key-specs';
 import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
 import type { KeyEvent } from '../../../store/events';
+import { storeMembers } from '../../zset/commands/storing';
 import { SORTED_SET } from '../../zset/type';
 import { GeoEvent } from '../events';
 import { decodeScore } from '../geohash';
@@ -39,10 +40,9 @@ function answer({ db, reply }: Client, query: SearchQuery, event: KeyEvent): voi
   const matches = query.run();
   const unit = query.shape?.unit ?? 1;
   if (!query.destination) return replyWithMatches(reply, query, matches, unit);
-  db.replace(query.destination, SORTED_SET, event, (target) => {
-    target.expect(matches.length);
+  storeMembers(db, query.destination, event, matches.length, (add) => {
     for (const { name, score, distance } of matches)
-      target.set(name, query.storesDistances ? distance / unit : score);
+      add(name, query.storesDistances ? distance / unit : score);
   });
   reply.integer(matches.length);
 }

@@ -5,7 +5,6 @@ import { command, Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
 import { SortedSetEvent } from '../events';
-import { NO_MEMBER } from '../score-store';
 import type { SortedSet } from '../sorted-set';
 import { SORTED_SET } from '../type';
 
@@ -26,7 +25,11 @@ export enum AddOption {
   Incr = 1 << 5,
 }
 
+const FIRST_LETTER = 0x41; // A
+
 export function addOptionOf(word: Slice): AddOption {
+  // Most often it is the first score.
+  if (word.length === 0 || word.byteAt(0) < FIRST_LETTER) return AddOption.None;
   if (word.is('NX')) return AddOption.Nx;
   if (word.is('XX')) return AddOption.Xx;
   if (word.is('GT')) return AddOption.Gt;
@@ -59,21 +62,20 @@ export class Addition {
   add(name: Slice, given: number): number | undefined {
     const { set, options } = this;
     if (!set) return undefined;
-    const found = set.find(name);
-    if (found === NO_MEMBER) {
+    if (!set.find(name)) {
       if (options & AddOption.Xx) return undefined;
-      set.put(found, name, given);
+      set.add(name, given);
       this.added++;
       return given;
     }
     if (options & AddOption.Nx) return undefined;
-    const old = set.scoreAt(found);
+    const old = set.score;
     const score = options & AddOption.Incr ? old + given : given;
     if (Number.isNaN(score)) throw RESULT_IS_NAN;
     if ((options & AddOption.Gt && score <= old) || (options & AddOption.Lt && score >= old))
       return undefined;
     if (score !== old) {
-      set.put(found, name, score);
+      set.rescore(name, score);
       this.updated++;
     }
     return score;

@@ -4,7 +4,7 @@ import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
 import type { KeyEvent } from '../../../store/events';
 import { SortedSetEvent } from '../events';
-import { buildTally, type Tally } from '../tally';
+import { Tally } from '../tally';
 import { SORTED_SET } from '../type';
 import {
   type Aggregate,
@@ -15,11 +15,10 @@ import {
   smallestFirst,
   subtract,
   sum,
-  totalSize,
   unite,
 } from './combining';
 import { readOperands } from './operands';
-import { beginMembers } from './replies';
+import { beginMembers, replyWithMember } from './replies';
 
 const BAD_WEIGHT = new ReplyError('ERR weight value is not a float');
 const BAD_LIMIT = new ReplyError("ERR LIMIT can't be negative");
@@ -67,13 +66,14 @@ function readAggregate(args: Args, index: number): Aggregate {
   throw SYNTAX_ERROR;
 }
 
-/** The caller must see that the tally is freed. */
+/** Lends the sorted result to `use`. */
 function evaluate(
   db: Database,
   args: Args,
   { isWeighted, combine }: Operation,
   stores: boolean,
-): { tally: Tally; withScores: boolean } {
+  use: (result: Tally, withScores: boolean) => void,
+): void {
   const countAt = stores ? 2 : 1;
   const operands = readOperands(db, args, countAt);
   let aggregate = sum;
@@ -85,10 +85,11 @@ function evaluate(
     else if (!stores && args.is(i, 'WITHSCORES')) withScores = true;
     else throw SYNTAX_ERROR;
   }
-  return {
-    tally: buildTally(db.table.storage, totalSize(operands), (tally) => combine(tally, operands, aggregate)),
-    withScores,
-  };
+  Tally.borrow(db.table.storage, (result) => {
+    combine(result, operands, aggregate);
+    result.sort();
+    use(result, withScores);
+  });
 }
 
 function lister(operation: Operation): Declared {
@@ -97,12 +98,12 @@ function lister(operation: Operation): Declared {
     summary: `Returns ${operation.result}.`,
     flags: Flag.ReadOnly,
     run({ db, reply }, args) {
-      const { tally, withScores } = evaluate(db, args, operation, false);
-      try {
-        tally.walk(0, tally.size, false, beginMembers(reply, tally.size, withScores));
-      } finally {
-        db.table.storage.reclaimer.discard(tally);
-      }
+      evaluate(db, args, operation, false, (result, withScores) => {
+        beginMembers(reply, result.size, withScores);
+        for (let rank = 0; rank < result.size; rank++) {
+          replyWithMember(reply, result.nameAt(rank), result.scoreAt(rank), withScores);
+        }
+      });
     },
   });
 }
@@ -115,7 +116,7 @@ function storer(operation: Operation): Declared {
     keys: ['OW update', 'RO access'],
     run({ db, reply }, args) {
       const stored = db.replace(args.key(1), SORTED_SET, operation.event, (target) => {
-        target.absorb(evaluate(db, args, operation, true).tally);
+        evaluate(db, args, operation, true, (result) => target.fill(result));
       });
       reply.integer(stored?.size ?? 0);
     },
@@ -144,7 +145,7 @@ export const zintercard = command({
     let cursor = 0;
     // In steps, so as to stop soon after the limit.
     do {
-      cursor = scores.scan(cursor, Math.max(MIN_COUNTING_STEP, limit), (name) => {
+      cursor = scores.walkNames(cursor, Math.max(MIN_COUNTING_STEP, limit), (name) => {
         if (others.every((other) => other.scores.scoreOf(name) !== undefined)) count++;
       });
     } while (cursor !== 0 && count < limit);

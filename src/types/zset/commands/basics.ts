@@ -46,11 +46,10 @@ function ranker(name: string, summary: string, reverse: boolean): Declared {
       const withScore = args.count === 4;
       if (withScore && !args.is(3, 'WITHSCORE')) throw SYNTAX_ERROR;
       const set = db.read(args.key(1), SORTED_SET);
-      const rank = set?.rankOf(args.bytes(2));
-      if (!set || rank === undefined) return withScore ? reply.nilArray() : reply.nil();
+      if (!set?.find(args.bytes(2))) return withScore ? reply.nilArray() : reply.nil();
       if (withScore) reply.array(2);
-      reply.integer(reverse ? set.size - 1 - rank : rank);
-      if (withScore) replyWithScore(reply, set.scoreOf(args.bytes(2)));
+      reply.integer(reverse ? set.size - 1 - set.rank : set.rank);
+      if (withScore) reply.double(set.score);
     },
   });
 }

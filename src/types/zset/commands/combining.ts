@@ -2,8 +2,7 @@
 // operand first, so these do too.
 
 import type { Slice } from '../../../base/bytes/slice';
-import { NO_MEMBER } from '../score-store';
-import type { Tally } from '../tally';
+import { NO_ROW, type Tally } from '../tally';
 import type { Operand } from './operands';
 
 export type Aggregate = (total: number, score: number) => number;
@@ -20,7 +19,7 @@ export const sum: Aggregate = (total, score) => orZero(total + score);
 export const lowest: Aggregate = (total, score) => (score - total < 0 ? score : total);
 export const highest: Aggregate = (total, score) => (score - total > 0 ? score : total);
 
-export function totalSize(operands: readonly Operand[]): number {
+function totalSize(operands: readonly Operand[]): number {
   return operands.reduce((count, { scores }) => count + scores.size, 0);
 }
 
@@ -29,16 +28,17 @@ export function smallestFirst(operands: readonly Operand[]): Operand[] {
 }
 
 export const unite: Combine = (result, operands, aggregate) => {
-  for (const { scores, weight } of smallestFirst(operands)) {
+  const ordered = smallestFirst(operands);
+  result.reserve(Math.min(totalSize(ordered), 2 * ordered[ordered.length - 1].scores.size));
+  for (const { scores, weight } of ordered) {
     const isFirst = result.size === 0;
     scores.forEach((name, score) => {
       const weighted = orZero(score * weight);
-      const found = isFirst ? NO_MEMBER : result.find(name);
-      if (found === NO_MEMBER) result.addUnordered(name, weighted);
-      else result.setScore(found, aggregate(result.scoreAt(found), weighted));
+      const found = isFirst ? NO_ROW : result.find(name);
+      if (found === NO_ROW) result.add(name, weighted);
+      else result.setScore(found, aggregate(result.scoreOf(found), weighted));
     });
   }
-  result.orderAll();
 };
 
 /** Undefined unless every operand has the member. */
@@ -80,7 +80,7 @@ export const subtract: Combine = (result, [{ scores }, ...others]) => {
   for (const other of others) {
     other.scores.forEach((name) => {
       const found = result.find(name);
-      if (found !== NO_MEMBER) result.remove(found, name);
+      if (found !== NO_ROW) result.strike(found);
     });
   }
 };

@@ -6,7 +6,7 @@ import { command, Flag } from '../../../engine/command';
 import { readSampleCount, sampleSize } from '../../../engine/shared/sampling';
 import { readCursor, readScanOptions, replyWithPage } from '../../../engine/shared/scan';
 import { SORTED_SET } from '../type';
-import { beginMembers } from './replies';
+import { beginMembers, replyWithMember } from './replies';
 
 export const zscan = command({
   syntax: 'ZSCAN key cursor [MATCH pattern] [COUNT count]',
@@ -26,7 +26,7 @@ export const zscan = command({
     reply.bulkInteger(next);
     reply.array(found.length * 2);
     // Scores are strings in both protocols, and Redis gives those of a large set more digits.
-    const write = set.isPacked ? writeDouble : writeDoubleInFull;
+    const write = set.isListpack ? writeDouble : writeDoubleInFull;
     const draft = new Block(Buffer.allocUnsafe(DOUBLE_ROOM_BYTES));
     for (const [name, score] of found) {
       reply.bulk(name);
@@ -45,6 +45,10 @@ export const zrandmember = command({
     const set = db.read(args.key(1), SORTED_SET);
     if (!set) return count === undefined ? reply.nil() : reply.array(0);
     if (count === undefined) set.sample(-1, (name) => reply.bulk(name));
-    else set.sample(count, beginMembers(reply, sampleSize(count, set.size), args.count === 4));
+    else {
+      const withScores = args.count === 4;
+      beginMembers(reply, sampleSize(count, set.size), withScores);
+      set.sample(count, (name, score) => replyWithMember(reply, name, score, withScores));
+    }
   },
 });

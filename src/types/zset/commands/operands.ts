@@ -5,7 +5,7 @@ import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import type { Args } from '../../../resp/args';
 import { type Database, openAs } from '../../../store/database';
 import { SET } from '../../set/type';
-import type { ScoreVisitor } from '../sorted-set';
+import type { ScoreVisitor, SortedSet } from '../sorted-set';
 import { SORTED_SET } from '../type';
 
 /** What a plain set's members score. */
@@ -15,7 +15,8 @@ export interface Scores {
   readonly size: number;
   scoreOf(name: Slice): number | undefined;
   forEach(visit: ScoreVisitor): void;
-  scan(cursor: number, count: number, visit: (name: Slice) => void): number;
+  /** Visits about `count` names from a cursor that starts at 0, and returns the next cursor, or 0. */
+  walkNames(cursor: number, count: number, visit: (name: Slice) => void): number;
 }
 
 export interface Operand {
@@ -23,18 +24,40 @@ export interface Operand {
   weight: number;
 }
 
-const NO_SCORES: Scores = { size: 0, scoreOf: () => undefined, forEach: () => undefined, scan: () => 0 };
+const NO_SCORES: Scores = { size: 0, scoreOf: () => undefined, forEach: () => undefined, walkNames: () => 0 };
+
+class SortedScores implements Scores {
+  readonly size: number;
+
+  constructor(private readonly set: SortedSet) {
+    this.size = set.size;
+  }
+
+  scoreOf(name: Slice): number | undefined {
+    return this.set.scoreOf(name);
+  }
+
+  forEach(visit: ScoreVisitor): void {
+    this.set.forEach(visit);
+  }
+
+  walkNames(cursor: number, count: number, visit: (name: Slice) => void): number {
+    const end = Math.min(this.size, cursor + count);
+    this.set.walk(cursor, end, false, visit);
+    return end < this.size ? end : 0;
+  }
+}
 
 function readScores(db: Database, key: Slice): Scores {
   const entry = db.readAny(key);
   if (!entry) return NO_SCORES;
-  if (entry.typeCode !== SET.code) return openAs(entry, SORTED_SET);
+  if (entry.typeCode !== SET.code) return new SortedScores(openAs(entry, SORTED_SET));
   const set = SET.open(entry);
   return {
     size: set.size,
     scoreOf: (name) => (set.has(name) ? SET_SCORE : undefined),
     forEach: (visit) => set.forEach((name) => void visit(name, SET_SCORE)),
-    scan: (cursor, count, visit) => set.walk(cursor, count, visit),
+    walkNames: (cursor, count, visit) => set.walk(cursor, count, visit),
   };
 }
 

@@ -31,11 +31,13 @@ function readEnd(args: Args, index: number): End {
 /** Removes members, of which there must be enough, and writes each with its score. */
 function pop({ db, reply }: Client, set: SortedSet, end: End, count: number, nested: boolean): void {
   const from = end.isHigh ? set.size - count : 0;
-  set.walk(from, from + count, end.isHigh, (name, score) => {
+  set.seek(end.isHigh ? set.size - 1 : 0);
+  for (let left = count; left > 0; left--) {
     if (nested) reply.array(2);
-    reply.bulk(name);
-    reply.double(score);
-  });
+    reply.bulk(set.name);
+    reply.double(set.score);
+    if (left > 1) set.step(end.isHigh);
+  }
   set.deleteRange(from, from + count);
   db.edited(set, end.event, count);
 }

@@ -1,7 +1,9 @@
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import type { Args } from '../../../resp/args';
+import type { ReplyWriter } from '../../../resp/writer';
 import type { ScoreVisitor, SortedSet } from '../sorted-set';
 import { byName, byRank, byScore, type Interval, type IntervalReader } from './intervals';
+import { beginMembers } from './replies';
 
 const LIMIT_BY_RANK = new ReplyError(
   'ERR syntax error, LIMIT is only supported in combination with either BYSCORE or BYLEX',
@@ -18,7 +20,7 @@ export interface RangeForm {
 
 /** The arguments of ZRANGE and its kin, and the members that they select. */
 export class RangeQuery {
-  withScores = false;
+  private withScores = false;
   private readonly interval: Interval;
   private readonly reverse: boolean;
   private offset = 0;
@@ -49,15 +51,32 @@ export class RangeQuery {
 
   /** Finds the members, and returns how many there are. */
   select(set: SortedSet): number {
-    const from = this.interval.from(set);
-    const to = this.interval.to(set);
+    // The end that the walk starts from is found last, so that the set's view is left near it.
+    const { interval, reverse } = this;
+    const far = reverse ? interval.from(set) : interval.to(set);
+    const from = reverse ? far : interval.from(set);
+    const to = reverse ? interval.to(set) : far;
     const { offset } = this;
     const available = to - from - offset;
     if (offset < 0 || available <= 0) return 0;
     const count = (this.limit < 0 ? available : Math.min(available, this.limit)) | 0;
-    this.from = (this.reverse ? to - offset - count : from + offset) | 0;
+    this.from = (reverse ? to - offset - count : from + offset) | 0;
     this.to = this.from + count;
     return count;
+  }
+
+  /** Replies with the members that it selects. */
+  answer(reply: ReplyWriter, set: SortedSet): void {
+    const count = this.select(set);
+    const { reverse, withScores } = this;
+    beginMembers(reply, count, withScores);
+    if (count > 0) set.seek(reverse ? this.to - 1 : this.from);
+    for (let left = count; left > 0; left--) {
+      if (withScores) reply.pair();
+      reply.bulk(set.name);
+      if (withScores) reply.double(set.score);
+      if (left > 1) set.step(reverse);
+    }
   }
 
   /** Visits what `select` found. */

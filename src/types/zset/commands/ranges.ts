@@ -4,7 +4,7 @@ import { SortedSetEvent } from '../events';
 import { SORTED_SET } from '../type';
 import { byName, byRank, byScore, type IntervalReader } from './intervals';
 import { type RangeForm, RangeQuery } from './range-query';
-import { beginMembers } from './replies';
+import { storeMembers } from './storing';
 
 function lister(syntax: string, summary: string, by?: IntervalReader, reverse?: boolean): Declared {
   const form: RangeForm = { by, reverse, stores: false };
@@ -16,7 +16,7 @@ function lister(syntax: string, summary: string, by?: IntervalReader, reverse?: 
       const query = new RangeQuery(args, form);
       const set = db.read(args.key(1), SORTED_SET);
       if (!set) return reply.array(0);
-      query.walk(set, beginMembers(reply, query.select(set), query.withScores));
+      query.answer(reply, set);
     },
   });
 }
@@ -67,9 +67,8 @@ export const zrangestore = command({
     const query = new RangeQuery(args, STORING);
     const source = db.read(args.key(2), SORTED_SET);
     const count = source ? query.select(source) : 0;
-    db.replace(args.key(1), SORTED_SET, SortedSetEvent.Zrangestore, (target) => {
-      target.expect(count);
-      if (source) query.walk(source, (name, score) => target.set(name, score));
+    storeMembers(db, args.key(1), SortedSetEvent.Zrangestore, count, (add) => {
+      if (source) query.walk(source, add);
     });
     reply.integer(count);
   },
@@ -101,8 +100,8 @@ function remover(syntax: string, summary: string, by: IntervalReader, event: Key
       const interval = by(args, 2, false);
       const set = db.write(args.key(1), SORTED_SET);
       if (!set) return reply.integer(0);
-      const from = interval.from(set);
       const to = interval.to(set);
+      const from = interval.from(set);
       if (to <= from) return reply.integer(0);
       set.deleteRange(from, to);
       db.edited(set, event, to - from);

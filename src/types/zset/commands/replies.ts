@@ -1,16 +1,14 @@
+import type { Slice } from '../../../base/bytes/slice';
 import type { ReplyWriter } from '../../../resp/writer';
-import type { ScoreVisitor } from '../sorted-set';
 
-/** Starts a reply of `count` members, and returns the visitor that writes each. */
-export function beginMembers(reply: ReplyWriter, count: number, withScores: boolean): ScoreVisitor {
-  if (!withScores) {
-    reply.array(count);
-    return (name) => reply.bulk(name);
-  }
-  reply.pairs(count);
-  return (name, score) => {
-    reply.pair();
-    reply.bulk(name);
-    reply.double(score);
-  };
+/** Starts a reply of `count` members. */
+export function beginMembers(reply: ReplyWriter, count: number, withScores: boolean): void {
+  if (withScores) reply.pairs(count);
+  else reply.array(count);
+}
+
+export function replyWithMember(reply: ReplyWriter, name: Slice, score: number, withScores: boolean): void {
+  if (withScores) reply.pair();
+  reply.bulk(name);
+  if (withScores) reply.double(score);
 }

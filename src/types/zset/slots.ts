@@ -1,0 +1,90 @@
+// What the store asks about the slots of a sorted set.
+
+import type { Slice } from '../../base/bytes/slice';
+import { HashIndex } from '../../memory/hash-index';
+import { NULL, offsetOf } from '../../memory/memory';
+import type { Prefetcher } from '../../memory/prefetcher';
+import type { Entry } from '../../store/entries/entry';
+import { type SlotVisitor, visitHandleAt } from '../../store/entries/slots';
+import { TREE } from './flags';
+import { visitLongNames } from './leaf/edits';
+import { LEAF_HEADER_BYTES, Leaf, MARK_BYTES } from './leaf/leaf';
+import { tagOf } from './leaf/names';
+import { At, NO_NODE, Nodes, readField } from './tree/nodes';
+import { MAX_LEAF_MEMBERS } from './tree/regrouping';
+import { MIN_SIZE_TO_PREFETCH } from './tree/tree';
+
+/** A cursor runs through the ids of nodes, and then from here through the hashes of the index. */
+const FIRST_INDEX_CURSOR = 2 ** 32;
+const SLOTS_PER_STEP = 192;
+const SEGMENTS_PER_STEP = 32;
+
+/** See `ValueType.visitSlots`. */
+export function visitSlots(entry: Entry, cursor: number, visit: SlotVisitor): number {
+  if (!(entry.flags & TREE)) {
+    const leaf = new Leaf(entry.storage).open(entry.block, entry.valueStart);
+    visitLongNames(leaf, leaf.count, visit);
+    return 0;
+  }
+  if (cursor === 0 && visitHandleAt(entry.block, entry.valueStart + At.Table, visit) === NULL) return 0;
+  const next = cursor < FIRST_INDEX_CURSOR ? visitNodes(entry, cursor, visit) : cursor;
+  return next < FIRST_INDEX_CURSOR ? next : visitIndex(entry, next - FIRST_INDEX_CURSOR, visit);
+}
+
+/** The cursor is the last id that was visited. */
+function visitNodes(entry: Entry, cursor: number, visit: SlotVisitor): number {
+  const nodes = new Nodes(entry);
+  const leaf = nodes.read(At.HasLongNames) ? new Leaf(entry.storage) : undefined;
+  const lastId = nodes.read(At.LastId);
+  let id = cursor;
+  for (let left = SLOTS_PER_STEP; left > 0 && id < lastId; left--) {
+    const handle = nodes.handleOf(++id);
+    if (handle === NULL) continue;
+    nodes.setHandle(id, visit(handle));
+    if (!leaf || !nodes.open(id, leaf)) continue;
+    visitLongNames(leaf, leaf.count, visit);
+    left -= leaf.count;
+  }
+  return id < lastId ? id : FIRST_INDEX_CURSOR;
+}
+
+function visitIndex(entry: Entry, cursor: number, visit: SlotVisitor): number {
+  const root = readField(entry, At.Index);
+  if (root === NULL) return 0;
+  const index = new HashIndex(entry.storage.memory, root);
+  let next = cursor;
+  let left = SEGMENTS_PER_STEP;
+  do next = index.visitSegment(next, visit);
+  while (next !== 0 && --left > 0);
+  entry.block.setInt32(entry.valueStart + At.Index, index.root, true);
+  return next === 0 ? 0 : FIRST_INDEX_CURSOR + next;
+}
+
+/** See `ValueType.prefetch`: the name's slot in the index, then the head of its leaf, then its score and name. */
+export function prefetch(
+  entry: Entry,
+  name: Slice | undefined,
+  pass: number,
+  prefetcher: Prefetcher,
+): boolean {
+  if (!name || !(entry.flags & TREE) || readField(entry, At.Size) < MIN_SIZE_TO_PREFETCH) return false;
+  const { storage } = entry;
+  const hash = storage.hasher.of(name);
+  const index = new HashIndex(storage.memory, readField(entry, At.Index));
+  if (pass === 0) {
+    index.prefetch(hash, prefetcher);
+    return true;
+  }
+  const id = index.find(hash);
+  if (id === NO_NODE) return false;
+  const handle = new Nodes(entry).handleOf(id);
+  if (pass === 1) {
+    prefetcher.addRun(handle, offsetOf(handle), LEAF_HEADER_BYTES + MAX_LEAF_MEMBERS * MARK_BYTES);
+    return true;
+  }
+  const leaf = new Leaf(storage).open(storage.memory.block(handle), offsetOf(handle));
+  leaf.seek(Math.min(leaf.count, leaf.findTag(tagOf(hash), 0)));
+  prefetcher.add(handle, leaf.scoresAt + (leaf.index << leaf.width));
+  prefetcher.add(handle, leaf.nameAt);
+  return false;
+}
