@@ -28,7 +28,7 @@ program.command('run').description('serve for as long as a command runs').helpOp
 function describeSettings(): string {
   const help = program.createHelp();
   help.prepareContext({ helpWidth: process.stdout.columns ?? 110 });
-  const names = Object.keys(CATALOG.settings.own);
+  const names = Object.keys(CATALOG.settings.own).sort();
   const width = Math.max(...names.map((name) => `--${name}`.length));
   return names
     .map((name) => {

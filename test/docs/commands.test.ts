@@ -12,6 +12,8 @@ function isListed({ name, parent, subcommands, arity }) {
   return !onlyGroups && !(parent && name.endsWith('|help'));
 }
 
+const DEBUG_WORDS = CATALOG.modules.flatMap(({ debug = {} }) => Object.keys(debug)).sort();
+
 function section(group) {
   const rows = CATALOG.registry.all
     .filter((command) => command.family.group === group && isListed(command))
@@ -31,6 +33,8 @@ test('docs/commands.md lists the declared commands', async () => {
     '',
     '`[a | b]` is an optional choice, `<a | b>` a required one, and `...` repeats. A command with subcommands also',
     'has `HELP`. `COMMAND INFO name` gives flags, key positions and ACL categories.',
+    '',
+    `DEBUG has ${DEBUG_WORDS.join(', ')}.`,
     '',
     groups.map((group) => `[${titleOf(group)}](#${anchorOf(titleOf(group))})`).join(' · '),
     '',

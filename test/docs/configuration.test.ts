@@ -87,7 +87,7 @@ function render() {
   return `${INTRODUCTION}
 ## Settings
 
-${table(['Setting', 'Default', 'Meaning'], Object.keys(CATALOG.settings.own).map(ownRow))}
+${table(['Setting', 'Default', 'Meaning'], Object.keys(CATALOG.settings.own).sort().map(ownRow))}
 
 ## Settings with no effect
 
