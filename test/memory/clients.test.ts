@@ -1,6 +1,7 @@
 // What clients make the server keep must not fill the JavaScript heap.
 
 import { expect, test } from 'vitest';
+import { heapBytesOf } from '../../src/engine/clients/heap-allowance';
 import { error } from '../support/cases';
 import { startMayflyProcess } from '../support/servers';
 import { encode } from '../support/wire';
@@ -51,4 +52,16 @@ test('a tracking client that reads long keys has the oldest invalidated', async 
   await wire.run('CLIENT TRACKING ON');
   await wire.call('EVAL', "for i = 1, 2000 do redis.call('GET', string.rep('k', 50000) .. i) end", 0);
   expect(Number(await other.info('tracking_total_keys'))).toBeLessThan(1000);
+});
+
+test("one client's subscriptions take no more than a quarter of the old generation", async () => {
+  const [heapMib, batch] = [96, 1000];
+  const wire = await (await startMayflyProcess({}, [`--max-old-space-size=${heapMib}`])).connect();
+  const fitting = (heapMib * 2 ** 20) / 4 / heapBytesOf('');
+  let reply = [];
+  for (let count = 0; count <= fitting && !reply.error; count += batch) {
+    reply = await wire.call('SUBSCRIBE', ...Array.from({ length: batch }, (_, i) => count + i));
+    for (let i = 1; i < batch && !reply.error; i++) await wire.next();
+  }
+  expect(reply.error).toMatch(/^OOM this client has too many subscriptions/);
 });
