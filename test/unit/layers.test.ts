@@ -40,7 +40,7 @@ const BORROWINGS = {
 };
 
 /** A cycle may lie wholly inside one of these. */
-const TANGLED = ['store/', 'types/zset/', 'types/list/', 'types/stream/'];
+const TANGLED = ['store/'];
 
 function resolve(importer, specifier) {
   const path = posix.join(posix.dirname(importer), specifier);
