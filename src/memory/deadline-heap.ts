@@ -98,7 +98,7 @@ export class DeadlineHeap {
   /** Visits the members due by `time`, in no order, at a cost that follows their number. */
   forEachDue(time: number, visit: (member: Handle) => void, position: number = ROOT): void {
     if (position >= this.end || this.deadlineAt(position) > time) return;
-    this.memory.effort += VISIT_EFFORT;
+    this.memory.spend(VISIT_EFFORT);
     visit(this.memberAt(position));
     const first = firstChildOf(position);
     const last = Math.min(first + ARITY, this.end);

@@ -36,15 +36,14 @@ export interface GrowthControl {
 export class Memory {
   /** What was last prefetched, kept so that the compiler cannot drop the reads. */
   residue = 0;
-  /** Bytes in the slots that are handed out, and those that values have charged for their JS objects. */
+  /** Bytes in the slots that are handed out. */
   usedBytes = 0;
-  /** Grows with the bytes taken and freed, and with other work that a caller adds: a hint that time has passed. */
+  /** See `spend`. It wraps at 32 bits, so only a difference means anything. */
   effort = 0;
   control: GrowthControl | undefined = undefined;
   readonly source: PageSource = new PageSource();
   /** Lists that scans of an index borrow. */
   readonly spareLists: Int32Array[] = [];
-  private chargedBytes = 0;
   private readonly blocks = this.source.blocks;
   private readonly wordViews = this.source.wordViews;
   /** For each granule. */
@@ -55,17 +54,16 @@ export class Memory {
 
   /** `usedBytes`, and the free space around them that the system does not have back. */
   get reservedBytes(): number {
-    return this.source.heldBytes + this.chargedBytes;
+    return this.source.heldBytes;
   }
 
   get addressableBytes(): number {
     return this.source.addressableBytes;
   }
 
-  /** Counts memory that data holds on the JS heap; a negative amount gives it back. */
-  charge(bytes: number): void {
-    this.usedBytes += bytes;
-    this.chargedBytes += bytes;
+  /** Counts bytes taken or freed, or other work of that size: a hint that time has passed. */
+  spend(effort: number): void {
+    this.effort = (this.effort + effort) | 0;
   }
 
   block(handle: Handle): Block {
@@ -165,7 +163,7 @@ export class Memory {
     const page = this.pageOf(handle);
     if (page.isShared(handle)) return page.addSharer(handle, -1);
     this.usedBytes -= page.slotBytes;
-    this.effort += page.slotBytes;
+    this.spend(page.slotBytes);
     this.block(handle).setInt32(offsetOf(handle), page.firstFree, true);
     page.firstFree = handle;
     if (--page.used === 0 || page.listedAt === NOT_LISTED) this.reopen(page);
@@ -230,7 +228,7 @@ export class Memory {
     }
     page.used++;
     this.usedBytes += page.slotBytes;
-    this.effort += page.slotBytes;
+    this.spend(page.slotBytes);
     return handle;
   }
 

@@ -38,16 +38,14 @@ export class CompactionPass {
     const { table } = this;
     const entry = table.open(this.relocate(handle));
     if (entry.handle !== handle) table.moved(entry, handle);
-    if (entry.flags & OWNS_SLOTS || entry.isLarge) this.waiting.push(entry.key.copy());
+    if (entry.flags & OWNS_SLOTS) this.waiting.push(entry.key.copy());
   }
 
   /** Returns whether all of the key's value has been seen. */
   private moveValue(key: Slice): boolean {
     const entry = this.table.find(key);
     const type = entry && entry.flags & OWNS_SLOTS ? this.table.types.of(entry) : undefined;
-    this.valueCursor = entry?.isLarge
-      ? entry.large.compact(this.valueCursor)
-      : ((entry && type?.visitSlots?.(entry, this.valueCursor, this.relocate)) ?? 0);
+    this.valueCursor = (entry && type?.visitSlots?.(entry, this.valueCursor, this.relocate)) ?? 0;
     return this.valueCursor === 0;
   }
 }

@@ -1,24 +1,24 @@
 // The one door to the data, and the write funnel.
 //
 // `read…` and `write…` find a key, expire it if it is due and check its type; `write…` also lets a running
-// snapshot save the old value. After changing a value, a command calls `changed` or `edited`, and WATCH,
+// snapshot save the old value. After changing a value, a command calls `changed`, and WATCH,
 // notifications, client tracking, blocked clients and propagation all follow from that one call.
 
-import type { Slice } from '../base/bytes/slice';
+import { Slice } from '../base/bytes/slice';
 import { WRONG_TYPE } from '../base/errors';
 import type { Int64 } from '../base/numbers/int64';
 import { NO_DEADLINE } from '../memory/deadline-heap';
+import type { KeyspaceContext } from './context';
 import type { Entry } from './entries/entry';
 import { ACCESS_SHIFT, TIMED } from './entries/entry-layout';
 import type { Value, ValueType } from './entries/value-type';
 import { Event, type KeyEvent } from './events';
 import type { KeyTable } from './key-table';
-import type { Keyspace } from './keyspace';
 
 export class Database {
   constructor(
     readonly id: number,
-    readonly keyspace: Keyspace,
+    readonly keyspace: KeyspaceContext<Database>,
     public table: KeyTable,
   ) {}
 
@@ -66,7 +66,7 @@ export class Database {
       stats.hits++;
     } else {
       stats.misses++;
-      this.notify(key, Event.Keymiss);
+      this.publish(key, Event.Keymiss);
     }
     return entry;
   }
@@ -85,7 +85,7 @@ export class Database {
 
   /** The same for a write of the server's own, which no client answers for. */
   writeInternally(key: Slice): Entry | undefined {
-    this.keyspace.expiry.settle(this, key);
+    this.keyspace.expiry.removeDueMembers(this, key);
     return this.findForWrite(key);
   }
 
@@ -140,13 +140,13 @@ export class Database {
   adopt(source: Entry, key: Slice): void {
     this.table.insertAlias(source, key);
     (source.owner as KeyTable).removeAlias(source);
-    this.notify(key, Event.New);
+    this.publish(key, Event.New);
   }
 
   /** Copies an entry of any database, with its deadlines, to a key that is missing here. */
   addCopy(source: Entry, key: Slice): void {
     this.table.insertCopy(source, key).access = this.keyspace.access.fresh;
-    this.notify(key, Event.New);
+    this.publish(key, Event.New);
   }
 
   /** Deletes the key and reports it; returns whether it was there. */
@@ -177,54 +177,42 @@ export class Database {
     this.table.setDeadline(entry, deadline);
   }
 
-  /** Reports a write to the key; `count` is how many changes it is worth toward a save point. */
-  changed(key: Slice, event: KeyEvent | undefined, count = 1): void {
-    this.keyspace.changes += count;
-    this.announce(key, event);
+  /**
+   * Reports a change to a key, or to a collection, which then goes if that has emptied it. `count` is what the
+   * change is worth toward a save point: 0 for a further event about it, or for one that is not the running command's
+   * own, such as an expiry. `members` are those that it was about; see `wantsMembers`.
+   */
+  changed(target: Slice | Value, event: KeyEvent, count = 1, members?: readonly Slice[]): void {
+    const { keyspace } = this;
+    const key = target instanceof Slice ? target : target.entry.key;
+    keyspace.changes += count;
+    if (keyspace.hooks.changed.active && event.isWatched) keyspace.hooks.changed.emit(this, key);
+    this.publish(key, event);
+    if (members && members.length > 0 && this.wantsMembers)
+      keyspace.hooks.memberEvent.emit(this, key, event, members);
+    if (key !== target) this.removeIfSpent(target as Value);
   }
 
-  /** Reports a write to a collection, and deletes the key if that emptied it. */
-  edited(collection: Value, event: KeyEvent, count = 1): void {
-    this.changed(collection.entry.key, event, count);
-    this.removeIfSpent(collection);
+  /** Whether a list of the members that a change was about is worth making. */
+  get wantsMembers(): boolean {
+    return this.keyspace.hooks.memberEvent.active;
   }
 
-  /** Reports a write that must be saved but that watchers of the key do not see, such as an XACK. */
-  annotated(key: Slice, event?: KeyEvent, count = 1): void {
-    this.keyspace.changes += count;
-    if (event) this.notify(key, event);
-  }
-
-  /** Publishes a further keyspace event. */
-  notify(key: Slice, event: KeyEvent): void {
-    const { hooks } = this.keyspace;
-    if (hooks.event.active) hooks.event.emit(this, key, event);
-  }
-
-  /** Says which members the event that was just published is about. */
-  notifyMembers(key: Slice, event: KeyEvent, names: readonly Slice[]): void {
-    const { hooks } = this.keyspace;
-    if (hooks.memberEvent.active && names.length > 0) hooks.memberEvent.emit(this, key, event, names);
-  }
-
-  /** Reports a change that is not the running command's own: expiry or eviction. */
-  announce(key: Slice, event: KeyEvent | undefined): void {
-    const { hooks } = this.keyspace;
-    if (hooks.changed.active) hooks.changed.emit(this, key);
-    if (event) this.notify(key, event);
-  }
-
-  removeIfSpent(collection: Value): boolean {
-    if (!collection.isSpent) return false;
+  removeIfSpent(collection: Value): void {
+    if (!collection.isSpent) return;
     this.table.remove(collection.entry);
-    this.notify(collection.entry.key, Event.Del);
-    return true;
+    this.publish(collection.entry.key, Event.Del);
   }
 
   /** Lets access control refuse a key. Every door but `peek` does this. */
   admit(key: Slice, forWrite: boolean): void {
     const { opening } = this.keyspace.hooks;
     if (opening.active) opening.emit(key, forWrite);
+  }
+
+  private publish(key: Slice, event: KeyEvent): void {
+    const { hooks } = this.keyspace;
+    if (hooks.event.active && event.name !== '') hooks.event.emit(this, key, event);
   }
 
   private findForWrite(key: Slice): Entry | undefined {
@@ -247,7 +235,7 @@ export class Database {
 
   private add(entry: Entry, isNewKey = true): void {
     this.table.insert(entry);
-    if (isNewKey) this.notify(entry.key, Event.New);
+    if (isNewKey) this.publish(entry.key, Event.New);
   }
 }
 

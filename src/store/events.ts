@@ -1,12 +1,19 @@
-/** A keyspace notification. */
+/** A kind of change, and its keyspace notification. */
 export interface KeyEvent {
+  /** Empty if it has no notification. */
   readonly name: string;
   /** The letter of `notify-keyspace-events` that turns it on. */
   readonly classLetter: string;
+  /** Whether it breaks a WATCH, ends a client's cached copy, and has blocked clients look again. */
+  readonly isWatched: boolean;
 }
 
 export function keyEvent(name: string, classLetter: string): KeyEvent {
-  return { name, classLetter };
+  return { name, classLetter, isWatched: true };
+}
+
+export function unwatchedEvent(name: string, classLetter: string): KeyEvent {
+  return { name, classLetter, isWatched: false };
 }
 
 /** Those that any key can have. A type declares its own. */
@@ -22,6 +29,9 @@ export const Event = {
   Restore: keyEvent('restore', 'g'),
   Expired: keyEvent('expired', 'x'),
   Evicted: keyEvent('evicted', 'e'),
-  New: keyEvent('new', 'n'),
-  Keymiss: keyEvent('keymiss', 'm'),
+  New: unwatchedEvent('new', 'n'),
+  Keymiss: unwatchedEvent('keymiss', 'm'),
+  Unnamed: keyEvent('', ''),
+  /** It must be saved, but nobody is told of it, as with an XACK. */
+  Bookkeeping: unwatchedEvent('', ''),
 } as const;

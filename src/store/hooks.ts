@@ -1,13 +1,12 @@
 import type { Slice } from '../base/bytes/slice';
 import { Hook } from '../base/hook';
-import type { Database } from './database';
 import type { Entry } from './entries/entry';
 import type { TimedMember } from './entries/value-type';
 import type { KeyEvent } from './events';
 import type { KeyTable } from './key-table';
 
 /** The far end of the write funnel: what the layers above hear of the data. */
-export class KeyspaceHooks {
+export class KeyspaceHooks<Database> {
   /** A command looks a key up. A listener may refuse by throwing. */
   readonly opening = new Hook<[key: Slice, forWrite: boolean]>();
   /** An existing entry may be about to change or go. */

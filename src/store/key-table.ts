@@ -112,7 +112,7 @@ export class KeyTable implements EntryOwner, Reclaimable {
   insertAlias(source: Entry, key: Slice): Entry {
     const from = tableOf(source);
     const head = (source.access << ACCESS_SHIFT) | source.flags;
-    const entry = this.allocate(key, head, source.typeCode | (source.isLarge ? 0x80 : 0), source.valueLength);
+    const entry = this.allocate(key, head, source.typeCode, source.valueLength);
     copyBytes(source.block, source.valueStart, entry.block, entry.valueStart, source.valueLength);
     this.insert(entry);
     this.setDeadline(entry, from.exactDeadlineOf(source));
@@ -215,7 +215,7 @@ export class KeyTable implements EntryOwner, Reclaimable {
   }
 
   private free(entry: Entry): void {
-    if (entry.flags & OWNS_SLOTS || entry.isLarge) discard(this.storage, entry.handle, this.types.of(entry));
+    if (entry.flags & OWNS_SLOTS) discard(this.storage, entry.handle, this.types.of(entry));
     else this.memory.free(entry.handle);
   }
 }

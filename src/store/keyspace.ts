@@ -2,6 +2,7 @@ import { ReplyError } from '../base/errors';
 import type { Clock } from '../base/time/clock';
 import { NO_DEADLINE } from '../memory/deadline-heap';
 import { AccessTracker } from './access-tracker';
+import { type KeyspaceContext, KeyspaceStats } from './context';
 import { Database } from './database';
 import type { Entry } from './entries/entry';
 import type { Storage } from './entries/storage';
@@ -13,16 +14,9 @@ import { PinnedData } from './pinned-data';
 
 const NO_SUCH_DATABASE = new ReplyError('ERR DB index is out of range');
 
-export class KeyspaceStats {
-  hits = 0;
-  misses = 0;
-  expiredKeys = 0;
-  expiredMembers = 0;
-}
-
 /** All the databases, and the time that they are seen at. */
-export class Keyspace {
-  readonly hooks: KeyspaceHooks = new KeyspaceHooks();
+export class Keyspace implements KeyspaceContext<Database> {
+  readonly hooks: KeyspaceHooks<Database> = new KeyspaceHooks();
   readonly access: AccessTracker = new AccessTracker();
   readonly pinned: PinnedData = new PinnedData();
   readonly expiry: Expiry;

@@ -39,9 +39,6 @@ const BORROWINGS = {
   'features/replication': ['types/hash'],
 };
 
-/** A cycle may lie wholly inside one of these. */
-const TANGLED = ['store/'];
-
 function resolve(importer, specifier) {
   const path = posix.join(posix.dirname(importer), specifier);
   return [`${path}.ts`, `${path}/index.ts`].find((it) => existsSync(join(SRC, it)));
@@ -100,8 +97,7 @@ test('no file is in an import cycle', () => {
     done.add(name);
   };
   for (const { name } of sources) visit(name, []);
-  const isExcused = (cycle) => TANGLED.some((folder) => cycle.every((name) => name.startsWith(folder)));
-  expect(cycles.filter((cycle) => !isExcused(cycle)).map((cycle) => cycle.join(' > '))).toEqual([]);
+  expect(cycles.map((cycle) => cycle.join(' > '))).toEqual([]);
 });
 
 test('time and randomness come only from the injected Clock and Random', () => {

@@ -8,6 +8,7 @@ import { ARENA_BYTES, MAX_ARENAS } from '../../src/memory/handle';
 import { CATALOG, createConfig } from '../../src/server';
 import { CompactionPass } from '../../src/store/compaction-pass';
 import { Storage } from '../../src/store/entries/storage';
+import { ValueTypes } from '../../src/store/entries/value-type';
 import { Keyspace } from '../../src/store/keyspace';
 import { StringEvent } from '../../src/types/string/events';
 
@@ -31,7 +32,7 @@ export class Harness {
     this.type = type;
     this.clock = new ManualClock(0);
     this.storage = new Storage(config.live(CATALOG.limitNames), this.clock, new Random(1));
-    this.db = new Keyspace(this.storage, CATALOG.types, this.clock, 1).database(0);
+    this.db = new Keyspace(this.storage, new ValueTypes(CATALOG.types), this.clock, 1).database(0);
     this.emptyBytes = this.usedBytes();
   }
 
@@ -60,7 +61,7 @@ export class Harness {
   edit(change) {
     const value = this.db.writeOrCreate(this.key, this.type);
     change(value);
-    this.db.edited(value, StringEvent.Set);
+    this.db.changed(value, StringEvent.Set);
   }
 
   /** Moves every slot of the value and goes on with a copy of it, so that faults in either show. */

@@ -44,7 +44,7 @@ export class Effects {
 
   constructor(
     blocks: BlockPool,
-    private readonly hooks: KeyspaceHooks,
+    private readonly hooks: KeyspaceHooks<Database>,
     private readonly config: Config,
   ) {
     this.log = new EffectStream(blocks, () => this.sinksChanged());

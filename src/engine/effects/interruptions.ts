@@ -6,6 +6,7 @@ import { Slice } from '../../base/bytes/slice';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import type { Args } from '../../resp/args';
 import type { Database } from '../../store/database';
+import { Event } from '../../store/events';
 import { dumpValue } from '../../store/rdb/payload';
 import type { Client } from '../client';
 import type { Command } from '../command';
@@ -50,5 +51,5 @@ function bytesAt({ table }: Database, key: Slice): number {
 function reportChange(db: Database, key: Slice): void {
   const entry = db.table.find(key);
   if (entry && db.table.types.open(entry).isSpent) db.displace(entry);
-  db.changed(key, undefined);
+  db.changed(key, Event.Unnamed);
 }

@@ -1,4 +1,4 @@
-import { ValueTypes } from '../../store/entries/value-type';
+import type { ValueType } from '../../store/entries/value-type';
 import { type Member, Registry } from '../commands/registry';
 import { CORE_SETTINGS } from '../settings/core';
 import type { Setting, Settings } from '../settings/setting';
@@ -31,7 +31,7 @@ export class Catalog {
   readonly registry: Registry;
   readonly settings: SettingTable;
   /** Those that are there before any lazy module is loaded. */
-  readonly types: ValueTypes;
+  readonly types: readonly ValueType[];
   /** By module: the roles of those that it uses, and their places in the list. */
   readonly providers: readonly (readonly [role: string, id: number])[][];
   /** The settings that `Storage.limits` has. */
@@ -42,7 +42,7 @@ export class Catalog {
     this.settings = new SettingTable(settingsOf(modules), () =>
       modules.map((it) => it.foreignSettings?.() ?? {}),
     );
-    this.types = new ValueTypes([...new Set(modules.flatMap(({ types = [] }) => types))]);
+    this.types = [...new Set(modules.flatMap(({ types = [] }) => types))];
     this.providers = modules.map(({ providers = {} }, id) =>
       Object.entries(providers).map(([role, provider]) => [role, this.idOf(provider, id)]),
     );

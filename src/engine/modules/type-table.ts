@@ -4,15 +4,6 @@ import { type ValueType, ValueTypes } from '../../store/entries/value-type';
 export class TypeTable extends ValueTypes {
   private readonly loaders = new Map<number, () => void>();
 
-  constructor(initial: ValueTypes) {
-    super([]);
-    Object.assign(this, initial);
-  }
-
-  add(types: readonly ValueType[]): void {
-    Object.assign(this, new ValueTypes([...this.all, ...types]));
-  }
-
   /** Has `load` called when a record of this kind is met, and no type reads it yet. */
   expect(objectType: number, load: () => void): void {
     this.loaders.set(objectType, load);

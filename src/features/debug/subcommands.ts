@@ -38,7 +38,9 @@ function fuzzGlobs({ reply }: Client, _args: Args, { random }: Host): void {
 }
 
 export const DEBUG_COMMANDS: Readonly<Record<string, Handler<Host>>> = {
-  DIGEST: taking(0, 0, ({ db, reply }) => reply.simple(digestDataset(db.keyspace).bytes.toString('hex'))),
+  DIGEST: taking(0, 0, ({ reply }, _, { keyspace }) =>
+    reply.simple(digestDataset(keyspace).bytes.toString('hex')),
+  ),
   'DIGEST-VALUE': taking(0, Infinity, ({ db, reply }, args) => {
     reply.array(args.count - 2);
     for (const key of args.range(2)) {

@@ -164,10 +164,10 @@ export class ExpiryStream {
     const id = stream.nextId(keyspace.now) as StreamId;
     stream.append(id, record);
     this.counts.added++;
-    db.announce(key, StreamEvent.Xadd);
+    db.changed(key, StreamEvent.Xadd, 0);
     if (stream.size <= this.maxLength) return effects.emit(db, 'XADD', key, id, record);
     this.counts.trimmed += stream.trim({ threshold: this.maxLength, isApproximate: false, limit: Infinity });
-    db.notify(key, StreamEvent.Xtrim);
+    db.changed(key, StreamEvent.Xtrim, 0);
     effects.emit(db, 'XADD', key, 'MAXLEN', '=', stream.size, id, record);
   }
 

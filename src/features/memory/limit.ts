@@ -167,7 +167,7 @@ export class MemoryLimit {
     db.displace(entry);
     this.evictedKeys++;
     effects.emit(db, effects.deletion('lazyfree-lazy-eviction'), entry.key);
-    db.announce(entry.key, Event.Evicted);
+    db.changed(entry.key, Event.Evicted, 0);
     effects.endUnit();
   }
 }

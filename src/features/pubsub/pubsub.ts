@@ -30,7 +30,7 @@ export class PubSub implements PubSubOffer {
   publish(channel: Slice, message: Slice): number {
     let deliveries = this.deliver(this.channels.find(channel), 'message', channel, message);
     if (this.patterns.topics.size === 0) return deliveries;
-    this.engine.keyspace.storage.memory.effort += this.patterns.topics.size * (VISIT_EFFORT + channel.length);
+    this.engine.keyspace.storage.memory.spend(this.patterns.topics.size * (VISIT_EFFORT + channel.length));
     for (const topic of this.patterns.topics) {
       if (matchesGlob(topic.name, channel)) deliveries += this.deliver(topic, 'pmessage', channel, message);
     }
@@ -64,7 +64,7 @@ export class PubSub implements PubSubOffer {
     frame.bulk(channel);
     frame.bulk(message);
     const deliveries = topic.clients.size;
-    this.engine.keyspace.storage.memory.effort += deliveries * (VISIT_EFFORT + frame.length);
+    this.engine.keyspace.storage.memory.spend(deliveries * (VISIT_EFFORT + frame.length));
     for (const client of topic.clients) {
       const writer = this.engine.dispatcher.pushesTo(client);
       if (writer.length + frame.length > MAX_REPLY_BYTES) {

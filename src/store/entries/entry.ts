@@ -14,11 +14,9 @@ import {
   valueOffsetFor,
   writeHeader,
 } from './entry-layout';
-import type { LargeValue } from './large-values';
 import type { Storage } from './storage';
 
 const NO_KEY = Slice.empty();
-const LEGACY_LARGE = 0x80;
 
 /** What refers to an entry: a database's table, or the value that it is a part of. */
 export interface EntryOwner {
@@ -91,7 +89,7 @@ export class Entry {
   }
 
   get typeCode(): number {
-    return this.block.getUint8(offsetOf(this.handle) + TYPE_AT) & ~LEGACY_LARGE;
+    return this.block.getUint8(offsetOf(this.handle) + TYPE_AT);
   }
 
   /** Whether it has room for a deadline, as one that never had any does not. */
@@ -114,27 +112,6 @@ export class Entry {
 
   get valueEnd(): number {
     return this.valueStart + this.valueLength;
-  }
-
-  get isLarge(): boolean {
-    return (this.block.getUint8(offsetOf(this.handle) + TYPE_AT) & LEGACY_LARGE) !== 0;
-  }
-
-  get large(): LargeValue {
-    return this.storage.largeValues.get(this.block.getInt32(this.valueStart, true));
-  }
-
-  becomeLarge(value: LargeValue): void {
-    const at = this.resize(4);
-    this.block.setInt32(at, this.storage.largeValues.add(value), true);
-    this.block.setUint8(offsetOf(this.handle) + TYPE_AT, this.typeCode | LEGACY_LARGE);
-  }
-
-  releaseLarge(): void {
-    if (!this.isLarge) return;
-    const { storage } = this;
-    storage.reclaimer.discard(storage.largeValues.remove(this.block.getInt32(this.valueStart, true)));
-    this.block.setUint8(offsetOf(this.handle) + TYPE_AT, this.typeCode);
   }
 
   /**

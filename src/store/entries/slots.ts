@@ -5,7 +5,6 @@ import { type Handle, type Memory, NULL } from '../../memory/memory';
 import type { Reclaimable } from '../../memory/reclaimer';
 import { Entry, NO_OWNER } from './entry';
 import { OWNS_SLOTS, VALUE_FLAGS_MASK } from './entry-layout';
-import { LARGE_VALUE_OBJECT_BYTES } from './large-values';
 import type { Storage } from './storage';
 
 /** Returns the handle to keep in this one's place: the same, or that of a slot with the same bytes. */
@@ -61,7 +60,6 @@ function visitAll(entry: Entry, type: SlotOwner, visit: SlotVisitor, isDone?: ()
 export function bytesOf(entry: Entry, type: SlotOwner, enough: number = Infinity): number {
   const { memory } = entry.storage;
   let bytes = memory.capacity(entry.handle);
-  if (entry.isLarge) return bytes + LARGE_VALUE_OBJECT_BYTES + entry.large.bytes;
   const count: SlotVisitor = (handle) => {
     bytes += memory.capacity(handle);
     return handle;
@@ -75,7 +73,6 @@ export function bytesOf(entry: Entry, type: SlotOwner, enough: number = Infinity
  * and is good only for freeing.
  */
 export function duplicateSlots(entry: Entry, type: SlotOwner): void {
-  if (entry.isLarge) entry.becomeLarge(entry.large.clone());
   if (!(entry.flags & OWNS_SLOTS)) return;
   const { memory } = entry.storage;
   const copies = new HandleList();
@@ -120,14 +117,12 @@ class Garbage implements Reclaimable {
 /** Frees the slot of an entry that nothing refers to, and its value's: at once if few, and otherwise in slices. */
 export function discard(storage: Storage, handle: Handle, type: SlotOwner): void {
   const entry = Entry.open(storage, NO_OWNER, handle);
-  entry.releaseLarge();
   if (entry.flags & OWNS_SLOTS) storage.reclaimer.discard(new Garbage(entry, type));
   else storage.memory.free(handle);
 }
 
 /** Drops the value, and gives the entry arbitrary bytes with none of its type's flags. Returns where they start. */
 export function dropValue(entry: Entry, type: SlotOwner, length: number): number {
-  entry.releaseLarge();
   if (entry.flags & OWNS_SLOTS) discard(entry.storage, entry.leaveSlot(length), type);
   else entry.resize(length);
   entry.retype(entry.typeCode);

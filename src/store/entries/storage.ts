@@ -7,12 +7,10 @@ import { Hasher } from '../../memory/hasher';
 import { Memory } from '../../memory/memory';
 import { Prefetcher } from '../../memory/prefetcher';
 import { Reclaimer } from '../../memory/reclaimer';
-import { LargeValues } from './large-values';
 
 /** What all the values of one server share. */
 export class Storage {
   readonly memory: Memory = new Memory();
-  readonly largeValues: LargeValues = new LargeValues(this.memory);
   readonly prefetcher: Prefetcher = new Prefetcher(this.memory);
   readonly hasher: Hasher;
   readonly reclaimer: Reclaimer;

@@ -48,7 +48,7 @@ export interface Forking {
 
 /** All that the store knows of a type. */
 export interface ValueType<View extends Value = Value> extends SlotOwner {
-  /** Stands for the type in an entry. Below 128, and Redis's own number where it has one. */
+  /** Stands for the type in an entry. Below 256, and Redis's own number where it has one. */
   readonly code: number;
   /** What TYPE replies. */
   readonly name: string;
@@ -75,8 +75,12 @@ export class ValueTypes {
 
   private readonly byObjectType: (ValueType | undefined)[] = [];
 
-  constructor(readonly all: readonly ValueType[]) {
-    for (const type of all) {
+  constructor(types: readonly ValueType[]) {
+    this.add(types);
+  }
+
+  add(types: readonly ValueType[]): void {
+    for (const type of types) {
       if (this.byCode[type.code]) throw new Error(`Two types have the code ${type.code}`);
       this.byCode[type.code] = type;
       const { readers, builders } = type.codec;

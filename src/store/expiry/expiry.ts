@@ -1,17 +1,17 @@
-// What happens to keys and fields that are due, whether a command or the active cycle comes upon them.
+// What happens to keys and members that are due, whether a command or the active cycle comes upon them.
 //
-// A due key is never shown. A hash hides its due fields; each access removes those that it names and a bounded
-// number of others, so that no command pays for a million fields with one deadline.
+// A due key is never shown. A collection hides its due members; each access removes those that it names and a bounded
+// number of others, so that no command pays for a million members with one deadline.
 
 import { ByteBuffer } from '../../base/bytes/byte-buffer';
 import type { Slice } from '../../base/bytes/slice';
 import type { Int64 } from '../../base/numbers/int64';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
+import type { KeyspaceContext, LazyExpiry } from '../context';
 import type { Database } from '../database';
 import type { Entry } from '../entries/entry';
 import type { MemberExpiry, TimedCollection, TimedMember } from '../entries/value-type';
 import { Event } from '../events';
-import type { Keyspace } from '../keyspace';
 
 /** Members removed from one collection in one step, and so announced by one event. */
 const MEMBERS_PER_STEP = 1000;
@@ -35,11 +35,17 @@ export interface OwnDeadlines {
   takeDue(db: Database, key: Slice, limit: number): Slice[] | 'key';
 }
 
-export class Expiry {
+interface Host extends Omit<KeyspaceContext<Database>, 'expiry'> {
+  readonly nextDeadline: number;
+  readonly expedite: ((entry: Entry) => boolean) | undefined;
+  soonestDatabase(): Database | undefined;
+}
+
+export class Expiry implements LazyExpiry<Database> {
   own: OwnDeadlines | undefined = undefined;
   /** Off, due data stays and is counted until a command names it, as in Redis with active expiry off. */
   isActive = true;
-  /** Whether every due member must pass `memberExpiring` exactly once, however long that takes. See `settle`. */
+  /** Whether every due member must pass `memberExpiring` exactly once, however long that takes. See `removeDueMembers`. */
   isExhaustive = false;
   /** The entry that an expiry of this one also writes to, if there is one. */
   recorderOf: ((db: Database, entry: Entry) => Entry | undefined) | undefined = undefined;
@@ -50,7 +56,7 @@ export class Expiry {
   private readonly removedNames: Slice[] = [];
   private readonly keyCopy = new ByteBuffer();
 
-  constructor(private readonly keyspace: Keyspace) {}
+  constructor(private readonly keyspace: Host) {}
 
   get isHeld(): boolean {
     return this.holds !== 0;
@@ -111,7 +117,7 @@ export class Expiry {
   }
 
   /** Before a value is dropped, moved or copied, so that its due members do not go with it unreported. */
-  settle(db: Database, key: Slice): void {
+  removeDueMembers(db: Database, key: Slice): void {
     if (this.isExhaustive && db.hasDue) this.checkMembers(db, key, undefined, true);
   }
 
@@ -179,7 +185,7 @@ export class Expiry {
     if (hooks.keyExpiring.active) hooks.keyExpiring.emit(db, entry, db.table.deadlineOf(entry));
     db.table.remove(entry);
     stats.expiredKeys++;
-    db.announce(entry.key, Event.Expired);
+    db.changed(entry.key, Event.Expired, 0);
   }
 
   /** Removes due members with deadlines up to `latest`, and returns whether the key went with them. */
@@ -194,14 +200,14 @@ export class Expiry {
       if (!member || member.deadline > latest) break;
       this.removeMember(db, collection, member);
     }
-    return this.announceMembers(db, collection);
+    return this.reportMembers(db, collection);
   }
 
   /** Only those of them that are due. */
   private removeNamed(db: Database, collection: TimedCollection, names: readonly Slice[]): void {
     let removed = 0;
     for (const name of names) if (this.removeMember(db, collection, collection.dueMember(name))) removed++;
-    if (removed > 0) this.announceMembers(db, collection);
+    if (removed > 0) this.reportMembers(db, collection);
   }
 
   private removeMember(db: Database, collection: TimedCollection, member: TimedMember | undefined): boolean {
@@ -215,12 +221,10 @@ export class Expiry {
     return true;
   }
 
-  private announceMembers(db: Database, collection: TimedCollection): boolean {
-    const { event } = expiryOf(db, collection.entry);
-    db.announce(collection.entry.key, event);
-    if (this.removedNames.length > 0)
-      db.notifyMembers(collection.entry.key, event, this.removedNames.splice(0));
-    return db.removeIfSpent(collection);
+  private reportMembers(db: Database, collection: TimedCollection): boolean {
+    const { isSpent } = collection;
+    db.changed(collection, expiryOf(db, collection.entry).event, 0, this.removedNames.splice(0));
+    return isSpent;
   }
 }
 

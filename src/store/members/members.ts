@@ -94,7 +94,7 @@ export class Members {
     let size = directory.size;
     directory.tournament?.forEachDue(dueThrough, (index) => {
       size -= countDue(directory.open(index), dueThrough);
-      memory.effort += VISIT_EFFORT;
+      memory.spend(VISIT_EFFORT);
     });
     return size;
   }

@@ -3,6 +3,7 @@ import { ReplyError } from '../../base/errors';
 import type { Int64 } from '../../base/numbers/int64';
 import { command, Flag } from '../../engine/command';
 import type { Database } from '../../store/database';
+import { Event } from '../../store/events';
 import { STRING } from '../string/type';
 import { HyperLogLogEvent } from './events';
 import { REGISTERS } from './format';
@@ -60,7 +61,7 @@ function countOne(db: Database, key: Slice): Int64 {
   const cached = sketch ? sketch.cachedCount : 0;
   if (cached !== undefined) return cached;
   const count = (write(db, key) as HyperLogLog).recount();
-  db.changed(key, undefined);
+  db.changed(key, Event.Unnamed);
   return count;
 }
 
@@ -107,7 +108,7 @@ export const pfdebug = command({
       throw new ReplyError(`ERR Unknown PFDEBUG subcommand '${args.text(1)}'`);
     }
     const wasSparse = sketch.makeDense();
-    if (wasSparse) db.annotated(key);
+    if (wasSparse) db.changed(key, Event.Bookkeeping);
     if (args.is(1, 'TODENSE')) return reply.flag(wasSparse);
     const union = new Union();
     sketch.mergeInto(union);

@@ -76,7 +76,7 @@ export const copy = command({
     }
     const [from, to] = [args.key(1), args.key(2)];
     if (target === db && from.equals(to)) throw SAME_OBJECT;
-    db.keyspace.expiry.settle(db, from);
+    db.keyspace.expiry.removeDueMembers(db, from);
     const source = db.readAny(from);
     const old = source && target.writeAny(to);
     if (!source || (old && !mayOverwrite)) return reply.integer(0);

@@ -5,6 +5,7 @@ import type { Client } from '../../../engine/client';
 import { command, Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
+import { Event } from '../../../store/events';
 import { STRING } from '../../string/type';
 import { BitmapEvent } from '../events';
 import { Field, Overflow } from '../field';
@@ -104,7 +105,7 @@ function writeFields({ db, reply }: Client, key: Slice, steps: readonly Step[]):
   }
   if (changes > 0) db.changed(key, BitmapEvent.Setbit, changes);
   // The string has grown even if every write failed, and replicas must follow.
-  else if (hasGrown) db.annotated(key);
+  else if (hasGrown) db.changed(key, Event.Bookkeeping);
 }
 
 export const bitfield = command({

@@ -6,7 +6,7 @@ import type { Database } from '../../../store/database';
 import { HashEvent } from '../events';
 import { HASH } from '../type';
 import { readHash, writeHash } from './lookup';
-import { reportFields, reportPairs } from './report';
+import { reportPairs } from './report';
 
 /** Returns how many of the fields are new. */
 function setFields(db: Database, args: Args): number {
@@ -107,7 +107,7 @@ export const hdel = command({
     if (!hash) return reply.integer(0);
     const removed: Slice[] = [];
     for (let i = 2; i < args.count; i++) if (hash.delete(args.bytes(i))) removed.push(args.bytes(i));
-    if (removed.length > 0) reportFields(db, hash, HashEvent.Hdel, removed);
+    if (removed.length > 0) db.changed(hash, HashEvent.Hdel, removed.length, removed);
     reply.integer(removed.length);
   },
 });

@@ -3,7 +3,6 @@ import type { Client } from '../../../engine/client';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
 import { HashEvent } from '../events';
 import type { Hash } from '../hash';
-import { reportFields } from './report';
 
 /** Gives fields of one hash one deadline, and then reports and propagates what came of it. */
 export class DeadlineChange {
@@ -33,13 +32,13 @@ export class DeadlineChange {
     const { key } = hash.entry;
     if (changed.length === 0) return;
     if (this.deletes) {
-      reportFields(db, hash, HashEvent.Hdel, changed);
+      db.changed(hash, HashEvent.Hdel, changed.length, changed);
       effects.rewrite(db, 'HDEL', key, changed);
     } else if (deadline === NO_DEADLINE) {
-      reportFields(db, hash, HashEvent.Hpersist, changed);
+      db.changed(hash, HashEvent.Hpersist, changed.length, changed);
       effects.rewrite(db, 'HPERSIST', key, 'FIELDS', changed.length, changed);
     } else {
-      reportFields(db, hash, HashEvent.Hexpire, changed);
+      db.changed(hash, HashEvent.Hexpire, changed.length, changed);
       if (effects.active) effects.rewrite(db, 'HPEXPIREAT', key, deadline, 'FIELDS', changed.length, changed);
     }
   }

@@ -4,13 +4,12 @@ import { command, Flag } from '../../../engine/command';
 import { TIME_OPTIONS, timeFormAt } from '../../../engine/shared/deadlines';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
 import type { Args } from '../../../resp/args';
-import type { Keyspace } from '../../../store/keyspace';
+import type { Database } from '../../../store/database';
 import { HashEvent } from '../events';
 import { HASH } from '../type';
 import { DeadlineChange } from './field-lifetime';
 import { FIELD_LIST, readFieldDeadline, readFieldList } from './field-list';
 import { writeHash } from './lookup';
-import { reportFields } from './report';
 
 const TWO_LIFETIMES = new ReplyError(
   'ERR Only one of EX, PX, EXAT, PXAT or KEEPTTL arguments can be specified',
@@ -36,7 +35,7 @@ export const hgetdel = command({
       return hash?.delete(field);
     });
     if (!hash || removed.length === 0) return;
-    reportFields(db, hash, HashEvent.Hdel, removed);
+    db.changed(hash, HashEvent.Hdel, removed.length, removed);
     effects.rewrite(db, 'HDEL', args.key(1), args.range(first));
   },
 });
@@ -72,7 +71,7 @@ interface SetOptions {
   firstField: number;
 }
 
-function readSetOptions(args: Args, { now, replaying }: Keyspace): SetOptions {
+function readSetOptions(args: Args, { now, replaying }: Database['keyspace']): SetOptions {
   const options: SetOptions = { condition: undefined, deadline: NO_DEADLINE, firstField: 0 };
   for (let i = 2; i < args.count; i++) {
     const form = timeFormAt(args, i);
@@ -114,16 +113,15 @@ export const hsetex = command({
       if (deadline === 'keep') hash.update(hash.find(args.bytes(i)), args.bytes(i), args.bytes(i + 1));
       else hash.set(args.bytes(i), args.bytes(i + 1), deadline);
     }
-    reportFields(db, hash, HashEvent.Hset, fields);
+    db.changed(hash, HashEvent.Hset, fields.length, fields);
     reply.integer(1);
     if (deadline === 'keep' || deadline === NO_DEADLINE) return;
     if (db.keyspace.expiry.hasPassed(deadline)) {
       const removed = fields.filter((field) => hash.delete(field));
-      reportFields(db, hash, HashEvent.Hdel, removed);
+      db.changed(hash, HashEvent.Hdel, removed.length, removed);
       effects.rewrite(db, 'HDEL', key, fields);
     } else {
-      db.notify(key, HashEvent.Hexpire);
-      db.notifyMembers(key, HashEvent.Hexpire, fields);
+      db.changed(key, HashEvent.Hexpire, 0, fields);
       effects.rewrite(db, 'HSETEX', key, 'PXAT', deadline, args.range(firstField - 2));
     }
   },

@@ -56,7 +56,7 @@ export const lrem = command({
       count < 0 ? End.Tail : End.Head,
       Math.abs(count) || Infinity,
     );
-    if (removed > 0) db.edited(list, ListEvent.Lrem, removed);
+    if (removed > 0) db.changed(list, ListEvent.Lrem, removed);
     reply.integer(removed);
   },
 });
@@ -76,7 +76,7 @@ export const ltrim = command({
     const to = Math.max(from, endOfRange(stop, size));
     if (from > 0) list.drop(End.Head, from);
     list.drop(End.Tail, size - to);
-    db.edited(list, ListEvent.Ltrim, size - (to - from));
+    db.changed(list, ListEvent.Ltrim, size - (to - from));
     reply.ok();
   },
 });

@@ -33,7 +33,7 @@ function move({ db, reply }: Client, args: Args, from: End, to: End): boolean {
     }
   }
   db.changed(destinationKey, PUSH_EVENTS[to], 0);
-  db.edited(source, POP_EVENTS[from]);
+  db.changed(source, POP_EVENTS[from]);
   return true;
 }
 

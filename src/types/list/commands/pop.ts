@@ -10,7 +10,7 @@ import { POP_COMMANDS, POP_EVENTS, readEnd, waitForList } from './ends';
 function popOne({ db, reply }: Client, list: List, end: End): void {
   reply.bulk(list.peek(end));
   list.pop(end);
-  db.edited(list, POP_EVENTS[end]);
+  db.changed(list, POP_EVENTS[end]);
 }
 
 /** Returns how many elements there were to pop. */
@@ -19,7 +19,7 @@ function popMany({ db, reply }: Client, list: List, end: End, limit: number): nu
   list.replyWith(reply, end, 0, count);
   if (count === 0) return 0;
   list.drop(end, count);
-  db.edited(list, POP_EVENTS[end], count);
+  db.changed(list, POP_EVENTS[end], count);
   return count;
 }
 

@@ -35,7 +35,7 @@ export const srem = command({
     if (!set) return reply.integer(0);
     let removed = 0;
     for (let i = 2; i < args.count; i++) if (set.delete(args.bytes(i))) removed++;
-    if (removed > 0) db.edited(set, SetEvent.Srem, removed);
+    if (removed > 0) db.changed(set, SetEvent.Srem, removed);
     reply.integer(removed);
   },
 });
@@ -52,7 +52,7 @@ export const smove = command({
     if (sourceKey.equals(destinationKey)) return reply.flag(source.has(member));
     const existing = db.write(destinationKey, SET);
     if (!source.delete(member)) return reply.integer(0);
-    db.edited(source, SetEvent.Srem);
+    db.changed(source, SetEvent.Srem);
     if ((existing ?? db.create(destinationKey, SET)).add(member)) db.changed(destinationKey, SetEvent.Sadd);
     reply.integer(1);
   },

@@ -38,13 +38,13 @@ function popSome({ db, reply, effects }: Client, set: SetValue, count: number): 
       effects.rewrite(db, 'SREM', set.entry.key, popped.splice(0));
     }
   }
-  db.edited(set, SetEvent.Spop, count);
+  db.changed(set, SetEvent.Spop, count);
 }
 
 function popAll({ db, reply, effects }: Client, set: SetValue): void {
   const { entry, size } = set;
   set.forEach((member) => void reply.bulk(member));
-  db.annotated(entry.key, SetEvent.Spop, size - 1);
+  db.changed(entry.key, SetEvent.Spop, size - 1);
   db.remove(entry);
   effects.rewrite(db, effects.deletion('lazyfree-lazy-server-del'), entry.key);
 }

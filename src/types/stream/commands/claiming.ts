@@ -5,6 +5,7 @@ import { command, Flag } from '../../../engine/command';
 import { echo } from '../../../engine/commands/registry';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
+import { Event } from '../../../store/events';
 import type { EntryCursor } from '../entry-cursor';
 import { type Group, idleMs } from '../group';
 import { StreamId } from '../id';
@@ -116,7 +117,7 @@ export const xclaim = command({
       group.lastId = terms.lastId;
       member.propagatePosition();
     }
-    db.annotated(args.key(1), undefined, claimed.length + dropped || Number(movesGroup));
+    db.changed(args.key(1), Event.Bookkeeping, claimed.length + dropped || Number(movesGroup));
     replyWithClaimed(client, claimed, terms);
   },
 });
@@ -156,7 +157,7 @@ export const xautoclaim = command({
       }
       pending = group.firstPending(pending.id.next);
     }
-    db.annotated(args.key(1), undefined, claimed.length + dropped.length);
+    db.changed(args.key(1), Event.Bookkeeping, claimed.length + dropped.length);
     reply.array(3);
     replyWithId(reply, pending?.id ?? StreamId.MIN);
     replyWithClaimed(client, claimed, terms);

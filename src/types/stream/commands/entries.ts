@@ -68,7 +68,7 @@ export const xadd = command({
     stream.appendPairs(id, pairs);
     db.changed(key, StreamEvent.Xadd);
     const hasTrimmed = trims && stream.trim(options) > 0;
-    if (hasTrimmed) db.notify(key, StreamEvent.Xtrim);
+    if (hasTrimmed) db.changed(key, StreamEvent.Xtrim, 0);
     replyWithId(reply, id);
     if (!effects.active) return;
     const words = args.range(firstField);
@@ -187,7 +187,7 @@ export const xsetid = command({
       group.entriesRead = atMostAdded(stream, group.entriesRead);
     }
     if (!maxDeletedId.isZero) stream.maxDeletedId = maxDeletedId;
-    db.annotated(args.key(1), StreamEvent.Xsetid);
+    db.changed(args.key(1), StreamEvent.Xsetid);
     reply.ok();
   },
 });

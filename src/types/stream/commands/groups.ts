@@ -54,8 +54,7 @@ export const xgroupCreate = subcommand({
 
     const stream = existing ?? db.create(key, STREAM);
     stream.addGroup(args.bytes(3), lastId, atMostAdded(stream, entriesRead));
-    if (existing) db.annotated(key, StreamEvent.XgroupCreate);
-    else db.changed(key, StreamEvent.XgroupCreate);
+    db.changed(key, existing ? StreamEvent.XgroupCreate : StreamEvent.XgroupMkstream);
     reply.ok();
   },
 });
@@ -71,7 +70,7 @@ export const xgroupSetid = subcommand({
     if (args.count > FIRST_OPTION + 2) throw subcommandSyntaxError(args);
     group.lastId = args.is(4, '$') ? stream.lastId : readBound(args.bytes(4));
     group.entriesRead = atMostAdded(stream, entriesRead);
-    db.annotated(args.key(2), StreamEvent.XgroupSetid);
+    db.changed(args.key(2), StreamEvent.XgroupSetid);
     reply.ok();
   },
 });
@@ -87,7 +86,7 @@ export const xgroupDestroy = subcommand({
     reply.flag(group !== undefined);
     if (!group) return;
     stream.removeGroup(group);
-    db.annotated(args.key(2), StreamEvent.XgroupDestroy);
+    db.changed(args.key(2), StreamEvent.XgroupDestroy);
     blocking.signal(db, args.key(2));
   },
 });
@@ -101,7 +100,7 @@ export const xgroupCreateconsumer = subcommand({
     const group = requireGroup(requireStream(db, args), args.bytes(3));
     if (group.consumer(args.bytes(4))) return reply.integer(0);
     group.addConsumer(args.bytes(4), db.keyspace.now);
-    db.annotated(args.key(2), StreamEvent.XgroupCreateconsumer);
+    db.changed(args.key(2), StreamEvent.XgroupCreateconsumer);
     reply.integer(1);
   },
 });
@@ -117,6 +116,6 @@ export const xgroupDelconsumer = subcommand({
     reply.integer(consumer?.pendingCount ?? 0);
     if (!consumer) return;
     group.removeConsumer(consumer);
-    db.annotated(args.key(2), StreamEvent.XgroupDelconsumer);
+    db.changed(args.key(2), StreamEvent.XgroupDelconsumer);
   },
 });

@@ -76,7 +76,7 @@ export class Membership {
   private join(name: Slice, willClaim: boolean): Consumer {
     const { db, effects } = this.client;
     const consumer = this.group.addConsumer(name, this.now);
-    db.annotated(this.key, StreamEvent.XgroupCreateconsumer);
+    db.changed(this.key, StreamEvent.XgroupCreateconsumer);
     if (!willClaim) effects.rewrite(db, 'XGROUP', 'CREATECONSUMER', this.key, this.group.name, name);
     return consumer;
   }

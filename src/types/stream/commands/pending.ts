@@ -3,6 +3,7 @@ import { SYNTAX_ERROR } from '../../../base/errors';
 import { command, Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
+import { Event } from '../../../store/events';
 import { type Group, idleMs } from '../group';
 import { StreamId } from '../id';
 import { STREAM } from '../type';
@@ -20,7 +21,7 @@ export const xack = command({
     const ids = readIds(args, 3);
     let acknowledged = 0;
     for (let i = 0; i < ids.length; i++) if (group.acknowledge(ids[i])) acknowledged++;
-    db.annotated(args.key(1), undefined, acknowledged);
+    db.changed(args.key(1), Event.Bookkeeping, acknowledged);
     reply.integer(acknowledged);
   },
 });

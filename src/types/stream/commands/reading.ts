@@ -5,6 +5,7 @@ import { command, Flag } from '../../../engine/command';
 import { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
 import type { Database } from '../../../store/database';
+import { Event } from '../../../store/events';
 import type { EntryCursor } from '../entry-cursor';
 import type { Group } from '../group';
 import { StreamId } from '../id';
@@ -134,7 +135,7 @@ class Delivery {
 function deliverNew(client: Client, member: Membership, cursor: EntryCursor, request: ReadRequest): void {
   replyFrom(client.reply, cursor, request.limit, new Delivery(member, request.needsAcknowledgement));
   if (request.needsAcknowledgement) member.consumer.activeAt = member.now;
-  client.db.annotated(member.stream.entry.key);
+  client.db.changed(member.stream.entry.key, Event.Bookkeeping);
   if (client.effects.active) member.propagatePosition();
 }
 

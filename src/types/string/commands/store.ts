@@ -55,7 +55,7 @@ export function storeTimed(
 ): void {
   putString(db, key, existing, value, deadline);
   db.changed(key, StringEvent.Set);
-  db.notify(key, Event.Expire);
+  db.changed(key, Event.Expire, 0);
 }
 
 /** Sets a key with this deadline, or keeps its old one, and propagates that in a form that needs no context. */

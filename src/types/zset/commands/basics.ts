@@ -71,7 +71,7 @@ export const zrem = command({
     if (!set) return reply.integer(0);
     let removed = 0;
     for (let i = 2; i < args.count; i++) if (set.delete(args.bytes(i))) removed++;
-    if (removed > 0) db.edited(set, SortedSetEvent.Zrem, removed);
+    if (removed > 0) db.changed(set, SortedSetEvent.Zrem, removed);
     reply.integer(removed);
   },
 });

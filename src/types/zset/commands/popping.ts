@@ -39,7 +39,7 @@ function pop({ db, reply }: Client, set: SortedSet, end: End, count: number, nes
     if (left > 1) set.step(end.isHigh);
   }
   set.deleteRange(from, from + count);
-  db.edited(set, end.event, count);
+  db.changed(set, end.event, count);
 }
 
 function firstPresent(db: Database, keys: readonly Slice[]): SortedSet | undefined {

@@ -104,7 +104,7 @@ function remover(syntax: string, summary: string, by: IntervalReader, event: Key
       const from = interval.from(set);
       if (to <= from) return reply.integer(0);
       set.deleteRange(from, to);
-      db.edited(set, event, to - from);
+      db.changed(set, event, to - from);
       reply.integer(to - from);
     },
   });

@@ -1,0 +1,46 @@
+// What a database, and a command through it, can reach of the keyspace that it is in.
+
+import type { Slice } from '../base/bytes/slice';
+import type { Int64 } from '../base/numbers/int64';
+import type { AccessTracker } from './access-tracker';
+import type { Entry } from './entries/entry';
+import type { Storage } from './entries/storage';
+import type { ValueTypes } from './entries/value-type';
+import type { KeyspaceHooks } from './hooks';
+
+export class KeyspaceStats {
+  hits = 0;
+  misses = 0;
+  expiredKeys = 0;
+  expiredMembers = 0;
+}
+
+/** See `Expiry`. */
+export interface LazyExpiry<Database> {
+  readonly isActive: boolean;
+  readonly isExhaustive: boolean;
+  readonly isHeld: boolean;
+  hasPassed(deadline: Int64): boolean;
+  mustWait(db: Database, entry: Entry): boolean;
+  check(db: Database, entry: Entry, forWrite: boolean): Entry | undefined;
+  checkMembers(db: Database, key: Slice, names: readonly Slice[] | undefined, forWrite: boolean): void;
+  removeDueMembers(db: Database, key: Slice): void;
+  isGone(db: Database, entry: Entry): boolean;
+}
+
+/** See `Keyspace`. */
+export interface KeyspaceContext<Database> {
+  readonly storage: Storage;
+  readonly types: ValueTypes;
+  readonly hooks: KeyspaceHooks<Database>;
+  readonly access: AccessTracker;
+  readonly expiry: LazyExpiry<Database>;
+  readonly stats: KeyspaceStats;
+  readonly now: number;
+  readonly replaying: boolean;
+  changes: number;
+  database(id: number): Database;
+  flush(db: Database): void;
+  flushAll(): void;
+  swap(a: Database, b: Database): void;
+}
