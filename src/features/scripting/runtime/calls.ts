@@ -24,7 +24,7 @@ const STALE = new ReplyError('ERR Can not execute the command on a stale replica
 /** A quick command costs a script about as much as this many rounds of a loop. */
 const QUICK_CALL_FUEL = 20;
 const SLOW_CALL_FUEL = 200;
-const REPLY_BYTES_PER_FUEL = 8;
+const REPLY_BYTES_PER_FUEL = 64;
 const MAX_KEPT_REPLY_BYTES = 64 * 1024;
 
 const UNKNOWN_SHAPE: CallShape = { literals: [], ignoresResults: false };

@@ -1,11 +1,11 @@
 import { type Block, EMPTY_BLOCK } from '../../../base/bytes/block';
 import { parseDoubleText } from '../../../base/numbers/double';
 import type { Machine } from '../../../lua/machine';
-import { bytesOfCells, LuaTable, MAX_ARRAY_SIZE, nils } from '../../../lua/table';
+import { LuaTable, nils } from '../../../lua/table';
 import type { Value } from '../../../lua/values';
 import { Marker } from '../../../resp/writer';
-import { failedCall, NO_MEMORY } from './errors';
-import { MAX_SHARED_BYTES, readString, readText } from './text';
+import { failedCall } from './errors';
+import { MAX_SHARED_BYTES, readString, readText, reserveElements } from './text';
 
 const CR = 0x0d;
 const CRLF_BYTES = 2;
@@ -22,7 +22,6 @@ export class ReplyReader {
   private at = 0;
   /** All of a reply that holds several strings, unless it is long. */
   private whole: string | undefined = undefined;
-  private valueCount = 0;
 
   constructor(private readonly machine: Machine) {}
 
@@ -32,7 +31,6 @@ export class ReplyReader {
     this.whole = isWorthSharing ? readText(block, 0, length) : undefined;
     this.block = block;
     this.at = 0;
-    this.valueCount = 0;
     try {
       return this.value();
     } finally {
@@ -41,7 +39,6 @@ export class ReplyReader {
   }
 
   private value(): Value {
-    this.machine.reserveValues(++this.valueCount);
     const marker: Marker = this.block.getUint8(this.at++);
     switch (marker) {
       case Marker.Integer:
@@ -126,21 +123,17 @@ export class ReplyReader {
   private array(): LuaTable | false {
     const count = this.integer();
     if (count < 0) return false;
-    const items: Value[] = count < LONG_ARRAY ? new Array(count) : this.longArray(count);
+    reserveElements(this.machine, count);
+    const items: Value[] = count < LONG_ARRAY ? new Array(count) : nils(count);
     for (let i = 0; i < count; i++) items[i] = this.value();
     return new LuaTable(items);
   }
 
-  private longArray(count: number): Value[] {
-    if (count > MAX_ARRAY_SIZE) throw NO_MEMORY;
-    this.machine.reserve(bytesOfCells(count));
-    return nils(count);
-  }
-
   private table(valueOfKey: () => Value): LuaTable {
     const table = new LuaTable();
-    for (let left = this.integer(); left > 0; left--)
-      table.set(this.value() ?? false, valueOfKey(), this.machine);
+    const count = this.integer();
+    reserveElements(this.machine, count * 2);
+    for (let left = count; left > 0; left--) table.set(this.value() ?? false, valueOfKey(), this.machine);
     return table;
   }
 }

@@ -1,7 +1,9 @@
 import type { Block } from '../../../base/bytes/block';
 import type { Slice } from '../../../base/bytes/slice';
 import { LARGE_BYTES, type Machine } from '../../../lua/machine';
+import { MAX_ARRAY_SIZE } from '../../../lua/table';
 import type { Args } from '../../../resp/args';
+import { NO_MEMORY } from './errors';
 
 /** Up to this length, building a string in JavaScript beats the native call. */
 const SHORT_BYTES = 32;
@@ -11,6 +13,8 @@ export const MAX_SHARED_BYTES = 4096;
 const MIN_SHARING_WORDS = 5;
 /** From about this length on, Node makes strings outside the heap, where no measure of it shows them. */
 const EXTERNAL_BYTES = 1_000_000;
+const BYTES_PER_ELEMENT = 48;
+const MANY_WORDS = 64;
 /** What `replace` takes for each character that it finds. */
 const BYTES_PER_REPLACEMENT = 64;
 /** Scratch space for the bytes of a short string, by its length. */
@@ -32,14 +36,20 @@ export function readString(machine: Machine, block: Block, start: number, length
   return readText(block, start, length);
 }
 
+/** For the cells of a list, and the short strings in them. */
+export function reserveElements(machine: Machine, count: number): void {
+  if (count > MAX_ARRAY_SIZE) throw NO_MEMORY;
+  machine.reserve(count * BYTES_PER_ELEMENT);
+}
+
 /** A request's words from `from` up to, not including, `to`, for a script to hold. */
 export function readWords(machine: Machine, { items }: Args, from: number, to: number): string[] {
+  if (to - from > MANY_WORDS) reserveElements(machine, to - from);
   const words: string[] = new Array(to - from);
   const shared = to - from >= MIN_SHARING_WORDS ? readSpan(items[from], items[to - 1]) : undefined;
   for (let i = from; i < to; i++) {
     const { block, start, length } = items[i];
     const offset = start - items[from].start;
-    machine.reserveValues(i);
     words[i - from] = shared?.slice(offset, offset + length) ?? readString(machine, block, start, length);
   }
   return words;
