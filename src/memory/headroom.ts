@@ -18,16 +18,23 @@ export interface Heap {
   /** With garbage. */
   readonly usedBytes: number;
   readonly youngBytes: number;
+  /** The old generation with the free space in its pages. */
+  readonly oldPageBytes: number;
 }
 
 export function measureHeap(): Heap {
   // Slow to load, and a small server never gets here.
   const { getHeapStatistics, getHeapSpaceStatistics } = process.getBuiltinModule('node:v8');
-  const { heap_size_limit: limit, used_heap_size: usedBytes } = getHeapStatistics();
+  const { heap_size_limit: limit, used_heap_size: usedBytes, total_heap_size: total } = getHeapStatistics();
   const young = getHeapSpaceStatistics().find((space) => space.space_name === 'new_space');
   // On a small machine the young generation is smaller too.
   const limitBytes = Math.max(limit - YOUNG_GENERATION_BYTES, limit / 4);
-  return { limitBytes, usedBytes, youngBytes: young?.space_used_size ?? 0 };
+  return {
+    limitBytes,
+    usedBytes,
+    youngBytes: young?.space_used_size ?? 0,
+    oldPageBytes: total - (young?.space_size ?? 0),
+  };
 }
 
 export function heapHeadroom(): number {

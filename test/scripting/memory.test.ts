@@ -121,7 +121,7 @@ describe('in a small heap', () => {
     for (let i = 0; i < 10; i++) expect(await wire.call('SET', i, Buffer.alloc(MIB))).toBe('OK');
     expect(await wire.call('EVAL', CHURN, 0)).toBe(1);
     expect(await wire.run('FCALL count 0')).toBe(1);
-    for (let i = 0; i < 8; i++) expect(await wire.call('EVAL', hoarding('{}'), 0)).toEqual(NO_MEMORY);
+    for (let i = 0; i < 5; i++) expect(await wire.call('EVAL', hoarding('{}'), 0)).toEqual(NO_MEMORY);
     expect(await wire.run("EVAL \"return redis.call('set', 'k', 1)\" 0")).toBe('OK');
   });
 

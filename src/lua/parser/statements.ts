@@ -11,7 +11,8 @@ export class StatementParser extends ExpressionParser {
   private readonly plainRule = (): Statement => this.callOrAssignment();
   /** By keyword. Each starts after it, and gets its line. */
   private readonly statementRules = new Map<string, (line: number) => Statement>([
-    ['local', () => (this.lexer.takes('function') ? this.localFunction() : this.locals())],
+    ['local', () => this.locals()],
+    ['local function', () => this.localFunction()],
     ['if', (line) => this.branches(line)],
     ['return', () => this.return()],
     ['for', (line) => this.for(line)],
@@ -90,10 +91,10 @@ export class StatementParser extends ExpressionParser {
 
   private statement(): Statement {
     const { lexer } = this;
-    const { line } = lexer;
-    const rule = this.statementRules.get(lexer.token);
-    if (rule) lexer.advance();
-    return (rule ?? this.plainRule)(line);
+    const { token, line } = lexer;
+    if (this.statementRules.has(token)) lexer.advance();
+    const opening = token === 'local' && lexer.takes('function') ? 'local function' : token;
+    return (this.statementRules.get(opening) ?? this.plainRule)(line);
   }
 
   private break(): Statement {

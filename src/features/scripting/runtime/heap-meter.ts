@@ -13,10 +13,12 @@ const MIB = 1024 * 1024;
 /** Of the room that a run found. The rest is for garbage, and for V8 to work in. */
 const RUN_SHARE = 0.5;
 /** A run may hold this much however full the heap is, and this much without a look at the machine's memory. */
-const SMALL_RUN_BYTES = 4 * MIB;
+const SMALL_RUN_BYTES = 2 * MIB;
 const LARGE_RUN_BYTES = 32 * MIB;
 /** Garbage may take a run this far past its limit, so that collections stay apart. */
 const GARBAGE_FACTOR = 1.25;
+/** What V8 holds to its limit is whole pages, gaps and all, into which it may have to move all that is young. */
+const PAGES_SHARE = 0.95;
 /** More than scripts can allocate between two looks. What else the heap gains between runs is not theirs. */
 const UNSEEN_BYTES = 8 * MIB;
 /** Libraries may keep more until the heap is this full, and they hold more than is left. */
@@ -47,11 +49,13 @@ function obtainCollector(): (options?: { type: 'minor' }) => void {
 }
 
 export class HeapMeter {
-  private heap: Heap = { limitBytes: 0, usedBytes: 0, youngBytes: 0 };
+  private heap: Heap = { limitBytes: 0, usedBytes: 0, youngBytes: 0, oldPageBytes: 0 };
   /** The heap without the run, and the data's share of it then. Infinity until the run is first looked at. */
   private baselineBytes = Infinity;
   private chargedBefore = 0;
-  /** The old generation without what libraries may have kept. */
+  /** The same of the old generation, which gives the room: young garbage comes on top of V8's limit. */
+  private oldBaselineBytes = Infinity;
+  /** The heap without what libraries may have kept. */
   private foreignBytes = 0;
   /** Whether anything but a script has run since the last look. */
   private wasAway = true;
@@ -66,6 +70,7 @@ export class HeapMeter {
 
   beginRun(): void {
     this.baselineBytes = Infinity;
+    this.oldBaselineBytes = Infinity;
     this.wasAway = true;
   }
 
@@ -87,10 +92,15 @@ export class HeapMeter {
     this.collector({ type: 'minor' });
     if (this.fits(extraBytes, rules, 1)) return true;
     this.collector();
-    const fits = this.fits(extraBytes, rules, 1);
-    if (rules.keepsState && !this.librariesFit(0, 1))
-      this.librariesRefusedUntil = this.lookedAt + (this.lookedAt - startedAt) * REFUSAL_FACTOR;
-    return fits;
+    if (this.fits(extraBytes, rules, 1)) return true;
+    if (!rules.keepsState || this.librariesFit(0, 1))
+      return this.grownBytes + extraBytes <= Math.min(SMALL_RUN_BYTES, rules.limitBytes);
+    this.librariesRefusedUntil = this.lookedAt + (this.lookedAt - startedAt) * REFUSAL_FACTOR;
+    return false;
+  }
+
+  private get grownBytes(): number {
+    return this.heap.usedBytes - this.baselineBytes;
   }
 
   private get oldBytes(): number {
@@ -103,12 +113,13 @@ export class HeapMeter {
 
   private fits(extraBytes: number, { limitBytes, keepsState }: RunRules, factor: number): boolean {
     this.look();
-    const { heap, baselineBytes } = this;
-    const grown = heap.usedBytes + extraBytes - baselineBytes;
-    const held = grown - Math.max(0, this.chargedBytes - this.chargedBefore);
+    const { heap, oldBaselineBytes } = this;
+    const held = this.grownBytes + extraBytes - Math.max(0, this.chargedBytes - this.chargedBefore);
     return (
       held <= limitBytes * factor &&
-      grown <= Math.max(SMALL_RUN_BYTES, (heap.limitBytes - baselineBytes) * RUN_SHARE) * factor &&
+      heap.oldPageBytes + heap.youngBytes + extraBytes <= heap.limitBytes * PAGES_SHARE &&
+      heap.usedBytes + extraBytes - oldBaselineBytes <=
+        (heap.limitBytes - oldBaselineBytes) * RUN_SHARE * factor &&
       (held <= LARGE_RUN_BYTES * factor || extraBytes < this.memory.systemHeadroom()) &&
       (!keepsState || this.librariesFit(extraBytes, factor))
     );
@@ -129,7 +140,9 @@ export class HeapMeter {
     if (this.baselineBytes === Infinity) this.chargedBefore = this.chargedBytes;
     // What a collection frees below these was not theirs to begin with.
     this.baselineBytes = Math.min(this.baselineBytes + foreignGain, this.heap.usedBytes);
-    this.foreignBytes = Math.min(this.foreignBytes + foreignGain, this.oldBytes);
+    this.oldBaselineBytes = Math.min(this.oldBaselineBytes + foreignGain, this.oldBytes);
+    const foreignYoung = foreignGain > 0 ? this.heap.youngBytes : 0;
+    this.foreignBytes = Math.min(this.foreignBytes + foreignGain + foreignYoung, this.heap.usedBytes);
     const isCritical = Math.min(before, this.oldBytes) > this.heap.limitBytes * CRITICAL_SHARE;
     if (isCritical && gained !== 0 && !this.wasAway) this.rest();
     this.wasAway = false;
