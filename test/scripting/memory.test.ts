@@ -117,6 +117,8 @@ describe('in a small heap', () => {
     const { wire, fill } = await inSmallHeap();
     await wire.call('FUNCTION', 'LOAD', library('count', 'local n = 0', `n = n + 1 ${CHURN}`));
     expect(await wire.run('FCALL count 0')).toBe(1);
+    // The host's objects will replace what this leaves.
+    expect(await wire.call('EVAL', hoarding('{}'), 0)).toEqual(NO_MEMORY);
     await fill(HEAP_MIB * 0.7);
     for (let i = 0; i < 10; i++) expect(await wire.call('SET', i, Buffer.alloc(MIB))).toBe('OK');
     expect(await wire.call('EVAL', CHURN, 0)).toBe(1);

@@ -3,6 +3,7 @@
 // No Lua value carries a size, so what a run holds is how far the heap has grown under it. That is cheap to read, but
 // includes garbage: a run that seems too large is measured again after a collection, and only then refused. The heap
 // may belong to a host program, so a run is judged by the room that it found, and never by how full the heap is.
+// Likewise, libraries that keep state are refused only when the heap is seen to go on growing under their calls.
 
 import { runInNewContext } from 'node:vm';
 import { chargedBytes, type Heap, measureHeap } from '../../../memory/headroom';
@@ -21,8 +22,9 @@ const GARBAGE_FACTOR = 1.25;
 const PAGES_SHARE = 0.95;
 /** More than scripts can allocate between two looks. What else the heap gains between runs is not theirs. */
 const UNSEEN_BYTES = 8 * MIB;
-/** Libraries may keep more until the heap is this full, and they hold more than is left. */
-const LIBRARIES_SHARE = 0.7;
+/** A heap that is found this full is marked. Libraries are refused once it has gained a share of the room left then. */
+const MARK_SHARE = 0.5;
+const LIBRARIES_SHARE = 1 / 3;
 /** V8 ends the process if the heap stays this full while collections take most of the time. */
 const CRITICAL_SHARE = 0.8;
 /** So there, a collection is followed by a rest of this many times its length. */
@@ -55,8 +57,8 @@ export class HeapMeter {
   private chargedBefore = 0;
   /** The same of the old generation, which gives the room: young garbage comes on top of V8's limit. */
   private oldBaselineBytes = Infinity;
-  /** The heap without what libraries may have kept. */
-  private foreignBytes = 0;
+  /** Undefined while the heap is not marked, and again once it has shrunk or a host has filled it further. */
+  private markBytes: number | undefined = undefined;
   /** Whether anything but a script has run since the last look. */
   private wasAway = true;
   private collector: ReturnType<typeof obtainCollector> | undefined = undefined;
@@ -92,6 +94,9 @@ export class HeapMeter {
     this.collector({ type: 'minor' });
     if (this.fits(extraBytes, rules, 1)) return true;
     this.collector();
+    this.look();
+    if (rules.keepsState)
+      this.markBytes ??= Math.max(this.oldBaselineBytes, this.heap.limitBytes * MARK_SHARE);
     if (this.fits(extraBytes, rules, 1)) return true;
     if (!rules.keepsState || this.librariesFit(0, 1))
       return this.grownBytes + extraBytes <= Math.min(SMALL_RUN_BYTES, rules.limitBytes);
@@ -128,23 +133,27 @@ export class HeapMeter {
   private librariesFit(extraBytes: number, factor: number): boolean {
     const { limitBytes } = this.heap;
     const used = this.oldBytes + extraBytes;
-    const ceiling = Math.max(limitBytes * LIBRARIES_SHARE, (limitBytes + this.foreignBytes) / 2);
+    const { markBytes } = this;
+    const ceiling =
+      markBytes === undefined
+        ? limitBytes * MARK_SHARE
+        : markBytes + (limitBytes - markBytes) * LIBRARIES_SHARE;
     return limitBytes - used >= (limitBytes - ceiling) / factor || ceiling > limitBytes - UNSEEN_BYTES;
   }
 
   private look(): void {
     const before = this.oldBytes;
+    const usedBefore = this.heap.usedBytes;
     this.heap = measureHeap();
-    const gained = this.oldBytes - before;
-    const foreignGain = this.wasAway && gained > UNSEEN_BYTES ? gained : 0;
+    const { oldBytes, heap } = this;
+    const foreignGain = this.wasAway && oldBytes > usedBefore + UNSEEN_BYTES ? oldBytes - before : 0;
     if (this.baselineBytes === Infinity) this.chargedBefore = this.chargedBytes;
-    // What a collection frees below these was not theirs to begin with.
-    this.baselineBytes = Math.min(this.baselineBytes + foreignGain, this.heap.usedBytes);
-    this.oldBaselineBytes = Math.min(this.oldBaselineBytes + foreignGain, this.oldBytes);
-    const foreignYoung = foreignGain > 0 ? this.heap.youngBytes : 0;
-    this.foreignBytes = Math.min(this.foreignBytes + foreignGain + foreignYoung, this.heap.usedBytes);
-    const isCritical = Math.min(before, this.oldBytes) > this.heap.limitBytes * CRITICAL_SHARE;
-    if (isCritical && gained !== 0 && !this.wasAway) this.rest();
+    // What a collection frees below these was not the run's to begin with.
+    this.baselineBytes = Math.min(this.baselineBytes + foreignGain, heap.usedBytes);
+    this.oldBaselineBytes = Math.min(this.oldBaselineBytes + foreignGain, oldBytes);
+    if (foreignGain > 0 || heap.usedBytes < heap.limitBytes * MARK_SHARE) this.markBytes = undefined;
+    const isCritical = Math.min(before, oldBytes) > heap.limitBytes * CRITICAL_SHARE;
+    if (isCritical && oldBytes !== before && !this.wasAway) this.rest();
     this.wasAway = false;
     this.lookedAt = this.engine.clock.elapsedMs();
   }
