@@ -12,6 +12,8 @@ export class Args {
   count = 0;
   /** Where the request's frame ends in the block that it was decoded from. */
   frameEnd = 0;
+  /** -1 for a request that was not decoded. */
+  frameBytes = -1;
 
   /** `items` may hold spare slices beyond `count`. */
   constructor(public items: Slice[] = []) {
@@ -75,6 +77,11 @@ export class Args {
     const value = parseDouble(this.bytes(index));
     if (Number.isNaN(value)) throw error;
     return value;
+  }
+
+  /** A little more than `byteLength`, and usually quicker to get. */
+  get roughBytes(): number {
+    return this.frameBytes >= 0 ? this.frameBytes : this.byteLength;
   }
 
   get byteLength(): number {

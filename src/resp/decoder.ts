@@ -10,9 +10,12 @@ const CR = 0x0d;
 const LF = 0x0a;
 const ZERO = 0x30;
 const CRLF_BYTES = 2;
-const WORD_BYTES = 4;
 /** Past this, a native search is quicker than a loop. */
 const MAX_SHORT_LINE_BYTES = 16;
+const MAX_SHORT_HEADER_BYTES = 7;
+const LINE_BITS = 3;
+const LINE_MASK = (1 << LINE_BITS) - 1;
+const MAX_UNCHECKED_WORDS = 64 * 1024;
 const MAX_LINE_BYTES = 64 * 1024;
 const MAX_WORDS_BEFORE_AUTH = 10;
 const MAX_BULK_BYTES_BEFORE_AUTH = 16 * 1024;
@@ -32,6 +35,8 @@ export class HttpRequestError extends ProtocolError {}
  */
 export class RequestDecoder {
   maxBulkBytes: number = INT32_MAX;
+  /** Asked only about a request with very many words: each is an object on the JavaScript heap. */
+  maxWords: () => number = () => INT32_MAX;
   /** Until then, only small frames are accepted. */
   authenticated = true;
   /** The incomplete frame declares at least this many bytes. */
@@ -52,19 +57,24 @@ export class RequestDecoder {
 
     const count = this.readLength(block, start, end);
     if (this.lineEnd === INCOMPLETE) return INCOMPLETE;
-    if (count > MAX_WORDS_BEFORE_AUTH && !this.authenticated) {
-      throw new ProtocolError('unauthenticated multibulk length');
-    }
+    if (count > MAX_WORDS_BEFORE_AUTH) this.checkManyWords(count);
     const { items } = args;
     let at = this.lineEnd;
     for (let i = 0; i < count; i++) {
-      const length = this.readBulkLength(block, start, at, end);
-      if (length === INCOMPLETE) return this.stopAt(at - start, count - i);
-      if (i < items.length) items[i].point(block, this.lineEnd, length);
-      else items.push(new Slice(block, this.lineEnd, length));
-      at = this.lineEnd + length + CRLF_BYTES;
+      const header = shortHeaderAt(block, at, end, DOLLAR);
+      let length = header >>> LINE_BITS;
+      let wordStart = at + (header & LINE_MASK);
+      if (header === 0 || wordStart + length + CRLF_BYTES > end) {
+        length = this.readBulkLength(block, start, at, end);
+        if (length === INCOMPLETE) return this.stopAt(at - start, count - i);
+        wordStart = this.lineEnd;
+      }
+      if (i < items.length) items[i].point(block, wordStart, length);
+      else items.push(new Slice(block, wordStart, length));
+      at = wordStart + length + CRLF_BYTES;
     }
     args.count = count;
+    args.frameBytes = at - start;
     return at;
   }
 
@@ -102,6 +112,12 @@ export class RequestDecoder {
     return INCOMPLETE;
   }
 
+  private checkManyWords(count: number): void {
+    if (!this.authenticated) throw new ProtocolError('unauthenticated multibulk length');
+    if (count > MAX_UNCHECKED_WORDS && count > this.maxWords())
+      throw new ProtocolError('invalid multibulk length');
+  }
+
   private checkLongBulk(length: number): void {
     if (length > this.maxBulkBytes) throw new ProtocolError('invalid bulk length');
     if (!this.authenticated) throw new ProtocolError('unauthenticated bulk length');
@@ -109,21 +125,10 @@ export class RequestDecoder {
 
   /** Reads a line such as `*3` or `$16`, and sets `lineEnd`. */
   private readLength(block: Block, at: number, end: number): number {
-    // Nearly all lengths have one or two digits, which one read takes in with the CR after them.
-    if (at + WORD_BYTES < end) {
-      const word = block.getInt32(at, true);
-      const first = ((word >>> 8) & 0xff) - ZERO;
-      const second = ((word >>> 16) & 0xff) - ZERO;
-      if (first >= 1 && first <= 9 && second === CR - ZERO) {
-        this.lineEnd = at + 2 + CRLF_BYTES;
-        return first;
-      }
-      if (first >= 1 && first <= 9 && second >= 0 && second <= 9 && word >>> 24 === CR) {
-        this.lineEnd = at + 3 + CRLF_BYTES;
-        return first * 10 + second;
-      }
-    }
-    return this.readOtherLength(block, at, end);
+    const header = shortHeaderAt(block, at, end, block.getUint8(at));
+    if (header === 0) return this.readOtherLength(block, at, end);
+    this.lineEnd = at + (header & LINE_MASK);
+    return header >>> LINE_BITS;
   }
 
   private readOtherLength(block: Block, at: number, end: number): number {
@@ -164,8 +169,32 @@ export class RequestDecoder {
     if (!words) throw new ProtocolError('unbalanced quotes in request');
     args.items = words.map((word) => Slice.of(word));
     args.count = words.length;
+    args.frameBytes = length;
     return start + length + 1;
   }
+}
+
+/**
+ * A line such as `$16` with one to four digits, as nearly all have: its number above its own length in bytes.
+ * 0 for any other line, and for one too close to the end to be read without a check.
+ */
+function shortHeaderAt(block: Block, at: number, end: number, marker: number): number {
+  if (at + MAX_SHORT_HEADER_BYTES > end) return 0;
+  const word = block.getInt32(at, true);
+  let value = ((word >>> 8) & 0xff) - ZERO;
+  if ((word & 0xff) !== marker || value < 1 || value > 9) return 0;
+  let next = (word >>> 16) & 0xff;
+  if (next === CR) return (value << LINE_BITS) | (2 + CRLF_BYTES);
+  for (
+    let digits = 2;
+    digits + 1 + CRLF_BYTES <= MAX_SHORT_HEADER_BYTES && next >= ZERO && next <= ZERO + 9;
+    digits++
+  ) {
+    value = value * 10 + next - ZERO;
+    next = block.getUint8(at + 1 + digits);
+    if (next === CR) return (value << LINE_BITS) | (1 + digits + CRLF_BYTES);
+  }
+  return 0;
 }
 
 /** -1 if there is none. */

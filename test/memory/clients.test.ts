@@ -65,3 +65,12 @@ test("one client's subscriptions take no more than a quarter of the old generati
   }
   expect(reply.error).toMatch(/^OOM this client has too many subscriptions/);
 });
+
+test('a request with more words than the heap could hold ends only its own connection', async () => {
+  const server = await start();
+  const [greedy, other] = [await server.connect(), await server.connect()];
+  greedy.socket.write(`*3000001\r\n$3\r\nDEL\r\n${'$1\r\nk\r\n'.repeat(3_000_000)}`);
+  await greedy.closed;
+  expect(await other.info('errorstat_ERR')).toBe('count=1');
+  expect(await other.pipeline(Array(20).fill(['DEL', ...namesFrom(0, 100_000)]))).toEqual(Array(20).fill(0));
+});

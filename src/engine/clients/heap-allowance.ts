@@ -6,6 +6,8 @@ import { measureHeap } from '../../memory/headroom';
 const NAME_OVERHEAD_BYTES = 768;
 /** No heap is so small that this needs a look at its limit. */
 const UNCHECKED_BYTES = 1024 * 1024;
+/** A request's word, and what a command may make of it. */
+const WORD_BYTES = 160;
 const HEAP_SHARE = 0.5;
 
 const TOO_MANY_NAMES = new ReplyError(
@@ -32,6 +34,9 @@ export class HeapAllowance {
     this.limitBytes ??= measureHeap().limitBytes * HEAP_SHARE;
     return this.limitBytes;
   }
+
+  /** The most words that one request may have. */
+  readonly maxWords = (): number => this.totalBytes / WORD_BYTES;
 
   /** Throws the refusal if the holder may not take this much more. */
   check(holder: Holder, bytes: number): void {

@@ -3,7 +3,7 @@ import { OUT_OF_MEMORY, ReplyError } from '../../base/errors';
 import { Hook } from '../../base/hook';
 import type { Log } from '../../base/log';
 import type { Clock } from '../../base/time/clock';
-import { LARGE_BYTES } from '../../memory/memory';
+import { LARGE_BYTES, type Memory } from '../../memory/memory';
 import type { Args } from '../../resp/args';
 import { REPLY_TOO_LARGE, ReplyWriter } from '../../resp/writer';
 import type { Keyspace } from '../../store/keyspace';
@@ -16,7 +16,7 @@ import { Guards } from './guards';
 import type { Stats } from './stats';
 import type { Suspension } from './suspension';
 
-/** Reading the clock twice costs a third of a GET, so only one quick command in this many is timed. */
+/** Reading the clock twice costs a third of a GET, so the times in INFO come from one call in this many. */
 const SAMPLE_INTERVAL = 64;
 /** A quick command with more words than this may well be slow, so it is always timed. */
 const MAX_QUICK_WORDS = 64;
@@ -24,18 +24,15 @@ const MAX_QUICK_WORDS = 64;
 const MAX_QUICK_EFFORT = 32 * 1024;
 /** After work this long, the server's idea of the time is brought up to date. */
 const SLOW_WORK_MS = 0.1;
+/** A call this long counts as itself, and stands for no others. */
+const SLOW_CALL_MS = 1;
 /** What storing a word may take besides its bytes. */
 const WORD_OVERHEAD_BYTES = 64;
 
 const NOT_IN_MULTI = new ReplyError('ERR Command not allowed inside a transaction');
+/** The same text, from a write that has not begun. */
+const NO_ROOM = new ReplyError(OUT_OF_MEMORY.message);
 const INTERNAL_ERROR = new ReplyError('ERR internal error; the server log has the details');
-
-enum Timing {
-  None,
-  /** The call stands for others that were not timed. */
-  Sample,
-  Always,
-}
 
 interface Host {
   readonly clock: Clock;
@@ -71,13 +68,19 @@ export class Dispatcher {
   depth = 0;
   /** Pushes to the current client, which must not land inside its reply. */
   private readonly heldPushes: ReplyWriter;
+  private readonly keyspace: Keyspace;
+  private readonly effects: Effects;
+  private readonly memory: Memory;
   private readonly reasonsToTimeAll = new Set<string>();
   private timesEverything = false;
   private isClockStale = false;
   /** When the clock was last read. All that has run since was quick, so it will do as the next command's start. */
-  private lapStart = 0;
+  private lapStart = -Infinity;
 
   constructor(private readonly engine: Host) {
+    this.keyspace = engine.keyspace;
+    this.effects = engine.effects;
+    this.memory = engine.keyspace.storage.memory;
     this.heldPushes = new ReplyWriter(engine.blocks);
   }
 
@@ -133,25 +136,36 @@ export class Dispatcher {
 
   /** Runs a command that has passed its checks, and writes its reply or error. EXEC and scripts call this too. */
   call(client: Client, command: Command, args: Args): void {
-    const { keyspace, effects } = this.engine;
-    const { db } = client;
-    const changesBefore = keyspace.changes;
-    const timing = this.timingOf(command, args);
+    const { keyspace, effects, memory } = this;
+    const { db, reply } = client;
+    const { flags, id } = command;
+    const requestBytes = args.roughBytes;
+    const isSample = this.timesEverything || (this.engine.stats.calls[id] & (SAMPLE_INTERVAL - 1)) === 0;
     if (this.calling.active) this.calling.emit(client, command, args);
-    if (timing !== Timing.None) this.startLap();
+    if (isSample) this.startLap();
     const startedAt = this.lapStart;
-    const effortBefore = keyspace.storage.memory.effort + client.reply.length;
+    const changesBefore = keyspace.changes;
+    const effortBefore = memory.effort;
+    const replyStart = reply.length;
     effects.handled = false;
-    this.runHandler(client, command, args);
-    const mustPropagate = effects.active && keyspace.changes !== changesBefore && !effects.handled;
-    if (mustPropagate && !(command.flags & Flag.Wrapper)) effects.record(db, args);
-    if (timing !== Timing.None) this.recordTime(client, command, args, startedAt, timing);
-    else if (
-      keyspace.storage.memory.effort + client.reply.length - effortBefore + args.byteLength >
-      MAX_QUICK_EFFORT
-    ) {
-      this.recordTime(client, command, args, startedAt, Timing.Always);
+    this.depth++;
+    try {
+      if (requestBytes + args.count * WORD_OVERHEAD_BYTES >= LARGE_BYTES)
+        this.reserveMemory(client, command, args);
+      command.run(client, args);
+    } catch (error) {
+      reply.truncate(replyStart);
+      this.fail(client, command, args, error, keyspace.changes !== changesBefore);
     }
+    this.depth--;
+    if (client.wait === undefined || !client.wait.isUnserved) this.engine.stats.calls[id]++;
+    if (effects.active && keyspace.changes !== changesBefore && !effects.handled && !(flags & Flag.Wrapper)) {
+      effects.record(db, args);
+    }
+    const effort = ((memory.effort - effortBefore) >>> 0) + requestBytes + reply.length - replyStart;
+    const mayBeSlow =
+      !(flags & (Flag.Fast | Flag.Quick)) || effort > MAX_QUICK_EFFORT || args.count > MAX_QUICK_WORDS;
+    if (isSample || mayBeSlow) this.recordTime(client, command, args, startedAt, isSample);
     if (this.called.active) this.called.emit(client, command, args);
   }
 
@@ -195,39 +209,24 @@ export class Dispatcher {
     return true;
   }
 
-  private timingOf({ id, flags }: Command, args: Args): Timing {
-    const isQuick = flags & (Flag.Fast | Flag.Quick) && args.count <= MAX_QUICK_WORDS;
-    if (!isQuick || this.timesEverything) return Timing.Always;
-    return this.engine.stats.calls[id] & (SAMPLE_INTERVAL - 1) ? Timing.None : Timing.Sample;
-  }
-
-  private runHandler(client: Client, command: Command, args: Args): void {
-    const replyStart = client.reply.length;
-    const { keyspace } = this.engine;
-    const changesBefore = keyspace.changes;
-    let hasStarted = false;
-    this.depth++;
-    try {
-      if (command.flags & Flag.DenyOom) this.reserveMemory(client, args);
-      hasStarted = true;
-      command.run(client, args);
-    } catch (error) {
-      this.engine.stats.failedCalls[command.id]++;
-      client.reply.truncate(replyStart);
-      this.replyWithError(client, error);
-      this.engine.effects.suppress();
-      const hasChanged = keyspace.changes !== changesBefore;
-      if (hasStarted && isHalfDone(command, error, hasChanged)) this.interrupted.emit(client, command, args);
-    }
-    this.depth--;
-    if (!client.wait?.isUnserved) this.engine.stats.calls[command.id]++;
+  private fail(
+    client: Client,
+    command: Command,
+    args: Args,
+    error: unknown,
+    hasReportedChange: boolean,
+  ): void {
+    this.engine.stats.failedCalls[command.id]++;
+    this.replyWithError(client, error);
+    this.effects.suppress();
+    if (isHalfDone(command, error, hasReportedChange)) this.interrupted.emit(client, command, args);
   }
 
   /** A write that ran out of memory half way could be neither undone nor propagated, so it must not start. */
-  private reserveMemory(client: Client, args: Args): void {
-    const bytes = args.byteLength + args.count * WORD_OVERHEAD_BYTES;
-    if (bytes < LARGE_BYTES || client.isReplaying) return;
-    if (this.engine.keyspace.storage.memory.control?.reserve(bytes) === false) throw OUT_OF_MEMORY;
+  private reserveMemory(client: Client, { flags }: Command, args: Args): void {
+    if (!(flags & Flag.DenyOom) || client.isReplaying) return;
+    if (this.memory.control?.reserve(args.byteLength + args.count * WORD_OVERHEAD_BYTES) === false)
+      throw NO_ROOM;
   }
 
   /** The command counts as running until it has been resumed to its end. */
@@ -242,7 +241,7 @@ export class Dispatcher {
 
   private finish(client: Client, replyStart: number): void {
     const { engine, heldPushes } = this;
-    engine.effects.endUnit();
+    this.effects.endUnit();
     this.current = undefined;
     if (client.mutedReplies > 0) {
       if (!client.wait) client.mutedReplies--;
@@ -259,17 +258,29 @@ export class Dispatcher {
     }
   }
 
-  private recordTime(client: Client, command: Command, args: Args, startedAt: number, timing: Timing): void {
-    const { suspension } = this.engine;
+  /** `startedAt` is exact for a sample. For another call it may be early by the quick commands that came before. */
+  private recordTime(
+    client: Client,
+    command: Command,
+    args: Args,
+    startedAt: number,
+    isSample: boolean,
+  ): void {
+    const { suspension, stats } = this.engine;
     if (client === suspension.client) {
-      return suspension.andThen(this.recordTime.bind(this, client, command, args.copy(), startedAt, timing));
+      return suspension.andThen(
+        this.recordTime.bind(this, client, command, args.copy(), startedAt, isSample),
+      );
     }
     this.startLap();
     const elapsedMs = this.lapStart - startedAt;
+    const isSlow = elapsedMs >= SLOW_CALL_MS;
     const { wait } = client;
-    if (wait?.isUnserved) wait.spentMs += elapsedMs;
-    else this.engine.stats.recordTime(command.id, elapsedMs + (wait?.spentMs ?? 0), timing === Timing.Sample);
+    if (wait?.isUnserved) wait.spentMs += isSample || isSlow ? elapsedMs : 0;
+    else if (isSample || isSlow) stats.recordTime(command.id, elapsedMs + (wait?.spentMs ?? 0), !isSlow);
     if (elapsedMs >= SLOW_WORK_MS) this.isClockStale = true;
+    // The command around this one, if there is one, has been slow too.
+    if (isSlow) this.memory.spend(MAX_QUICK_EFFORT);
     if (elapsedMs >= this.slowMs) this.slow.emit(client, command, args, elapsedMs);
   }
 }

@@ -15,7 +15,7 @@ import type { Dispatcher } from './dispatcher';
 const BATCH_REQUESTS = 64;
 /** Replies are sent in mid-batch once they are this long. */
 const FLUSH_BYTES = 256 * 1024;
-const MAX_KEPT_WORDS = 256;
+const MAX_KEPT_WORDS = 2048;
 const MAX_KEPT_BLOCK_BYTES = 1024 * 1024;
 
 interface Host {
@@ -33,6 +33,8 @@ export class Pipeline {
   private readonly commands: (Command | undefined)[] = [];
   /** Where the decoded batch ends. */
   private batchEnd = 0;
+  /** Such a request ends its batch, so that the heap holds the words of only one. */
+  private hasLongRequest = false;
 
   constructor(private readonly engine: Host) {
     this.warmer = new BatchWarmer(engine.keyspace.storage, this.commands, this.requests);
@@ -55,7 +57,7 @@ export class Pipeline {
       if (blocking.hasReadyKeys) blocking.serveReadyKeys();
       if (client.reply.length > FLUSH_BYTES) outbox.flush(client);
     }
-    if (block.size > MAX_KEPT_BLOCK_BYTES && count > 0) this.forgetWords(count);
+    if (block.size > MAX_KEPT_BLOCK_BYTES || this.hasLongRequest) this.forgetWords(count);
     if (done === count) return this.batchEnd;
     decoder.rewind();
     return done === 0 ? start : this.requests[done - 1].frameEnd;
@@ -70,9 +72,11 @@ export class Pipeline {
         if (count === requests.length) requests.push(new Args());
         const args = requests[count];
         const frameEnd = decoder.decode(block, at, end, args);
+        this.hasLongRequest = args.items.length > MAX_KEPT_WORDS;
         if (frameEnd === INCOMPLETE) break;
         at = args.frameEnd = frameEnd;
         if (args.count > 0) commands[count++] = this.engine.registry.resolve(args);
+        if (this.hasLongRequest) break;
       }
     } catch (error) {
       // The requests before it run first, and may even make it acceptable, as AUTH does.

@@ -7,7 +7,7 @@ import { type CommandQueue, queueOf } from './queue';
 import type { Transactions } from './transactions';
 
 const CONTROL = Flag.NoScript | DATALESS | Flag.Fast | Flag.AllowBusy;
-const EXEC = Flag.NoScript | Flag.SkipSlowlog | Flag.Unqueued | Flag.Wrapper;
+const EXEC = Flag.NoScript | Flag.SkipSlowlog | Flag.Unqueued | Flag.Wrapper | Flag.Quick;
 const NESTED = new ReplyError('ERR MULTI calls can not be nested');
 const EXEC_ALONE = new ReplyError('ERR EXEC without MULTI');
 const DISCARD_ALONE = new ReplyError('ERR DISCARD without MULTI');

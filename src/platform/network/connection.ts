@@ -56,6 +56,7 @@ export class Connection implements Link {
     this.address = peer.address;
     this.localAddress = peer.localAddress;
     this.isLocal = peer.isLocal;
+    this.decoder.maxWords = engine.allowance.maxWords;
     this.pending = new Inbox(engine.blocks, this.decoder);
 
     stream.on('error', () => this.destroy());

@@ -8,6 +8,7 @@ export type Host = Uses<
   | 'log'
   | 'hooks'
   | 'blocks'
+  | 'allowance'
   | 'clients'
   | 'keyspace'
   | 'outbox'

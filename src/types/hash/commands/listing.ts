@@ -10,7 +10,7 @@ function lister(name: string, summary: string, parts: 'names' | 'values' | 'both
   return command({
     syntax: `${name} key`,
     summary,
-    flags: Flag.ReadOnly,
+    flags: Flag.ReadOnly | Flag.Quick,
     tips: ['nondeterministic_output_order'],
     run({ db, reply }, args) {
       const hash = db.read(args.key(1), HASH);

@@ -88,7 +88,7 @@ export const smismember = command({
 export const smembers = command({
   syntax: 'SMEMBERS key',
   summary: 'Returns all members.',
-  flags: Flag.ReadOnly,
+  flags: Flag.ReadOnly | Flag.Quick,
   tips: ['nondeterministic_output_order'],
   run({ db, reply }, args) {
     const set = db.read(args.key(1), SET);

@@ -33,7 +33,7 @@ function storePairs(db: Database, args: Args): void {
 export const mset = command({
   syntax: 'MSET key value [key value ...]',
   summary: 'Sets several keys to strings.',
-  flags: Flag.Write | Flag.DenyOom,
+  flags: Flag.Write | Flag.DenyOom | Flag.Quick,
   keys: 'OW update',
   tips: ['request_policy:multi_shard', 'response_policy:all_succeeded'],
   run({ db, reply }, args) {
@@ -46,7 +46,7 @@ export const mset = command({
 export const msetnx = command({
   syntax: 'MSETNX key value [key value ...]',
   summary: 'Sets several keys to strings, if none of them exists.',
-  flags: Flag.Write | Flag.DenyOom,
+  flags: Flag.Write | Flag.DenyOom | Flag.Quick,
   keys: 'OW insert',
   run({ db, reply }, args) {
     if (args.count % 2 === 0) throw wrongArity('msetnx');
@@ -59,7 +59,7 @@ export const msetnx = command({
 export const msetex = command({
   syntax: `MSETEX numkeys key value [key value ...] [NX | XX] [${TIME_OPTIONS} | KEEPTTL]`,
   summary: 'Sets several keys to strings with one deadline. From Valkey.',
-  flags: Flag.Write | Flag.DenyOom,
+  flags: Flag.Write | Flag.DenyOom | Flag.Quick,
   keys: 'OW update',
   run(client, args) {
     const { db, reply } = client;
