@@ -1,7 +1,6 @@
 // How much more this process can take before something ends it, less a reserve to go on serving with.
 
 import { freemem, totalmem } from 'node:os';
-import type { Memory } from './memory';
 
 const MIB = 1024 * 1024;
 /** The most of V8's limit that is the young generation's, and so of no use to data. */
@@ -40,11 +39,6 @@ export function measureHeap(): Heap {
 export function heapHeadroom(): number {
   const { limitBytes, usedBytes, youngBytes } = measureHeap();
   return limitBytes * USABLE_HEAP_SHARE - (usedBytes - youngBytes);
-}
-
-/** What stored values say that their objects take. */
-export function chargedBytes({ reservedBytes, source }: Memory): number {
-  return reservedBytes - source.heldBytes;
 }
 
 /** Of the machine, or of the container if that has less. */

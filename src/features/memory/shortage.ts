@@ -1,7 +1,7 @@
 import { ReplyError } from '../../base/errors';
 import type { Timer } from '../../base/time/clock';
 import { type Guard, Stage } from '../../engine/dispatch/guards';
-import { chargedBytes, measureHeap, systemHeadroom } from '../../memory/headroom';
+import { systemHeadroom } from '../../memory/headroom';
 import { type GrowthControl, LARGE_BYTES, type Memory } from '../../memory/memory';
 import { requestCollection } from '../../memory/page-source';
 import type { Host } from './host';
@@ -11,16 +11,13 @@ const MIB = 1024 * 1024;
 const CHECK_INTERVAL_MS = 1000;
 /** With less data than this, the server is not what fills the memory, and refusing writes would save nothing. */
 const MIN_DATA_BYTES = 2 * MIB;
-/** The next check comes when pages have taken this share of the headroom: JS objects may grow far faster. */
+/** The next check comes when pages have taken this share of the headroom: others may be taking memory too. */
 const CHECK_SHARE = 1 / 32;
 /** Slots are rounded up to their size class. */
 const SLACK = 1.25;
-/** Only what data has charged counts against this: the rest of the heap may be a host program's. */
-const DATA_HEAP_SHARE = 0.4;
 const ADDRESS_RESERVE_BYTES = 64 * MIB;
 
 const SHORTAGES = {
-  heap: "the JavaScript heap is nearly full; raise Node's --max-old-space-size",
   system: 'the machine or container is nearly out of memory',
   handles: 'the server holds as much data as it can address',
 } as const;
@@ -84,13 +81,11 @@ export class MemoryShortage implements GrowthControl {
   private check(): number {
     this.checks ??= this.engine.clock.every(CHECK_INTERVAL_MS, () => this.recheck());
     const { usedBytes, addressableBytes } = this.memory;
-    const heap = measureHeap().limitBytes * DATA_HEAP_SHARE - chargedBytes(this.memory);
     const system = Math.min(this.measureSystem(), this.failedAtBytes - usedBytes);
     const handles = addressableBytes - ADDRESS_RESERVE_BYTES;
-    const least = Math.min(heap, system, handles);
+    const least = Math.min(system, handles);
     this.bytesUntilCheck = least * CHECK_SHARE;
     if (least > 0 || usedBytes < MIN_DATA_BYTES) this.endShortage();
-    else if (heap <= 0) this.beginShortage(SHORTAGES.heap, 0);
     else this.beginShortage(system <= 0 ? SHORTAGES.system : SHORTAGES.handles, usedBytes);
     return system;
   }
@@ -98,7 +93,7 @@ export class MemoryShortage implements GrowthControl {
   private beginShortage(reason: string, ceilingBytes: number): void {
     if (!this.refusal) this.engine.log.warn(`Refusing writes: ${reason}.`);
     this.refusal = new ReplyError(`OOM command not allowed when ${reason}.`);
-    this.ceilingBytes = this.ceilingBytes > 0 ? Math.min(this.ceilingBytes, ceilingBytes) : ceilingBytes;
+    this.ceilingBytes = Math.min(this.ceilingBytes, ceilingBytes);
     this.engine.dispatcher.guards.toggle(Stage.Room, this.guard, true);
   }
 

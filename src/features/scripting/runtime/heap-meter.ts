@@ -6,7 +6,7 @@
 // Likewise, libraries that keep state are refused only when the heap is seen to go on growing under their calls.
 
 import { runInNewContext } from 'node:vm';
-import { chargedBytes, type Heap, measureHeap } from '../../../memory/headroom';
+import { type Heap, measureHeap } from '../../../memory/headroom';
 import type { MemoryOffer } from '../../offers/memory';
 import type { Host } from '../host';
 
@@ -52,9 +52,8 @@ function obtainCollector(): (options?: { type: 'minor' }) => void {
 
 export class HeapMeter {
   private heap: Heap = { limitBytes: 0, usedBytes: 0, youngBytes: 0, oldPageBytes: 0 };
-  /** The heap without the run, and the data's share of it then. Infinity until the run is first looked at. */
+  /** The heap without the run. Infinity until the run is first looked at. */
   private baselineBytes = Infinity;
-  private chargedBefore = 0;
   /** The same of the old generation, which gives the room: young garbage comes on top of V8's limit. */
   private oldBaselineBytes = Infinity;
   /** Undefined while the heap is not marked, and again once it has shrunk or a host has filled it further. */
@@ -112,14 +111,10 @@ export class HeapMeter {
     return this.heap.usedBytes - this.heap.youngBytes;
   }
 
-  private get chargedBytes(): number {
-    return chargedBytes(this.engine.keyspace.storage.memory);
-  }
-
   private fits(extraBytes: number, { limitBytes, keepsState }: RunRules, factor: number): boolean {
     this.look();
     const { heap, oldBaselineBytes } = this;
-    const held = this.grownBytes + extraBytes - Math.max(0, this.chargedBytes - this.chargedBefore);
+    const held = this.grownBytes + extraBytes;
     return (
       held <= limitBytes * factor &&
       heap.oldPageBytes + heap.youngBytes + extraBytes <= heap.limitBytes * PAGES_SHARE &&
@@ -147,7 +142,6 @@ export class HeapMeter {
     this.heap = measureHeap();
     const { oldBytes, heap } = this;
     const foreignGain = this.wasAway && oldBytes > usedBefore + UNSEEN_BYTES ? oldBytes - before : 0;
-    if (this.baselineBytes === Infinity) this.chargedBefore = this.chargedBytes;
     // What a collection frees below these was not the run's to begin with.
     this.baselineBytes = Math.min(this.baselineBytes + foreignGain, heap.usedBytes);
     this.oldBaselineBytes = Math.min(this.oldBaselineBytes + foreignGain, oldBytes);
