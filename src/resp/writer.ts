@@ -291,7 +291,8 @@ export class ReplyWriter {
     return this.length + MAX_HEADER_BYTES + DOUBLE_ROOM_BYTES;
   }
 
-  private reserve(bytes: number): void {
+  /** Makes room in `block` after `length`, for a caller that encodes many frames by itself. */
+  reserve(bytes: number): void {
     if (this.length + bytes > this.capacity) this.grow(this.length + bytes);
   }
 
