@@ -30,6 +30,7 @@ const MAX_SLOTS_WHILE_SMALL = 255;
 
 const MAX_LOAD = 0.8;
 const FRESH_LOAD = 0.62;
+const MAX_RESERVED_LOAD = 0.75;
 const MIN_LOAD = 0.2;
 const MAX_MERGED_LOAD = 0.4;
 
@@ -124,6 +125,16 @@ export class HashIndex {
     const row = this.rowOf(hash);
     const segment = this.directory[row];
     prefetcher.add(segment, slotAt(segment, homeOf(hash, this.directory[row + 1])) * WORD_BYTES);
+  }
+
+  /** Readies a new index for this many insertions, so that it need not grow by steps. */
+  reserve(count: number): void {
+    const slots = count < SMALL_INDEX_SIZE ? MAX_SLOTS_WHILE_SMALL : MAX_SLOTS;
+    for (let depth = 0, share = count; share > slots * MAX_RESERVED_LOAD; depth++) {
+      share /= 2;
+      const room = share > slots * MAX_RESERVED_LOAD ? 0 : share;
+      for (let row = 0; row < 1 << depth; row++) this.split(row << (32 - depth), room, room);
+    }
   }
 
   insert(hash: number, handle: Handle): void {
@@ -309,12 +320,18 @@ export class HashIndex {
     const segment = this.directory[this.rowOf(hash)];
     if (this.slotsOf(segment) < this.slotsToSplitAt) return this.resize(hash, segment);
 
+    // Names that arrive in hash order, as from a scan or a snapshot, can all fall in one half.
+    const highCount = this.countWithBit(segment, 1 << (31 - this.depthOf(segment)));
+    this.split(hash, this.countOf(segment) - highCount, highCount);
+  }
+
+  /** Into halves with room for these counts. */
+  private split(hash: number, lowCount: number, highCount: number): void {
+    const segment = this.directory[this.rowOf(hash)];
     const depth = this.depthOf(segment) + 1;
     const bit = 1 << (32 - depth);
-    // Names that arrive in hash order, as from a scan or a snapshot, can all fall in one half.
-    const highCount = this.countWithBit(segment, bit);
     if (depth > this.depth) this.resizeDirectory(depth);
-    const low = this.newSegment(this.countOf(segment) - highCount, depth);
+    const low = this.newSegment(lowCount, depth);
     let high: Handle;
     try {
       high = this.newSegment(highCount, depth);

@@ -145,3 +145,19 @@ test('of two neighbours in an index that hold the same number, the one with the 
   index.remove(2, 5);
   expect([index.find(1), index.find(2)]).toEqual([5, NULL]);
 });
+
+test.each([0, 191, 1500, 40_000])(
+  'an index that was readied for %i holds them, and shrinks again',
+  (count) => {
+    const [memory, random] = [new Memory(), new Random(1)];
+    const index = HashIndex.create(memory);
+    const hashes = Array.from({ length: count }, () => random.int32());
+    index.reserve(count);
+    expect(index.bytes).toBeGreaterThan(count < 200 ? 0 : count * 8);
+    for (const hash of hashes) index.insert(hash, 5);
+    expect(index.bytes).toBeLessThan(100 + count * 16);
+    expect(hashes.filter((hash) => index.find(hash) !== 5)).toEqual([]);
+    for (const hash of hashes) index.remove(hash, 5);
+    expect(memory.usedBytes).toBeLessThan(200);
+  },
+);
