@@ -4,6 +4,8 @@ import type { Dataset, Row } from '../support/throughput';
 
 const SMALL_SETS = 100_000;
 const SMALL_SIZE = 10;
+const BOARDS = 2000;
+const BOARD_SIZE = 300;
 const LARGE_SIZE = 1_000_000;
 const BATCH = 100;
 const REQUESTS = 256_000;
@@ -23,6 +25,14 @@ const small: Dataset = {
       ...pairs(SMALL_SIZE, (i) => [i * 100, member(i)]),
     ]),
 };
+const boards: Dataset = {
+  load: (server) =>
+    fill(server, BOARDS, (key) => [
+      'ZADD',
+      `z:${padded(key)}`,
+      ...pairs(BOARD_SIZE, (i) => [scoreOf(i + key) % 5000, member(i)]),
+    ]),
+};
 const large: Dataset = {
   load: (server) =>
     fill(server, LARGE_SIZE / BATCH, (batch) => [
@@ -39,6 +49,12 @@ const onSmall = (name: string, command: Row['command'], requests = REQUESTS): Ro
   keyspace: SMALL_SETS,
   command,
   requests,
+});
+const onBoard = (name: string, command: (key: string, player: string, random: Random) => Words): Row => ({
+  name: `${name}, 300 members`,
+  data: boards,
+  command: (random) => command(`z:${padded(random.below(BOARDS))}`, member(random.below(BOARD_SIZE)), random),
+  requests: RANGE_REQUESTS,
 });
 const onLarge = (name: string, command: Row['command'], requests = REQUESTS): Row => ({
   name: `${name}, 1M members`,
@@ -63,6 +79,10 @@ export const rows: readonly Row[] = [
     ['ZUNIONSTORE', 'union', 2, 'z:__rand_int__', 'z:__rand_int__'],
     RANGE_REQUESTS / 2,
   ),
+  onBoard('ZINCRBY', (key, player, random) => ['ZINCRBY', key, 1 + random.below(50), player]),
+  onBoard('ZREVRANK', (key, player) => ['ZREVRANK', key, player]),
+  onBoard('ZRANGE of 20', (key) => ['ZRANGE', key, 0, 19]),
+  onBoard('ZREVRANGE of 10 WITHSCORES', (key) => ['ZREVRANGE', key, 0, 9, 'WITHSCORES']),
   onLarge('ZSCORE', ['ZSCORE', 'z', 'm:__rand_int__']),
   onLarge('ZRANK', ['ZRANK', 'z', 'm:__rand_int__'], RANGE_REQUESTS),
   onLarge(

@@ -21,6 +21,8 @@ function setsOf(name: string, size: number, count: number): Footprint {
 export const scenario: Scenario = async (bench) => [
   await measureFootprints(bench, 'Resident bytes per member of a sorted set, with 14-byte names', [
     setsOf('Sets of 10', 10, 4_000_000),
+    setsOf('Sets of 100', 100, 4_000_000),
+    setsOf('Sets of 1,000', 1000, 4_000_000),
     setsOf('One set of 1M', 1_000_000, 1_000_000),
   ]),
 ];

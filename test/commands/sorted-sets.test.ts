@@ -32,6 +32,14 @@ cases('sorted sets', {
     ['ZRANGE z 0 -1 WITHSCORES', ['b', '4', 'c', '6']],
     ['TTL z', -1],
   ],
+  'only a large set keeps the sign of a zero': [
+    ['ZADD z -0 a'],
+    ['ZSCORE z a', '0'],
+    [`ZADD z -0 ${'n'.repeat(65)} -0 b`],
+    ['ZMSCORE z a b', ['0', '-0']],
+    ['ZRANGESTORE out z 0 -1', 3],
+    [`ZMSCORE out b ${'n'.repeat(65)}`, ['0', '-0']],
+  ],
   'a blocking pop in a transaction does not wait': [
     ['MULTI'],
     ['BZPOPMIN z 0'],
@@ -109,6 +117,20 @@ onBoth('sorted sets', (start) => {
     await wire.run('ZADD z 0 more');
     await wire.run('ZREMRANGEBYRANK z 1 -1');
     expect(await wire.run('OBJECT ENCODING z')).toBe('skiplist');
+  });
+
+  test.each([2, 3])('names and scores of every length are listed whole in RESP%i', async (protocol) => {
+    const wire = await (await start()).connect(protocol);
+    const names = numbered(0, 110).map((length) => 'n'.repeat(length));
+    const scores = names.map(
+      (_, i) => (i % 2 ? 1 : -1) * Number('123456789012345'.slice(0, 1 + (i % 15))) * 2 ** -(i % 4),
+    );
+    await wire.call('ZADD', 'z', ...names.flatMap((name, i) => [scores[i], name]));
+    const listed = (await wire.run('ZRANGE z 0 -1 WITHSCORES')).flat();
+    const order = listed.filter((_, i) => i % 2 === 0);
+    const each = await wire.call('ZMSCORE', 'z', ...order);
+    expect(order.toSorted()).toEqual(names);
+    expect(listed).toEqual(order.flatMap((name, i) => [name, each[i]]));
   });
 
   test.each([10, 300, 1000])(

@@ -11,8 +11,8 @@ import { MAX_SHORT_NAME_BYTES, setAside, storedBytesOf } from './leaf/names';
 import { Width, widthOf } from './leaf/scores';
 import type { Tally } from './tally';
 import { addWeight, attachAfter, makeRoomBeside } from './tree/branching';
-import { indexedTagsFor, MAX_UNINDEXED_SIZE } from './tree/name-index';
-import { At, FIRST_NODE } from './tree/nodes';
+import { MAX_UNINDEXED_SIZE } from './tree/name-index';
+import { FIRST_NODE } from './tree/nodes';
 import { MAX_LEAF_MEMBERS } from './tree/regrouping';
 import type { Tree } from './tree/tree';
 
@@ -66,7 +66,7 @@ export function fill(entry: Entry, leaf: Leaf, tally: Tally): Tree | undefined {
 }
 
 function appendLeaves({ nodes, names }: Tree, leaf: Leaf, tally: Tally): void {
-  nodes.write(At.IndexedTags, indexedTagsFor(tally.size));
+  names.prepareFor(tally.size);
   for (let from = 0, id = FIRST_NODE; from < tally.size; from += MAX_LEAF_MEMBERS) {
     const run = new Run(tally, from, MAX_LEAF_MEMBERS);
     if (from > 0) {

@@ -1,5 +1,6 @@
 import type { Slice } from '../../base/bytes/slice';
 import { NULL } from '../../memory/memory';
+import type { ReplyWriter } from '../../resp/writer';
 import type { Entry } from '../../store/entries/entry';
 import { OWNS_SLOTS } from '../../store/entries/entry-layout';
 import { sample } from '../../store/entries/sampling';
@@ -11,6 +12,7 @@ import { collapseTree, fitsEntry, growTree, MAX_COLLAPSED_SIZE, spreadFirstLeaf 
 import { bytesAfterInsert, cut, freeLongNames, insert, rescore, widen } from './leaf/edits';
 import { LEAF_HEADER_BYTES, Leaf, leafBytes } from './leaf/leaf';
 import { setAside, TAG_COUNT } from './leaf/names';
+import { replyWithRun, type Shown } from './leaf/replying';
 import { Width, widthOf } from './leaf/scores';
 import { type ScoreVisitor, scanIndex, scanTags } from './scanning';
 import { limitsOf } from './settings';
@@ -205,6 +207,18 @@ export class SortedSet implements Value {
     }
   }
 
+  /** Writes what `walk` would visit, with no header. */
+  replyWith(reply: ReplyWriter, from: number, to: number, reverse: boolean, shown: Shown): void {
+    const { leaf } = this;
+    if (from < to) this.seek(reverse ? to - 1 : from);
+    for (let left = to - from; left > 0; ) {
+      const count = Math.min(left, reverse ? leaf.index + 1 : leaf.count - leaf.index);
+      replyWithRun(reply, leaf, count, reverse, shown);
+      left -= count;
+      if (left > 0) this.step(reverse);
+    }
+  }
+
   /** One step of ZSCAN: at least `count` members unless they end first. Returns the next cursor, or 0. */
   scan(cursor: number, count: number, visit: ScoreVisitor): number {
     const { tree, leaf } = this;
@@ -268,9 +282,9 @@ export class SortedSet implements Value {
 
   private shrink(): void {
     const { entry, leaf, tree } = this;
+    if (!tree) return this.resizeEntry(leaf.bytes);
+    if (tree.size > MAX_COLLAPSED_SIZE) return;
     try {
-      if (!tree) return this.resizeEntry(leaf.bytes);
-      if (tree.size > MAX_COLLAPSED_SIZE) return;
       collapseTree(entry);
       this.tree = undefined;
       leaf.open(entry.block, entry.valueStart);

@@ -3,7 +3,8 @@ import { Digest } from '../../store/entries/digest';
 import type { ValueType } from '../../store/entries/value-type';
 import { SORTED_SET_CODEC } from './codec';
 import { LEAF_HEADER_BYTES } from './leaf/leaf';
-import { prefetch, visitSlots } from './slots';
+import { prefetch } from './prefetching';
+import { visitSlots } from './slots';
 import { SortedSet } from './sorted-set';
 
 export const SORTED_SET: ValueType<SortedSet> = {

@@ -28,12 +28,13 @@ export const geoadd = command({
     const scores: number[] = [];
     for (let i = first; i < args.count; i += 3) scores.push(encodeScore(readPosition(args, i)));
 
-    const nameAt = (place: number): Slice => args.bytes(first + place * 3 + 2);
     const addition = new Addition(db, args.key(1), options, scores.length);
-    for (let place = 0; place < scores.length; place++) addition.add(nameAt(place), scores[place]);
+    for (let place = 0; place < scores.length; place++)
+      addition.add(args.bytes(first + place * 3 + 2), scores[place]);
     reply.integer(addition.finish());
     if (effects.active && addition.changes > 0) {
-      const pairs = scores.flatMap((score, place) => [Slice.of(String(score)), nameAt(place)]);
+      const names = args.range(first + 2, args.count, 3);
+      const pairs = scores.flatMap((score, place) => [Slice.of(String(score)), names[place]]);
       effects.rewrite(db, 'ZADD', args.range(1, first), pairs);
     }
   },

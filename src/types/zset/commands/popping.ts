@@ -8,6 +8,7 @@ import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
 import type { KeyEvent } from '../../../store/events';
 import { SortedSetEvent } from '../events';
+import { Shown } from '../leaf/replying';
 import type { SortedSet } from '../sorted-set';
 import { SORTED_SET } from '../type';
 
@@ -31,13 +32,7 @@ function readEnd(args: Args, index: number): End {
 /** Removes members, of which there must be enough, and writes each with its score. */
 function pop({ db, reply }: Client, set: SortedSet, end: End, count: number, nested: boolean): void {
   const from = end.isHigh ? set.size - count : 0;
-  set.seek(end.isHigh ? set.size - 1 : 0);
-  for (let left = count; left > 0; left--) {
-    if (nested) reply.array(2);
-    reply.bulk(set.name);
-    reply.double(set.score);
-    if (left > 1) set.step(end.isHigh);
-  }
+  set.replyWith(reply, from, from + count, end.isHigh, nested ? Shown.Pair : Shown.NameThenScore);
   set.deleteRange(from, from + count);
   db.changed(set, end.event, count);
 }

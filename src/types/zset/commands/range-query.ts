@@ -68,15 +68,7 @@ export class RangeQuery {
   /** Replies with the members that it selects. */
   answer(reply: ReplyWriter, set: SortedSet): void {
     const count = this.select(set);
-    const { reverse, withScores } = this;
-    beginMembers(reply, count, withScores);
-    if (count > 0) set.seek(reverse ? this.to - 1 : this.from);
-    for (let left = count; left > 0; left--) {
-      if (withScores) reply.pair();
-      reply.bulk(set.name);
-      if (withScores) reply.double(set.score);
-      if (left > 1) set.step(reverse);
-    }
+    set.replyWith(reply, this.from, this.to, this.reverse, beginMembers(reply, count, this.withScores));
   }
 
   /** Visits what `select` found. */

@@ -6,7 +6,10 @@ import { type Handle, NULL } from '../../../memory/memory';
 import { type SlotVisitor, visitHandleAt } from '../../../store/entries/slots';
 import { type Leaf, leafBytes, MARK_BYTES } from './leaf';
 import { LONG, lengthByteOf, storedBytesOf, tagOf, writeStub } from './names';
-import { type Width, widthOf, writeScore } from './scores';
+import { readScore, type Width, widthOf, writeScore } from './scores';
+
+/** Up to here, a loop beats three calls into native code. */
+const MAX_SLID_SINGLY = 8;
 
 export function bytesAfterInsert(leaf: Leaf, name: Slice, score: number): number {
   const width = Math.max(leaf.width, widthOf(score));
@@ -90,16 +93,25 @@ export function rescore(leaf: Leaf, name: Slice, score: number): void {
   writeMember(leaf, name, nameSlot, score);
 }
 
-/** Moves all of some members but their names. */
-function slide(
-  { block, tagsAt, lengthsAt, scoresAt, width }: Leaf,
-  from: number,
-  to: number,
-  count: number,
-): void {
-  moveBytes(block, tagsAt + from, tagsAt + to, count);
-  moveBytes(block, lengthsAt + from, lengthsAt + to, count);
-  moveBytes(block, scoresAt + (from << width), scoresAt + (to << width), count << width);
+/** Moves all of some members but their names, by one place. */
+function slide(leaf: Leaf, from: number, to: number, count: number): void {
+  const { block, tagsAt, lengthsAt, scoresAt, width } = leaf;
+  if (count > MAX_SLID_SINGLY) {
+    moveBytes(block, tagsAt + from, tagsAt + to, count);
+    moveBytes(block, lengthsAt + from, lengthsAt + to, count);
+    return moveBytes(block, scoresAt + (from << width), scoresAt + (to << width), count << width);
+  }
+  const step = from - to;
+  for (let left = count, at = step > 0 ? to : from + count; left > 0; left--, at += step) {
+    block.setUint8(tagsAt + at, block.getUint8(tagsAt + at + step));
+    block.setUint8(lengthsAt + at, block.getUint8(lengthsAt + at + step));
+    writeScore(
+      block,
+      scoresAt + (at << width),
+      width,
+      readScore(block, scoresAt + ((at + step) << width), width),
+    );
+  }
 }
 
 /** Copies the source's members from its current one on over the target's, and leaves the target after them. */

@@ -32,6 +32,17 @@ export class NameIndex {
     return tagOf(hash) < this.nodes.read(At.IndexedTags);
   }
 
+  /** For an empty index, which is about to get all the members of a set of this size. */
+  prepareFor(size: number): void {
+    const tags = indexedTagsFor(size);
+    this.nodes.write(At.IndexedTags, tags);
+    try {
+      if (tags === TAG_COUNT) this.hashes.reserve(size);
+    } finally {
+      this.nodes.write(At.Index, this.hashes.root);
+    }
+  }
+
   add(hash: number, id: NodeId): void {
     if (this.covers(hash)) this.insert(hash, id);
   }

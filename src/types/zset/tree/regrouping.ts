@@ -1,6 +1,6 @@
 // Splitting and merging leaves. A leaf's slot fits its content, so a half-empty one wastes nothing.
 
-import { offsetOf } from '../../../memory/memory';
+import { NULL, offsetOf } from '../../../memory/memory';
 import { copyRest, cut } from '../leaf/edits';
 import { Leaf, leafBytes } from '../leaf/leaf';
 import { ignoreShortage } from '../shortage';
@@ -13,14 +13,23 @@ import type { NodeId, Nodes } from './nodes';
 export const MAX_LEAF_MEMBERS = 64;
 const MIN_LEAF_MEMBERS = 16;
 const MAX_MERGED_MEMBERS = 48;
+/** A leaf that fills less of its slot moves to a smaller one. Half of a split leaf does. */
+const MIN_FILL = 0.6;
 
-/** Moves an open leaf's members from `index` on to a new leaf. If memory runs out, none has moved. */
-export function splitLeaf(nodes: Nodes, names: NameIndex, id: NodeId, leaf: Leaf, index: number): void {
+/** Moves an open leaf's members from `index` on to a new leaf of `room` bytes at least. If memory runs out, none has moved. */
+export function splitLeaf(
+  nodes: Nodes,
+  names: NameIndex,
+  id: NodeId,
+  leaf: Leaf,
+  index: number,
+  room = 0,
+): void {
   const { width } = leaf;
   const count = leaf.count - index;
   const nameBytes = leaf.nameBytesBetween(index, leaf.count);
   makeRoomBeside(nodes, id);
-  const added = nodes.create(leafBytes(count, width, nameBytes));
+  const added = nodes.create(Math.max(room, leafBytes(count, width, nameBytes)));
   const handle = nodes.handleOf(added);
   leaf.seek(index);
   copyRest(
@@ -42,17 +51,12 @@ export function tidyLeaf(nodes: Nodes, names: NameIndex, id: NodeId, leaf: Leaf)
   const position = nodes.positionOf(id);
   for (let second = Math.max(1, position); second <= position + 1 && second < parent.count; second++) {
     if (parent.weightAt(second - 1) + parent.weightAt(second) > MAX_MERGED_MEMBERS) continue;
-    try {
-      mergeLeaves(nodes, names, parent.childAt(second - 1), parent.childAt(second));
-    } catch (error) {
-      ignoreShortage(error);
-    }
-    return;
+    return mergeLeaves(nodes, names, parent.childAt(second - 1), parent.childAt(second));
   }
 }
 
 function trim(nodes: Nodes, id: NodeId, leaf: Leaf): void {
-  if (nodes.memory.suits(nodes.handleOf(id), leaf.bytes)) return;
+  if (leaf.bytes >= nodes.memory.capacity(nodes.handleOf(id)) * MIN_FILL) return;
   try {
     nodes.resize(id, leaf, leaf.bytes);
   } catch (error) {
@@ -69,7 +73,8 @@ function mergeLeaves(nodes: Nodes, names: NameIndex, lowerId: NodeId, higherId: 
   const count = lower.count + higher.count;
   const width = Math.max(lower.width, higher.width);
   const nameBytes = lower.nameBytes + higher.nameBytes;
-  const handle = memory.allocate(leafBytes(count, width, nameBytes));
+  const handle = memory.tryAllocate(leafBytes(count, width, nameBytes));
+  if (handle === NULL) return;
   const merged = new Leaf(entry.storage).format(
     memory.block(handle),
     offsetOf(handle),

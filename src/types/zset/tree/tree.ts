@@ -57,7 +57,7 @@ export class Tree {
 
   /** There must be a leaf on that side. The view stands at its near end. */
   openBeside(side: Side): void {
-    this.arriveAt(leafBeside(this.nodes, this.id, side));
+    this.open(leafBeside(this.nodes, this.id, side));
     if (side === Side.Lower) this.leaf.seek(this.leaf.count);
   }
 
@@ -86,7 +86,7 @@ export class Tree {
         const branch = new Branch(nodes, id);
         id = branch.childAt(branch.positionFor(score, orEqual));
       }
-      this.arriveAt(id);
+      this.open(id);
     }
     return this.leafRank + leaf.countBelowScore(score, orEqual);
   }
@@ -98,7 +98,7 @@ export class Tree {
       const branch = new Branch(nodes, id);
       id = branch.childAt(this.searchChildren(branch, level, 0, branch.count - 1, name, undefined));
     }
-    this.arriveAt(id);
+    this.open(id);
     return this.leafRank + this.leaf.countBelowName(name, orEqual);
   }
 
@@ -152,13 +152,8 @@ export class Tree {
       for (; rest >= branch.weightAt(position); position++) rest -= branch.weightAt(position);
       id = branch.childAt(position);
     }
-    this.arriveAt(id);
-    this.knownRank = rank - rest;
-  }
-
-  /** Opens a leaf that no warming of the batch could foresee. */
-  private arriveAt(id: NodeId): void {
     this.open(id);
+    this.knownRank = rank - rest;
   }
 
   /** Where a member belongs that is not in the set with this score. */
@@ -207,11 +202,12 @@ export class Tree {
   /** Opens the leaf that `leafFor` gave, or the right half of it, with room for the member. */
   private openWithRoom(id: NodeId, name: Slice, score: number): void {
     const { leaf } = this;
-    this.arriveAt(id);
+    this.open(id);
     if (leaf.count >= MAX_LEAF_MEMBERS) {
       leaf.seek(leaf.count - 1);
-      // Members that arrive in order leave full leaves behind, and few names move in the index.
-      splitLeaf(this.nodes, this.names, id, leaf, leaf.precedes(name, score) ? leaf.index : leaf.count >>> 1);
+      // Members that arrive in order leave full leaves behind, and go on in one with room for as many.
+      if (leaf.precedes(name, score)) splitLeaf(this.nodes, this.names, id, leaf, leaf.index, leaf.bytes);
+      else splitLeaf(this.nodes, this.names, id, leaf, leaf.count >>> 1);
       this.open(this.leafFor(name, score));
     }
     this.makeRoom(bytesAfterInsert(leaf, name, score));
