@@ -50,7 +50,8 @@ export class Warmer {
     const owners: Entry[] = [];
     for (let i = 0; i < count; i++) {
       const handle = handles[i];
-      if (handle === NULL) continue;
+      const isRepeat = i > 0 && handle === handles[i - 1] && this.members[i] === undefined;
+      if (handle === NULL || isRepeat) continue;
       const flags = memory.block(handle).getUint8(offsetOf(handle));
       if (flags & OWNS_SLOTS) this.members[owners.push(table.open(handle)) - 1] = this.members[i];
       if (!warmsDeadlines || this.writes[i] === 0) continue;
