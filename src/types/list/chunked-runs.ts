@@ -173,6 +173,7 @@ export class ChunkedRuns implements RunStore {
   private cursorIn(chunk: number, index: number): Cursor {
     const { chunks } = this;
     return Cursor.in(
+      chunks.memory,
       chunks.blockOf(chunk),
       chunks.start(chunk),
       chunks.end(chunk),

@@ -1,7 +1,12 @@
 import { type Block, moveBytes } from '../../base/bytes/block';
 import type { Slice } from '../../base/bytes/slice';
+import type { Memory } from '../../memory/memory';
 import type { ReplyWriter } from '../../resp/writer';
+import { touchStretch } from '../../store/touch';
 import { LINK_BYTES, readElement, replyWithElement, stepAhead, stepBehind, type Wanted } from './run';
+
+const MIN_STEPS_TO_TOUCH = 8;
+const MAX_MEAN_BYTES_TO_TOUCH = 256;
 
 /** A place in a run: on a link, between two elements. It is good until the list is next written. */
 export class Cursor {
@@ -19,12 +24,24 @@ export class Cursor {
   ) {}
 
   /** The place after `index` elements of the run in these bytes, reached from the nearer end. */
-  static in(block: Block, start: number, end: number, count: number, run: number, index: number): Cursor {
+  static in(
+    memory: Memory,
+    block: Block,
+    start: number,
+    end: number,
+    count: number,
+    run: number,
+    index: number,
+  ): Cursor {
     const isNearStart = index * 2 <= count;
     const at = isNearStart ? start : end - LINK_BYTES;
     const behind = isNearStart ? 0 : block.getUint8(at);
     const cursor = new Cursor(block, at, behind, isNearStart ? 0 : count, count, run);
-    if (cursor.index !== index) cursor.moveTo(index);
+    const steps = Math.abs(index - cursor.index);
+    // Long elements are stepped over, so most of their bytes are not wanted.
+    if (steps >= MIN_STEPS_TO_TOUCH && end - start <= count * MAX_MEAN_BYTES_TO_TOUCH)
+      touchStretch(memory, block, at, (start + ((end - start) * index) / count) | 0);
+    if (steps > 0) cursor.moveTo(index);
     return cursor;
   }
 

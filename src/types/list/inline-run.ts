@@ -51,7 +51,7 @@ export class InlineRun implements RunStore {
   }
 
   seek(index: number): Cursor {
-    return Cursor.in(this.entry.block, this.start, this.end, this.size, 0, index);
+    return Cursor.in(this.entry.storage.memory, this.entry.block, this.start, this.end, this.size, 0, index);
   }
 
   seekRoom(index: number): Cursor {

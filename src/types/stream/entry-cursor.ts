@@ -4,11 +4,13 @@ import { readVarint, varintBytes } from '../../base/bytes/varint';
 import type { ReplyWriter } from '../../resp/writer';
 import type { Storage } from '../../store/entries/storage';
 import type { Rows } from '../../store/rows/rows';
+import { touchStretch } from '../../store/touch';
 import { DIGIT_RANGE, EntryFlag, entryAfter, entryBefore, headOf, MS_WEIGHT } from './entry-format';
 import { countBelow, ID_BYTES, StreamId } from './id';
 import { StreamNode } from './node';
 
 const NONE = 0;
+const MAX_TOUCHED_NODE_BYTES = 4096;
 
 /** The last node that starts at or before the ID, or else the first. */
 function nodeFor(nodes: Rows, id: StreamId): number {
@@ -32,6 +34,7 @@ export class EntryCursor {
   private block: Block = EMPTY_BLOCK;
   private nodeId = StreamId.MIN;
   private nodeFields = 0;
+  private nodeStart = 0;
   /** Between the entries that have been passed and those to come, and where the latter end in this node. */
   private edge = 0;
   private farEdge = 0;
@@ -62,6 +65,11 @@ export class EntryCursor {
       this.offset = isReversed ? this.edge : edge;
     } while (!this.read());
     return isReversed ? this.id.compare(this.low) >= 0 : this.id.compare(this.high) <= 0;
+  }
+
+  /** Whether the entry is the first in the whole stream. */
+  get isAtFirstEntry(): boolean {
+    return this.nodeIndex === 0 && this.offset === this.nodeStart;
   }
 
   /** Whether the entry has its node's fields. If so, its values can be read without them. */
@@ -126,6 +134,7 @@ export class EntryCursor {
     this.block = node.block;
     this.nodeId = node.firstId;
     this.nodeFields = node.fieldsStart;
+    this.nodeStart = start;
     this.edge = this.isReversed ? end : start;
     this.farEdge = this.isReversed ? start : end;
     return node;
@@ -144,7 +153,12 @@ export class EntryCursor {
     const ms = id.msSince(nodeId);
     const lastMs = lastId.msSince(nodeId);
     const sequence = id.roundedSequence - (ms === 0 ? nodeId.roundedSequence : 0);
-    if (lastMs > 0 ? ms * 2 <= lastMs : sequence <= lastId.roundedSequence - id.roundedSequence) {
+    const share =
+      lastMs > 0 ? ms / lastMs : sequence / (lastId.roundedSequence - nodeId.roundedSequence) || 0;
+    const guess = (start + (end - start) * Math.min(1, share)) | 0;
+    if (end - start <= MAX_TOUCHED_NODE_BYTES)
+      touchStretch(this.nodes.memory, block, share <= 0.5 ? start : end, guess);
+    if (share <= 0.5) {
       let at = start;
       while (at < end && this.isBelow(at, id, ms, sequence, slack)) at = entryAfter(block, at);
       return at;

@@ -98,13 +98,12 @@ export class Group {
   }
 
   consumer(name: Slice): Consumer | undefined {
-    const { roster } = this;
-    const serial = roster.find(name);
-    return serial === NOBODY ? undefined : this.consumerAt(serial, roster);
+    const serial = this.roster.find(name);
+    return serial === NOBODY ? undefined : this.consumerAt(serial);
   }
 
-  consumerAt(serial: number, roster: Roster = this.roster): Consumer {
-    return new Consumer(this.storage.memory, roster.handleOf(serial), serial);
+  consumerAt(serial: number): Consumer {
+    return new Consumer(this.storage.memory, this.roster.handleOf(serial), serial);
   }
 
   /** The name must be new. */

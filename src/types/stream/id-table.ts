@@ -6,7 +6,7 @@
 
 import type { Block } from '../../base/bytes/block';
 import type { Memory } from '../../memory/memory';
-import { ROWS_HANDLE_AT, ROWS_HEADER_BYTES, Rows } from '../../store/rows/rows';
+import { ROWS_HANDLE_AT, ROWS_HEADER_BYTES, Rows, rowsLength } from '../../store/rows/rows';
 import type { SlotWalk } from '../../store/rows/slot-walk';
 import { countBelow, ID_BYTES, StreamId } from './id';
 
@@ -26,7 +26,8 @@ export function tableSize(home: Block, headerAt: number): number {
 
 /** A view that stands at one record, or between two. It is good until another view changes the table. */
 export class IdTable {
-  private readonly directory: Rows;
+  /** The directory, which a table that has only its last chunk seldom needs. */
+  private earlier: Rows | undefined;
   private readonly records: Rows;
   private chunk: number;
   private position = 0;
@@ -37,9 +38,9 @@ export class IdTable {
     private readonly home: Block,
     private readonly headerAt: number,
   ) {
-    this.directory = new Rows(memory, DIRECTORY_ROW_BYTES, home, headerAt + DIRECTORY_AT);
     this.records = new Rows(memory, recordBytes, home, headerAt + LAST_CHUNK_AT);
-    this.chunk = this.directory.length;
+    this.chunk = rowsLength(home, headerAt + DIRECTORY_AT);
+    this.earlier = this.chunk > 0 ? this.openDirectory() : undefined;
   }
 
   /** Where the record is; it starts with its ID. */
@@ -58,7 +59,7 @@ export class IdTable {
   /** Goes to the record, or to where it would be. */
   find(id: StreamId): boolean {
     const { records } = this;
-    const chunk = countBelow(this.directory, id);
+    const chunk = this.earlier ? countBelow(this.earlier, id) : 0;
     if (chunk !== this.chunk) this.open(chunk);
     this.position = countBelow(records, id);
     return this.position < records.length && id.compareAt(records.block, this.at) === 0;
@@ -105,17 +106,26 @@ export class IdTable {
 
   /** After `findToChange` or `add`. The view then stands nowhere. */
   remove(): void {
-    const { records, directory } = this;
+    const { records, earlier } = this;
     records.remove(this.position, 1);
     this.count(-1);
-    if (records.length > 0 || this.chunk === directory.length) return;
-    directory.remove(this.chunk, 1);
-    this.open(directory.length);
+    if (records.length > 0 || !earlier || this.chunk === earlier.length) return;
+    earlier.remove(this.chunk, 1);
+    this.open(earlier.length);
   }
 
   visitSlots(walk: SlotWalk, cursor: number): number {
     if (cursor === 0) this.records.visitSlot(walk.visitShareable);
     return walk.handlesIn(this.directory, ID_BYTES + ROWS_HANDLE_AT, cursor);
+  }
+
+  private get directory(): Rows {
+    this.earlier ??= this.openDirectory();
+    return this.earlier;
+  }
+
+  private openDirectory(): Rows {
+    return new Rows(this.records.memory, DIRECTORY_ROW_BYTES, this.home, this.headerAt + DIRECTORY_AT);
   }
 
   private open(chunk: number): void {

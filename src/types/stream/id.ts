@@ -116,11 +116,12 @@ export class StreamId {
 
   /** Compares with an ID that `write` stored. */
   compareAt(block: Block, at: number): number {
+    let word = block.getInt32(at);
+    if (word !== this.msHigh) return order(this.msHigh, word);
+    word = block.getInt32(at + 4);
+    if (word !== this.msLow) return order(this.msLow, word);
     return (
-      order(this.msHigh, block.getInt32(at)) ||
-      order(this.msLow, block.getInt32(at + 4)) ||
-      order(this.sequenceHigh, block.getInt32(at + 8)) ||
-      order(this.sequenceLow, block.getInt32(at + 12))
+      order(this.sequenceHigh, block.getInt32(at + 8)) || order(this.sequenceLow, block.getInt32(at + 12))
     );
   }
 
@@ -152,8 +153,7 @@ function joinWords(high: number, low: number): Int64 {
 
 /** Of two words, taken as unsigned. */
 function order(a: number, b: number): number {
-  if (a === b) return 0;
-  return a >>> 0 < b >>> 0 ? -1 : 1;
+  return a === b ? 0 : a >>> 0 < b >>> 0 ? -1 : 1;
 }
 
 /** How many of the rows, which start with IDs in rising order, have a lower one. Most searches end at an end. */

@@ -3,6 +3,7 @@
 // a count can be trusted, and when it can be worked out again.
 
 import { addInt64, type Int64 } from '../../base/numbers/int64';
+import type { EntryCursor } from './entry-cursor';
 import { type Group, UNKNOWN_COUNT } from './group';
 import { addWrapping, type StreamId } from './id';
 import type { Stream } from './stream';
@@ -24,16 +25,15 @@ export function atMostAdded({ entriesAdded }: Stream, entriesRead: Int64): Int64
   return entriesRead > entriesAdded ? entriesAdded : entriesRead;
 }
 
-function hasReliableCount({ maxDeletedId }: Stream, group: Group): boolean {
-  return (
-    group.entriesRead !== UNKNOWN_COUNT && (maxDeletedId.isZero || maxDeletedId.compare(group.lastId) < 0)
-  );
+function isReliable(entriesRead: Int64, { maxDeletedId }: Stream, group: Group): boolean {
+  return entriesRead !== UNKNOWN_COUNT && (maxDeletedId.isZero || maxDeletedId.compare(group.lastId) < 0);
 }
 
-/** Moves the group on to the next entry. `firstId` is the stream's. */
-export function advance(stream: Stream, group: Group, id: StreamId, firstId: StreamId): void {
-  const counts = hasReliableCount(stream, group) && group.lastId.compare(firstId) >= 0;
-  const read = counts ? (addInt64(group.entriesRead, 1) ?? group.entriesRead) : countThrough(stream, id);
+/** Moves the group on to its next entry, which the cursor stands at. Any before the stream's first may be trimmed. */
+export function advance(stream: Stream, group: Group, { id, isAtFirstEntry }: EntryCursor): void {
+  const { entriesRead } = group;
+  const counts = !isAtFirstEntry && isReliable(entriesRead, stream, group);
+  const read = counts ? (addInt64(entriesRead, 1) ?? entriesRead) : countThrough(stream, id);
   group.entriesRead = atMostAdded(stream, read);
   group.lastId = id;
 }
@@ -43,7 +43,9 @@ export function lagOf(stream: Stream, group: Group): Int64 | undefined {
   const { entriesAdded, size, firstId } = stream;
   if (entriesAdded === 0 || size === 0) return 0;
   if (group.lastId.compare(firstId) < 0 && stream.maxDeletedId.compare(firstId) < 0) return size;
-  const read = hasReliableCount(stream, group) ? group.entriesRead : countThrough(stream, group.lastId);
+  const read = isReliable(group.entriesRead, stream, group)
+    ? group.entriesRead
+    : countThrough(stream, group.lastId);
   return read === UNKNOWN_COUNT ? undefined : addWrapping(entriesAdded, -atMostAdded(stream, read));
 }
 

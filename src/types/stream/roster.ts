@@ -12,7 +12,7 @@ import { Entry, NO_OWNER } from '../../store/entries/entry';
 import { keyLengthOf, keyStartOf, OWNS_SLOTS } from '../../store/entries/entry-layout';
 import { visitHandleAt } from '../../store/entries/slots';
 import type { Storage } from '../../store/entries/storage';
-import { ROWS_HEADER_BYTES, Rows, rowsHandle, rowsStart } from '../../store/rows/rows';
+import { ROWS_HEADER_BYTES, Rows, rowsHandle, rowsLength, rowsStart } from '../../store/rows/rows';
 import type { SlotWalk } from '../../store/rows/slot-walk';
 import { NameIndex } from './name-index';
 
@@ -56,17 +56,13 @@ export function prefetchRoster(
   else prefetcher.add(memory.block(rows).getInt32(rowsStart(home, headerAt) + HANDLE, true));
 }
 
-/** A view, good until another one changes the roster. */
+/** A view, which remembers nothing. */
 export class Roster {
-  private readonly rows: Rows;
-
   constructor(
     private readonly storage: Storage,
     private readonly home: Block,
     private readonly headerAt: number,
-  ) {
-    this.rows = new Rows(storage.memory, ROW_BYTES, home, headerAt);
-  }
+  ) {}
 
   get size(): number {
     return this.read(SIZE_AT);
@@ -80,7 +76,7 @@ export class Roster {
   /** Of those that exist, in rising order. */
   get serials(): number[] {
     const serials: number[] = [];
-    for (let serial = 0; serial < this.rows.length; serial++)
+    for (let serial = 0; serial < this.rowCount; serial++)
       if (this.handleOf(serial) !== NULL) serials.push(serial);
     return serials;
   }
@@ -92,17 +88,18 @@ export class Roster {
   }
 
   handleOf(serial: number): Handle {
-    return this.rows.get(serial, HANDLE);
+    const { home, headerAt } = this;
+    const block = this.storage.memory.block(rowsHandle(home, headerAt));
+    return block.getInt32(rowsStart(home, headerAt) + serial * ROW_BYTES + HANDLE, true);
   }
 
   /** The serial, or NOBODY. */
   find(name: Slice): number {
     if (this.isIndexed) return this.index.find(name) ?? NOBODY;
-    const { rows } = this;
-    for (let serial = 0; serial < rows.length; serial++) {
-      const handle = rows.get(serial, HANDLE);
+    for (let serial = 0; serial < this.rowCount; serial++) {
+      const handle = this.handleOf(serial);
       if (handle === NULL) continue;
-      const block = rows.memory.block(handle);
+      const block = this.storage.memory.block(handle);
       if (name.equalsAt(block, keyStartOf(block, offsetOf(handle)), keyLengthOf(block, offsetOf(handle))))
         return serial;
     }
@@ -160,6 +157,14 @@ export class Roster {
     });
   }
 
+  private get rows(): Rows {
+    return new Rows(this.storage.memory, ROW_BYTES, this.home, this.headerAt);
+  }
+
+  private get rowCount(): number {
+    return rowsLength(this.home, this.headerAt);
+  }
+
   private get isIndexed(): boolean {
     return this.read(INDEX_AT) !== NULL;
   }
@@ -174,8 +179,9 @@ export class Roster {
   }
 
   private release(serial: number): void {
-    this.rows.set(serial, HANDLE, NULL);
-    this.rows.set(serial, NEXT_FREE, this.read(FIRST_FREE_AT));
+    const { rows } = this;
+    rows.set(serial, HANDLE, NULL);
+    rows.set(serial, NEXT_FREE, this.read(FIRST_FREE_AT));
     this.write(FIRST_FREE_AT, serial + 1);
   }
 

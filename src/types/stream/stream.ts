@@ -177,13 +177,12 @@ export class Stream implements Value {
   }
 
   group(name: Slice): Group | undefined {
-    const { roster } = this;
-    const serial = roster.find(name);
-    return serial === NOBODY ? undefined : this.groupAt(serial, roster);
+    const serial = this.roster.find(name);
+    return serial === NOBODY ? undefined : this.groupAt(serial);
   }
 
-  groupAt(serial: number, roster: Roster = this.roster): Group {
-    return new Group(this.entry.storage, roster.handleOf(serial), serial);
+  groupAt(serial: number): Group {
+    return new Group(this.entry.storage, this.roster.handleOf(serial), serial);
   }
 
   /** The name must be new. */

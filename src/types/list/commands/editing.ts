@@ -64,7 +64,7 @@ export const lrem = command({
 export const ltrim = command({
   syntax: 'LTRIM key start stop',
   summary: 'Keeps only the elements from one index through another.',
-  flags: Flag.Write,
+  flags: Flag.Write | Flag.Quick,
   keys: 'RW delete',
   run({ db, reply }, args) {
     const start = args.integer(2);

@@ -35,7 +35,7 @@ export const lindex = command({
 export const lrange = command({
   syntax: 'LRANGE key start stop',
   summary: 'Returns the elements from one index through another.',
-  flags: Flag.ReadOnly,
+  flags: Flag.ReadOnly | Flag.Quick,
   run({ db, reply }, args) {
     const start = args.integer(2);
     const stop = args.integer(3);

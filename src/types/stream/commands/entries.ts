@@ -123,7 +123,7 @@ function ranger(syntax: string, summary: string, isReversed: boolean): Declared 
   return command({
     syntax: `${syntax} [COUNT count]`,
     summary,
-    flags: Flag.ReadOnly,
+    flags: Flag.ReadOnly | Flag.Quick,
     run({ db, reply }, args) {
       const low = readStart(args.bytes(isReversed ? 3 : 2));
       const high = readEnd(args.bytes(isReversed ? 2 : 3));

@@ -56,13 +56,21 @@ function firstAfter(stream: Stream | undefined, id: StreamId): EntryCursor | und
   return cursor.next() ? cursor : undefined;
 }
 
-/** Writes the entry that the cursor stands at and those after it. With a delivery, each is delivered too. */
-function replyFrom(reply: ReplyWriter, cursor: EntryCursor, limit: number, delivery?: Delivery): void {
+/** Writes the entry that the cursor stands at and those after it. With a member, its group moves past each. */
+function replyFrom(
+  reply: ReplyWriter,
+  cursor: EntryCursor,
+  limit: number,
+  member?: Membership,
+  isPending = false,
+): void {
   const opened = reply.open();
   let count = 0;
   do {
     replyWithEntry(reply, cursor);
-    delivery?.deliver(cursor.id);
+    if (!member) continue;
+    if (isPending) member.take(cursor.id, member.now, 1);
+    advance(member.stream, member.group, cursor);
   } while (++count < limit && cursor.next());
   reply.close(opened, 'array', count);
 }
@@ -77,7 +85,7 @@ function readPosition(word: Slice, stream: Stream | undefined): StreamId {
 export const xread = command({
   syntax: `XREAD [COUNT count] [BLOCK milliseconds] ${STREAMS}`,
   summary: 'Returns the entries after given IDs, and can wait for some.',
-  flags: Flag.ReadOnly | Flag.Blocking,
+  flags: Flag.ReadOnly | Flag.Blocking | Flag.Quick,
   ...keysAfterStreams(1),
   run(client, args) {
     const { db, reply } = client;
@@ -114,26 +122,8 @@ function readHistoryPosition(word: Slice): StreamId | undefined {
   return id.next && id;
 }
 
-/** Gives a consumer its group's next entries, one by one. */
-class Delivery {
-  private readonly firstId: StreamId;
-
-  constructor(
-    private readonly member: Membership,
-    private readonly needsAcknowledgement: boolean,
-  ) {
-    this.firstId = member.stream.firstId;
-  }
-
-  deliver(id: StreamId): void {
-    const { member } = this;
-    if (this.needsAcknowledgement) member.take(id, member.now, 1);
-    advance(member.stream, member.group, id, this.firstId);
-  }
-}
-
 function deliverNew(client: Client, member: Membership, cursor: EntryCursor, request: ReadRequest): void {
-  replyFrom(client.reply, cursor, request.limit, new Delivery(member, request.needsAcknowledgement));
+  replyFrom(client.reply, cursor, request.limit, member, request.needsAcknowledgement);
   if (request.needsAcknowledgement) member.consumer.activeAt = member.now;
   client.db.changed(member.stream.entry.key, Event.Bookkeeping);
   if (client.effects.active) member.propagatePosition();
@@ -182,7 +172,7 @@ function openSources(db: Database, args: Args, { firstKey, keyCount, groupIndex 
 export const xreadgroup = command({
   syntax: `XREADGROUP GROUP group consumer [COUNT count] [BLOCK milliseconds] [NOACK] ${STREAMS}`,
   summary: "Gives a consumer its group's new entries, or its own pending ones, and can wait for some.",
-  flags: Flag.Write | Flag.Blocking,
+  flags: Flag.Write | Flag.Blocking | Flag.Quick,
   ...keysAfterStreams(4),
   run(client, args) {
     const { db, reply } = client;
