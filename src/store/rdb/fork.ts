@@ -7,6 +7,8 @@ import type { Forking } from '../entries/value-type';
 import { tableOf } from '../key-table';
 import type { PinnedData } from '../pinned-data';
 
+const keep = (handle: Handle): Handle => handle;
+
 /**
  * A key as it is at one moment, for a snapshot to write at leisure. It is in no index, so nothing moves it. It is a
  * copy like any other but for the slots that it shares with the original, and neither of the two knows of the other.
@@ -47,19 +49,18 @@ export class Fork {
   /** Nothing is shared until all that can fail is done. */
   private copy(original: Entry, forking: Forking): void {
     const { memory } = original.storage;
-    const shared: Handle[] = [];
-    const share = (handle: Handle): Handle => {
-      shared.push(handle);
-      return handle;
-    };
     const usedBefore = memory.usedBytes;
     duplicateValue(original, this.entry, {
-      visitSlots: (entry, cursor, duplicate) => forking.visitSlots(entry, cursor, duplicate, share),
+      visitSlots: (entry, cursor, duplicate) => forking.visitSlots(entry, cursor, duplicate, keep),
     });
     this.bytes = memory.usedBytes - usedBefore;
-    for (const handle of shared) {
+    const share = (handle: Handle): Handle => {
       memory.share(handle);
       this.bytes += memory.capacity(handle);
-    }
+      return handle;
+    };
+    let cursor = 0;
+    do cursor = forking.visitSlots(this.entry, cursor, keep, share);
+    while (cursor !== 0);
   }
 }

@@ -7,6 +7,7 @@
 import { type Block, copyBytes, moveBytes } from '../../base/bytes/block';
 import type { Slice } from '../../base/bytes/slice';
 import { NULL, offsetOf } from '../../memory/memory';
+import { sizeClassOf } from '../../memory/size-classes';
 import type { Entry } from '../../store/entries/entry';
 import { DIRECTORY_BYTES, ROW_BYTES } from './chunk-directory';
 import { ChunkSlots } from './chunk-slots';
@@ -18,8 +19,8 @@ const SMALL_CHUNK_BYTES = 4096;
 const LARGE_CHUNK_BYTES = 32768;
 /** A chunk is sized for this many elements where it can be, since half of one is wasted at its end. */
 const CHUNK_ELEMENTS = 32;
-/** Spare room is kept to about an eighth: of the list at each of its ends, and of a chunk elsewhere. */
-const SLACK_SHIFT = 3;
+/** The most spare room at each end, as a share of the list. */
+const SPARE_SHARE = 1 / 16;
 const FIRST_ROWS = 3;
 
 function chunkBytesFor(elementBytes: number): number {
@@ -214,21 +215,17 @@ export class ChunkedRuns implements RunStore {
       if (this.isWasteful(chunk, chunks.usedBytes(chunk))) chunks.trim(chunk);
   }
 
-  /** Starts an empty chunk with room for this many bytes, and trims the one that it follows. */
+  /** Starts an empty chunk with room for one or more elements of this many bytes, and trims the one that it follows. */
   private addEndChunk(atHead: boolean, bytes: number): void {
     const { chunks } = this;
     const { memory } = chunks;
     const sealed = this.endChunk(atHead);
-    const capacity = chunks.capacity(sealed);
-    if (capacity - chunks.usedBytes(sealed) > capacity >>> SLACK_SHIFT) chunks.trim(sealed);
+    if (sizeClassOf(chunks.usedBytes(sealed)) < sizeClassOf(chunks.capacity(sealed))) chunks.trim(sealed);
 
-    const roomy = Math.min(chunkBytesFor(bytes), Math.floor(chunks.runBytes / 2 ** SLACK_SHIFT));
+    const roomy = Math.min(chunkBytesFor(bytes), chunks.runBytes * SPARE_SHARE);
+    const elements = Math.max(1, ((roomy - LINK_BYTES) / bytes) | 0);
     const chunk = atHead ? 0 : chunks.length;
-    const handle = chunks.insertSlot(
-      chunk,
-      chunks.firstIndex(chunk),
-      Math.max(LINK_BYTES + bytes, roomy | 0),
-    );
+    const handle = chunks.insertSlot(chunk, chunks.firstIndex(chunk), LINK_BYTES + elements * bytes);
     const at = offsetOf(handle) + (atHead ? memory.capacity(handle) - LINK_BYTES : 0);
     memory.block(handle).setUint8(at, 0);
     chunks.place(chunk, handle, at, at + LINK_BYTES);

@@ -68,9 +68,9 @@ export class Roster {
     return this.read(SIZE_AT);
   }
 
-  /** Of the names and records, without the slots that those refer to. */
-  get entryBytes(): number {
-    return this.home.getFloat64(this.headerAt + ENTRY_BYTES_AT, true);
+  /** Of the rows, names and records, without the slots that the records refer to. */
+  get bytes(): number {
+    return this.rowCount * ROW_BYTES + this.entryBytes;
   }
 
   /** Of those that exist, in rising order. */
@@ -163,6 +163,10 @@ export class Roster {
 
   private get rowCount(): number {
     return rowsLength(this.home, this.headerAt);
+  }
+
+  private get entryBytes(): number {
+    return this.home.getFloat64(this.headerAt + ENTRY_BYTES_AT, true);
   }
 
   private get isIndexed(): boolean {

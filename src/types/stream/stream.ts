@@ -36,7 +36,7 @@ const GROUPS_AT = ADDED_HIGH_AT + 4;
 const MAX_DELETED_ID_AT = GROUPS_AT + ROSTER_BYTES;
 export const STREAM_BYTES: number = MAX_DELETED_ID_AT + ID_BYTES;
 
-/** A fork copies the records of groups and consumers. This is some 4,000 of them, which takes a millisecond or two. */
+/** A fork copies the records of groups and consumers. This is some 3,500 consumers, which takes a millisecond or two. */
 const MAX_FORKED_RECORD_BYTES = 256 * 1024;
 
 function increment(block: Block, at: number): number {
@@ -124,9 +124,9 @@ export class Stream implements Value {
   /** Whether a fork would be quick. It shares the entries and the pending entries, however many. */
   get canFork(): boolean {
     const { roster } = this;
-    let bytes = roster.entryBytes;
+    let bytes = roster.bytes;
     if (bytes > MAX_FORKED_RECORD_BYTES) return false;
-    for (const serial of roster.serials) bytes += this.groupAt(serial).roster.entryBytes;
+    for (const serial of roster.serials) bytes += this.groupAt(serial).roster.bytes;
     return bytes <= MAX_FORKED_RECORD_BYTES;
   }
 
