@@ -10,7 +10,10 @@ import {
 import { padded } from '../support/load';
 import type { Row } from '../support/throughput';
 
+const CAPPED_SIZE = 200;
+
 const onSmall = rowsOn('RPUSH', SMALL_SIZE, '10 elements');
+const onCapped = rowsOn('RPUSH', CAPPED_SIZE, `${CAPPED_SIZE} elements`);
 const onLarge = rowsOn('RPUSH', LARGE_SIZE, '1M elements');
 const ELEMENT = named(1);
 /** A prime, so that every list comes up, in scattered order. */
@@ -25,6 +28,10 @@ export const rows: readonly Row[] = [
   onSmall('LSET', ['LSET', SMALL_KEY, 5, ELEMENT]),
   onSmall('LINDEX', ['LINDEX', SMALL_KEY, 5]),
   onSmall('LRANGE of 10', ['LRANGE', SMALL_KEY, 0, -1]),
+  onCapped('LPUSH and LTRIM in turn', (_, i) => {
+    const key = `c:${padded(((i >> 1) * STRIDE) % (LARGE_SIZE / CAPPED_SIZE))}`;
+    return i % 2 === 0 ? ['LPUSH', key, ELEMENT] : ['LTRIM', key, 0, CAPPED_SIZE - 1];
+  }),
   onLarge('LINDEX', (random) => ['LINDEX', LARGE_KEY, random.below(LARGE_SIZE)], 128_000),
   onLarge('LRANGE of the first 100', ['LRANGE', LARGE_KEY, 0, 99], 128_000),
   onLarge('RPOPLPUSH', ['RPOPLPUSH', LARGE_KEY, LARGE_KEY]),

@@ -6,6 +6,7 @@ import type { Dataset, Row } from '../support/throughput';
 const SMALL_STREAMS = 20_000;
 const SMALL = 10;
 const LARGE = 1_000_000;
+const CONSUMERS = 5000;
 const FIELDS = ['sensor', '1234', 'reading', VALUE];
 const SMALL_KEY = 'stream:__rand_int__';
 
@@ -45,8 +46,8 @@ async function startGroup(server: RunningServer): Promise<void> {
   await server.call('XGROUP', 'CREATE', 'stream', 'group', 0);
 }
 
-const readGroup = (count: number): Words =>
-  `XREADGROUP GROUP group worker COUNT ${count} STREAMS stream >`.split(' ');
+const readGroup = (count: number, consumer = 'worker'): Words =>
+  `XREADGROUP GROUP group ${consumer} COUNT ${count} STREAMS stream >`.split(' ');
 
 export const title = 'Streams, pipeline 64';
 export const rows: readonly Row[] = [
@@ -57,6 +58,10 @@ export const rows: readonly Row[] = [
   onLarge('XRANGE of 10', ['XRANGE', 'stream', '__rand_int__', '+', 'COUNT', 10], { requests: 60_000 }),
   onLarge('XREVRANGE of 10', ['XREVRANGE', 'stream', '__rand_int__', '-', 'COUNT', 10], { requests: 60_000 }),
   onLarge('XREADGROUP of one', readGroup(1), { beforeRound: startGroup }),
+  onLarge('XREADGROUP of one by 5,000 consumers', readGroup(1, 'worker:__rand_int__'), {
+    keyspace: CONSUMERS,
+    beforeRound: startGroup,
+  }),
   onLarge('XACK', (_, i) => ['XACK', 'stream', 'group', `${i + 1}-0`], {
     async beforeRound(server, requests) {
       await startGroup(server);
