@@ -124,7 +124,9 @@ export class Rows {
 
   /** If their slot may be shared, this comes before any change to the rows but a removal at an end. */
   unshare(): void {
-    if (this.length > 0 && this.memory.isShared(this.handle)) this.resize(this.length + 1);
+    const { memory, handle, length } = this;
+    if (length > 0 && memory.isShared(handle))
+      this.moveTo(memory.allocate(memory.capacity(handle)), this.roomAt(true), length);
   }
 
   /** See `SlotOwner`. */

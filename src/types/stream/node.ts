@@ -142,8 +142,8 @@ export class StreamNode {
     const { rows, index } = this;
     const hasOwnFields = !pairs.hasFieldsAt(this.block, this.fieldsStart);
     const room = roomForEntry(hasOwnFields ? pairs.fieldBytes + pairs.maxValueBytes : pairs.maxValueBytes);
-    if (this.usedBytes + room > rows.memory.capacity(this.handle) || rows.memory.isShared(this.handle))
-      this.makeRoom(room);
+    this.unshare();
+    if (this.usedBytes + room > rows.memory.capacity(this.handle)) this.makeRoom(room);
     const { block, base, end } = this;
     const pairsStart = this.writeId(end + sizeBytes(room), id, hasOwnFields ? EntryFlag.OwnFields : 0);
     const bytes = writeSizes(block, end, pairs.writeValues(block, pairsStart, hasOwnFields), room);
@@ -172,7 +172,7 @@ export class StreamNode {
       while (isDeleted(this.block, start)) start = entryAfter(this.block, start);
       rows.set(index, NodeRow.Start, start - base);
     } else {
-      if (rows.memory.isShared(this.handle)) this.move(this.usedBytes);
+      this.unshare();
       markDeleted(this.block, entry - base + this.base);
     }
     rows.set(index, NodeRow.LiveCount, this.liveCount - 1);
@@ -202,7 +202,7 @@ export class StreamNode {
     const firstEntry = this.fieldsEnd - base;
     const needed = firstEntry + liveBytes + bytes;
     const wanted = needed + (liveBytes >>> SPARE_SHIFT);
-    if (wanted <= memory.capacity(handle) && !memory.isShared(handle)) {
+    if (wanted <= memory.capacity(handle)) {
       moveBytes(block, start, base + firstEntry, liveBytes);
     } else {
       this.place(memory.duplicate(handle, wanted, firstEntry));
@@ -219,6 +219,11 @@ export class StreamNode {
     let at = fieldsStart + varintBytes(count);
     for (let i = 0; i < count; i++) at = skipSized(block, at);
     return at;
+  }
+
+  private unshare(): void {
+    const { memory } = this.rows;
+    if (memory.isShared(this.handle)) this.move(memory.capacity(this.handle));
   }
 
   private move(bytes: number): void {

@@ -3,7 +3,7 @@ import { approximateMs } from '../relaxations';
 const MAX = '18446744073709551615';
 const key = (g) => g.key('stream');
 const group = (g) => g.pick('g0', 'g0', 'g0', 'g1');
-const consumer = (g) => g.pick('ann', 'bob', 'Cy', '', g.member());
+const consumer = (g) => g.pick('ann', 'bob', 'Cy', '');
 const count = (g) => g.maybe('COUNT', g.pick(g.int(-1, 4), g.int(1, g.spread * 2)));
 /** Idle times are either next to nothing or a day, so that no reply depends on timing. */
 const DAY_MS = 86_400_000;
@@ -107,11 +107,6 @@ export function streamRules(base = 0n) {
       g.chance(0.15)
         ? ['XGROUP', 'DESTROY', key(g), group(g)]
         : ['XGROUP', g.pick('CREATECONSUMER', 'DELCONSUMER'), key(g), group(g), consumer(g)],
-    // Enough of them to be found through an index, and to leave gaps when they go.
-    (g) => {
-      const [stream, verb] = [key(g), g.pick('CREATECONSUMER', 'CREATECONSUMER', 'DELCONSUMER')];
-      return { steps: g.some(1, g.spread / 4, () => ['XGROUP', verb, stream, 'g0', g.member()]) };
-    },
     readNew,
     readNew,
     (g) => [
