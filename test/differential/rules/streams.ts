@@ -149,3 +149,20 @@ export function streamRules(base = 0n) {
     (g) => (g.chance(0.3) ? ['COPY', key(g), key(g), 'REPLACE'] : ['OBJECT', 'ENCODING', 'stream:0']),
   ];
 }
+
+/** Enough groups and consumers to be found through an index, and to leave gaps when they go. */
+export function crowdRules() {
+  const name = (g) => g.pick('m0', g.member());
+  const several = (g, make) => ({ steps: g.some(1, g.spread / 4, make) });
+  return [
+    (g) => several(g, () => ['XADD', 's', '1-*', 'f', g.value()]),
+    (g) => several(g, () => ['XGROUP', 'CREATE', 's', g.member(), 0, 'MKSTREAM']),
+    (g) => several(g, () => ['XREADGROUP', 'GROUP', name(g), g.member(), 'COUNT', 2, 'STREAMS', 's', '>']),
+    (g) => several(g, () => ['XGROUP', 'DELCONSUMER', 's', name(g), g.member()]),
+    (g) => ['XGROUP', 'DESTROY', 's', g.member()],
+    (g) => ['XAUTOCLAIM', 's', name(g), g.member(), 0, `1-${g.int(0, 99)}`, count(g), 'JUSTID'],
+    (g) => ['XREADGROUP', 'GROUP', name(g), g.member(), 'STREAMS', 's', 0],
+    (g) => ['XPENDING', 's', name(g)],
+    () => ['XINFO', 'GROUPS', 's'],
+  ];
+}
