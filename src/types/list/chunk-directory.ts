@@ -1,9 +1,8 @@
 import { copyBytes } from '../../base/bytes/block';
 import { type Handle, type Memory, offsetOf } from '../../memory/memory';
-import type { Prefetcher } from '../../memory/prefetcher';
 import type { Entry } from '../../store/entries/entry';
 import type { SlotVisitor } from '../../store/entries/slots';
-import { ROWS_HEADER_BYTES, Rows, rowsHandle, rowsLength, rowsStart } from '../../store/rows/rows';
+import { ROWS_HEADER_BYTES, Rows } from '../../store/rows/rows';
 import { SlotWalk } from '../../store/rows/slot-walk';
 import { LINK_BYTES } from './run';
 
@@ -13,12 +12,29 @@ const SIZE_AT = ROWS_HEADER_BYTES;
 const RUN_BYTES_AT = SIZE_AT + 4;
 export const DIRECTORY_BYTES: number = RUN_BYTES_AT + 8;
 
-// A row. The run's start and end count from the start of the slot.
-const HANDLE = 0;
-const START = 4;
-const END = 8;
-const POSITION = 12;
-export const ROW_BYTES = 16;
+/** A run's start and end count from the start of its slot. */
+export enum Row {
+  Handle = 0,
+  Start = 4,
+  End = 8,
+  Position = 12,
+  Bytes = 16,
+}
+
+/** Elements in all chunks. */
+export function sizeOf({ block, valueStart }: Entry): number {
+  return block.getInt32(valueStart + SIZE_AT, true);
+}
+
+/** What the elements would take as a single run. */
+export function runBytesOf({ block, valueStart }: Entry): number {
+  return block.getFloat64(valueStart + RUN_BYTES_AT, true);
+}
+
+export function addToTotals(entry: Entry, bytes: number, elements: number): void {
+  entry.block.setInt32(entry.valueStart + SIZE_AT, sizeOf(entry) + elements, true);
+  entry.block.setFloat64(entry.valueStart + RUN_BYTES_AT, runBytesOf(entry) + bytes, true);
+}
 
 /**
  * The chunks of a large list, in order: each one's slot, the part of it that is in use, and the position of its first
@@ -30,21 +46,11 @@ export class ChunkDirectory {
 
   constructor(private readonly entry: Entry) {
     this.memory = entry.storage.memory;
-    this.rows = new Rows(this.memory, ROW_BYTES, entry.block, entry.valueStart);
+    this.rows = new Rows(this.memory, Row.Bytes, entry.block, entry.valueStart);
   }
 
   get length(): number {
     return this.rows.length;
-  }
-
-  /** Elements in all chunks. */
-  get size(): number {
-    return this.entry.block.getInt32(this.entry.valueStart + SIZE_AT, true);
-  }
-
-  /** What the elements would take as a single run. */
-  get runBytes(): number {
-    return this.entry.block.getFloat64(this.entry.valueStart + RUN_BYTES_AT, true);
   }
 
   /** For an entry of zeros: gives it a slot for its rows, and a first chunk that starts with a run. */
@@ -52,36 +58,40 @@ export class ChunkDirectory {
     this.rows.adopt(rowsSlot);
     this.insert(0, 0);
     this.place(0, handle, offsetOf(handle), offsetOf(handle) + runBytes);
-    this.addToTotals(runBytes, size);
+    addToTotals(this.entry, runBytes, size);
   }
 
   handle(chunk: number): Handle {
-    return this.rows.get(chunk, HANDLE);
+    return this.rows.get(chunk, Row.Handle);
   }
 
   /** Where the chunk's run starts in its block. */
   start(chunk: number): number {
-    return offsetOf(this.rows.get(chunk, HANDLE)) + this.rows.get(chunk, START);
+    return offsetOf(this.rows.get(chunk, Row.Handle)) + this.rows.get(chunk, Row.Start);
   }
 
   end(chunk: number): number {
-    return offsetOf(this.rows.get(chunk, HANDLE)) + this.rows.get(chunk, END);
+    return offsetOf(this.rows.get(chunk, Row.Handle)) + this.rows.get(chunk, Row.End);
   }
 
   usedBytes(chunk: number): number {
-    return this.rows.get(chunk, END) - this.rows.get(chunk, START);
+    return this.rows.get(chunk, Row.End) - this.rows.get(chunk, Row.Start);
   }
 
   /** The spare bytes before or after the chunk's run. */
   room(chunk: number, atHead: boolean): number {
     const { rows } = this;
-    return atHead ? rows.get(chunk, START) : this.memory.capacity(this.handle(chunk)) - rows.get(chunk, END);
+    return atHead
+      ? rows.get(chunk, Row.Start)
+      : this.memory.capacity(this.handle(chunk)) - rows.get(chunk, Row.End);
   }
 
   /** The list index of the chunk's first element; for `length`, the list's size. */
   firstIndex(chunk: number): number {
     const { rows } = this;
-    return chunk === rows.length ? this.size : (rows.get(chunk, POSITION) - rows.get(0, POSITION)) | 0;
+    return chunk === rows.length
+      ? sizeOf(this.entry)
+      : (rows.get(chunk, Row.Position) - rows.get(0, Row.Position)) | 0;
   }
 
   count(chunk: number): number {
@@ -95,10 +105,10 @@ export class ChunkDirectory {
     let high = rows.length - 1;
     if (index < this.firstIndex(1)) return 0;
     if (index >= this.firstIndex(high)) return high;
-    const origin = rows.get(0, POSITION);
+    const origin = rows.get(0, Row.Position);
     while (low < high) {
       const middle = (low + high + 1) >>> 1;
-      if (((rows.get(middle, POSITION) - origin) | 0) <= index) low = middle;
+      if (((rows.get(middle, Row.Position) - origin) | 0) <= index) low = middle;
       else high = middle - 1;
     }
     return low;
@@ -107,26 +117,14 @@ export class ChunkDirectory {
   /** `start` and `end` are in the slot's block. */
   place(chunk: number, handle: Handle, start: number, end: number): void {
     const { rows } = this;
-    rows.set(chunk, HANDLE, handle);
-    rows.set(chunk, START, start - offsetOf(handle));
-    rows.set(chunk, END, end - offsetOf(handle));
-  }
-
-  /** Records that the first chunk has grown at its start, or the last at its end. Negative amounts shrink it. */
-  resizeEnd(atHead: boolean, bytes: number, elements: number): void {
-    const { rows } = this;
-    this.addToTotals(bytes, elements);
-    if (atHead) {
-      rows.set(0, POSITION, rows.get(0, POSITION) - elements);
-      rows.set(0, START, rows.get(0, START) - bytes);
-    } else {
-      rows.set(rows.length - 1, END, rows.get(rows.length - 1, END) + bytes);
-    }
+    rows.set(chunk, Row.Handle, handle);
+    rows.set(chunk, Row.Start, start - offsetOf(handle));
+    rows.set(chunk, Row.End, end - offsetOf(handle));
   }
 
   /** Records that a chunk has more or fewer elements and bytes, by renumbering the shorter side. */
   resize(chunk: number, bytes: number, elements: number): void {
-    this.addToTotals(bytes, elements);
+    addToTotals(this.entry, bytes, elements);
     if (elements === 0) return;
     if (chunk * 2 < this.length - 1) this.renumber(0, chunk + 1, -elements);
     else this.renumber(chunk + 1, this.length, elements);
@@ -135,15 +133,16 @@ export class ChunkDirectory {
   /** Adds to the positions of the chunks from `from` up to, not including, `to`. */
   renumber(from: number, to: number, change: number): void {
     const { rows } = this;
-    for (let chunk = from; chunk < to; chunk++) rows.set(chunk, POSITION, rows.get(chunk, POSITION) + change);
+    for (let chunk = from; chunk < to; chunk++)
+      rows.set(chunk, Row.Position, rows.get(chunk, Row.Position) + change);
   }
 
   /** Adds a row for the caller to `place`. It takes the elements from `firstIndex` on from the chunk before. */
   insert(chunk: number, firstIndex: number): void {
     const { rows } = this;
-    const origin = rows.length > 0 ? rows.get(0, POSITION) : 0;
+    const origin = rows.length > 0 ? rows.get(0, Row.Position) : 0;
     rows.insert(chunk);
-    rows.set(chunk, POSITION, origin + firstIndex);
+    rows.set(chunk, Row.Position, origin + firstIndex);
   }
 
   /** Frees the chunks from `from` up to, not including, `to`, with their elements. At least one other must stay. */
@@ -165,15 +164,9 @@ export class ChunkDirectory {
       const isOnly = kept === 0 && chunk === rows.length - 1;
       if (this.usedBytes(chunk) === LINK_BYTES && !isOnly) this.memory.free(this.handle(chunk));
       else if (kept++ !== chunk)
-        copyBytes(rows.block, rows.at(chunk), rows.block, rows.at(kept - 1), ROW_BYTES);
+        copyBytes(rows.block, rows.at(chunk), rows.block, rows.at(kept - 1), Row.Bytes);
     }
     if (kept < to) rows.remove(kept, to - kept);
-  }
-
-  private addToTotals(bytes: number, elements: number): void {
-    const { block, valueStart } = this.entry;
-    block.setInt32(valueStart + SIZE_AT, this.size + elements, true);
-    block.setFloat64(valueStart + RUN_BYTES_AT, this.runBytes + bytes, true);
   }
 }
 
@@ -184,27 +177,8 @@ export function visitChunkSlots(
   visit: SlotVisitor,
 ): number {
   return new SlotWalk(visit).handlesIn(
-    new Rows(storage.memory, ROW_BYTES, block, valueStart),
-    HANDLE,
+    new Rows(storage.memory, Row.Bytes, block, valueStart),
+    Row.Handle,
     cursor,
   );
-}
-
-/** The rows at both ends in pass 0, and the elements there in pass 1; see `ValueType.prefetch`. */
-export function prefetchEnds(entry: Entry, _member: unknown, pass: number, prefetcher: Prefetcher): boolean {
-  const { block: home, valueStart } = entry;
-  const rows = rowsHandle(home, valueStart);
-  const first = rowsStart(home, valueStart);
-  const last = first + (rowsLength(home, valueStart) - 1) * ROW_BYTES;
-  if (pass === 0) {
-    prefetcher.add(rows, first);
-    prefetcher.add(rows, last);
-    return true;
-  }
-  const block = entry.storage.memory.block(rows);
-  const head = block.getInt32(first + HANDLE, true);
-  const tail = block.getInt32(last + HANDLE, true);
-  prefetcher.add(head, offsetOf(head) + block.getInt32(first + START, true));
-  prefetcher.add(tail, offsetOf(tail) + block.getInt32(last + END, true) - LINK_BYTES);
-  return false;
 }

@@ -9,10 +9,11 @@ import type { Slice } from '../../base/bytes/slice';
 import { NULL, offsetOf } from '../../memory/memory';
 import { sizeClassOf } from '../../memory/size-classes';
 import type { Entry } from '../../store/entries/entry';
-import { DIRECTORY_BYTES, ROW_BYTES } from './chunk-directory';
+import { DIRECTORY_BYTES, Row, runBytesOf, sizeOf } from './chunk-directory';
+import { peekEnd, popEnd, pushIfRoom } from './chunk-ends';
 import { ChunkSlots } from './chunk-slots';
 import { Cursor } from './cursor';
-import { extendRun, LINK_BYTES, readEnd, shortenRun, storedBytes, tagOf, type Wanted } from './run';
+import { LINK_BYTES, storedBytes, tagOf, type Wanted } from './run';
 import type { RunStore } from './run-store';
 
 const SMALL_CHUNK_BYTES = 4096;
@@ -28,11 +29,9 @@ function chunkBytesFor(elementBytes: number): number {
 }
 
 export class ChunkedRuns implements RunStore {
-  private readonly chunks: ChunkSlots;
+  private directory: ChunkSlots | undefined = undefined;
 
-  constructor(entry: Entry) {
-    this.chunks = new ChunkSlots(entry);
-  }
+  constructor(private readonly entry: Entry) {}
 
   /** Turns an entry that holds this run into a directory, with the run as its only chunk. */
   static around(entry: Entry, run: Slice, size: number): ChunkedRuns {
@@ -41,7 +40,7 @@ export class ChunkedRuns implements RunStore {
     run.copyTo(memory.block(chunk), offsetOf(chunk));
     let rows = NULL;
     try {
-      rows = memory.allocate(FIRST_ROWS * ROW_BYTES);
+      rows = memory.allocate(FIRST_ROWS * Row.Bytes);
       entry.resize(DIRECTORY_BYTES);
     } catch (error) {
       memory.free(chunk);
@@ -55,11 +54,11 @@ export class ChunkedRuns implements RunStore {
   }
 
   get size(): number {
-    return this.chunks.size;
+    return sizeOf(this.entry);
   }
 
   get runBytes(): number {
-    return this.chunks.runBytes;
+    return runBytesOf(this.entry);
   }
 
   blockOf(chunk: number): Block {
@@ -72,24 +71,19 @@ export class ChunkedRuns implements RunStore {
   }
 
   push(atHead: boolean, element: Slice): void {
-    const { chunks } = this;
     const tag = tagOf(element);
     const step = LINK_BYTES + storedBytes(tag, element.length);
-    if (chunks.room(this.endChunk(atHead), atHead) < step) this.addEndChunk(atHead, step);
-    extendRun(chunks.blockOf(this.endChunk(atHead)), this.endLink(atHead), atHead, step, tag, element);
-    chunks.resizeEnd(atHead, step, 1);
+    while (!pushIfRoom(this.entry, atHead, step, tag, element)) this.addEndChunk(atHead, step);
   }
 
   peek(atHead: boolean, digitBlock: Block): Slice {
-    return readEnd(this.chunks.blockOf(this.endChunk(atHead)), this.endLink(atHead), atHead, digitBlock);
+    return peekEnd(this.entry, atHead, digitBlock);
   }
 
   pop(atHead: boolean): void {
-    const { chunks } = this;
+    if (!popEnd(this.entry, atHead, SMALL_CHUNK_BYTES)) return;
     const chunk = this.endChunk(atHead);
-    const step = shortenRun(chunks.blockOf(chunk), this.endLink(atHead), atHead);
-    chunks.resizeEnd(atHead, -step, -1);
-    if (step > SMALL_CHUNK_BYTES || chunks.usedBytes(chunk) === LINK_BYTES) this.tidy(chunk, chunk + 1);
+    this.tidy(chunk, chunk + 1);
   }
 
   seekRoom(index: number, bytes: number): Cursor {
@@ -171,6 +165,11 @@ export class ChunkedRuns implements RunStore {
     }
   }
 
+  private get chunks(): ChunkSlots {
+    this.directory ??= new ChunkSlots(this.entry);
+    return this.directory;
+  }
+
   private cursorIn(chunk: number, index: number): Cursor {
     const { chunks } = this;
     return Cursor.in(
@@ -186,11 +185,6 @@ export class ChunkedRuns implements RunStore {
 
   private endChunk(atHead: boolean): number {
     return atHead ? 0 : this.chunks.length - 1;
-  }
-
-  private endLink(atHead: boolean): number {
-    const { chunks } = this;
-    return atHead ? chunks.start(0) : chunks.end(chunks.length - 1) - LINK_BYTES;
   }
 
   private isTooLong(chunk: number, addedBytes: number): boolean {
@@ -222,14 +216,14 @@ export class ChunkedRuns implements RunStore {
     const sealed = this.endChunk(atHead);
     if (sizeClassOf(chunks.usedBytes(sealed)) < sizeClassOf(chunks.capacity(sealed))) chunks.trim(sealed);
 
-    const roomy = Math.min(chunkBytesFor(bytes), chunks.runBytes * SPARE_SHARE);
+    const roomy = Math.min(chunkBytesFor(bytes), this.runBytes * SPARE_SHARE);
     const elements = Math.max(1, ((roomy - LINK_BYTES) / bytes) | 0);
     const chunk = atHead ? 0 : chunks.length;
     const handle = chunks.insertSlot(chunk, chunks.firstIndex(chunk), LINK_BYTES + elements * bytes);
     const at = offsetOf(handle) + (atHead ? memory.capacity(handle) - LINK_BYTES : 0);
     memory.block(handle).setUint8(at, 0);
     chunks.place(chunk, handle, at, at + LINK_BYTES);
-    if (chunks.size === 0) chunks.discard(1 - chunk, 2 - chunk);
+    if (this.size === 0) chunks.discard(1 - chunk, 2 - chunk);
   }
 
   private split(chunk: number): void {

@@ -9,6 +9,7 @@ import type { Block } from '../../base/bytes/block';
 import { Slice } from '../../base/bytes/slice';
 import { MAX_INT64_CHARS } from '../../base/numbers/int64';
 import type { ReplyWriter } from '../../resp/writer';
+import { replyWithStored } from '../../store/reply-stored';
 
 export const LINK_BYTES = 1;
 
@@ -120,7 +121,7 @@ export function replyWithElement(
   tag: number,
   digitBlock: Block,
 ): void {
-  if (tag < DIGITS) reply.bulkAt(block, at + LINK_BYTES, tag);
+  if (tag < DIGITS) replyWithStored(reply, block, at + LINK_BYTES, tag);
   else reply.bulk(readEncoded(block, at + LINK_BYTES, tag, digitBlock));
 }
 

@@ -1,5 +1,6 @@
 import type { ValueType } from '../../store/entries/value-type';
-import { prefetchEnds, visitChunkSlots } from './chunk-directory';
+import { visitChunkSlots } from './chunk-directory';
+import { prefetchEnds } from './chunk-ends';
 import { LIST_CODEC } from './codec';
 import { INLINE_HEADER_BYTES } from './inline-run';
 import { List } from './list';

@@ -3,6 +3,7 @@ import { Slice } from '../../base/bytes/slice';
 import { readVarint, varintBytes } from '../../base/bytes/varint';
 import type { ReplyWriter } from '../../resp/writer';
 import type { Storage } from '../../store/entries/storage';
+import { replyWithStored } from '../../store/reply-stored';
 import type { Rows } from '../../store/rows/rows';
 import { touchStretch } from '../../store/touch';
 import { DIGIT_RANGE, EntryFlag, entryAfter, entryBefore, headOf, MS_WEIGHT } from './entry-format';
@@ -101,10 +102,10 @@ export class EntryCursor {
     reply.array(fieldCount * 2);
     for (let i = 0; i < fieldCount; i++) {
       const length = readVarint(block, this.fieldAt);
-      reply.bulkAt(block, this.passField(length), length);
+      replyWithStored(reply, block, this.passField(length), length);
       const tag = this.readNatural();
       if (tag & 1) reply.bulkInteger((tag - 1) / 2);
-      else reply.bulkAt(block, this.pass(tag >>> 1), tag >>> 1);
+      else replyWithStored(reply, block, this.pass(tag >>> 1), tag >>> 1);
     }
   }
 
