@@ -254,7 +254,7 @@ test('a result that memory runs out for leaves nothing behind', () => {
   const pair = new Pair();
   const { memory } = pair.storage;
   const allocate = memory.allocate.bind(memory);
-  for (let i = 0; i < 800; i++) pair.model.set(nameOf(i), i);
+  for (let i = 0; i < 850; i++) pair.model.set(nameOf(i), i);
   for (let allowed = 0; !pair.set; allowed++) {
     let left = allowed;
     memory.allocate = (bytes) => {

@@ -14,7 +14,7 @@ import { At, FIRST_NODE, NO_NODE, type NodeId, type Nodes } from './nodes';
 
 export const MAX_UNINDEXED_SIZE = 512;
 const TAGS_PER_STEP = TAG_COUNT / 4;
-const MEMBERS_PER_STEP = 64;
+const MEMBERS_PER_STEP = 96;
 
 export function indexedTagsFor(size: number): number {
   const steps = Math.ceil(Math.max(0, size - MAX_UNINDEXED_SIZE) / MEMBERS_PER_STEP);
