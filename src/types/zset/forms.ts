@@ -19,7 +19,7 @@ import { MAX_LEAF_MEMBERS, splitLeaf } from './tree/regrouping';
 import { Tree } from './tree/tree';
 
 /** Beyond this, shifting one leaf's bytes costs more than going through a tree. */
-const MAX_ENTRY_LEAF_BYTES = 12 * 1024;
+const MAX_ENTRY_LEAF_BYTES = 16 * 1024;
 /** A tree of this size fits an entry, whatever its names. */
 export const MAX_COLLAPSED_SIZE = 128;
 const FIRST_TABLE_BYTES = 16 * ROW_BYTES;

@@ -23,8 +23,10 @@ function totalSize(operands: readonly Operand[]): number {
   return operands.reduce((count, { scores }) => count + scores.size, 0);
 }
 
-export function smallestFirst(operands: readonly Operand[]): Operand[] {
-  return operands.toSorted((a, b) => a.scores.size - b.scores.size);
+export function smallestFirst(operands: readonly Operand[]): readonly Operand[] {
+  // Sorting even two takes as long as adding a few members.
+  const isOrdered = operands.every(({ scores }, i) => i === 0 || operands[i - 1].scores.size <= scores.size);
+  return isOrdered ? operands : operands.toSorted((a, b) => a.scores.size - b.scores.size);
 }
 
 export const unite: Combine = (result, operands, aggregate) => {

@@ -67,5 +67,7 @@ export function readOperands(db: Database, args: Args, index: number): Operand[]
   if (count < 1)
     throw new ReplyError(`ERR at least 1 input key is needed for '${args.text(0).toLowerCase()}' command`);
   if (index + count >= args.count) throw SYNTAX_ERROR;
-  return args.range(index + 1, index + 1 + count).map((key) => ({ scores: readScores(db, key), weight: 1 }));
+  const operands: Operand[] = [];
+  for (let i = 1; i <= count; i++) operands.push({ scores: readScores(db, args.key(index + i)), weight: 1 });
+  return operands;
 }
