@@ -92,6 +92,10 @@ export class Client {
   /** Its share of the `HeapAllowance`. */
   heapBytes = 0;
   isClosed = false;
+  /** Since it connected. Commands include those of its transactions and scripts. */
+  receivedBytes = 0;
+  sentBytes = 0;
+  commandCount = 0;
   /** Whether the outbox has it listed. */
   awaitsFlush = false;
 

@@ -69,8 +69,25 @@ onBoth('CLIENT', (start) => {
     expect(fields).toMatchObject({ name: 'w', db: '3', flags: 'x', multi: '1', watch: '2', cmd: 'get' });
     expect(fields).toMatchObject({ addr: `127.0.0.1:${other.socket.localPort}`, user: 'default', resp: '2' });
     expect(Object.keys(fields).join(' ')).toBe(
-      'id addr laddr fd name age idle flags db sub psub ssub multi watch qbuf qbuf-free argv-mem multi-mem rbs rbp obl oll omem tot-mem events cmd user redir resp lib-name lib-ver io-thread',
+      'id addr laddr fd name age idle flags db sub psub ssub multi watch qbuf qbuf-free argv-mem multi-mem rbs rbp obl oll omem tot-mem events cmd user redir resp lib-name lib-ver io-thread tot-net-in tot-net-out tot-cmds',
     );
+  });
+
+  test("LIST counts a connection's bytes and commands, those of its scripts too", async () => {
+    const { admin, other, id } = await twoClients();
+    const totals = async () => {
+      const fields = await lineFor(admin, id);
+      return ['tot-net-in', 'tot-net-out', 'tot-cmds'].map((name) => Number(fields[name]));
+    };
+    const [received, sent, commands] = await totals();
+    await other.run('PING');
+    expect(await totals()).toEqual([received + 14, sent + 7, commands + 1]);
+    await other.call('EVAL', "redis.call('PING')", 0);
+    other.send(...BLOCK);
+    await blocked(admin, 1);
+    expect((await totals())[2]).toBe(commands + 3);
+    await admin.call('CLIENT', 'UNBLOCK', id);
+    expect((await totals())[2]).toBe(commands + 4);
   });
 
   test('KILL closes those that match every filter, and the killer after its reply', async () => {

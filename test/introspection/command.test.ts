@@ -16,6 +16,24 @@ async function catalogueOf({ connect }) {
   return catalogue;
 }
 
+/** The commands of modules, of a cluster of several nodes, and for testing a server's own internals. */
+const BEYOND_THE_CORE = /^(cluster|module\||trimslots$|pfselftest$)/;
+const AWAITED = /^(delex|digest|hotkeys.*|xackdel|xcfgset|xdelex|xidmprecord)$/;
+
+async function lackedOf(reference) {
+  const [ours, theirs] = [await catalogueOf(await startMayfly()), await catalogueOf(reference)];
+  const isCore = (name) => !BEYOND_THE_CORE.test(name) && !theirs.get(name).flags.includes('module');
+  return [...theirs.keys()].filter((name) => !ours.has(name) && isCore(name) && !AWAITED.test(name));
+}
+
+/** Where Mayfly follows a later Redis than 8.6: what it says, in the words of 8.6. */
+function asInOlderRedis(name, fact) {
+  const text = String(fact);
+  return /^(xread|georadius)/.test(name)
+    ? text.replaceAll(',"incomplete"', '')
+    : text.replace(',script_runner', '');
+}
+
 cases('COMMAND', {
   'GETKEYS finds keys wherever they are': [
     ['COMMAND GETKEYS MSET a 1 b 2', ['a', 'b']],
@@ -59,17 +77,14 @@ describe.skipIf(!hasRedis)('compared with Redis', () => {
       .filter(([name]) => theirs.has(name))
       .flatMap(([name, facts]) =>
         Object.keys(facts)
-          .filter((fact) => String(facts[fact]) !== String(theirs.get(name)[fact]))
+          .filter((fact) => asInOlderRedis(name, facts[fact]) !== String(theirs.get(name)[fact]))
           .map((fact) => `${name} ${fact}: ${facts[fact]} should be ${theirs.get(name)[fact]}`),
       );
     expect(differences).toEqual([]);
   });
 
-  test('the commands that Mayfly lacks are the known ones', async () => {
-    const [ours, theirs] = [await catalogueOf(await startMayfly()), await catalogueOf(await startRedis())];
-    const lacking = [...theirs].filter(([name, { flags }]) => !ours.has(name) && !flags.includes('module'));
-    const names = lacking.map(([name]) => `${name}\n`).sort();
-    await expect(names.join('')).toMatchFileSnapshot('lacking-commands.txt');
+  test('no core command is lacking', async () => {
+    expect(await lackedOf(await startRedis())).toEqual([]);
   });
 
   test.each([2, 3])('COMMAND INFO uses the same kinds of frame in RESP%i', async (protocol) => {

@@ -74,9 +74,9 @@ cases('permissions', {
     ['GET b', NO_KEY],
     ['EXEC', error('EXECABORT')],
     ['MULTI'],
-    ['ACL SETUSER app resetkeys'],
+    ['ACL SETUSER app -get'],
     ['GET a'],
-    ['EXEC', ['OK', error('no permission to touch the specified keys')]],
+    ['EXEC', ['OK', error('no permission to execute the command')]],
   ],
   'must cover all keys for the patterns of SORT': [
     ...become('+@all ~a'),
@@ -237,3 +237,22 @@ cases('scripts', {
     [`EVAL "return {redis.acl_check_cmd('get', 'a'), redis.acl_check_cmd('get', 'b')}" 0`, [1, null]],
   ],
 });
+
+// Redis 8.6 lets both of these through.
+cases(
+  'keys are checked',
+  {
+    'again in EXEC': [
+      ...become('+@all ~a'),
+      ['MULTI'],
+      ['ACL SETUSER app resetkeys'],
+      ['GET a'],
+      ['EXEC', ['OK', error('no permission to touch the specified keys')]],
+    ],
+    'in an option that is given twice': [
+      ...become('+@all ~a'),
+      ['GEORADIUS a 0 0 1 m STORE a STORE b', NO_KEY],
+    ],
+  },
+  { reference: 'Valkey' },
+);

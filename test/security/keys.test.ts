@@ -19,8 +19,8 @@ function wordsFor(node, random, counter) {
   return node.multiple && random.below(2) === 0 ? [...once(), ...once()] : once();
 }
 
-/** Redis 8.0 has no IFEQ, and finds no key in a PFMERGE without sources. */
-const MISJUDGED_BY_REDIS = /^set .* IFEQ |^pfmerge \S+$/;
+/** Redis 8.6 takes SET's conditions for no read, and finds keys before too few IDs, but none in a lone PFMERGE. */
+const MISJUDGED_BY_REDIS = /^set .* IF\w+ |^xread.* STREAMS \S+( \S+ \S+)*$|^pfmerge \S+$/;
 
 describe.skipIf(!hasRedis)('compared with Redis', () => {
   test('every command has the same keys, for the same uses', async () => {

@@ -36,8 +36,9 @@ onBoth('limits', (start) => {
 
   test('a reply over the hard limit is never sent', async () => {
     const wire = await (await start({ 'client-output-buffer-limit': 'normal 500kb 0 0' })).connect();
-    await wire.call('SET', 'k', MEGABYTE);
-    await expect(wire.run('GET k')).rejects.toThrow('closed');
+    // Redis 8.6 does not count a large string that it sends without copying.
+    await wire.call('RPUSH', 'k', MEGABYTE);
+    await expect(wire.run('LINDEX k 0')).rejects.toThrow('closed');
   });
 });
 

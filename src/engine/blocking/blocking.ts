@@ -70,6 +70,7 @@ export class Blocking implements KeyWaits {
     if (client.wait !== wait) return;
     if (request) {
       this.engine.stats.calls[request.command.id]++;
+      client.commandCount++;
       this.engine.stats.recordTime(request.command.id, wait.spentMs, false);
     }
     const replyStart = client.reply.length;

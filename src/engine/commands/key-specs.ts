@@ -86,7 +86,7 @@ export function findKeysBySpecs(specs: readonly KeySpec[], args: Args): KeyRef[]
 }
 
 function lastOf({ last, step, limit = 1 }: KeyRange, start: number, args: Args): number {
-  if (last === 'counted') return start + Number(parseInt64(args.bytes(start)) ?? 0) * step;
+  if (last === 'counted') return start + 1 + (Number(parseInt64(args.bytes(start)) ?? 0) - 1) * step;
   return last >= 0 ? start + last : start + Math.floor((args.count - start) / limit) + last;
 }
 

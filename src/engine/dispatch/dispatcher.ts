@@ -158,7 +158,10 @@ export class Dispatcher {
       this.fail(client, command, args, error, keyspace.changes !== changesBefore);
     }
     this.depth--;
-    if (client.wait === undefined || !client.wait.isUnserved) this.engine.stats.calls[id]++;
+    if (client.wait === undefined || !client.wait.isUnserved) {
+      this.engine.stats.calls[id]++;
+      client.caller.commandCount++;
+    }
     if (effects.active && keyspace.changes !== changesBefore && !effects.handled && !(flags & Flag.Wrapper)) {
       effects.record(db, args);
     }

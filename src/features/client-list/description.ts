@@ -6,7 +6,8 @@ import type { Host } from './host';
 
 /** Client libraries parse the line, and need each of Redis's fields in this order. Any other comes after them. */
 const FIELD_ORDER = `id addr laddr fd name age idle flags db sub psub ssub multi watch qbuf qbuf-free argv-mem
-  multi-mem rbs rbp obl oll omem tot-mem events cmd user redir resp lib-name lib-ver io-thread`.split(/\s+/);
+  multi-mem rbs rbp obl oll omem tot-mem events cmd user redir resp lib-name lib-ver io-thread
+  tot-net-in tot-net-out tot-cmds`.split(/\s+/);
 const FLAG_ORDER = [...'OSMPxbtRBdcUeT'];
 
 function inOrder<Value>(
@@ -83,6 +84,9 @@ export class ClientList implements ClientListOffer {
       'lib-name': client.libraryName,
       'lib-ver': client.libraryVersion,
       'io-thread': 0,
+      'tot-net-in': client.receivedBytes,
+      'tot-net-out': client.sentBytes,
+      'tot-cmds': client.commandCount,
     };
   }
 }

@@ -47,6 +47,7 @@ const INERT: Readonly<Record<string, Readonly<Record<string, Default>>>> = {
     'oom-score-adj-values': { words: ['0', '200', '800'] },
     supervised: { choices: ['no', 'upstart', 'systemd', 'auto'] },
     'locale-collate': '',
+    lookahead: 16,
     'socket-mark-id': 0,
     'max-new-connections-per-cycle': 10,
     'max-new-tls-connections-per-cycle': 1,
@@ -64,11 +65,15 @@ const INERT: Readonly<Record<string, Readonly<Record<string, Default>>>> = {
     'hide-user-data-from-log': false,
     'ignore-warnings': '',
   },
-  'There are no modules.': { 'enable-module-command': { choices: ['no', 'yes', 'local'] } },
+  'There are no modules.': {
+    'enable-module-command': { choices: ['no', 'yes', 'local'] },
+    'vset-force-single-threaded-execution': false,
+  },
   'These tune how Redis writes and checks its files.': {
     'rdb-del-sync-files': false,
     'rdb-save-incremental-fsync': true,
     'aof-rewrite-incremental-fsync': true,
+    'aof-load-corrupt-tail-max-size': 0,
     'aof-timestamp-enabled': false,
     'aof-use-rdb-preamble': true,
     'no-appendfsync-on-rewrite': false,
@@ -104,6 +109,9 @@ const INERT: Readonly<Record<string, Readonly<Record<string, Default>>>> = {
     'cluster-replica-no-failover': false,
     'cluster-replica-validity-factor': 10,
     'cluster-require-full-coverage': true,
+    'cluster-slot-migration-handoff-max-lag-bytes': { bytes: 1048576 },
+    'cluster-slot-migration-write-pause-timeout': 10000,
+    'cluster-slot-stats-enabled': { words: ['no'] },
   },
 };
 

@@ -34,7 +34,7 @@ function subscriber(action: string, kind: Kind, parameter: string, summary: stri
   return command({
     syntax: `${action.toUpperCase()} ${parameter} [${parameter} ...]`,
     summary,
-    flags: SUBSCRIBING,
+    flags: SUBSCRIBING | Flag.DenyOom,
     moreKeys: shardKeys(kind, -1),
     run(client, args, pubsub: PubSub) {
       if (kind === 'shardChannels' && client.transaction) throw NOT_IN_MULTI;

@@ -117,6 +117,7 @@ export class Connection implements Link {
     output.cork();
     for (const [i, chunk] of chunks.entries()) {
       engine.stats.outputBytes += chunk.length;
+      this.client.sentBytes += chunk.length;
       output.write(chunk, i === chunks.length - 1 ? onSent : undefined);
     }
     output.uncork();
@@ -150,6 +151,7 @@ export class Connection implements Link {
     const { client, pending, engine } = this;
     engine.stats.reads++;
     engine.stats.inputBytes += length;
+    client.receivedBytes += length;
     try {
       this.takeIn(block, length);
     } catch (error) {
@@ -193,6 +195,7 @@ export class Connection implements Link {
     this.client.lastActiveAt = engine.keyspace.now;
     engine.stats.writes++;
     engine.stats.outputBytes += length;
+    this.client.sentBytes += length;
     const sent = this.direct?.writeAtOnce(block.bytes, length) ?? 0;
     // A write that was not taken whole still owns its bytes.
     reply.release(sent === length);

@@ -58,9 +58,10 @@ export const msetnx = command({
 
 export const msetex = command({
   syntax: `MSETEX numkeys key value [key value ...] [NX | XX] [${TIME_OPTIONS} | KEEPTTL]`,
-  summary: 'Sets several keys to strings with one deadline. From Valkey.',
+  summary: 'Sets several keys to strings with one deadline.',
   flags: Flag.Write | Flag.DenyOom | Flag.Quick,
   keys: 'OW update',
+  tips: ['request_policy:multi_shard', 'response_policy:all_succeeded'],
   run(client, args) {
     const { db, reply } = client;
     const end = 2 + 2 * args.integerBetween(1, 1, INT32_MAX, BAD_NUMKEYS);
