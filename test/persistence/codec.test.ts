@@ -8,19 +8,10 @@ import { RdbError } from '../../src/store/rdb/format';
 import { Compressor, decompress } from '../../src/store/rdb/lzf';
 import { error } from '../support/cases';
 import { onBoth, startMayfly } from '../support/servers';
+import { bytes, le32, listpack, seal, sized } from './encodings';
 import { contentsOf, everyKindOfValue, range, runAll } from './support';
 
 const FUZZ_ROUNDS = Number(process.env.MAYFLY_FUZZ_ROUNDS ?? 1);
-
-const bytes = (...parts) =>
-  Buffer.concat(parts.map((it) => Buffer.from(typeof it === 'number' ? [it] : it, 'latin1')));
-const sized = (content) => bytes(content.length, content);
-const le32 = (value) => Buffer.from(new Uint32Array([value]).buffer);
-
-function seal(body, version = 9) {
-  const covered = bytes(body, version, 0);
-  return bytes(covered, new Crc64().update(covered).digest());
-}
 
 /** Each element is given encoded. */
 function ziplist(...elements) {
@@ -29,13 +20,6 @@ function ziplist(...elements) {
   return sized(
     bytes(le32(size), le32(size - 1 - entries.at(-1).length), elements.length, 0, ...entries, 0xff),
   );
-}
-
-function listpack(...elements) {
-  const entries = bytes(
-    ...elements.map((it) => (typeof it === 'number' ? [it, 1] : bytes(0x80 | it.length, it, it.length + 1))),
-  );
-  return sized(bytes(le32(7 + entries.length), elements.length, 0, entries, 0xff));
 }
 
 const streamId = (ms) => bytes(Buffer.alloc(7), ms, Buffer.alloc(8));
@@ -219,7 +203,7 @@ describe('Damaged input', () => {
   });
 
   test.each([
-    ['a newer version', bytes('REDIS0013', 0xff), 'RDB version is 13'],
+    ['a newer version', bytes('REDIS0018', 0xff), 'RDB version is 18'],
     [
       'a module value',
       bytes('REDIS0009', 7, sized('k'), 0x81, [0x45, 0xe2, 0x52, 0x38, 0xdf, 0x91, 0x2c, 3]),

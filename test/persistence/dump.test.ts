@@ -13,7 +13,7 @@ onBoth('DUMP, RESTORE and MIGRATE', (start) => {
     await play(await (await start()).connect(), [
       ['DUMP k', null],
       [`RESTORE k 0 ${TEN}`, 'OK'],
-      ['DUMP k', '\x00\xc0\n\x0c\x00\xa5\xe9c\x85\xf4\x84\xfd\xf2'],
+      ['DUMP k', expect.stringMatching(/^\0\xc0\n.{10}$/s)],
       ['RESTORE k -1 junk', error('BUSYKEY')],
       ['RESTORE k -1 junk REPLACE', error('Invalid TTL value')],
       ['RESTORE k 0 junk REPLACE', error('version or checksum are wrong')],

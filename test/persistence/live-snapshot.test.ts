@@ -1,11 +1,19 @@
 import { describe, expect, test } from 'vitest';
 import { LiveSnapshot } from '../../src/store/rdb/live-snapshot';
+import { MAYFLY } from '../../src/store/rdb/versions';
 import { Generator } from '../differential/generator';
 import { JumpingClock, readRecords } from '../expiry/support';
 import { startMayfly, until } from '../support/servers';
 import { contentsOf, generatedCommands, range, runAll, YEAR_2100_MS } from './support';
 
-const OPTIONS = { aux: {}, libraries: [], compresses: true, checksums: true, keepsUse: false };
+const OPTIONS = {
+  audiences: [MAYFLY],
+  aux: {},
+  libraries: [],
+  compresses: true,
+  checksums: true,
+  keepsUse: false,
+};
 const SEEDS = Number(process.env.MAYFLY_SEEDS ?? 1) * 4;
 
 async function startWith(file) {

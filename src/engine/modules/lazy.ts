@@ -2,6 +2,7 @@
 
 import { once } from '../../base/once';
 import type { ValueType } from '../../store/entries/value-type';
+import type { RecordKind } from '../../store/rdb/codec';
 import type { Declaration, Declared, Handler } from '../command';
 import { defineModule, type EngineFor, type Module } from '../module';
 import type { ModuleDeclaration } from './declaration';
@@ -43,8 +44,8 @@ type Loaded = 'types' | 'create' | 'stop' | 'resetStats';
 export interface Manifest<State, Table, Listed>
   extends Omit<ModuleDeclaration<Lazy<State>, Table, never, never>, Loaded | 'commands'> {
   readonly commands: Listed;
-  /** The kinds of record that its types read from snapshots. Meeting one loads the module. */
-  readonly objectTypes?: readonly number[];
+  /** The kinds of record that its types read from snapshots, module types among them. Meeting one loads the module. */
+  readonly objectTypes?: readonly RecordKind[];
 }
 
 export interface Implementation<State, Table, Offers, Listed> {

@@ -6,6 +6,7 @@ import type { Args } from '../../resp/args';
 import type { Entry } from '../../store/entries/entry';
 import { LiveSnapshot } from '../../store/rdb/live-snapshot';
 import { type AuxFields, type SnapshotOptions, SnapshotWriter, writeSnapshot } from '../../store/rdb/records';
+import { MAYFLY } from '../../store/rdb/versions';
 import type { SnapshotTaking, SnapshotTarget } from '../offers/persistence';
 import type { TransactionsOffer } from '../offers/transactions';
 import type { Host } from './host';
@@ -14,7 +15,14 @@ import type { Host } from './host';
 const MAX_CHUNKS_AHEAD = 8;
 /** Deadlines come first: while expiry has work left, the scan gets this much time for each slice of that. */
 const YIELDING_SLICE_MS = 0.1;
-const BARE: SnapshotOptions = { aux: {}, libraries: [], compresses: false, checksums: true, keepsUse: false };
+const BARE: SnapshotOptions = {
+  audiences: [MAYFLY],
+  aux: {},
+  libraries: [],
+  compresses: false,
+  checksums: true,
+  keepsUse: false,
+};
 
 /** Hands chunks to a target one at a time. */
 class Delivery {
@@ -73,12 +81,17 @@ export class Snapshots implements SnapshotTaking {
 
   withoutKeys(hasModuleData: boolean): Buffer[] {
     const { keyspace, modules } = this.engine;
-    const writer = new SnapshotWriter(keyspace, {
-      ...BARE,
-      ...(hasModuleData && modules.saveSnapshot()),
-      aux: {},
-    });
+    const writer = new SnapshotWriter(
+      keyspace,
+      {
+        ...BARE,
+        ...(hasModuleData && modules.saveSnapshot()),
+        aux: {},
+      },
+      MAYFLY,
+    );
     const chunks: Buffer[] = [];
+    writer.sign();
     writer.end();
     for (let chunk = writer.nextChunk(); chunk; chunk = writer.nextChunk()) chunks.push(chunk);
     return chunks;

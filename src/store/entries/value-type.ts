@@ -1,7 +1,7 @@
 import type { Slice } from '../../base/bytes/slice';
 import type { Prefetcher } from '../../memory/prefetcher';
 import type { KeyEvent } from '../events';
-import type { Codec } from '../rdb/codec';
+import { type Codec, kindsReadBy, type RecordKind } from '../rdb/codec';
 import type { Digest } from './digest';
 import type { Entry } from './entry';
 import type { SlotOwner, SlotVisitor } from './slots';
@@ -73,7 +73,7 @@ export interface ValueType<View extends Value = Value> extends SlotOwner {
 export class ValueTypes {
   private readonly byCode: (ValueType | undefined)[] = [];
 
-  private readonly byObjectType: (ValueType | undefined)[] = [];
+  private readonly byRecordKind = new Map<RecordKind, ValueType>();
 
   constructor(types: readonly ValueType[]) {
     this.add(types);
@@ -83,9 +83,7 @@ export class ValueTypes {
     for (const type of types) {
       if (this.byCode[type.code]) throw new Error(`Two types have the code ${type.code}`);
       this.byCode[type.code] = type;
-      const { readers, builders } = type.codec;
-      for (const objectType of Object.keys({ ...readers, ...builders }))
-        this.byObjectType[Number(objectType)] = type;
+      for (const kind of kindsReadBy(type.codec)) this.byRecordKind.set(kind, type);
     }
   }
 
@@ -94,8 +92,8 @@ export class ValueTypes {
   }
 
   /** The type that reads this kind of record in a snapshot. */
-  storedAs(objectType: number): ValueType | undefined {
-    return this.byObjectType[objectType];
+  storedAs(kind: RecordKind): ValueType | undefined {
+    return this.byRecordKind.get(kind);
   }
 
   open(entry: Entry): Value {

@@ -1,21 +1,74 @@
 import type { Entry } from '../entries/entry';
 import { STEP_ELEMENTS, type Steps } from './format';
+import type { ModuleReader, ModuleType } from './module-records';
 import type { Packing } from './packings';
 import type { RdbReader } from './reader';
+import { Format } from './versions';
 import type { RdbWriter } from './writer';
+
+/** One way to store a value. Make each once, as a constant, and tell them apart by identity. */
+export interface Form {
+  /** Its object type, as the servers of its format number them; or the module type whose record it is. */
+  readonly type: number | ModuleType;
+  /** The oldest format that has it. */
+  readonly format: Format;
+  /** What a value is called when a server cannot take it: "a set with member deadlines". Not for `Format.Common`. */
+  readonly holds?: string;
+}
+
+/** The forms that could store a value, the best first. One of them must be common, Redis's or Mayfly's. */
+export type Forms = readonly [Form, ...Form[]];
+
+/** For a value that every server reads under this object type. */
+export function commonForm(objectType: number): Forms {
+  return [{ type: objectType, format: Format.Common }];
+}
+
+/** Fills an empty value. */
+type Reader<Input, View> = { read(input: Input, value: View): Steps }['read'];
 
 /** How a type is written in snapshots and DUMP payloads, and all the ways that it has ever been. */
 export interface Codec<View> {
-  /** Redis's number for the form that `write` gives. */
-  objectType(value: View): number;
-  /** What is left to do comes back as steps. */
-  write(out: RdbWriter, value: View): Steps | undefined;
-  /** By object type. Each fills an empty value. */
-  readonly readers: Readonly<Record<number, { read(input: RdbReader, value: View): Steps }['read']>>;
-  /** The same for forms that are read at once, into an entry with as many bytes as they ask for. */
+  /**
+   * A value is written in the first of its forms that the reader has, and a file or payload gets the oldest version
+   * that has all the forms in it. So lead with the oldest form that loses nothing. Files take the first; later ones
+   * serve Valkey and older replicas, which are refused a value that has no form for them. No form may drop data.
+   *
+   * A function is asked about every value before a snapshot's header is written, and again for `write`. It must be
+   * quick, and give the same answer for as long as the value is not written to.
+   */
+  readonly forms: Forms | { of(value: View): Forms }['of'];
+  /**
+   * Writes what follows the type and the key. For a module type's form, that is the values between the id and the
+   * end mark, through a `ModuleWriter`. What is left to do comes back as steps.
+   */
+  write(out: RdbWriter, value: View, form: Form): Steps | undefined;
+  /** By Redis's object type. Those up to 21 are Valkey's too. */
+  readonly readers: Readonly<Record<number, Reader<RdbReader, View>>>;
+  /** By Valkey's object type, from 22 on. */
+  readonly valkeyReaders?: Readonly<Record<number, Reader<RdbReader, View>>>;
+  /** By the module type's name. Each reads the values between the id and the end mark. */
+  readonly moduleReaders?: Readonly<Record<string, Reader<ModuleReader, View>>>;
+  /** Like `readers`, for forms that are read at once, into an entry with as many bytes as they ask for. */
   readonly builders?: Readonly<
     Record<number, (input: RdbReader, allocate: (length: number) => Entry) => void>
   >;
+}
+
+/** What a record is known by: Redis's object type, `valkeyKind` of Valkey's, or the name of a module type. */
+export type RecordKind = number | string;
+
+export function valkeyKind(objectType: number): RecordKind {
+  return `Valkey's ${objectType}`;
+}
+
+export function kindsReadBy({ readers, builders, valkeyReaders, moduleReaders }: Codec<never>): RecordKind[] {
+  const numbers = (table = {}): number[] => Object.keys(table).map(Number);
+  return [
+    ...numbers({ ...readers, ...builders }),
+    ...numbers(valkeyReaders).map(valkeyKind),
+    ...Object.keys(moduleReaders ?? {}),
+  ];
 }
 
 const STEP_BYTES = 64 * 1024;

@@ -1,11 +1,7 @@
 // The constants of Redis's snapshot format. A file is a signature, then records, then End and a CRC-64.
 // A record is an opcode and its operands, or an object type, a key and a value.
 
-/** What Redis 7.4 and 8.0 write, and the newest of Redis's that can be read. */
-export const RDB_VERSION = 12;
-/** Valkey 9 left Redis's numbering, and gives type 22 another meaning. */
-export const VALKEY_VERSION = 80;
-export const SIGNATURE = 'REDIS0012';
+export const SIGNATURE_BYTES = 9;
 export const FIRST_VERSION_WITH_CHECKSUM = 5;
 export const CHECKSUM_BYTES = 8;
 
@@ -49,10 +45,6 @@ export class RdbError extends Error {
 
 export function ensure(condition: unknown, problem: string): asserts condition {
   if (!condition) throw new RdbError(problem);
-}
-
-export function isReadableVersion(version: number): boolean {
-  return version <= RDB_VERSION || version === VALKEY_VERSION;
 }
 
 /**

@@ -4,6 +4,7 @@
 // its table" comes to mean "was there at the start, and is not written yet". A scan in hash order writes and
 // marks such entries; one that is about to change is written first, out of turn; a new one is born marked.
 //
+// - A survey comes first, to find the version. What is written out of turn meanwhile waits for the signature.
 // - Tables are pinned and known by the number that they had at the start, so flushes and swaps do not matter.
 // - A huge value is written in steps. Entries that cannot wait meanwhile go to a side buffer.
 // - One whose type can is forked instead, which is quick, and may change while its fork is written.
@@ -21,7 +22,8 @@ import type { Keyspace } from '../keyspace';
 import { BatchScanner } from './batch';
 import { Fork } from './fork';
 import { finish, type Steps } from './format';
-import { RecordWriter, type SnapshotOptions, SnapshotWriter } from './records';
+import { RecordWriter, type SnapshotOptions, type SnapshotWriter, startSurvey } from './records';
+import type { Survey } from './survey';
 import { CHUNK_BYTES } from './writer';
 
 /** Writing a value of this much memory takes a millisecond or two. */
@@ -40,9 +42,12 @@ type Unfinished =
 export class LiveSnapshot {
   readonly totalKeys: number;
   writtenKeys = 0;
-  /** Undefined once abandoned. */
+  /** Undefined once it is over. */
+  private survey: Survey<SnapshotWriter> | undefined;
+  private readonly unsurveyed: KeyTable[];
+  /** Both are undefined during the survey, and once abandoned. */
   private writer: SnapshotWriter | undefined;
-  private readonly aside: RecordWriter;
+  private aside: RecordWriter | undefined;
   /** The tables that the scan has not finished, with their database numbers. */
   private readonly tables = new Map<KeyTable, number>();
   private readonly scanner = new BatchScanner();
@@ -54,10 +59,9 @@ export class LiveSnapshot {
 
   constructor(
     private readonly keyspace: Keyspace,
-    options: SnapshotOptions,
+    private readonly options: SnapshotOptions,
   ) {
-    this.writer = new SnapshotWriter(keyspace, options);
-    this.aside = new RecordWriter(keyspace, options);
+    this.survey = startSurvey(keyspace, options);
     let totalKeys = 0;
     for (const { id, table } of keyspace.databases) {
       keyspace.pinned.pin(table);
@@ -66,8 +70,11 @@ export class LiveSnapshot {
       totalKeys += table.size;
     }
     this.totalKeys = totalKeys;
+    this.unsurveyed = [...this.tables.keys()];
     keyspace.hooks.beforeWrite.toggle(this.rescue, true);
-    if (this.isScanned) this.endScan();
+    if (!this.isScanned) return;
+    this.endSurvey(this.survey);
+    this.endScan();
   }
 
   /** Whether `step` has no more to do. Chunks may still be waiting. */
@@ -88,10 +95,12 @@ export class LiveSnapshot {
     return this.writer?.nextChunk();
   }
 
-  /** Does a fraction of a millisecond's work. Only between commands. */
+  /** Does a fraction of a millisecond's work. Only between commands. The survey may throw an `UnreadableError`. */
   step(): void {
-    const { unfinished, expedited } = this;
-    if (unfinished) {
+    const { survey, unfinished, expedited } = this;
+    if (survey) {
+      this.surveyBatch(survey);
+    } else if (unfinished) {
       if (resume(unfinished).next().done) this.endValue();
     } else if (expedited.length > 0) {
       const entry = expedited[0].table.find(expedited[0].key);
@@ -106,7 +115,7 @@ export class LiveSnapshot {
 
   /** Returns whether changing this entry now would take long. If so, it is written next. */
   expedite(entry: Entry): boolean {
-    if (!this.writer || !isHuge(entry)) return false;
+    if (!(this.writer ?? this.survey) || !isHuge(entry)) return false;
     if (this.isOwed(entry) ? Fork.isPossibleFor(entry) : !isAt(this.unfinished?.place, entry)) return false;
     if (!this.expedited.some((place) => isAt(place, entry))) this.expedited.push(placeOf(entry));
     return true;
@@ -114,11 +123,29 @@ export class LiveSnapshot {
 
   /** Writes nothing more. `step` must still be called until `isScanned`. */
   abandon(): void {
-    this.writer = undefined;
+    if (this.survey) this.cursor = 0;
+    this.survey = this.writer = this.aside = undefined;
     for (const fork of this.forks.splice(0)) fork.discard();
     this.endValue();
     this.expedited = [];
-    this.aside.out.take();
+  }
+
+  private surveyBatch(survey: Survey<SnapshotWriter>): void {
+    const [table] = this.unsurveyed;
+    for (const handle of this.scanner.scan(table, this.cursor)) {
+      const entry = table.open(handle);
+      if (this.isOwed(entry)) survey.note(entry);
+    }
+    this.cursor = this.scanner.next;
+    if (this.cursor === 0) this.unsurveyed.shift();
+    if (this.unsurveyed.length === 0 || survey.drafts.length === 0) this.endSurvey(survey);
+  }
+
+  private endSurvey(survey: Survey<SnapshotWriter>): void {
+    this.writer = survey.best();
+    this.writer.sign();
+    this.aside = new RecordWriter(this.keyspace, this.options, this.writer.audience);
+    this.survey = undefined;
   }
 
   private scan(): void {
@@ -153,19 +180,24 @@ export class LiveSnapshot {
     return (entry.flags & MARK) !== tableOf(entry).mark;
   }
 
-  /** Writes a value, or sets a fork of it aside. */
-  private take(entry: Entry, writer: RecordWriter | undefined): Steps | undefined {
+  /** Marks an entry as written. Returns its database's number, unless a fork of it is set aside instead. */
+  private take(entry: Entry, mayFork: boolean): number | undefined {
     const table = entry.owner as KeyTable;
     const databaseId = this.tables.get(table) as number;
-    const forks = writer && Fork.isPossibleFor(entry) && isHuge(entry);
+    const forks = mayFork && Fork.isPossibleFor(entry) && isHuge(entry);
     if (forks) this.forks.push(new Fork(databaseId, entry, this.keyspace.pinned));
     entry.flags = (entry.flags & ~MARK) | table.mark;
     this.writtenKeys++;
-    return forks ? undefined : writer?.key(databaseId, entry);
+    return forks ? undefined : databaseId;
+  }
+
+  private write(entry: Entry, writer: RecordWriter | undefined): Steps | undefined {
+    const databaseId = this.take(entry, writer !== undefined);
+    return databaseId === undefined ? undefined : writer?.key(databaseId, entry);
   }
 
   private beginValue(entry: Entry): void {
-    const steps = this.take(entry, this.writer);
+    const steps = this.write(entry, this.writer);
     if (steps && !steps.next().done) this.unfinished = { steps, place: placeOf(entry), entry };
   }
 
@@ -176,13 +208,17 @@ export class LiveSnapshot {
   private endValue(): void {
     this.unfinished?.fork?.discard();
     this.unfinished = undefined;
-    this.writer?.append(this.aside);
+    if (this.aside) this.writer?.append(this.aside);
   }
 
   private readonly rescue = (entry: Entry): void => {
-    const { unfinished } = this;
-    if (this.isOwed(entry)) {
-      finish(this.take(entry, unfinished ? this.aside : this.writer));
+    const { survey, unfinished } = this;
+    if (survey && this.isOwed(entry)) {
+      survey.note(entry);
+      const databaseId = this.take(entry, survey.drafts.length > 0);
+      if (databaseId !== undefined) for (const draft of survey.drafts) finish(draft.key(databaseId, entry));
+    } else if (this.isOwed(entry)) {
+      finish(this.write(entry, unfinished ? this.aside : this.writer));
     } else if (unfinished && isAt(unfinished.place, entry)) {
       finish(resume(unfinished));
       this.endValue();

@@ -10,14 +10,14 @@ import {
   ensure,
   FIRST_VERSION_WITH_CHECKSUM,
   Opcode,
-  RDB_VERSION,
   RdbError,
-  SIGNATURE,
+  SIGNATURE_BYTES,
   type Steps,
-  VALKEY_VERSION,
 } from './format';
+import { readModuleType } from './module-records';
 import type { RdbReader } from './reader';
 import { type Incoming, readValue, refuseModule } from './values';
+import { Format, isReadableVersion, isValkeyVersion, NEWEST_REDIS, NEWEST_VALKEY } from './versions';
 
 const BATCH_KEYS = 128;
 const STEP_BYTES = 16 * 1024;
@@ -98,13 +98,13 @@ export class RdbLoader {
 
   private readSignature(): void {
     const { input } = this;
-    const signature = input.raw(Math.min(SIGNATURE.length, input.remaining)).toString();
+    const signature = input.raw(Math.min(SIGNATURE_BYTES, input.remaining)).toString();
     const [, redis, valkey] = /^(?:REDIS(\d{4})|VALKEY(\d{3}))$/.exec(signature) ?? [];
     ensure(redis ?? valkey, 'it does not start as an RDB file does');
     input.version = Number(redis ?? valkey);
     ensure(
-      redis ? input.version >= 1 && input.version <= RDB_VERSION : input.version === VALKEY_VERSION,
-      `its RDB version is ${input.version}, and Mayfly reads 1 to ${RDB_VERSION} and Valkey's ${VALKEY_VERSION}`,
+      input.version >= 1 && isReadableVersion(input.version) && isValkeyVersion(input.version) === !redis,
+      `its RDB version is ${input.version}, and Mayfly reads 1 to ${NEWEST_REDIS} and Valkey's ${Format.Valkey9_0} to ${NEWEST_VALKEY}`,
     );
   }
 
@@ -153,7 +153,7 @@ export class RdbLoader {
         for (let i = 0; i < SLOT_INFO_LENGTHS; i++) input.length();
         break;
       case Opcode.ModuleAux:
-        throw refuseModule(input);
+        throw refuseModule(readModuleType(input));
       default:
         throw new RdbError("it holds functions in the format of Redis 7.0's release candidates");
     }

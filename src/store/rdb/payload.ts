@@ -5,9 +5,11 @@ import { ReplyError } from '../../base/errors';
 import type { Database } from '../database';
 import type { Entry } from '../entries/entry';
 import { Crc64 } from './crc64';
-import { CHECKSUM_BYTES, ensure, finish, isReadableVersion, Opcode, RDB_VERSION, RdbError } from './format';
+import { CHECKSUM_BYTES, ensure, finish, Opcode, RdbError } from './format';
 import { RdbReader } from './reader';
+import { Survey } from './survey';
 import { type Incoming, readValue, writeValue } from './values';
+import { type Audience, Format, isReadableVersion, MAYFLY } from './versions';
 import { RdbWriter } from './writer';
 
 const VERSION_BYTES = 2;
@@ -15,8 +17,8 @@ const VERSION_BYTES = 2;
 const BAD_SEAL = new ReplyError('ERR DUMP payload version or checksum are wrong');
 const BAD_DATA = new ReplyError('ERR Bad data format');
 
-function seal(out: RdbWriter): Buffer {
-  out.byte(RDB_VERSION);
+function seal(out: RdbWriter, version: Format): Buffer {
+  out.byte(version);
   out.byte(0);
   const chunks = out.take();
   const crc = new Crc64();
@@ -36,10 +38,18 @@ function unseal(payload: Slice): RdbReader {
   return input;
 }
 
-export function dumpValue(entry: Entry, compresses: boolean): Buffer {
+/** For the first of the audiences that can read the value. Throws an `UnreadableError` if none can. */
+export function dumpValue(
+  entry: Entry,
+  compresses: boolean,
+  audiences: readonly Audience[] = [MAYFLY],
+): Buffer {
+  const survey = new Survey(audiences.map((audience) => ({ audience, version: Format.Common })));
+  survey.note(entry);
+  const { audience, version } = survey.best();
   const out = new RdbWriter(compresses);
-  finish(writeValue(out, entry));
-  return seal(out);
+  finish(writeValue(out, entry, audience));
+  return seal(out, version);
 }
 
 /** Builds the value aside, for `db.adopt`. A damaged payload throws a `ReplyError` and leaves nothing behind. */
@@ -61,7 +71,7 @@ export function restoreValue(payload: Slice, { table, keyspace }: Database, key:
 export function dumpLibraries(sources: readonly string[]): Buffer {
   const out = new RdbWriter(true);
   writeLibraries(out, sources);
-  return seal(out);
+  return seal(out, Format.Common);
 }
 
 export function writeLibraries(out: RdbWriter, sources: readonly string[]): void {

@@ -2,8 +2,9 @@ import { Block, EMPTY_BLOCK } from '../../base/bytes/block';
 import { Slice } from '../../base/bytes/slice';
 import { INT32_MAX, type Int64, MAX_INT64_CHARS, narrow, writeInt64 } from '../../base/numbers/int64';
 import { Crc64 } from './crc64';
-import { ensure, Prefix, RDB_VERSION } from './format';
+import { ensure, Prefix } from './format';
 import { decompress, MAX_EXPANSION } from './lzf';
+import { NEWEST_REDIS } from './versions';
 
 const WINDOW_BYTES = 1024 * 1024;
 const MIN_SCRATCH_BYTES = 256;
@@ -25,7 +26,7 @@ export interface ByteSource {
  */
 export class RdbReader {
   readonly size: number;
-  version: number = RDB_VERSION;
+  version: number = NEWEST_REDIS;
   private readonly source: ByteSource | undefined;
   private window: Block = EMPTY_BLOCK;
   private windowStart = 0;

@@ -6,9 +6,11 @@ import type { KeyTable } from '../key-table';
 import type { Keyspace } from '../keyspace';
 import { BatchScanner } from './batch';
 import { Crc64 } from './crc64';
-import { CHECKSUM_BYTES, Opcode, SIGNATURE, type Steps } from './format';
+import { CHECKSUM_BYTES, Opcode, SIGNATURE_BYTES, type Steps } from './format';
 import { writeLibraries } from './payload';
+import { Survey } from './survey';
 import { writeValue } from './values';
+import { type Audience, Format, isValkeyVersion } from './versions';
 import { CHUNK_BYTES, RdbWriter } from './writer';
 
 const NO_DATABASE = -1;
@@ -19,6 +21,8 @@ const CHECKSUM_STEP_BYTES = 32 * 1024;
 export type AuxFields = Readonly<Record<string, string | number>>;
 
 export interface SnapshotOptions {
+  /** It is written for the first of these that can read it all. */
+  readonly audiences: readonly Audience[];
   readonly aux: AuxFields;
   /** The sources of the function libraries. */
   readonly libraries: readonly string[];
@@ -36,6 +40,7 @@ export class RecordWriter {
   constructor(
     protected readonly keyspace: Keyspace,
     protected readonly options: SnapshotOptions,
+    readonly audience: Audience,
   ) {
     this.out = new RdbWriter(options.compresses);
   }
@@ -53,7 +58,7 @@ export class RecordWriter {
       out.int64(deadline);
     }
     if (this.options.keepsUse) this.writeUse(entry);
-    return writeValue(out, entry, entry.key);
+    return writeValue(out, entry, this.audience, entry.key);
   }
 
   append(other: RecordWriter): void {
@@ -78,8 +83,13 @@ export class RecordWriter {
   }
 }
 
-/** A whole snapshot: the header from the moment that it is made, the keys that it is given, and a checksum. */
+/**
+ * A whole snapshot: the header from the moment that it is made, the keys that it is given, and a checksum. It gives
+ * out nothing until `sign` has put the version in front.
+ */
 export class SnapshotWriter extends RecordWriter {
+  version: Format = Format.Common;
+  private isSigned = false;
   private readonly crc = new Crc64();
   /** The chunks that are ready, the next one last, and how much of that one is in the checksum. */
   private taken: Buffer[] = [];
@@ -87,10 +97,9 @@ export class SnapshotWriter extends RecordWriter {
   private isEnded = false;
   private isSealed = false;
 
-  constructor(keyspace: Keyspace, options: SnapshotOptions) {
-    super(keyspace, options);
+  constructor(keyspace: Keyspace, options: SnapshotOptions, audience: Audience) {
+    super(keyspace, options, audience);
     const { out } = this;
-    for (const character of SIGNATURE) out.byte(character.charCodeAt(0));
     const aux = {
       'redis-ver': REDIS_VERSION,
       'mayfly-ver': MAYFLY_VERSION,
@@ -112,6 +121,12 @@ export class SnapshotWriter extends RecordWriter {
     }
   }
 
+  sign(): void {
+    const name = isValkeyVersion(this.version) ? 'VALKEY' : 'REDIS';
+    this.taken = [Buffer.from(name + String(this.version).padStart(SIGNATURE_BYTES - name.length, '0'))];
+    this.isSigned = true;
+  }
+
   end(): void {
     this.out.byte(Opcode.End);
     this.isEnded = true;
@@ -119,7 +134,7 @@ export class SnapshotWriter extends RecordWriter {
 
   /** Does a little of the work of `nextChunk` ahead of it, and returns whether there was any. */
   prepareChunk(): boolean {
-    if (this.taken.length === 0 && (this.isEnded || this.out.size >= CHUNK_BYTES)) {
+    if (this.isSigned && this.taken.length === 0 && (this.isEnded || this.out.size >= CHUNK_BYTES)) {
       this.taken = this.out.take().reverse();
     }
     const chunk = this.taken.at(-1);
@@ -140,26 +155,36 @@ export class SnapshotWriter extends RecordWriter {
   }
 }
 
+export function startSurvey(keyspace: Keyspace, options: SnapshotOptions): Survey<SnapshotWriter> {
+  return new Survey(options.audiences.map((audience) => new SnapshotWriter(keyspace, options, audience)));
+}
+
+function forEachEntry({ databases }: Keyspace, visit: (entry: Entry, databaseId: number) => void): void {
+  const scanner = new BatchScanner();
+  for (const { id, table } of databases) {
+    do for (const handle of scanner.scan(table, scanner.next)) visit(table.open(handle), id);
+    while (scanner.next !== 0);
+  }
+}
+
 /** Writes a snapshot in one go. It changes nothing, so a `LiveSnapshot` may be under way. */
 export function writeSnapshot(
   keyspace: Keyspace,
   options: SnapshotOptions,
   emit: (chunk: Buffer) => void,
 ): void {
-  const writer = new SnapshotWriter(keyspace, options);
-  const scanner = new BatchScanner();
+  const survey = startSurvey(keyspace, options);
+  forEachEntry(keyspace, (entry) => survey.note(entry));
+  const writer = survey.best();
+  writer.sign();
   const drain = (): void => {
     for (let chunk = writer.nextChunk(); chunk; chunk = writer.nextChunk()) emit(chunk);
   };
-  for (const { id, table } of keyspace.databases) {
-    do {
-      for (const handle of scanner.scan(table, scanner.next)) {
-        const steps = writer.key(id, table.open(handle));
-        do drain();
-        while (steps && !steps.next().done);
-      }
-    } while (scanner.next !== 0);
-  }
+  forEachEntry(keyspace, (entry, databaseId) => {
+    const steps = writer.key(databaseId, entry);
+    do drain();
+    while (steps && !steps.next().done);
+  });
   writer.end();
   drain();
 }

@@ -2,23 +2,60 @@
 
 import type { Slice } from '../../base/bytes/slice';
 import type { Entry } from '../entries/entry';
-import type { ValueType } from '../entries/value-type';
+import type { Value, ValueType } from '../entries/value-type';
 import { type KeyTable, tableOf } from '../key-table';
+import { type Form, type Forms, valkeyKind } from './codec';
 import { ensure, ModuleObjectType, RdbError, type Steps } from './format';
+import {
+  ModuleReader,
+  type ModuleType,
+  ModuleWriter,
+  readModuleType,
+  writeModuleType,
+} from './module-records';
 import type { RdbReader } from './reader';
+import { type Audience, canRead, Format, isValkeyVersion, LAST_COMMON_OBJECT_TYPE, nameOf } from './versions';
 import type { RdbWriter } from './writer';
 
-/** A module's type id is nine of these characters, six bits each, and then its version. */
-const MODULE_NAME_CHARACTERS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
-const MODULE_NAME_LENGTH = 9;
+const MAX_SHOWN_KEY_BYTES = 128;
 
-/** Writes the type, the key if there is one, and the value. What is left to do comes back as steps. */
-export function writeValue(out: RdbWriter, entry: Entry, key?: Slice): Steps | undefined {
+/** A value has no form that its audience reads. The message is a phrase that says which, and what it takes. */
+export class UnreadableError extends Error {
+  constructor(entry: Entry, forms: Forms) {
+    const key = JSON.stringify(entry.key.toString().slice(0, MAX_SHOWN_KEY_BYTES));
+    super(
+      `the key ${key} is ${forms[0].holds}, which needs ${forms.map(({ format }) => nameOf(format)).join(' or ')}`,
+    );
+  }
+}
+
+export function formsOf(type: ValueType, entry: Entry, value?: Value): Forms {
+  const { forms } = type.codec;
+  return typeof forms === 'function' ? forms(value ?? type.open(entry)) : forms;
+}
+
+export function formFor(audience: Audience, forms: Forms): Form | undefined {
+  return forms[0].format === Format.Common ? forms[0] : forms.find(({ format }) => canRead(audience, format));
+}
+
+/**
+ * Writes the type, the key if there is one, and the value, which must have a form for the audience. What is left to
+ * do comes back as steps.
+ */
+export function writeValue(out: RdbWriter, entry: Entry, audience: Audience, key?: Slice): Steps | undefined {
   const type = tableOf(entry).types.of(entry);
   const value = type.open(entry);
-  out.byte(type.codec.objectType(value));
+  const form = formFor(audience, formsOf(type, entry, value)) as Form;
+  out.byte(typeof form.type === 'number' ? form.type : ModuleObjectType.Current);
   if (key) out.string(key);
-  return type.codec.write(out, value);
+  if (typeof form.type === 'number') return type.codec.write(out, value, form);
+  writeModuleType(out, form.type);
+  return endModuleRecord(out, type.codec.write(out, value, form));
+}
+
+function* endModuleRecord(out: RdbWriter, steps: Steps | undefined): Steps {
+  if (steps) yield* steps;
+  new ModuleWriter(out).end();
 }
 
 /** An entry that is not in its table's index yet. Its owner inserts or removes it, even if a step throws. */
@@ -36,13 +73,40 @@ export function readValue(
   key: Slice,
   head: number,
 ): Incoming {
-  if (objectType in ModuleObjectType) throw refuseModule(input);
-  const type = table.types.storedAs(objectType);
-  ensure(type, `the object type ${objectType} is unknown`);
-  if (type.codec.builders?.[objectType])
+  if (objectType in ModuleObjectType) return readModuleValue(input, objectType, table, key, head);
+  const isValkeys = objectType > LAST_COMMON_OBJECT_TYPE && isValkeyVersion(input.version);
+  const kind = isValkeys ? valkeyKind(objectType) : objectType;
+  const type = table.types.storedAs(kind);
+  if (!type) throw new RdbError(`the object type ${objectType} is unknown`);
+  const { readers, valkeyReaders = {}, builders } = type.codec;
+  if (!isValkeys && builders?.[objectType])
     return { entry: build(input, objectType, type, table, key, head), steps: undefined };
   const entry = table.allocateEmpty(key, head, type);
-  return { entry, steps: fill(input, objectType, type, entry) };
+  return { entry, steps: fill((isValkeys ? valkeyReaders : readers)[objectType], input, type, entry) };
+}
+
+function readModuleValue(
+  input: RdbReader,
+  objectType: number,
+  table: KeyTable,
+  key: Slice,
+  head: number,
+): Incoming {
+  const moduleType = readModuleType(input);
+  const type = table.types.storedAs(moduleType.name);
+  const read = type?.codec.moduleReaders?.[moduleType.name];
+  if (!type || !read) throw refuseModule(moduleType);
+  ensure(
+    objectType === ModuleObjectType.Current,
+    "it holds module data in the format of Redis 4.0's release candidates",
+  );
+  const entry = table.allocateEmpty(key, head, type);
+  const values = new ModuleReader(input, moduleType);
+  const steps = function* (): Steps {
+    yield* fill(read, values, type, entry);
+    values.end();
+  };
+  return { entry, steps: steps() };
 }
 
 function build(
@@ -67,16 +131,15 @@ function build(
 }
 
 /** Reads nothing before its first step, so that all failures come when the entry has an owner. */
-function* fill(input: RdbReader, objectType: number, type: ValueType, entry: Entry): Steps {
-  yield* type.codec.readers[objectType](input, type.open(entry));
+function* fill<Input>(
+  read: (input: Input, value: Value) => Steps,
+  input: Input,
+  type: ValueType,
+  entry: Entry,
+): Steps {
+  yield* read(input, type.open(entry));
 }
 
-/** Reads the id that module data starts with. */
-export function refuseModule(input: RdbReader): RdbError {
-  const id = BigInt(input.unsigned());
-  let name = '';
-  for (let i = 1; i <= MODULE_NAME_LENGTH; i++) {
-    name += MODULE_NAME_CHARACTERS[Number(BigInt.asUintN(6, id >> BigInt(64 - 6 * i)))];
-  }
-  return new RdbError(`it holds data of the module type '${name}', and Mayfly has no modules`);
+export function refuseModule({ name }: ModuleType): RdbError {
+  return new RdbError(`it holds data of the module type '${name}', which Mayfly does not have`);
 }

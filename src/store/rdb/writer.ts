@@ -66,6 +66,11 @@ export class RdbWriter {
     putInt64(this.block, at, value);
   }
 
+  float(value: number): void {
+    const at = this.claim(4);
+    this.block.setFloat32(at, value, true);
+  }
+
   double(value: number): void {
     const at = this.claim(8);
     this.block.setFloat64(at, value, true);

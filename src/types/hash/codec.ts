@@ -1,10 +1,12 @@
 import type { Slice } from '../../base/bytes/slice';
 import type { Int64 } from '../../base/numbers/int64';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
-import { type Codec, unpack, writeInSteps } from '../../store/rdb/codec';
-import { ensure, repeat, type Steps, VALKEY_VERSION } from '../../store/rdb/format';
+import { type Codec, commonForm, type Form, type Forms, unpack, writeInSteps } from '../../store/rdb/codec';
+import { ensure, repeat, type Steps } from '../../store/rdb/format';
 import { Listpack, type Packing, Ziplist, Zipmap } from '../../store/rdb/packings';
 import type { RdbReader } from '../../store/rdb/reader';
+import { Format } from '../../store/rdb/versions';
+import type { RdbWriter } from '../../store/rdb/writer';
 import { type Hash, MAX_FIELD_DEADLINE } from './hash';
 
 /** Redis's numbers for the forms that this type has been stored in. */
@@ -13,12 +15,19 @@ enum ObjectType {
   ZipmapHash = 9,
   ZiplistHash = 13,
   ListpackHash = 16,
-  /** Valkey's timed hash, or that of Redis's 7.4 release candidates. */
+  /** These two are of Redis 7.4's release candidates. */
   EarlyTimedHash = 22,
   EarlyListpackTimedHash = 23,
   TimedHash = 24,
   ListpackTimedHash = 25,
 }
+
+const VALKEY_TIMED_HASH = 22;
+
+const holds = 'a hash with field deadlines';
+const VALKEY_FORM: Form = { type: VALKEY_TIMED_HASH, format: Format.Valkey9_0, holds };
+const PLAIN = commonForm(ObjectType.Hash);
+const TIMED: Forms = [{ type: ObjectType.TimedHash, format: Format.Redis7_4, holds }, VALKEY_FORM];
 
 const NONE = 0;
 const NONE_IN_VALKEY = -1;
@@ -58,11 +67,23 @@ function readValkeyTimed(input: RdbReader, hash: Hash): Steps {
   });
 }
 
+function writeValkeyTimed(out: RdbWriter, hash: Hash): Steps {
+  out.length(hash.size);
+  return writeInSteps(out, (cursor, count) =>
+    hash.walk(cursor, count, (name, value, deadline) => {
+      out.string(name);
+      out.string(value);
+      out.int64(deadline === NO_DEADLINE ? NONE_IN_VALKEY : deadline);
+    }),
+  );
+}
+
 export const HASH_CODEC: Codec<Hash> = {
-  objectType: (hash) => (hash.earliestDeadline === NO_DEADLINE ? ObjectType.Hash : ObjectType.TimedHash),
+  forms: (hash) => (hash.earliestDeadline === NO_DEADLINE ? PLAIN : TIMED),
 
   /** Due fields are written too: they expire, with their events, wherever they are loaded. */
-  write(out, hash) {
+  write(out, hash, form) {
+    if (form === VALKEY_FORM) return writeValkeyTimed(out, hash);
     const earliest = hash.earliestDeadline;
     const isTimed = earliest !== NO_DEADLINE;
     if (isTimed) out.int64(earliest);
@@ -82,8 +103,7 @@ export const HASH_CODEC: Codec<Hash> = {
     [ObjectType.ZipmapHash]: (input, hash) => readPairs(new Zipmap(input), hash),
     [ObjectType.ZiplistHash]: (input, hash) => readPairs(new Ziplist(input), hash),
     [ObjectType.ListpackHash]: (input, hash) => readPairs(new Listpack(input), hash),
-    [ObjectType.EarlyTimedHash]: (input, hash) =>
-      input.version === VALKEY_VERSION ? readValkeyTimed(input, hash) : readTimed(input, hash, 0),
+    [ObjectType.EarlyTimedHash]: (input, hash) => readTimed(input, hash, 0),
     [ObjectType.EarlyListpackTimedHash]: readTriples,
     [ObjectType.TimedHash]: (input, hash) => readTimed(input, hash, Number(input.int64()) - 1),
     [ObjectType.ListpackTimedHash](input, hash) {
@@ -91,4 +111,6 @@ export const HASH_CODEC: Codec<Hash> = {
       return readTriples(input, hash);
     },
   },
+
+  valkeyReaders: { [VALKEY_TIMED_HASH]: readValkeyTimed },
 };

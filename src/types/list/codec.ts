@@ -1,5 +1,5 @@
 import type { Slice } from '../../base/bytes/slice';
-import { type Codec, unpack, walkInSteps } from '../../store/rdb/codec';
+import { type Codec, commonForm, unpack, walkInSteps } from '../../store/rdb/codec';
 import { ensure, repeat, type Steps } from '../../store/rdb/format';
 import { Listpack, type Packing, Ziplist } from '../../store/rdb/packings';
 import type { RdbReader } from '../../store/rdb/reader';
@@ -34,7 +34,7 @@ function* readQuicklist(input: RdbReader, list: List): Steps {
 }
 
 export const LIST_CODEC: Codec<List> = {
-  objectType: () => ObjectType.List,
+  forms: commonForm(ObjectType.List),
 
   write(out, list) {
     const write = (element: Slice): void => out.string(element);

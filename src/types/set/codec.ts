@@ -1,5 +1,5 @@
 import type { Slice } from '../../base/bytes/slice';
-import { type Codec, unpack, writeInSteps } from '../../store/rdb/codec';
+import { type Codec, commonForm, unpack, writeInSteps } from '../../store/rdb/codec';
 import { ensure, repeat } from '../../store/rdb/format';
 import { Intset, Listpack } from '../../store/rdb/packings';
 import type { SetValue } from './set';
@@ -16,7 +16,7 @@ function add(set: SetValue, member: Slice): void {
 }
 
 export const SET_CODEC: Codec<SetValue> = {
-  objectType: () => ObjectType.Set,
+  forms: commonForm(ObjectType.Set),
 
   write(out, set) {
     out.length(set.size);

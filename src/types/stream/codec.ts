@@ -1,6 +1,6 @@
 // A stream is its nodes, its counters, and its groups.
 
-import type { Codec } from '../../store/rdb/codec';
+import { type Codec, commonForm } from '../../store/rdb/codec';
 import { ensure, type Steps } from '../../store/rdb/format';
 import type { RdbReader } from '../../store/rdb/reader';
 import { readGroups, writeGroups } from './codec-groups';
@@ -30,7 +30,7 @@ function* readStream(input: RdbReader, stream: Stream, format: Format): Steps {
 }
 
 export const STREAM_CODEC: Codec<Stream> = {
-  objectType: () => ObjectType.Stream3,
+  forms: commonForm(ObjectType.Stream3),
 
   *write(out, stream) {
     yield* writeNodes(out, stream);

@@ -1,4 +1,4 @@
-import type { Codec } from '../../store/rdb/codec';
+import { type Codec, commonForm } from '../../store/rdb/codec';
 import type { Steps } from '../../store/rdb/format';
 import { CHUNK_BYTES, MAX_COMPRESSED_BYTES, type RdbWriter } from '../../store/rdb/writer';
 import { MAX_INLINE_STRING_BYTES, REFERENCE_BYTES, StringValue } from './string';
@@ -15,7 +15,7 @@ function* writeLongString(out: RdbWriter, string: StringValue): Steps {
 }
 
 export const STRING_CODEC: Codec<StringValue> = {
-  objectType: () => OBJECT_TYPE,
+  forms: commonForm(OBJECT_TYPE),
 
   write(out, string) {
     const { bytes } = string;

@@ -1,6 +1,6 @@
 import type { Slice } from '../../base/bytes/slice';
 import { parseDouble } from '../../base/numbers/double';
-import { type Codec, unpack, walkInSteps } from '../../store/rdb/codec';
+import { type Codec, commonForm, unpack, walkInSteps } from '../../store/rdb/codec';
 import { ensure, repeat, type Steps } from '../../store/rdb/format';
 import { Listpack, type Packing, Ziplist } from '../../store/rdb/packings';
 import type { RdbReader } from '../../store/rdb/reader';
@@ -39,7 +39,7 @@ function readPacked(packing: Packing, set: SortedSet): Steps {
 }
 
 export const SORTED_SET_CODEC: Codec<SortedSet> = {
-  objectType: () => ObjectType.SortedSet,
+  forms: commonForm(ObjectType.SortedSet),
 
   write(out, set) {
     out.length(set.size);

@@ -1,5 +1,7 @@
 import { keyEvent } from '../../../src/store/events';
-import { OBJECT_TYPE } from './record';
+import { ModuleWriter } from '../../../src/store/rdb/module-records';
+import { Format } from '../../../src/store/rdb/versions';
+import { MODULE_TYPE } from './record';
 
 const ADDED = keyEvent('tally.add', 'd');
 
@@ -27,10 +29,11 @@ const TALLY = {
   open: (entry) => new Tally(entry),
   digest: (tally, digest) => digest.mix(String(tally.total)),
   codec: {
-    objectType: () => OBJECT_TYPE,
-    write: (out, tally) => void out.double(tally.total),
-    readers: {
-      *[OBJECT_TYPE](input, tally) {
+    forms: [{ type: MODULE_TYPE, format: Format.Mayfly, holds: 'a tally' }],
+    write: (out, tally) => void new ModuleWriter(out).double(tally.total),
+    readers: {},
+    moduleReaders: {
+      *[MODULE_TYPE.name](input, tally) {
         tally.total = input.double();
         yield;
       },

@@ -3,12 +3,12 @@
 import { Flag, subcommand } from '../../../src/engine/command';
 import { lazyCommand, lazySubcommand } from '../../../src/engine/modules/lazy';
 import { integer } from '../../../src/engine/settings/setting';
-import { OBJECT_TYPE } from './record';
+import { MODULE_TYPE } from './record';
 
 export const manifest = {
   name: 'tally',
   listing: { name: 'Tally', version: 10203 },
-  objectTypes: [OBJECT_TYPE],
+  objectTypes: [MODULE_TYPE.name],
   settings: { 'tally-step': integer({ summary: 'What TALLY.ADD adds.', default: 1 }) },
   categories: ['tally'],
   commands: {

@@ -1,2 +1,1 @@
-/** No version of Redis has this kind of record. */
-export const OBJECT_TYPE = 100;
+export const MODULE_TYPE = { name: 'mayflyTly', version: 1 };

@@ -1,0 +1,129 @@
+// Data of Redis's modules: the id of a module type, then values that each say what they are, then an end mark.
+// The store reads and writes the id and the end mark, and a codec the values between them.
+
+import type { Slice } from '../../base/bytes/slice';
+import { type Int64, narrow } from '../../base/numbers/int64';
+import { ensure } from './format';
+import type { RdbReader } from './reader';
+import type { RdbWriter } from './writer';
+
+/** An id is nine of these characters, six bits each, and then the version. */
+const NAME_CHARACTERS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
+const NAME_LENGTH = 9;
+const CHARACTER_BITS = 6n;
+const VERSION_BITS = 10n;
+const FLOAT_BYTES = 4;
+
+/** Signed integers have a frame of their own, 1, which Redis never writes. */
+enum Frame {
+  End = 0,
+  Integer = 2,
+  Float = 3,
+  Double = 4,
+  String = 5,
+}
+
+export interface ModuleType {
+  /** Exactly nine letters, digits, dashes or underscores. Those of Mayfly's own start with "mayfly". */
+  readonly name: string;
+  /** Of the layout of its values, from 0 to 1023. */
+  readonly version: number;
+}
+
+export function readModuleType(input: RdbReader): ModuleType {
+  const id = BigInt(input.unsigned());
+  let name = '';
+  for (let bits = id >> VERSION_BITS; name.length < NAME_LENGTH; bits >>= CHARACTER_BITS) {
+    name = NAME_CHARACTERS[Number(BigInt.asUintN(Number(CHARACTER_BITS), bits))] + name;
+  }
+  return { name, version: Number(BigInt.asUintN(Number(VERSION_BITS), id)) };
+}
+
+export function writeModuleType(out: RdbWriter, { name, version }: ModuleType): void {
+  let bits = 0n;
+  for (const character of name) bits = (bits << CHARACTER_BITS) | BigInt(NAME_CHARACTERS.indexOf(character));
+  out.length((bits << VERSION_BITS) | BigInt(version));
+}
+
+/** Each method stands for the `RedisModule_Load…` of its name, and throws an `RdbError` at any other kind of value. */
+export class ModuleReader {
+  constructor(
+    private readonly input: RdbReader,
+    /** The record's type. A reader must refuse a version that it does not know. */
+    readonly type: ModuleType,
+  ) {}
+
+  unsigned(): Int64 {
+    return this.open(Frame.Integer).unsigned();
+  }
+
+  signed(): Int64 {
+    const bits = this.unsigned();
+    return typeof bits === 'number' ? bits : narrow(BigInt.asIntN(64, bits));
+  }
+
+  /** An unsigned that says how many items follow, each of at least one byte. */
+  count(): number {
+    return this.open(Frame.Integer).count();
+  }
+
+  float(): number {
+    return this.open(Frame.Float).raw(FLOAT_BYTES).view().readFloatLE();
+  }
+
+  double(): number {
+    return this.open(Frame.Double).double();
+  }
+
+  string(): Slice {
+    return this.open(Frame.String).string();
+  }
+
+  /** For the store. */
+  end(): void {
+    this.open(Frame.End);
+  }
+
+  private open(frame: Frame): RdbReader {
+    ensure(
+      this.input.length() === frame,
+      `a record of the module type '${this.type.name}' has an unknown layout`,
+    );
+    return this.input;
+  }
+}
+
+/** Each method stands for the `RedisModule_Save…` of its name. */
+export class ModuleWriter {
+  constructor(private readonly out: RdbWriter) {}
+
+  unsigned(value: Int64): void {
+    this.open(Frame.Integer).length(value);
+  }
+
+  signed(value: Int64): void {
+    this.unsigned(value);
+  }
+
+  float(value: number): void {
+    this.open(Frame.Float).float(value);
+  }
+
+  double(value: number): void {
+    this.open(Frame.Double).double(value);
+  }
+
+  string(content: Slice): void {
+    this.open(Frame.String).string(content);
+  }
+
+  /** For the store. */
+  end(): void {
+    this.open(Frame.End);
+  }
+
+  private open(frame: Frame): RdbWriter {
+    this.out.byte(frame);
+    return this.out;
+  }
+}

@@ -1,0 +1,38 @@
+// A snapshot starts with its version, which is the oldest that holds all its values. So the values are looked over
+// first, in a pass that opens only those whose type has a choice of forms. The same pass finds out, before a byte
+// is sent, that whoever the snapshot is for could not read it.
+
+import type { Entry } from '../entries/entry';
+import { tableOf } from '../key-table';
+import { formFor, formsOf, UnreadableError } from './values';
+import { type Audience, Format } from './versions';
+
+/** A snapshot as it would be for one audience. */
+export interface Draft {
+  readonly audience: Audience;
+  version: Format;
+}
+
+export class Survey<Candidate extends Draft> {
+  private failure: UnreadableError | undefined;
+
+  /** `drafts` are in order of preference. Those that cannot hold a value drop out. */
+  constructor(public drafts: readonly Candidate[]) {}
+
+  note(entry: Entry): void {
+    const forms = formsOf(tableOf(entry).types.of(entry), entry);
+    if (forms[0].format === Format.Common || this.failure) return;
+    this.drafts = this.drafts.filter((draft) => {
+      const form = formFor(draft.audience, forms);
+      if (form) draft.version = Math.max(draft.version, form.format);
+      return form;
+    });
+    if (this.drafts.length === 0) this.failure = new UnreadableError(entry, forms);
+  }
+
+  /** The best draft so far. Throws an `UnreadableError` if none is left. */
+  best(): Candidate {
+    if (this.failure) throw this.failure;
+    return this.drafts[0];
+  }
+}
