@@ -1,5 +1,7 @@
 import { defineModule } from '../../engine/module';
+import { deadlineCommands } from '../../engine/shared/members/commands';
 import * as commands from './commands';
+import { HASH_FIELDS } from './fields';
 import { settings } from './settings';
 import { HASH } from './type';
 
@@ -7,6 +9,6 @@ export const hashes = defineModule({
   name: 'hash',
   types: [HASH],
   settings,
-  commands,
+  commands: { ...commands, ...deadlineCommands(HASH_FIELDS) },
   categories: ['hash'],
 });

@@ -9,8 +9,12 @@ import {
 
 const key = (g) => g.key('hash');
 const pairs = (g) => g.some(1, Math.max(3, g.spread / 4), () => [g.member(), g.value()]);
+// Redis 8.6 can crash on an HSETEX that names a field twice.
+const distinctPairs = (g) => [...new Map(pairs(g))];
 const counted = (items) => ['FIELDS', items.length, items];
 const fields = (g) => counted(g.some(1, 3, () => g.member()));
+/** Options may stand on either side of the list. */
+const around = (g, options, list) => g.pick([options, list], [list, options]);
 
 export const hashRules = [
   (g) => [g.pick('HSET', 'HSET', 'HMSET'), key(g), pairs(g)],
@@ -37,17 +41,21 @@ export const hashRules = [
     );
     // A field named twice would meet its own deadline, to the millisecond.
     const distinct = counted([...new Set(g.some(1, 3, () => g.member()))]);
-    return [name, key(g), g.time(form), g.maybe(g.pick('NX', 'XX', 'GT', 'LT')), distinct];
+    const condition = g.maybe(g.pick('NX', 'XX', 'GT', 'LT'));
+    return [name, key(g), g.time(form), around(g, condition, distinct)];
   },
   (g) => ({ words: [g.pick('HTTL', 'HEXPIRETIME'), key(g), fields(g)], relax: approximateSeconds }),
   (g) => ({ words: [g.pick('HPTTL', 'HPEXPIRETIME'), key(g), fields(g)], relax: approximateMs }),
   (g) => [g.pick('HPERSIST', 'HGETDEL'), key(g), fields(g)],
-  (g) => ['HGETEX', key(g), g.maybe(g.pick('PERSIST', g.timeOption())), fields(g)],
+  (g) => ['HGETEX', key(g), around(g, g.maybe(g.pick('PERSIST', g.timeOption())), fields(g))],
   (g) => [
     'HSETEX',
     key(g),
-    g.some(0, 2, () => g.pick('FNX', 'FXX', 'KEEPTTL', g.timeOption())),
-    counted(pairs(g)),
+    around(
+      g,
+      g.some(0, 2, () => g.pick('FNX', 'FXX', 'KEEPTTL', g.timeOption())),
+      counted(distinctPairs(g)),
+    ),
   ],
   (g) => {
     const [hash, field] = [key(g), g.member()];

@@ -1,17 +1,17 @@
 import type { Slice } from '../../../base/bytes/slice';
 import { wrongArity } from '../../../base/errors';
 import { command, Flag } from '../../../engine/command';
+import { readMembers, writeMembers } from '../../../engine/shared/members/lookup';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
 import { HashEvent } from '../events';
 import { HASH } from '../type';
-import { readHash, writeHash } from './lookup';
 import { reportPairs } from './report';
 
 /** Returns how many of the fields are new. */
 function setFields(db: Database, args: Args): number {
   if (args.count % 2 !== 0) throw wrongArity(args.text(0).toLowerCase());
-  const hash = writeHash(db, args, 2, args.count, 2) ?? db.create(args.key(1), HASH);
+  const hash = writeMembers(db, HASH, args, 2, args.count, 2) ?? db.create(args.key(1), HASH);
   let added = 0;
   for (let i = 2; i < args.count; i += 2) if (hash.set(args.bytes(i), args.bytes(i + 1))) added++;
   reportPairs(db, args, HashEvent.Hset);
@@ -41,7 +41,7 @@ export const hsetnx = command({
   flags: Flag.Write | Flag.DenyOom | Flag.Fast,
   keys: 'RW insert',
   run({ db, reply }, args) {
-    const hash = writeHash(db, args, 2, 3) ?? db.create(args.key(1), HASH);
+    const hash = writeMembers(db, HASH, args, 2, 3) ?? db.create(args.key(1), HASH);
     if (hash.has(args.bytes(2))) return reply.integer(0);
     hash.set(args.bytes(2), args.bytes(3));
     reportPairs(db, args, HashEvent.Hset);
@@ -53,7 +53,7 @@ export const hget = command({
   syntax: 'HGET key field',
   summary: 'Returns the value of a field.',
   flags: Flag.ReadOnly | Flag.Fast,
-  run: ({ db, reply }, args) => reply.bulkOrNil(readHash(db, args, 2)?.get(args.bytes(2))),
+  run: ({ db, reply }, args) => reply.bulkOrNil(readMembers(db, HASH, args, 2)?.get(args.bytes(2))),
 });
 
 export const hmget = command({
@@ -61,7 +61,7 @@ export const hmget = command({
   summary: 'Returns the values of several fields.',
   flags: Flag.ReadOnly | Flag.Fast,
   run({ db, reply }, args) {
-    const hash = readHash(db, args, 2);
+    const hash = readMembers(db, HASH, args, 2);
     reply.array(args.count - 2);
     for (let i = 2; i < args.count; i++) reply.bulkOrNil(hash?.get(args.bytes(i)));
   },
@@ -72,7 +72,7 @@ export const hexists = command({
   summary: 'Tells whether a field exists.',
   flags: Flag.ReadOnly | Flag.Fast,
   keys: 'RO',
-  run: ({ db, reply }, args) => reply.flag(readHash(db, args, 2)?.has(args.bytes(2)) ?? false),
+  run: ({ db, reply }, args) => reply.flag(readMembers(db, HASH, args, 2)?.has(args.bytes(2)) ?? false),
 });
 
 export const hstrlen = command({
@@ -80,7 +80,8 @@ export const hstrlen = command({
   summary: "Returns the length of a field's value.",
   flags: Flag.ReadOnly | Flag.Fast,
   keys: 'RO',
-  run: ({ db, reply }, args) => reply.integer(readHash(db, args, 2)?.get(args.bytes(2))?.length ?? 0),
+  run: ({ db, reply }, args) =>
+    reply.integer(readMembers(db, HASH, args, 2)?.get(args.bytes(2))?.length ?? 0),
 });
 
 export const hlen = command({
@@ -103,7 +104,7 @@ export const hdel = command({
   run({ db, reply }, args) {
     // With active expiry off, a due field that is still in place counts here, as it does for HLEN.
     const { isActive, isExhaustive } = db.keyspace.expiry;
-    const hash = isActive || isExhaustive ? writeHash(db, args, 2) : db.write(args.key(1), HASH);
+    const hash = isActive || isExhaustive ? writeMembers(db, HASH, args, 2) : db.write(args.key(1), HASH);
     if (!hash) return reply.integer(0);
     const removed: Slice[] = [];
     for (let i = 2; i < args.count; i++) if (hash.delete(args.bytes(i))) removed.push(args.bytes(i));

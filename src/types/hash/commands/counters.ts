@@ -3,10 +3,10 @@ import { parseInt64 } from '../../../base/numbers/int64';
 import { parseLongDouble, ZERO } from '../../../base/numbers/long-double';
 import { command, Flag } from '../../../engine/command';
 import { addFloats, addIntegers } from '../../../engine/shared/arithmetic';
+import { writeMembers } from '../../../engine/shared/members/lookup';
 import { NOWHERE } from '../../../store/members/bucket';
 import { HashEvent } from '../events';
 import { HASH } from '../type';
-import { writeHash } from './lookup';
 import { reportPairs } from './report';
 
 const FIELD_NOT_AN_INTEGER = new ReplyError('ERR hash value is not an integer');
@@ -20,7 +20,7 @@ export const hincrby = command({
   keys: 'RW access update',
   run({ db, reply }, args) {
     const amount = args.int64(3);
-    const hash = writeHash(db, args, 2, 3) ?? db.create(args.key(1), HASH);
+    const hash = writeMembers(db, HASH, args, 2, 3) ?? db.create(args.key(1), HASH);
     const spot = hash.find(args.bytes(2));
     const current = spot === NOWHERE ? 0 : parseInt64(hash.valueAt(spot));
     if (current === undefined) throw FIELD_NOT_AN_INTEGER;
@@ -41,7 +41,7 @@ export const hincrbyfloat = command({
     const amount = parseLongDouble(args.bytes(3));
     if (!amount) throw NOT_A_FLOAT;
     if (amount === 'infinite') throw NOT_FINITE;
-    const hash = writeHash(db, args, 2, 3);
+    const hash = writeMembers(db, HASH, args, 2, 3);
     const text = hash?.get(field);
     const current = text ? parseLongDouble(text) : ZERO;
     if (!current) throw FIELD_NOT_A_FLOAT;

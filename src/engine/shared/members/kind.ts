@@ -1,0 +1,29 @@
+import type { Slice } from '../../../base/bytes/slice';
+import type { Value, ValueType } from '../../../store/entries/value-type';
+import type { KeyEvent } from '../../../store/events';
+import type { MemberSyntax } from './syntax';
+
+/** What the deadline commands need of a collection. */
+export interface TimedMembers extends Value {
+  /** NO_DEADLINE for a member without one; undefined for no member, or for one that is due. */
+  deadlineOf(name: Slice): number | undefined;
+  /** The member exists. NO_DEADLINE removes its deadline. */
+  setDeadline(name: Slice, deadline: number): void;
+  /** Returns whether the member was there. */
+  delete(name: Slice): boolean;
+}
+
+/** Hash fields, set members or sorted-set members. */
+export interface MemberKind<View extends TimedMembers = TimedMembers> {
+  /** It must have `members`. */
+  readonly type: ValueType<View>;
+  /** What the commands' names start with: the H of HEXPIRE. */
+  readonly prefix: string;
+  readonly syntax: MemberSyntax;
+  readonly events: {
+    readonly expire: KeyEvent;
+    readonly persist: KeyEvent;
+    /** That of the type's own removal, which a deadline in the past amounts to. */
+    readonly remove: KeyEvent;
+  };
+}
