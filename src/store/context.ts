@@ -5,7 +5,7 @@ import type { Int64 } from '../base/numbers/int64';
 import type { AccessTracker } from './access-tracker';
 import type { Entry } from './entries/entry';
 import type { Storage } from './entries/storage';
-import type { ValueTypes } from './entries/value-type';
+import type { Value, ValueTypes } from './entries/value-type';
 import type { KeyspaceHooks } from './hooks';
 
 export class KeyspaceStats {
@@ -15,12 +15,21 @@ export class KeyspaceStats {
   expiredMembers = 0;
 }
 
+/** What `lapseMember` needs of a collection. */
+export interface NamedMembers extends Value {
+  /** A field's value, a sorted-set member's score as text, or no bytes for a set's member. Undefined for no member. */
+  get(name: Slice): Slice | undefined;
+  delete(name: Slice): boolean;
+}
+
 /** See `Expiry`. */
 export interface LazyExpiry<Database> {
   readonly isActive: boolean;
   readonly isExhaustive: boolean;
   readonly isHeld: boolean;
   hasPassed(deadline: Int64): boolean;
+  lapseKey(db: Database, entry: Entry, deadline: Int64): void;
+  lapseMember(db: Database, collection: NamedMembers, name: Slice, deadline: number): boolean;
   mustWait(db: Database, entry: Entry): boolean;
   check(db: Database, entry: Entry, forWrite: boolean): Entry | undefined;
   checkMembers(db: Database, key: Slice, names: readonly Slice[] | undefined, forWrite: boolean): void;

@@ -97,7 +97,9 @@ export class Database {
     const { table } = this;
     let entry = existing;
     if (entry) {
+      const oldType = entry.typeCode;
       table.replaceValue(entry, type.code, length);
+      this.overwritten(key, oldType, type.code);
     } else {
       entry = table.allocate(key, this.freshHead(deadline === NO_DEADLINE ? 0 : TIMED), type.code, length);
       this.add(entry);
@@ -130,8 +132,10 @@ export class Database {
       return undefined;
     }
     const old = this.writeAny(key);
+    const oldType = old?.typeCode;
     if (old) this.table.remove(old);
     this.add(value.entry, !old);
+    if (oldType !== undefined) this.overwritten(key, oldType, type.code);
     this.changed(key, event);
     return value;
   }
@@ -191,6 +195,13 @@ export class Database {
     if (members && members.length > 0 && this.wantsMembers)
       keyspace.hooks.memberEvent.emit(this, key, event, members);
     if (key !== target) this.removeIfSpent(target as Value);
+  }
+
+  /** Reports, besides the change itself, that a key's whole value has given way to another. The types are codes. */
+  overwritten(key: Slice, oldType: number, newType: number): void {
+    if (!this.keyspace.hooks.event.active) return;
+    this.publish(key, Event.Overwritten);
+    if (oldType !== newType) this.publish(key, Event.TypeChanged);
   }
 
   /** Whether a list of the members that a change was about is worth making. */

@@ -30,6 +30,8 @@ export const Event = {
   Expired: keyEvent('expired', 'x'),
   Evicted: keyEvent('evicted', 'e'),
   New: unwatchedEvent('new', 'n'),
+  Overwritten: unwatchedEvent('overwritten', 'o'),
+  TypeChanged: unwatchedEvent('type_changed', 'c'),
   Keymiss: unwatchedEvent('keymiss', 'm'),
   Unnamed: keyEvent('', ''),
   /** It must be saved, but nobody is told of it, as with an XACK. */

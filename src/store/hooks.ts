@@ -1,5 +1,6 @@
 import type { Slice } from '../base/bytes/slice';
 import { Hook } from '../base/hook';
+import type { Int64 } from '../base/numbers/int64';
 import type { Entry } from './entries/entry';
 import type { TimedMember } from './entries/value-type';
 import type { KeyEvent } from './events';
@@ -20,6 +21,10 @@ export class KeyspaceHooks<Database> {
   readonly keyExpiring = new Hook<[db: Database, entry: Entry, deadline: number]>();
   /** The member is due, and is removed next. */
   readonly memberExpiring = new Hook<[db: Database, entry: Entry, member: TimedMember]>();
+  /** A command has given the entry a deadline that is not in the future. It removes it next, and propagates that. */
+  readonly keyLapsing = new Hook<[db: Database, entry: Entry, deadline: Int64]>();
+  /** The same for a member. */
+  readonly memberLapsing = new Hook<[db: Database, entry: Entry, member: TimedMember]>();
   /** An expiry that is no part of the running command's own work is complete. */
   readonly swept = new Hook();
   /** The database has been flushed or swapped. `previous` can be read during the call. */

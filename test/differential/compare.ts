@@ -84,7 +84,7 @@ async function eventsOf(listener, publisher) {
 }
 
 async function compare(rules, seed, protocol, { steps, spread, settings, reference }) {
-  const all = { 'notify-keyspace-events': 'EAn', ...settings };
+  const all = { 'notify-keyspace-events': reference === 'Redis' ? 'EAnoc' : 'EAn', ...settings };
   const servers = await Promise.all([
     startMayfly(all),
     (reference === 'Redis' ? startRedis : startValkey)(all),

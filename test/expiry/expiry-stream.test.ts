@@ -100,11 +100,33 @@ test('each database has its own stream, and a blocked worker is woken', async ()
   expect(await records()).toEqual([]);
 });
 
-test('deleting, and a deadline that is already past when it is set, are no expiry', async () => {
+test('deleting and overwriting are no expiry', async () => {
   const { run, passTo, records } = await start();
-  await run('SET a v PX 5', 'DEL a', 'SET b v', 'EXPIRE b 0', 'HSET h f v', 'HEXPIRE h 0 FIELDS 1 f');
+  await run('SET a v PX 5', 'DEL a', 'SET b v PX 5', 'SET b w', 'HSETEX h PX 5 FIELDS 1 f v', 'HDEL h f');
   passTo(10);
   expect(await records()).toEqual([]);
+});
+
+test.each([
+  ['EXPIRE k 0', at(0)],
+  ['PEXPIRE k -5', at(-5)],
+  ['PEXPIREAT k -9223372036854775808', '-9223372036854775808'],
+  [`GETEX k PXAT ${at(-1)}`, at(-1)],
+  [`SET k v PXAT ${at(-1)}`, at(-1)],
+])('%s gets an entry, though the deadline is not in the future', async (line, deadline) => {
+  const { run, records } = await start();
+  await run('SET k v', line, 'EXISTS k');
+  expect(await records()).toEqual([{ key: 'k', type: 'string', deadline, value: 'v' }]);
+});
+
+test('RESTORE with a past deadline gets an entry for the value that it brought', async () => {
+  const { client, run, records } = await start();
+  await run('SET k brought');
+  const payload = await client.run('DUMP k');
+  await run('SET k old');
+  await client.call('RESTORE', 'k', at(-1), payload, 'ABSTTL', 'REPLACE');
+  expect(await records()).toEqual([{ key: 'k', type: 'string', deadline: at(-1), value: 'brought' }]);
+  expect([await client.run('EXISTS k'), await client.info('expired_keys')]).toEqual([0, '1']);
 });
 
 test.each(['passTo', 'jumpTo'])('a hash that expires reports earlier fields apart (%s)', async (move) => {
@@ -129,7 +151,9 @@ test.each(['DEL h', 'SET h v', 'RENAME other h', 'RENAME h other', 'COPY h copy'
     await client.call('HSETEX', 'h', 'PX', 10, 'FIELDS', fields.length, ...fields.flat());
     jumpTo(10);
     await run(line, 'HGET copy f0', 'EXISTS h');
-    expect((await records()).map(({ key }) => key)).toEqual(fields.map(() => 'h'));
+    expect((await records()).filter(({ field }) => field).map(({ key }) => key)).toEqual(
+      fields.map(() => 'h'),
+    );
   },
 );
 

@@ -7,7 +7,7 @@ import type { Client } from '../client';
 /** Gives an entry that was opened for writing a deadline; one that has passed deletes the key. */
 export function expireAt({ db, effects }: Client, entry: Entry, deadline: Int64): void {
   if (db.keyspace.expiry.hasPassed(deadline)) {
-    db.remove(entry);
+    db.keyspace.expiry.lapseKey(db, entry, deadline);
     effects.rewrite(db, effects.deletion('lazyfree-lazy-expire'), entry.key);
   } else {
     db.setDeadline(entry, deadline);

@@ -1,4 +1,4 @@
-// Appends an entry to a stream for each key or field that expires.
+// Appends an entry to a stream for each key, field or member that expires.
 //
 // Expiry strikes in the middle of other commands' lookups, and such a command may be about to create, rename or
 // delete the stream itself. So a record is only taken then, and appended when the unit of effects ends: after
@@ -7,11 +7,11 @@
 
 import { Slice } from '../../base/bytes/slice';
 import { matchesFilter } from '../../base/glob';
+import type { Int64 } from '../../base/numbers/int64';
 import type { Fields } from '../../engine/modules/declaration';
 import type { Database } from '../../store/database';
 import type { Entry } from '../../store/entries/entry';
-import type { TimedMember } from '../../store/entries/value-type';
-import { HASH } from '../../types/hash/type';
+import type { MemberExpiry, TimedMember } from '../../store/entries/value-type';
 import { StreamEvent } from '../../types/stream/events';
 import type { StreamId } from '../../types/stream/id';
 import type { Stream } from '../../types/stream/stream';
@@ -59,7 +59,9 @@ export class ExpiryStream {
       const isOn = name !== '';
       this.name = toBytes(name);
       keyspace.hooks.keyExpiring.toggle(this.keyExpiring, isOn);
-      keyspace.hooks.memberExpiring.toggle(this.fieldExpiring, isOn);
+      keyspace.hooks.keyLapsing.toggle(this.keyExpiring, isOn);
+      keyspace.hooks.memberExpiring.toggle(this.memberExpiring, isOn);
+      keyspace.hooks.memberLapsing.toggle(this.memberExpiring, isOn);
       keyspace.expiry.isExhaustive = isOn;
       keyspace.expiry.recorderOf = isOn ? this.recorderOf : undefined;
       keyspace.isSpared = isOn ? this.holdsEntries : undefined;
@@ -108,21 +110,28 @@ export class ExpiryStream {
     }
   };
 
-  private readonly fieldExpiring = (db: Database, entry: Entry, field: TimedMember): void => {
-    if (this.covers(entry)) this.hold(db, this.records.ofField(entry, field));
+  private readonly memberExpiring = (db: Database, entry: Entry, member: TimedMember): void => {
+    if (this.covers(entry)) this.hold(db, this.records.ofMember(entry, member));
   };
 
-  private readonly keyExpiring = (db: Database, entry: Entry, deadline: number): void => {
+  private readonly keyExpiring = (db: Database, entry: Entry, deadline: Int64): void => {
     if (!this.covers(entry)) return;
-    if (entry.typeCode !== HASH.code) return this.hold(db, this.records.ofKey(entry, deadline));
-    // Fields that were due no later than the key get their own entries, as if they had been removed on time.
-    const hash = HASH.open(entry);
-    for (let field = hash.dueMember(); field && field.deadline <= deadline; field = hash.dueMember()) {
-      this.hold(db, this.records.ofField(entry, field));
-      hash.removeDue(field);
-    }
-    if (!hash.isSpent) this.hold(db, this.records.ofHash(hash, deadline));
+    if (db.table.memberDeadlineOf(entry) <= deadline && !this.takeEarlierMembers(db, entry, deadline)) return;
+    this.hold(db, this.records.ofKey(entry, deadline));
   };
+
+  /**
+   * Members that were due no later than their key get entries of their own, as if they had been removed on time.
+   * Returns whether any others are left.
+   */
+  private takeEarlierMembers(db: Database, entry: Entry, deadline: Int64): boolean {
+    const collection = (db.table.types.of(entry).members as MemberExpiry).open(entry);
+    for (let due = collection.dueMember(); due && due.deadline <= deadline; due = collection.dueMember()) {
+      this.hold(db, this.records.ofMember(entry, due));
+      collection.removeDue(due);
+    }
+    return !collection.isSpent;
+  }
 
   private hold(db: Database, record: ExpiryRecord): void {
     this.waiting.push({ db, name: this.name, record });

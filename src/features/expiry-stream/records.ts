@@ -3,11 +3,13 @@
 
 import { ByteBuffer } from '../../base/bytes/byte-buffer';
 import { Slice } from '../../base/bytes/slice';
+import type { Int64 } from '../../base/numbers/int64';
 import type { Entry } from '../../store/entries/entry';
 import type { TimedMember } from '../../store/entries/value-type';
 import { tableOf } from '../../store/key-table';
 import { dumpValue } from '../../store/rdb/payload';
 import type { Hash } from '../../types/hash/hash';
+import { HASH } from '../../types/hash/type';
 import { contentOf } from '../../types/string/string';
 import { STRING } from '../../types/string/type';
 
@@ -17,6 +19,7 @@ const KEY = Slice.of('key');
 const TYPE = Slice.of('type');
 const DEADLINE = Slice.of('deadline');
 const FIELD = Slice.of('field');
+const MEMBER = Slice.of('member');
 const VALUE = Slice.of('value');
 const DUMP = Slice.of('dump');
 const OMITTED = Slice.of('omitted');
@@ -35,13 +38,15 @@ export class RecordMaker {
 
   private readonly typeNames: Slice[] = [];
 
-  ofField(entry: Entry, { name, value, deadline }: TimedMember): ExpiryRecord {
+  ofMember(entry: Entry, { name, value, deadline }: TimedMember): ExpiryRecord {
     const record = this.start(entry, deadline);
-    record.push(FIELD, this.copy(name));
-    return this.withContent(record, VALUE, value);
+    const isField = entry.typeCode === HASH.code;
+    record.push(isField ? FIELD : MEMBER, this.copy(name));
+    // A set's members have no value.
+    return isField || value.length > 0 ? this.withContent(record, VALUE, value) : record;
   }
 
-  ofHash(hash: Hash, deadline: number): ExpiryRecord {
+  private ofHash(hash: Hash, deadline: Int64): ExpiryRecord {
     const pairs: Slice[] = [];
     let room = this.maxContentBytes;
     let cursor = 0;
@@ -54,8 +59,8 @@ export class RecordMaker {
     return this.start(hash.entry, deadline).concat(room >= 0 ? pairs : [OMITTED, FIELDS]);
   }
 
-  /** For any type but a hash. */
-  ofKey(entry: Entry, deadline: number): ExpiryRecord {
+  ofKey(entry: Entry, deadline: Int64): ExpiryRecord {
+    if (entry.typeCode === HASH.code) return this.ofHash(HASH.open(entry), deadline);
     const record = this.start(entry, deadline);
     return entry.typeCode === STRING.code
       ? this.withContent(record, VALUE, contentOf(entry))
@@ -68,7 +73,7 @@ export class RecordMaker {
     this.copies.trim(MAX_IDLE_BYTES);
   }
 
-  private start(entry: Entry, deadline: number): Slice[] {
+  private start(entry: Entry, deadline: Int64): Slice[] {
     const digits = this.copy(entry.storage.digits(deadline));
     return [KEY, this.copy(entry.key), TYPE, this.typeNameOf(entry), DEADLINE, digits];
   }

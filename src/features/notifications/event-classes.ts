@@ -12,18 +12,21 @@ export enum EventClass {
   Evicted = 1 << 7,
   Stream = 1 << 8,
   Module = 1 << 9,
-  New = 1 << 10,
-  KeyspaceChannel = 1 << 11,
-  KeyeventChannel = 1 << 12,
-  KeyMiss = 1 << 13,
-  SubkeyspaceChannel = 1 << 14,
-  SubkeyeventChannel = 1 << 15,
-  SubkeyspaceitemChannel = 1 << 16,
-  SubkeyspaceeventChannel = 1 << 17,
+  Array = 1 << 10,
+  New = 1 << 11,
+  Overwritten = 1 << 12,
+  TypeChanged = 1 << 13,
+  KeyspaceChannel = 1 << 14,
+  KeyeventChannel = 1 << 15,
+  KeyMiss = 1 << 16,
+  SubkeyspaceChannel = 1 << 17,
+  SubkeyeventChannel = 1 << 18,
+  SubkeyspaceitemChannel = 1 << 19,
+  SubkeyspaceeventChannel = 1 << 20,
 }
 
 /** The letter of each bit, lowest first, which is also the order that Redis prints them in. */
-const LETTERS = 'g$lshzxetdnKEmSTIV';
+const LETTERS = 'g$lshzxetdanocKEmSTIV';
 /** What `A` stands for. */
 const ALL = EventClass.New - 1;
 
@@ -32,7 +35,7 @@ export function parseEventClasses(text: string): number {
   for (const letter of text) {
     if (letter === 'A') classes |= ALL;
     else if (LETTERS.includes(letter)) classes |= 1 << LETTERS.indexOf(letter);
-    else throw new SettingError("Invalid event class character. Use 'Ag$lshzxeKEtmdnSTIV'.");
+    else throw new SettingError("Invalid event class character. Use 'Ag$lshzxeKEtmdnocaSTIV'.");
   }
   return classes;
 }

@@ -7,7 +7,7 @@ import { ByteBuffer } from '../../base/bytes/byte-buffer';
 import type { Slice } from '../../base/bytes/slice';
 import type { Int64 } from '../../base/numbers/int64';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
-import type { KeyspaceContext, LazyExpiry } from '../context';
+import type { KeyspaceContext, LazyExpiry, NamedMembers } from '../context';
 import type { Database } from '../database';
 import type { Entry } from '../entries/entry';
 import type { MemberExpiry, TimedCollection, TimedMember } from '../entries/value-type';
@@ -79,6 +79,30 @@ export class Expiry implements LazyExpiry<Database> {
   /** Whether a deadline that is being set now means "delete at once". A replica stores it and waits. */
   hasPassed(deadline: Int64): boolean {
     return deadline <= this.keyspace.now && !this.keyspace.replaying && !this.isReplica;
+  }
+
+  /**
+   * Removes an entry because the deadline that a command gives it `hasPassed`. As in Redis, that is reported as a
+   * deletion, which the caller propagates. A value that was built for the key and is not in its place goes unreported.
+   */
+  lapseKey(db: Database, entry: Entry, deadline: Int64): void {
+    const { keyLapsing } = this.keyspace.hooks;
+    if (keyLapsing.active) keyLapsing.emit(db, entry, deadline);
+    if (entry.indexed) db.remove(entry);
+    else db.displace(entry);
+  }
+
+  /**
+   * The same for a member, but the caller reports the deletion too, once for all members. Returns whether it was there.
+   * Redis counts these among the expired.
+   */
+  lapseMember(db: Database, collection: NamedMembers, name: Slice, deadline: number): boolean {
+    const { hooks, stats } = this.keyspace;
+    const value = collection.get(name);
+    if (!value) return false;
+    if (hooks.memberLapsing.active) hooks.memberLapsing.emit(db, collection.entry, { name, value, deadline });
+    stats.expiredMembers++;
+    return collection.delete(name);
   }
 
   /** Whether expiring anything of the entry now would stall on a snapshot, which then hurries to make way. */

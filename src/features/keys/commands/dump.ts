@@ -58,7 +58,7 @@ function readDeadline(args: Args, isAbsolute: boolean, now: number): Int64 {
 }
 
 function restoreKey({ db, effects }: Client, args: Args): void {
-  const { access, expiry, now } = db.keyspace;
+  const { access, expiry, now, stats } = db.keyspace;
   const key = args.key(1);
   const { replaces, isAbsolute, idleSeconds, frequency } = readOptions(args);
   const old = db.writeAny(key);
@@ -67,17 +67,20 @@ function restoreKey({ db, effects }: Client, args: Args): void {
   const built = restoreValue(args.bytes(3), db, key);
 
   if (expiry.hasPassed(deadline)) {
-    db.displace(built);
+    expiry.lapseKey(db, built, deadline);
+    stats.expiredKeys++;
     if (!old) return;
     db.remove(old);
     return effects.rewrite(db, effects.deletion('lazyfree-lazy-server-del'), key);
   }
   if (idleSeconds !== undefined) access.setIdleSeconds(built, idleSeconds);
   if (frequency !== undefined) access.setFrequency(built, frequency);
+  const [oldType, newType] = [old?.typeCode, built.typeCode];
   if (old) db.displace(old);
   db.adopt(built, key);
   if (deadline !== NO_DEADLINE) db.setDeadline(db.table.find(key) as Entry, deadline);
   db.changed(key, Event.Restore);
+  if (oldType !== undefined) db.overwritten(key, oldType, newType);
   if (deadline !== NO_DEADLINE && !isAbsolute)
     effects.rewrite(db, 'RESTORE', key, deadline, args.range(3), 'ABSTTL');
 }

@@ -16,10 +16,12 @@ function renameKey(db: Database, args: Args, mayOverwrite: boolean): boolean {
   if (from.equals(to)) return mayOverwrite;
   const old = db.writeAny(to);
   if (old && !mayOverwrite) return false;
+  const [oldType, newType] = [old?.typeCode, source.typeCode];
   if (old) db.displace(old);
   db.adopt(source, to);
   db.changed(from, Event.RenameFrom, 0);
   db.changed(to, Event.RenameTo);
+  if (oldType !== undefined) db.overwritten(to, oldType, newType);
   return true;
 }
 
@@ -80,9 +82,11 @@ export const copy = command({
     const source = db.readAny(from);
     const old = source && target.writeAny(to);
     if (!source || (old && !mayOverwrite)) return reply.integer(0);
+    const oldType = old?.typeCode;
     if (old) target.displace(old);
     target.addCopy(source, to);
     target.changed(to, Event.CopyTo);
+    if (oldType !== undefined) target.overwritten(to, oldType, source.typeCode);
     reply.integer(1);
   },
 });

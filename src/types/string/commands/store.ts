@@ -32,7 +32,8 @@ function putLongString(
 ): void {
   if (existing?.typeCode === STRING.code) {
     STRING.open(existing).assign(content);
-    return db.setDeadline(existing, deadline);
+    db.setDeadline(existing, deadline);
+    return db.overwritten(key, STRING.code, STRING.code);
   }
   const { memory } = db.keyspace.storage;
   const slot = memory.allocate(content.length);
