@@ -38,7 +38,7 @@ const library = (name, setUp, body) =>
   `#!lua name=${name}\n${setUp} redis.register_function('${name}', function(keys, args) ${body} end)`;
 const BIG = 'local big = ("x"):rep(2e7)';
 const LIST = 'local list = {} for i = 1, 7000 do list[i] = i end';
-const CHURN = 'for i = 1, 20 do local t = {} for j = 1, 2e4 do t[j] = {} end end return 1';
+const CHURN = 'for i = 1, 100 do local t = {} for j = 1, 4e3 do t[j] = {} end end return 1';
 
 const HOGS = {
   'an array': hoarding('i'),

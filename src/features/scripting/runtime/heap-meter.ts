@@ -111,6 +111,13 @@ export class HeapMeter {
     return this.heap.usedBytes - this.heap.youngBytes;
   }
 
+  /** It stops short of a critical heap, where a busy machine is enough to end the process. */
+  private get runShareBytes(): number {
+    const { heap, oldBaselineBytes } = this;
+    const safeBytes = Math.max(SMALL_RUN_BYTES, heap.limitBytes * CRITICAL_SHARE - oldBaselineBytes);
+    return Math.min((heap.limitBytes - oldBaselineBytes) * RUN_SHARE, safeBytes);
+  }
+
   private fits(extraBytes: number, { limitBytes, keepsState }: RunRules, factor: number): boolean {
     this.look();
     const { heap, oldBaselineBytes } = this;
@@ -118,8 +125,7 @@ export class HeapMeter {
     return (
       held <= limitBytes * factor &&
       heap.oldPageBytes + heap.youngBytes + extraBytes <= heap.limitBytes * PAGES_SHARE &&
-      heap.usedBytes + extraBytes - oldBaselineBytes <=
-        (heap.limitBytes - oldBaselineBytes) * RUN_SHARE * factor &&
+      heap.usedBytes + extraBytes - oldBaselineBytes <= this.runShareBytes * factor &&
       (held <= LARGE_RUN_BYTES * factor || extraBytes < this.memory.systemHeadroom()) &&
       (!keepsState || this.librariesFit(extraBytes, factor))
     );
