@@ -34,7 +34,11 @@ export class Bench {
   }
 
   start(name: ServerName, settings: Settings = {}): Promise<RunningServer> {
-    return launch(name, name === 'Mayfly' ? this.options.node : this.options.otherNode, settings);
+    return launch(name, this.nodeOf(name), settings);
+  }
+
+  nodeOf(name: ServerName): readonly string[] {
+    return name === 'Mayfly' ? this.options.node : this.options.otherNode;
   }
 
   /** Measures on a fresh server of each kind in turn, and returns the results in the order of `servers`. */

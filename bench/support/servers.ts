@@ -90,6 +90,10 @@ export function isInstalled(name: ServerName): boolean {
 }
 
 /** `node` is the command that runs Mayfly: a Node binary and its flags. */
+export function commandOf(name: ServerName, node: readonly string[]): string[] {
+  return isMayfly(name) ? [...node, join(ROOT, 'bin/mayflydb.js')] : [`${name.toLowerCase()}-server`];
+}
+
 export async function launch(
   name: ServerName,
   node: readonly string[],
@@ -99,10 +103,7 @@ export async function launch(
   const dir = String(settings.dir ?? mkdtempSync(join(tmpdir(), 'mayfly-bench-')));
   const all = { bind: '127.0.0.1', save: '', 'enable-debug-command': 'yes', ...settings, port, dir };
   const flags = Object.entries(all).flatMap(([flag, value]) => [`--${flag}`, ...[value].flat().map(String)]);
-  const command = isMayfly(name)
-    ? [...node, join(ROOT, 'bin/mayflydb.js')]
-    : [`${name.toLowerCase()}-server`];
-  const child = spawn('taskset', ['-c', SERVER_CORE, ...command, ...flags], {
+  const child = spawn('taskset', ['-c', SERVER_CORE, ...commandOf(name, node), ...flags], {
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   const server = new RunningServer(name, port, dir, child);

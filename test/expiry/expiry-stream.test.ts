@@ -159,11 +159,13 @@ test.each(['DEL h', 'SET h v', 'RENAME other h', 'RENAME h other', 'COPY h copy'
 
 test('a command that finds a key due may itself create or delete the stream', async () => {
   const { run, jumpTo, records } = await start();
-  await run('SET a 1 PX 1', 'SET b 2 PX 1', 'XADD expired * old entry');
+  await run('SET a 1 PX 1', 'SET b 2 PX 2', 'XADD expired * old entry');
   jumpTo(1);
   await run('DEL a expired');
   expect((await records()).map(({ key }) => key)).toEqual(['a']);
-  await run('DEL expired', 'MSETNX expired text b 3');
+  await run('DEL expired');
+  jumpTo(2);
+  await run('MSETNX expired text b 3');
   expect((await records('expired:diverted:1')).map(({ value }) => value)).toEqual(['2']);
 });
 

@@ -7,7 +7,10 @@ export class JumpingClock extends ManualClock {
     return Math.max(super.now(), this.#floor);
   }
 
-  /** Moves on without running timers, as when active expiry is behind: commands then come upon what is due. */
+  /**
+   * Moves on without running timers, as when active expiry is behind. Commands then come upon what is due, and each
+   * write is followed by one removal.
+   */
   jump(timeMs) {
     this.#floor = timeMs;
   }

@@ -92,8 +92,9 @@ export class Dispatcher {
   }
 
   /** Call before a run of requests. */
-  startLap(): void {
+  startLap(): number {
     this.lapStart = this.engine.clock.elapsedMs();
+    return this.lapStart;
   }
 
   /** Handles a client's request. Returns false if it was put off, and must be handed in again. */

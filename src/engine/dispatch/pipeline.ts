@@ -3,9 +3,10 @@
 import { type Block, EMPTY_BLOCK } from '../../base/bytes/block';
 import { Args } from '../../resp/args';
 import { INCOMPLETE, type RequestDecoder } from '../../resp/decoder';
+import type { ExpiryCycle } from '../../store/expiry/expiry-cycle';
 import type { Keyspace } from '../../store/keyspace';
 import type { Blocking } from '../blocking/blocking';
-import type { Client } from '../client';
+import { type Client, Hold } from '../client';
 import type { Outbox } from '../clients/outbox';
 import type { Command } from '../command';
 import type { Registry } from '../commands/registry';
@@ -24,6 +25,7 @@ interface Host {
   readonly dispatcher: Dispatcher;
   readonly blocking: Blocking;
   readonly outbox: Outbox;
+  readonly expiryCycle: ExpiryCycle;
 }
 
 /** Not re-entrant: a command that runs requests, as when loading a log, makes a pipeline of its own. */
@@ -45,11 +47,12 @@ export class Pipeline {
    * early if the client gets a hold. A `ProtocolError` is thrown only when the bad frame is the first.
    */
   runBatch(client: Client, decoder: RequestDecoder, block: Block, start: number, end: number): number {
-    const { dispatcher, blocking, outbox } = this.engine;
+    const { dispatcher, blocking, outbox, keyspace } = this.engine;
     const count = this.decode(decoder, block, start, end);
     this.warmer.warm(client.db.table, count);
 
-    dispatcher.startLap();
+    const startedAt = dispatcher.startLap();
+    const changesBefore = keyspace.changes;
     let done = 0;
     while (done < count && client.holds === 0) {
       if (!dispatcher.dispatch(client, this.commands[done], this.requests[done])) break;
@@ -57,6 +60,8 @@ export class Pipeline {
       if (blocking.hasReadyKeys) blocking.serveReadyKeys();
       if (client.reply.length > FLUSH_BYTES) outbox.flush(client);
     }
+    if (keyspace.changes !== changesBefore && !(client.holds & Hold.Suspended))
+      this.engine.expiryCycle.charge(keyspace.changes - changesBefore, startedAt);
     if (block.size > MAX_KEPT_BLOCK_BYTES || this.hasLongRequest) this.forgetWords(count);
     if (done === count) return this.batchEnd;
     decoder.rewind();

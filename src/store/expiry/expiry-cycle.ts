@@ -1,10 +1,12 @@
 import type { Clock, Timer } from '../../base/time/clock';
-import { runSlice } from '../../base/time/slices';
+import { runSlice, runUntil } from '../../base/time/slices';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import type { Keyspace } from '../keyspace';
 
 /** Keys or members to remove between looks at the clock. */
 const REMOVALS_PER_CHECK = 64;
+/** A removal can take several times as long as a write, with its events. This only stops FLUSHDB and its like. */
+const MAX_CHARGE_FACTOR = 16;
 
 /**
  * Active expiry. One timer aims at the next deadline; when it fires, the cycle takes from the roots of the
@@ -34,6 +36,23 @@ export class ExpiryCycle {
       : this.clock.at(nextDeadline + this.clock.graceMs, this.fire);
   }
 
+  /**
+   * Makes a writer pay: for each change that it has made since `startedAt`, one thing that is due goes. So however
+   * busy clients keep the server, nothing piles up, and the cycle's own slices are left to clear what has.
+   */
+  charge(changes: number, startedAt: number): void {
+    const { expiry, storage } = this.keyspace;
+    if (expiry.nextRemoval > storage.dueThrough) return;
+    const now = this.clock.elapsedMs();
+    let owed = changes;
+    runUntil(this.clock, now + (now - startedAt) * MAX_CHARGE_FACTOR, () => {
+      const count = Math.min(owed, REMOVALS_PER_CHECK);
+      const removed = this.remove(count);
+      owed -= removed;
+      return owed > 0 && removed >= count;
+    });
+  }
+
   stop(): void {
     this.timer?.cancel();
     this.aimedAt = -Infinity;
@@ -42,17 +61,18 @@ export class ExpiryCycle {
   private readonly fire = (): void => {
     this.timer = undefined;
     this.aimedAt = NO_DEADLINE;
-    this.turn(() => runSlice(this.clock, this.sweep));
+    this.turn(() => runSlice(this.clock, () => this.remove(REMOVALS_PER_CHECK) >= REMOVALS_PER_CHECK));
   };
 
-  /** Returns whether more may be due. */
-  private readonly sweep = (): boolean => {
+  /** Returns how many keys and members went: fewer than `count` only if no more can. */
+  private remove(count: number): number {
     const { expiry } = this.keyspace;
-    for (let removals = 0; removals < REMOVALS_PER_CHECK; ) {
-      const removed = expiry.isActive ? expiry.sweepNext() : 0;
-      if (removed === 0) return false;
+    let removals = 0;
+    while (removals < count && expiry.isActive) {
+      const removed = expiry.sweepNext();
+      if (removed === 0) break;
       removals += removed;
     }
-    return true;
-  };
+    return removals;
+  }
 }
