@@ -4,7 +4,7 @@ import type { Storage } from '../../store/entries/storage';
 
 export const settings = {
   'list-max-listpack-size': integer({
-    summary: 'When a list stops being one packed run: a count, or -1 to -5 for 4 to 64 KiB.',
+    summary: 'When OBJECT ENCODING calls a list a quicklist: a count, or -1 to -5 for 4 to 64 KiB.',
     default: -2,
     min: -(2 ** 31),
     max: INT32_MAX,

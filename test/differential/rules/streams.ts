@@ -54,10 +54,10 @@ export function streamRules(base = 0n) {
       : ['MINID', g.maybe(g.pick('~', '~', '=')), id(g)],
     g.chance(0.2) ? ['LIMIT', g.int(0, g.spread)] : [],
   ];
-  // Redis 8.0 lets a group have read more than was added.
+  // Up to 8.10, Redis lets XSETID leave a group having read more than was added.
   let added = 0;
   const moreThanEver = () => (added += 10_000);
-  const entriesRead = (g) => (g.chance(0.2) ? ['ENTRIESREAD', g.int(-2, 0)] : []);
+  const entriesRead = (g) => (g.chance(0.2) ? ['ENTRIESREAD', g.int(-2, g.spread * 3)] : []);
   const sources = (g, position) => {
     const keys = g.some(1, 2, () => key(g));
     return ['STREAMS', keys, keys.map(position)];

@@ -10,6 +10,7 @@ import { type Consumer, NEVER } from '../consumer';
 import { type Group, UNKNOWN_COUNT } from '../group';
 import { StreamId } from '../id';
 import { lagOf } from '../progress';
+import { limitsOf } from '../settings';
 import type { Stream } from '../stream';
 import { STREAM } from '../type';
 import { requireGroup } from './membership';
@@ -153,6 +154,12 @@ export const xinfoStream = subcommand({
       'max-deleted-entry-id': stream.maxDeletedId,
       'entries-added': stream.entriesAdded,
       'recorded-first-entry-id': stream.firstId,
+      'idmp-duration': limitsOf(db.keyspace.storage)['stream-idmp-duration'],
+      'idmp-maxsize': limitsOf(db.keyspace.storage)['stream-idmp-maxsize'],
+      'pids-tracked': 0,
+      'iids-tracked': 0,
+      'iids-added': 0,
+      'iids-duplicates': 0,
       ...(args.count === 3 ? briefFacts(reply, stream) : fullFacts(reply, stream, readFullLimit(args))),
     });
   },
