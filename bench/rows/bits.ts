@@ -7,6 +7,9 @@ const BATCH = 100;
 const bitmaps: Dataset = {
   load: (server) => fill(server, 2, (i) => ['SET', `bits:${i}`, 'mayfly!\n'.repeat(BITS / 64)]),
 };
+const flags: Dataset = {
+  load: (server) => fill(server, 3, (i) => ['SET', `flags:${i}`, `mayfly${i}\n`.repeat(16)]),
+};
 const sketches: Dataset = {
   load: (server) =>
     fill(server, 2000, (i) => [
@@ -33,6 +36,18 @@ export const rows: readonly Row[] = [
     data: bitmaps,
     command: ['BITOP', 'AND', 'both', 'bits:0', 'bits:1'],
     requests: 6400,
+  },
+  {
+    name: 'BITOP DIFF, 1M bits',
+    data: bitmaps,
+    command: ['BITOP', 'DIFF', 'only', 'bits:0', 'bits:1'],
+    requests: 6400,
+  },
+  { name: 'BITOP AND, 1,024 bits', data: flags, command: ['BITOP', 'AND', 'all', 'flags:0', 'flags:1'] },
+  {
+    name: 'BITOP ONE of three, 1,024 bits',
+    data: flags,
+    command: ['BITOP', 'ONE', 'one', 'flags:0', 'flags:1', 'flags:2'],
   },
   {
     name: 'PFADD, dense',

@@ -3,7 +3,8 @@
 import { expect, test } from 'vitest';
 import { Slice } from '../../src/base/bytes/slice';
 import { countBits, findBit } from '../../src/types/bitmap/bits';
-import { BitOperation, combine } from '../../src/types/bitmap/combine';
+import { combine } from '../../src/types/bitmap/combine';
+import { BitOperation } from '../../src/types/bitmap/operations';
 import { Generator } from '../differential/generator';
 
 test.each([
@@ -28,17 +29,32 @@ test.each([
   }
 });
 
+const union = (bytes) => bytes.reduce((a, b) => a | b, 0);
+
 test.each([
-  ['And', (a, b) => a & b],
-  ['Or', (a, b) => a | b],
-  ['Xor', (a, b) => a ^ b],
-  ['Not', (a) => ~a],
+  ['And', (all) => all.reduce((a, b) => a & b)],
+  ['Or', union],
+  ['Xor', (all) => all.reduce((a, b) => a ^ b)],
+  ['Not', ([only]) => ~only],
+  ['Diff', ([first, ...others]) => first & ~union(others)],
+  ['Diff1', ([first, ...others]) => ~first & union(others)],
+  ['AndOr', ([first, ...others]) => first & union(others)],
+  ['One', (all) => union(all.map((byte, i) => byte & ~union(all.toSpliced(i, 1))))],
 ])('%s gives the same for long strings as byte by byte', (name, apply) => {
   const g = new Generator(1);
-  const [a, b] = [20_003, 17_001].map((length) => Buffer.alloc(length).map(() => g.int(0, 255)));
-  const result = Buffer.alloc(a.length);
-  combine(BitOperation[name], Slice.of(result), (name === 'Not' ? [a] : [a, b]).map(Slice.of));
-  expect(result.equals(a.map((byte, i) => apply(byte, b[i] ?? 0)))).toBe(true);
-  const ones = [...result].map((byte) => byte.toString(2).replaceAll('0', '')).join('').length;
-  expect(countBits(Slice.of(result), 0, result.length * 8 - 1)).toBe(ones);
+  for (const lengths of [
+    [20_003, 17_001],
+    [5, 40_001],
+    [1500, 0, 35_000, 33_000],
+    [2049, 9, 1024],
+  ]) {
+    const operands = lengths
+      .slice(0, name === 'Not' ? 1 : undefined)
+      .map((length) => Buffer.alloc(length).map(() => g.int(0, 255)));
+    const result = Buffer.alloc(Math.max(...operands.map(({ length }) => length)), 'old');
+    combine(BitOperation[name], Slice.of(result), operands.map(Slice.of));
+    expect(result.equals(result.map((_, i) => apply(operands.map((it) => it[i] ?? 0))))).toBe(true);
+    const ones = [...result].map((byte) => byte.toString(2).replaceAll('0', '')).join('').length;
+    expect(countBits(Slice.of(result), 0, result.length * 8 - 1)).toBe(ones);
+  }
 });

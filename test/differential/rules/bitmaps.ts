@@ -25,6 +25,7 @@ export const bitmapRules = [
   (g) => ['BITCOUNT', key(g), g.maybe(bound(g), bound(g), unit(g))],
   (g) => ['BITPOS', key(g), g.int(0, 1), g.maybe(bound(g), g.maybe(bound(g), unit(g)))],
   (g) => ['BITOP', g.pick('AND', 'OR', 'XOR', 'NOT'), key(g), g.some(1, 3, () => key(g))],
+  (g) => ['BITOP', g.pick('DIFF', 'diff1', 'ANDOR', 'ONE'), key(g), g.some(1, 4, () => key(g))],
   (g) => ['BITFIELD', key(g), g.some(0, 4, () => operation(g))],
   (g) => ['BITFIELD_RO', key(g), g.some(0, 2, () => g.pick(['GET', field(g)], operation(g)))],
   (g) => ['GET', key(g)],
