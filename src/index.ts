@@ -1,11 +1,14 @@
 export type { Log } from './base/log';
 export { MAYFLY_VERSION } from './base/version';
 export type {
+  Argument,
   CommandEvent,
   CommandMatcher,
   Failure,
   Faults,
   MayflyServer,
+  QuietOptions,
+  ReplyOf,
   ServerClock,
   Snapshot,
 } from './embed/api';

@@ -85,7 +85,7 @@ export const MODULES = [
   commandTable.using({ acl }),
   config.using({ acl, network }),
   debug,
-  clock,
+  clock.using({ network }),
 ] as const satisfies readonly ListedModule[];
 
 export const CATALOG: Catalog = new Catalog(MODULES);
@@ -132,7 +132,8 @@ export class Server {
       await this.close();
       throw error;
     }
-    this.engine.log.info('Ready to accept connections');
+    // With the mark that Redis's log gives a notice: Testcontainers for Go waits for that too.
+    this.engine.log.info('* Ready to accept connections');
   }
 
   close(): Promise<void> {

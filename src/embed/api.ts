@@ -17,19 +17,34 @@ export interface CommandEvent {
   readonly clientId: number;
 }
 
+/** A word of a request. */
+export type Argument = string | number | bigint | Uint8Array;
+
+/** A reply, as in RESP2. An integer is a `bigint` only if a number could not hold it. */
+export type ReplyOf<Text> = Text | number | bigint | null | Error | ReplyOf<Text>[];
+
+export interface QuietOptions {
+  /**
+   * For how many real milliseconds the clients must have been silent. The default, 0, does for clients in this
+   * process. Give more for those in another, or for handlers that wait for a real timer or another service.
+   */
+  readonly quietMs?: number;
+}
+
 /**
- * The server's time. Only a server started with `clock: 'manual'` can be moved. A move resolves to the new
- * time once all that came due has expired or timed out, in deadline order, and its events have been sent.
+ * The server's time. It can be moved with `clock: 'manual'`; and with `clock: 'date'` under fake timers, where the
+ * app's `Date` and timers move too. A move stops at each deadline and timer, in order, until the clients are quiet,
+ * and resolves to the new time.
  */
 export interface ServerClock {
   /** Unix time in milliseconds. */
   readonly now: number;
   /** Moves forward. Advancing by exactly a TTL expires the key. */
-  advance(ms: number): Promise<number>;
+  advance(ms: number, options?: QuietOptions): Promise<number>;
   /** Moves to a date or a Unix time in milliseconds. Going back revives nothing. */
-  set(time: number | Date): Promise<number>;
+  set(time: number | Date, options?: QuietOptions): Promise<number>;
   /** Moves to the next deadline of a key, a field or a blocked client. With none, it stays. */
-  next(): Promise<number>;
+  next(options?: QuietOptions): Promise<number>;
 }
 
 /** A command's name in any letter case (`'set'`, `'client setname'`), several names, or a test of the request. */
@@ -76,9 +91,9 @@ export interface Snapshot {
 export interface MayflyServer extends EventEmitter<{ command: [command: CommandEvent] }>, AsyncDisposable {
   /** The address to connect to: `127.0.0.1`, unless `bind` says otherwise. */
   readonly host: string;
-  /** The TCP port, or 0 with `listen: false`. */
+  /** The TCP port, or the TLS port if that is the only one. It is 0 with `listen: false`. */
   readonly port: number;
-  /** A `redis://` URL, with the password if `requirepass` gave one. */
+  /** With the password, if `requirepass` gave one: `redis://`, or else `rediss://`, or else `unix://`. */
   readonly url: string;
   readonly clock: ServerClock;
   readonly faults: Faults;
@@ -91,13 +106,25 @@ export interface MayflyServer extends EventEmitter<{ command: [command: CommandE
   readonly Connector: new () => any;
   /** Opens a connection that needs no port: write requests to the stream, and read replies from it. */
   connect(): Duplex;
+  /**
+   * Runs a command with no client, and rejects with its error. Strings are read as UTF-8. It needs no password, meets
+   * no fault and emits no `command` event. A `SELECT` holds for later calls.
+   *
+   * @example await server.call('INCRBY', 'n', 5); // 5
+   */
+  call(command: string, ...args: Argument[]): Promise<ReplyOf<string>>;
+  /** As {@link call}, with strings as bytes. */
+  callBuffer(command: string, ...args: Argument[]): Promise<ReplyOf<Buffer>>;
+  /** Resolves once the clients have had their replies and messages, and have nothing more to send. */
+  settle(options?: QuietOptions): Promise<void>;
   /** Deletes all keys and functions, ends every fault and zeroes the statistics. Connections and settings stay. */
   reset(): Promise<void>;
   /** Copies the data, for {@link restore}. */
   snapshot(): Promise<Snapshot>;
   /**
-   * Replaces all data with a snapshot's, or with that of an RDB file such as Redis's dump.rdb. A manual clock goes
-   * back to a snapshot's time, so that its TTLs are as they were. Damaged bytes reject, and change no data.
+   * Ends every fault, and replaces all data with a snapshot's, or with that of an RDB file such as Redis's dump.rdb.
+   * A manual clock goes back to a snapshot's time, so that its TTLs are as they were. Damaged bytes reject, and
+   * change no data.
    */
   restore(snapshot: Snapshot | Buffer): Promise<void>;
   /**

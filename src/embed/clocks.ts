@@ -6,21 +6,21 @@ import { type Guard, Stage } from '../engine/dispatch/guards';
 import type { Engine } from '../engine/engine';
 import { MAX_TIME_MS, type TimeTravel } from '../features/clock/time-travel';
 import type { ServerConfig } from '../server';
-import type { ServerClock } from './api';
+import type { QuietOptions, ServerClock } from './api';
 
-/** The clock that the `clock` setting names. A manual one starts at the present. */
-export function clockFor(config: ServerConfig): Clock {
+/** The clock that the `clock` setting names. A manual one starts at the present. `scope` has the app's `Date`. */
+export function clockFor(config: ServerConfig, scope: DateClock['scope'] = globalThis): Clock {
   const mode = config.get('clock');
-  if (mode === 'manual') return new ManualClock(Math.floor(Date.now()));
-  return mode === 'date' ? new DateClock() : new SystemClock();
+  if (mode === 'manual') return new ManualClock(Math.floor(scope.Date.now()));
+  return mode === 'date' ? new DateClock(scope) : new SystemClock();
 }
 
-/** When the date jumps, a blocked client must time out before a later command can serve it. */
+/** When the date jumps, what came due must expire or time out before a later command runs. */
 export function keepUpWithDate(engine: Engine): void {
-  const { clock, blocking, dispatcher } = engine;
+  const { clock, dispatcher } = engine;
   if (!(clock instanceof DateClock)) return;
   const guard: Guard = (client) => {
-    if (blocking.waits.size === 0 || client.kind !== 'normal' || client.wait || !clock.isBehind) return;
+    if (client.kind !== 'normal' || client.wait || !clock.isBehind) return;
     clock.soon(() => {
       clock.catchUp();
       engine.resumePostponed();
@@ -41,18 +41,22 @@ export class ClockControl implements ServerClock {
     return this.#travel.engine.clock.now();
   }
 
-  async advance(ms: number): Promise<number> {
-    return this.#travel.advance(checkMilliseconds(ms));
+  async advance(ms: number, options?: QuietOptions): Promise<number> {
+    return this.#travel.advance(checkMilliseconds(ms), quietMsOf(options));
   }
 
-  async set(time: number | Date): Promise<number> {
+  async set(time: number | Date, options?: QuietOptions): Promise<number> {
     const timeMs = types.isDate(time) ? time.getTime() : time;
-    return this.#travel.set(checkMilliseconds(timeMs));
+    return this.#travel.set(checkMilliseconds(timeMs), quietMsOf(options));
   }
 
-  next(): Promise<number> {
-    return this.#travel.next();
+  async next(options?: QuietOptions): Promise<number> {
+    return this.#travel.next(quietMsOf(options));
   }
+}
+
+export function quietMsOf({ quietMs = 0 }: QuietOptions = {}): number {
+  return checkMilliseconds(quietMs);
 }
 
 export function checkMilliseconds(ms: number, max: number = MAX_TIME_MS): number {

@@ -28,7 +28,8 @@ export async function restoreSnapshot(
 ): Promise<void> {
   const { rdb, now } = Buffer.isBuffer(snapshot) ? { rdb: snapshot, now: undefined } : snapshot;
   if (!Buffer.isBuffer(rdb)) throw new TypeError('Expected a snapshot, or a Buffer with an RDB file');
-  if (now !== undefined && engine.clock instanceof ManualClock) await timeTravel.set(now);
+  if (now !== undefined && engine.clock instanceof ManualClock && now !== engine.clock.now())
+    await timeTravel.set(now);
   const { loading } = persistence;
   engine.turn(() => loading.install(loading.readNow(rdb)));
 }

@@ -3,15 +3,24 @@ import type { Duplex } from 'node:stream';
 import { SILENT_LOG } from '../base/log';
 import { once } from '../base/once';
 import { Random } from '../base/random';
+import type { Clock } from '../base/time/clock';
 import type { Client } from '../engine/client';
-import { deliverReplies } from '../engine/clients/delivery';
 import type { Peer } from '../features/offers/network';
-import { formatAddress, reachableHost } from '../platform/network/peer';
 import { limitFromProc, reserveOpenFiles } from '../platform/process/open-files';
 import type { Args } from '../resp/args';
 import { Server, type ServerConfig } from '../server';
-import type { CommandEvent, MayflyServer, ServerClock, Snapshot } from './api';
-import { ClockControl, clockFor, keepUpWithDate } from './clocks';
+import { addressOf } from './address';
+import type {
+  Argument,
+  CommandEvent,
+  MayflyServer,
+  QuietOptions,
+  ReplyOf,
+  ServerClock,
+  Snapshot,
+} from './api';
+import { Caller, isApp } from './caller';
+import { ClockControl, clockFor, keepUpWithDate, quietMsOf } from './clocks';
 import { describeRequest } from './command-events';
 import { connectorFor } from './connector';
 import { deleteEverything, restoreSnapshot, takeSnapshot } from './data';
@@ -37,19 +46,37 @@ const REPLICA_WAIT_MS = 1000;
  * await server.close();
  */
 export async function startServer(options: ServerOptions = {}): Promise<MayflyServer> {
-  const { listen = true, seed, log, ...settings } = options;
-  if (seed !== undefined && !Number.isFinite(seed)) throw new TypeError('seed: expected a number');
-  return embed(configFrom(listen ? settings : { ...settings, bind: [] }), { seed, log });
+  return start(assemble(options));
 }
 
-export async function embed(
+/** A server that has not started, for callers that reach inside it. */
+export interface Assembly {
+  readonly core: Server;
+  readonly config: ServerConfig;
+}
+
+export function assemble(
+  options: ServerOptions,
+  makeClock: (config: ServerConfig) => Clock = clockFor,
+): Assembly {
+  const { listen = true, seed, log, ...settings } = options;
+  if (seed !== undefined && !Number.isFinite(seed)) throw new TypeError('seed: expected a number');
+  const config = configFrom(listen ? settings : { ...settings, bind: [] });
+  return assembleFrom(config, makeClock(config), { seed, log });
+}
+
+export function assembleFrom(
   config: ServerConfig,
+  clock: Clock,
   { seed, log = SILENT_LOG }: Pick<ServerOptions, 'seed' | 'log'> = {},
-): Promise<MayflyServer> {
+): Assembly {
   reserveOpenFiles({ config, log }, openFileLimit);
-  const server = new Server({ config, clock: clockFor(config), random: new Random(seed), log });
-  await server.start();
-  return new EmbeddedServer(server, config);
+  return { core: new Server({ config, clock, random: new Random(seed), log }), config };
+}
+
+export async function start({ core, config }: Assembly): Promise<MayflyServer> {
+  await core.start();
+  return new EmbeddedServer(core, config);
 }
 
 class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> implements MayflyServer {
@@ -60,15 +87,17 @@ class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> 
   readonly faults: FaultControl;
   readonly Connector = connectorFor(() => this.connect());
   readonly #server: Server;
+  readonly #caller: Caller;
 
   constructor(server: Server, config: ServerConfig) {
     super();
     const { engine } = server;
-    const { address, port } = server.network.listeners.addresses[0] ?? { address: '127.0.0.1', port: 0 };
+    const { host, port, url } = addressOf(server, config);
     this.#server = server;
-    this.host = reachableHost(address);
+    this.#caller = new Caller(server);
+    this.host = host;
     this.port = port;
-    this.url = `redis://${credentialsOf(config)}${formatAddress(this.host, port)}`;
+    this.url = url;
     this.clock = new ClockControl(server.timeTravel);
     this.faults = new FaultControl(server);
     keepUpWithDate(engine);
@@ -86,6 +115,20 @@ class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> 
     return clientEnd;
   }
 
+  async call(...words: Argument[]): Promise<ReplyOf<string>> {
+    this.#assertOpen();
+    return this.#caller.call(words, String);
+  }
+
+  async callBuffer(...words: Argument[]): Promise<ReplyOf<Buffer>> {
+    this.#assertOpen();
+    return this.#caller.call(words, (bytes) => bytes);
+  }
+
+  async settle(options?: QuietOptions): Promise<void> {
+    await this.#server.timeTravel.quiet.wait(quietMsOf(options));
+  }
+
   async reset(): Promise<void> {
     await this.faults.clear();
     const { engine } = await this.#caughtUp();
@@ -98,6 +141,7 @@ class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> 
   }
 
   async restore(snapshot: Snapshot | Buffer): Promise<void> {
+    await this.faults.clear();
     return restoreSnapshot(await this.#caughtUp(), snapshot);
   }
 
@@ -114,22 +158,21 @@ class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> 
 
   /** Lets what clients in this process have sent run first. */
   async #caughtUp(): Promise<Server> {
-    await deliverReplies(this.#server.engine);
-    if (this.faults.isRetired) throw new Error('The server is closed');
+    await this.settle();
+    this.#assertOpen();
     return this.#server;
+  }
+
+  #assertOpen(): void {
+    if (this.faults.isRetired) throw new Error('The server is closed');
   }
 
   /** Listeners run after the server's turn, so that one that throws or calls the server cannot disturb it. */
   readonly #announce = (client: Client, args: Args): void => {
-    if (client.kind !== 'normal' || this.listenerCount('command') === 0) return;
+    if (!isApp(client) || this.listenerCount('command') === 0) return;
     const event = describeRequest(client, args);
     Promise.resolve().then(() => this.emit('command', event));
   };
-}
-
-function credentialsOf(config: ServerConfig): string {
-  const password = config.get('requirepass');
-  return password === '' ? '' : `:${encodeURIComponent(password)}@`;
 }
 
 function connectionRefused(): Error {

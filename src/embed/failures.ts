@@ -5,6 +5,7 @@ import { type Guard, Stage } from '../engine/dispatch/guards';
 import type { Engine } from '../engine/engine';
 import type { Args } from '../resp/args';
 import type { CommandMatcher, Failure } from './api';
+import { isApp } from './caller';
 import { describeRequest } from './command-events';
 
 type Test = (client: Client, command: Command, args: Args) => boolean;
@@ -51,7 +52,7 @@ export class Failures {
 
   private readonly guard: Guard = (client, command, args) => {
     // A script's calls and a blocked command's second try are not requests.
-    if (client.kind !== 'normal' || client.wait) return;
+    if (!isApp(client) || client.wait) return;
     for (const rule of this.rules) {
       if (!rule.matches(client, command, args)) continue;
       if (++rule.count === rule.times) this.remove(rule);

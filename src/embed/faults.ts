@@ -1,12 +1,14 @@
-import { deliverReplies } from '../engine/clients/delivery';
 import type { Server } from '../server';
 import type { CommandMatcher, Failure, Faults } from './api';
+import { isCaller } from './caller';
 import { checkMilliseconds } from './clocks';
 import { Failures } from './failures';
 import { ReplyDelay } from './reply-delay';
 
 /** The longest that Node's timers can wait. */
 const MAX_DELAY_MS = 2 ** 31 - 1;
+/** One round for a client in this process to read the end of its socket, and one to close it. */
+const POLLS_TO_NOTICE = 2;
 
 export class FaultControl implements Faults {
   readonly #server: Server;
@@ -30,9 +32,9 @@ export class FaultControl implements Faults {
   }
 
   async dropConnections(): Promise<void> {
-    const { engine } = this.#server;
-    for (const client of engine.clients.values()) client.link?.destroy();
-    await deliverReplies(engine);
+    const { engine, network } = this.#server;
+    for (const client of engine.clients.values()) if (!isCaller(client)) client.link?.destroy();
+    for (let i = 0; i < POLLS_TO_NOTICE; i++) await network.nextPoll();
   }
 
   goDown(): Promise<void> {

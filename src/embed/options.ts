@@ -1,12 +1,14 @@
 import type { Log } from '../base/log';
 import { CATALOG, createConfig, type ServerConfig, type SettingValues } from '../server';
 
-/** A number may also be text with a unit, and a list its words with spaces between, as in redis.conf. */
-type Spelling<Value> = [Value] extends [boolean | string]
-  ? Value
-  : [Value] extends [number | readonly string[]]
-    ? Value | string
-    : string;
+/** Each value may be written as in redis.conf, or as JavaScript would. A line that may be repeated takes a list. */
+type Spelling<Value> = [Value] extends [boolean]
+  ? boolean | 'yes' | 'no'
+  : [Value] extends [string]
+    ? Value | (Value extends 'yes' ? true : Value extends 'no' ? false : never)
+    : [Value] extends [readonly unknown[]]
+      ? string | readonly (string | number)[]
+      : string | number;
 
 /** Every server setting, under its name in redis.conf: `{ maxmemory: '64mb', 'notify-keyspace-events': 'Ex' }`. */
 export type Settings = { readonly [Name in keyof SettingValues]?: Spelling<SettingValues[Name]> };
@@ -15,7 +17,7 @@ export interface ServerOptions extends Settings {
   /**
    * - `real`, the default, is the machine's time, even under fake timers.
    * - `manual` stands still until `server.clock` moves it.
-   * - `date` follows `Date.now()`, so fake timers move the server with the app.
+   * - `date` follows `Date.now()`, so fake timers move the server with the app. `server.clock` moves both.
    */
   readonly clock?: 'real' | 'manual' | 'date';
   /** The default, 0, takes a free port. */
@@ -38,8 +40,13 @@ const DEFAULTS: readonly [keyof SettingValues, string][] = [
 export function configFrom(settings: Settings): ServerConfig {
   const given = Object.entries(settings).filter(([, value]) => value !== undefined);
   const config = createConfig();
-  config.update([...DEFAULTS, ...given.map(([name, value]) => [settingNamed(name), toText(value)] as const)]);
+  config.update([...DEFAULTS, ...given.flatMap(([name, value]) => linesFor(settingNamed(name), value))]);
   return config;
+}
+
+function linesFor(name: string, value: unknown): [name: string, text: string][] {
+  const values = CATALOG.settings.of(name).isDirective ? [value].flat() : [value];
+  return values.map((it) => [name, toText(it)]);
 }
 
 function settingNamed(name: string): string {

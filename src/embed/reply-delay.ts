@@ -2,6 +2,7 @@ import { Slice } from '../base/bytes/slice';
 import { clearTimeout, setTimeout } from '../base/time/real-time';
 import { type Client, Hold } from '../engine/client';
 import type { Engine } from '../engine/engine';
+import { isApp } from './caller';
 
 /** One client's replies on their way out. */
 class Lane {
@@ -33,7 +34,7 @@ export class ReplyDelay {
   }
 
   private hold(client: Client): void {
-    if (client.isClosed || client.kind !== 'normal') return client.link?.flush();
+    if (client.isClosed || !isApp(client)) return client.link?.flush();
     const lane = this.lanes.get(client) ?? new Lane();
     this.lanes.set(client, lane);
     this.release(client, lane, this.engine.clock.elapsedMs());

@@ -36,7 +36,7 @@ test.skipIf(!hasSignals).each(['SIGINT', 'SIGTERM'])(
       'These settings have no effect in Mayfly: hz, io-threads',
     );
     expect(lines.map(readable)).toContainEqual(
-      expect.stringMatching(/^\d\d:\d\d:\d\d INFO {2}Ready to accept connections\n$/),
+      expect.stringMatching(/^\d\d:\d\d:\d\d INFO {2}\* Ready to accept connections\n$/),
     );
   },
 );

@@ -23,10 +23,14 @@ describe('startServer', () => {
       databases: 2,
       activedefrag: false,
       bind: ['127.0.0.1'],
+      rdbchecksum: 'no',
+      user: ['reader on nopass', 'writer off'],
     });
     await play(wire, [
       ['CONFIG GET maxmemory', ['maxmemory', '1048576']],
       ['CONFIG GET activedefrag', ['activedefrag', 'no']],
+      ['CONFIG GET rdbchecksum', ['rdbchecksum', 'no']],
+      ['ACL USERS', ['default', 'reader', 'writer']],
       ['SELECT 2', error('out of range')],
     ]);
   });
@@ -80,6 +84,16 @@ describe('startServer', () => {
     }
     await expect(server.restore(seeded.rdb.subarray(0, -20))).rejects.toThrow();
     expect(await wire.run('DBSIZE')).toBe(2);
+  });
+
+  test.each(['reset', 'restore'])('%s ends every fault', async (method) => {
+    const { server, connect } = await embed();
+    const empty = await server.snapshot();
+    server.faults.fail('get', 'ERR no');
+    server.faults.delayReplies(3_600_000);
+    await server.faults.goDown();
+    await server[method](empty);
+    expect(await (await connect()).run('GET a')).toBeNull();
   });
 
   test('with a folder, data outlives the server', async () => {

@@ -1,4 +1,5 @@
 import { Redis } from 'ioredis';
+import { createClient } from 'redis';
 import { onTestFinished } from 'vitest';
 import { startServer } from '../../src';
 import { Wire } from '../support/wire';
@@ -20,3 +21,24 @@ export async function embed(options = {}) {
   };
   return { server, connect, ioredis, wire: await connect() };
 }
+
+/** Each opens a client that is still connecting, and gives the same few methods. It ends with the test. */
+export const CLIENTS = {
+  ioredis(url) {
+    const redis = new Redis(url).on('error', () => {});
+    onTestFinished(() => redis.disconnect());
+    return {
+      call: (...words) => redis.call(...words),
+      subscribe: (channel, listener) => redis.on('message', (_, text) => listener(text)).subscribe(channel),
+    };
+  },
+  'node-redis'(url) {
+    const redis = createClient({ url }).on('error', () => {});
+    redis.connect().catch(() => {});
+    onTestFinished(() => redis.destroy());
+    return {
+      call: (...words) => redis.sendCommand(words.map(String)),
+      subscribe: (channel, listener) => redis.subscribe(channel, listener),
+    };
+  },
+};

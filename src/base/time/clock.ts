@@ -32,6 +32,14 @@ export interface Clock {
   every(intervalMs: number, callback: () => void): Timer;
 }
 
+/** A time that can be moved. */
+export interface Timeline {
+  /** Moves to the first timer on the way and runs it. With none left, moves to the time and returns false. */
+  stepToward(timeMs: number): boolean;
+  /** Runs no timer. */
+  goBack(timeMs: number): void;
+}
+
 /** Timers run on monotonic time, so a long one checks this often whether the system's time was changed. */
 const MAX_SLEEP_MS = 1000;
 

@@ -10,11 +10,21 @@ const POLL_MS = 1;
  */
 export class DateClock extends SystemClock {
   override readonly graceMs: number = 0;
-  private readonly alarms = new Alarms();
+  protected readonly alarms = new Alarms();
   private poll: NodeJS.Timeout | undefined;
 
+  /** `scope` is the app's global object. */
+  constructor(readonly scope: { readonly Date: DateConstructor } = globalThis) {
+    super();
+  }
+
   override now(): number {
-    return Math.floor(Date.now());
+    return Math.floor(this.scope.Date.now());
+  }
+
+  /** Infinity if there is no timer. */
+  get nextTimerMs(): number {
+    return this.alarms.earliestMs;
   }
 
   /** Whether the date has passed a timer since the last poll. */

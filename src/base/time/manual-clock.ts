@@ -1,8 +1,8 @@
 import { Alarms } from './alarms';
-import { SystemClock, type Timer } from './clock';
+import { SystemClock, type Timeline, type Timer } from './clock';
 
 /** A clock that moves only when told to. Work is still paced in real time. */
-export class ManualClock extends SystemClock {
+export class ManualClock extends SystemClock implements Timeline {
   override readonly graceMs: number = 0;
   private readonly alarms = new Alarms();
   private overdueCheck: Timer | undefined;
@@ -25,7 +25,10 @@ export class ManualClock extends SystemClock {
     while (this.stepToward(timeMs));
   }
 
-  /** Moves to the first timer on the way and runs it. With none left, moves to the time and returns false. */
+  goBack(timeMs: number): void {
+    this.timeMs = timeMs;
+  }
+
   stepToward(timeMs: number): boolean {
     const { earliestMs } = this.alarms;
     if (earliestMs > timeMs) {

@@ -15,3 +15,7 @@ export const setInterval = original(timers.setInterval, 'setInterval');
 export const clearInterval = original(timers.clearInterval, 'clearInterval');
 export const setImmediate = original(timers.setImmediate, 'setImmediate');
 export const clearImmediate = original(timers.clearImmediate, 'clearImmediate');
+
+export function sleep(durationMs: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, durationMs));
+}

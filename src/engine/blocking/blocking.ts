@@ -96,6 +96,11 @@ export class Blocking implements KeyWaits {
     client.proceed(Hold.Blocked);
   }
 
+  /** The clock was set back by this much. Each wait keeps the time that it had left. */
+  rewind(durationMs: number): void {
+    for (const wait of this.waits) this.timeOutAt(wait, wait.until - durationMs);
+  }
+
   /** Marks a key for `serveReadyKeys`. */
   readonly signal = (db: Database, key: Slice): void => {
     const group = this.keys.find(db, key);
@@ -144,17 +149,20 @@ export class Blocking implements KeyWaits {
   }
 
   private begin(wait: Wait<Client>): Wait<Client> {
-    const { engine } = this;
     const { client, options } = wait;
     client.wait = wait;
     client.hold(Hold.Blocked);
     this.waits.add(wait);
     if (options.wakeOnLoss) this.lossWaits++;
-    if (options.until !== Infinity) {
-      wait.timer = engine.clock.at(options.until + engine.clock.graceMs, () =>
-        engine.turn(() => this.answer(wait)),
-      );
-    }
+    this.timeOutAt(wait, options.until);
     return wait;
+  }
+
+  private timeOutAt(wait: Wait<Client>, until: number): void {
+    if (until === Infinity) return;
+    const { engine } = this;
+    wait.until = until;
+    wait.timer?.cancel();
+    wait.timer = engine.clock.at(until + engine.clock.graceMs, () => engine.turn(() => this.answer(wait)));
   }
 }

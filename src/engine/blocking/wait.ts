@@ -22,6 +22,8 @@ export interface KeyWaitOptions extends WaitOptions {
 }
 
 export class Wait<Waiter> {
+  /** When it times out. */
+  until = Infinity;
   timer: Timer | undefined;
   groups: KeyGroup<Wait<Waiter>>[] = [];
   /** Whether the latest run of its command found nothing. Such a run is not counted as a call. */

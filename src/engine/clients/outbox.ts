@@ -23,6 +23,11 @@ export class Outbox {
 
   constructor(private readonly clock: Clock) {}
 
+  /** Whether anything is yet to be flushed. */
+  get hasWaiting(): boolean {
+    return this.waiting.length > 0;
+  }
+
   add(client: Client): void {
     if (client.awaitsFlush || client === this.serving) return;
     client.awaitsFlush = true;

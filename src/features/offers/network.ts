@@ -30,4 +30,6 @@ export interface NetworkOffer {
   /** As a server of the same deployment: from `bind-source-addr`, and with its certificate if `isSecure`. */
   connectAsPeer(address: Address, isSecure: boolean): Socket;
   peerOf(socket: Socket): Peer;
+  /** Resolves once the event loop has looked for bytes that were written on loopback before the call. */
+  nextPoll(): Promise<void>;
 }

@@ -12,12 +12,14 @@ import { READ_BYTES } from './inbox';
 import type { Limits } from './limits';
 import { formatAddress, peerOf } from './peer';
 import { piecewise } from './piecewise';
+import { HAS_SOCKET_HANDLES } from './runtime';
 import { TlsAcceptor } from './tls';
 import { listenOnPath } from './unix-socket';
 
 const WILDCARDS: Readonly<Record<string, string>> = { '*': '0.0.0.0', '::*': '::' };
 /** What an optional address may fail with: this machine does not have it. */
 const UNAVAILABLE = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EPROTONOSUPPORT'];
+const PLAIN: ServerOpts = { pauseOnConnect: HAS_SOCKET_HANDLES, allowHalfOpen: true };
 
 /** The server's listening sockets: TCP, TLS and Unix. */
 export class Listeners {
@@ -25,6 +27,10 @@ export class Listeners {
   addresses: AddressInfo[] = [];
   /** All of them, for people to read. */
   endpoints: string[] = [];
+  /** Those of the TLS port. */
+  secureAddresses: AddressInfo[] = [];
+  /** Makes `port` 0 mean a free port even beside a Unix socket. */
+  wantsFreePort = false;
 
   isRebinding = false;
   /** TCP and TLS. */
@@ -81,6 +87,7 @@ export class Listeners {
     for (const server of this.servers.splice(0)) server.close();
     const path = this.unixServer?.address();
     this.addresses = [];
+    this.secureAddresses = [];
     this.endpoints = typeof path === 'string' ? [path] : [];
   }
 
@@ -89,12 +96,13 @@ export class Listeners {
     const tlsPort = config.get('tls-port');
     this.closePorts();
     if (tlsPort !== 0) await this.listenForTls(tlsPort);
-    if (config.get('port') !== 0 || (tlsPort === 0 && !this.unixServer)) await this.listenForTcp();
+    const takesFreePort = tlsPort === 0 && (this.wantsFreePort || !this.unixServer);
+    if (config.get('port') !== 0 || takesFreePort) await this.listenForTcp();
   }
 
   private async listenForTcp(): Promise<void> {
     const { config } = this.engine;
-    this.addresses = await this.bindAll(config.get('port'), '', { pauseOnConnect: true }, (socket) =>
+    this.addresses = await this.bindAll(config.get('port'), '', PLAIN, (socket) =>
       this.acceptPlain(socket, peerOf(socket)),
     );
     if (this.addresses.length > 0) config.set('port', this.addresses[0].port);
@@ -108,7 +116,7 @@ export class Listeners {
         Connection.fromStream(engine, this.limits, socket, peer, piecewise(socket));
     });
     const { tls } = this;
-    await this.bindAll(port, ' (TLS)', { allowHalfOpen: true }, (socket) => {
+    this.secureAddresses = await this.bindAll(port, ' (TLS)', { allowHalfOpen: true }, (socket) => {
       if (this.admission.mayBeginHandshake(tls.handshaking.size)) return tls.accept(socket);
       engine.stats.rejectedConnections++;
       socket.destroy();
@@ -119,7 +127,7 @@ export class Listeners {
     const { config } = this.engine;
     const address = `${toByteString(path)}:0`;
     const peer = { address, localAddress: address, isLocal: true };
-    const server = this.open({ pauseOnConnect: true }, (socket) => this.acceptPlain(socket, peer));
+    const server = this.open(PLAIN, (socket) => this.acceptPlain(socket, peer));
     this.unixServer = server;
     try {
       await listenOnPath(server, path, config.get('unixsocketperm'), config.get('tcp-backlog'));
@@ -168,6 +176,7 @@ export class Listeners {
 
   private acceptPlain(accepted: Socket, peer: Peer): void {
     if (!this.admit(accepted, peer)) return;
+    if (!HAS_SOCKET_HANDLES) return void Connection.fromStream(this.engine, this.limits, accepted, peer);
     this.readBlock ??= Block.allocate(READ_BYTES);
     Connection.fromSocket(this.engine, this.limits, accepted, peer, this.readBlock);
   }

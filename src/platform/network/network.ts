@@ -8,6 +8,7 @@ import type { Host, Offers } from './host';
 import { Limits } from './limits';
 import { Listeners } from './listeners';
 import { peerOf } from './peer';
+import { nextPoll } from './runtime';
 import { connectSecurely } from './tls';
 
 const REBINDING_FAILURES: ReadonlyMap<string, string> = new Map([
@@ -52,8 +53,12 @@ export class Network implements NetworkOffer {
   }
 
   /** Serves a client that has no socket. */
-  accept(stream: Duplex, peer: Peer): void {
-    Connection.fromStream(this.engine, this.limits, stream, peer);
+  accept(stream: Duplex, peer: Peer): Client {
+    return Connection.fromStream(this.engine, this.limits, stream, peer).client;
+  }
+
+  nextPoll(): Promise<void> {
+    return nextPoll(this.engine.clock);
   }
 
   connect({ host, port }: Address): Socket {
