@@ -8,7 +8,18 @@ import { RdbError } from '../../src/store/rdb/format';
 import { Compressor, decompress } from '../../src/store/rdb/lzf';
 import { error } from '../support/cases';
 import { onBoth, startMayfly } from '../support/servers';
-import { bytes, le32, listpack, seal, sized } from './encodings';
+import {
+  bytes,
+  fileOf,
+  keyMetadata,
+  le32,
+  listpack,
+  moduleId,
+  seal,
+  sized,
+  TEMPLATE_PAYLOADS,
+  TEMPLATE_RECORDS,
+} from './encodings';
 import { contentsOf, everyKindOfValue, range, runAll } from './support';
 
 const FUZZ_ROUNDS = Number(process.env.MAYFLY_FUZZ_ROUNDS ?? 1);
@@ -153,6 +164,8 @@ describe('Damaged input', () => {
     const bodies = [
       ...dumps.map((it) => bytes(it.slice(0, -10))),
       ...Object.values(ENCODINGS).map(([body]) => body),
+      ...TEMPLATE_PAYLOADS,
+      bytes(keyMetadata('tag1', true), 0, sized('v')),
     ];
     await runAll(wire, [['FLUSHALL'], ['SET', 'warm', 'up', 'EX', 1000]]);
     const random = new Random(1);
@@ -187,6 +200,32 @@ describe('Damaged input', () => {
       expect(() => server.server.persistence.loading.readNow(damaged)).toThrow(RdbError);
     }
     while (server.engine.keyspace.storage.reclaimer.step());
+    expect(memory.usedBytes).toBe(usedBefore);
+  });
+
+  test('among the newer records of a file without a checksum is refused or loads, and leaks no memory', async () => {
+    const { server, memory } = await startWithSmallValues();
+    const idleModule = bytes(247, moduleId('ft_index0'), 2, 1, 2, 0, 0);
+    const file = fileOf(
+      'REDIS0015',
+      idleModule,
+      TEMPLATE_RECORDS,
+      keyMetadata('tag1', true),
+      0,
+      sized('k'),
+      sized('v'),
+    );
+    const random = new Random(3);
+    const usedBefore = memory.usedBytes;
+    const outcomes = range(1000 * FUZZ_ROUNDS, () => {
+      try {
+        return server.server.persistence.loading.readNow(mutate(file, random)).discard() ?? 'loaded';
+      } catch (failure) {
+        return failure instanceof RdbError ? 'refused' : failure;
+      }
+    });
+    while (server.engine.keyspace.storage.reclaimer.step());
+    expect(new Set(outcomes)).toEqual(new Set(['loaded', 'refused']));
     expect(memory.usedBytes).toBe(usedBefore);
   });
 

@@ -3,6 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { error } from '../support/cases';
 import {
   hasRedis,
   hasValkey,
@@ -116,16 +117,53 @@ describe.skipIf(!hasRedis)('With Redis', () => {
   });
 });
 
-test.skipIf(!hasValkey)("Valkey's snapshot and payloads load", async () => {
-  const dir = temporaryFolder();
-  const { server, wire } = await startFilled(startValkey, { dir });
-  await wire.call('SAVE');
-  const mayfly = await startMayfly({ dir });
-  const key = 'timed-hash:many';
-  await runAll(await mayfly.connect(), [['RESTORE', key, 0, await wire.call('DUMP', key), 'REPLACE']]);
-  const withoutStreams = (contents) =>
-    Object.entries(contents)
-      .filter(([name]) => !/stream:\d/.test(name))
+describe.skipIf(!hasValkey)('With Valkey', () => {
+  /** Valkey has no idempotent producers, and counts what a group has read in its own way. */
+  const sharedContents = async (server) =>
+    Object.entries(await contentsOf(server))
+      .filter(([name]) => !name.includes('stream:'))
       .sort();
-  expect(withoutStreams(await contentsOf(mayfly))).toEqual(withoutStreams(await contentsOf(server)));
+
+  test.each(['no', 'yes'])(
+    'files go there and back with the same digest (appendonly %s)',
+    async (appendonly) => {
+      const settings = { dir: temporaryFolder(), appendonly, save: '3600 1' };
+      const { server, wire } = await startFilled(startValkey, settings);
+      await runAll(wire, [['HPEXPIREAT', 'timed-hash:many', 2 ** 52, 'FIELDS', 1, 'member:9']]);
+      const [contents, digest] = [await sharedContents(server), await wire.call('DEBUG', 'DIGEST')];
+      await server.kill('SIGTERM');
+
+      const mayfly = await startMayfly({ ...settings, 'rdb-dialect': 'valkey' });
+      expect(await sharedContents(mayfly)).toEqual(contents);
+      const ours = await mayfly.connect();
+      await ours.call(appendonly === 'yes' ? 'BGREWRITEAOF' : 'SAVE');
+      await untilRewritten(ours);
+      await mayfly.server.close();
+
+      const back = await startValkey(settings);
+      expect(await sharedContents(back)).toEqual(contents);
+      expect(await (await back.connect()).call('DEBUG', 'DIGEST')).toBe(digest);
+    },
+  );
+
+  test('MIGRATE moves every key there and back, and keeps one that Valkey refuses', async () => {
+    const { server, wire } = await startFilled(startValkey, {});
+    const keys = await wire.call('KEYS', '*');
+    await wire.pipeline(keys.map((key) => ['PERSIST', key]));
+    const digest = await wire.call('DEBUG', 'DIGEST');
+    const mayfly = await startMayfly();
+    const migrate = (port) => ['MIGRATE', '127.0.0.1', port, '', 0, 30_000, 'KEYS', ...keys];
+    await runAll(wire, [migrate(mayfly.port)]);
+    expect(
+      await (await mayfly.connect()).pipeline([
+        migrate(server.port),
+        ['EXISTS', 'timed-hash:many'],
+        ['EXISTS', 'hash:many'],
+        ['CONFIG', 'SET', 'rdb-dialect', 'valkey'],
+        migrate(server.port),
+        ['DBSIZE'],
+      ]),
+    ).toEqual([error('payload version'), 1, 0, 'OK', 'OK', 0]);
+    expect(await wire.call('DEBUG', 'DIGEST')).toBe(digest);
+  });
 });

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { INT32_MAX } from '../../base/numbers/int64';
-import { bytes, custom, integer, type Setting, type ValuesOf, yesNo } from './setting';
+import { bytes, custom, integer, oneOf, type Setting, type ValuesOf, yesNo } from './setting';
 
 const MIB = 1024 * 1024;
 
@@ -30,6 +30,10 @@ export const CORE_SETTINGS = {
     format: (value) => value,
   }),
   rdbcompression: yesNo({ summary: 'Whether snapshots compress long strings.', default: true }),
+  'rdb-dialect': oneOf(['redis', 'valkey'], {
+    summary: 'Whose format snapshots, DUMP and MIGRATE use where the two differ, as for field deadlines.',
+    default: 'redis',
+  }),
   'lazyfree-lazy-expire': unlinking('a key that expires'),
   'lazyfree-lazy-eviction': unlinking('a key that is evicted'),
   'lazyfree-lazy-server-del': unlinking('a key that SPOP or RESTORE deletes'),

@@ -4,9 +4,9 @@ import { addInt64, type Int64 } from '../../base/numbers/int64';
 import type { Client } from '../../engine/client';
 import { command, Flag } from '../../engine/command';
 import type { KeyRef } from '../../engine/commands/key-specs';
+import { dumpAsConfigured } from '../../engine/shared/payloads';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import type { Args } from '../../resp/args';
-import { dumpValue } from '../../store/rdb/payload';
 import type { Host } from './host';
 import type { Migrant, Migrations } from './migrations';
 
@@ -59,7 +59,7 @@ function pack(engine: Host, { db }: Client, key: Slice): Migrant[] {
   const deadline = db.deadlineOf(entry);
   const left = deadline === NO_DEADLINE ? 0 : (addInt64(deadline, -db.keyspace.now) as Int64);
   const ttlMs = deadline !== NO_DEADLINE && left < 1 ? 1 : left;
-  return [{ key: key.copy(), ttlMs, payload: dumpValue(entry, engine.config.get('rdbcompression')) }];
+  return [{ key: key.copy(), ttlMs, payload: dumpAsConfigured(entry, engine.config) }];
 }
 
 export const migrate = command({

@@ -69,6 +69,10 @@ export class Loading implements SnapshotLoading {
       dataset.discard();
       throw error;
     }
+    for (const name of dataset.ignoredMetadata)
+      this.engine.log.warn(
+        `Left out the key metadata of the class '${name}', which its module says may be ignored`,
+      );
     this.lastKeyCount = dataset.keyCount;
     for (const id of dataset.tables.keys()) keyspace.database(id);
     for (const db of keyspace.databases) keyspace.flush(db, dataset.tables.get(db.id));

@@ -6,7 +6,7 @@ import type { Args } from '../../resp/args';
 import type { Entry } from '../../store/entries/entry';
 import { LiveSnapshot } from '../../store/rdb/live-snapshot';
 import { type AuxFields, type SnapshotOptions, SnapshotWriter, writeSnapshot } from '../../store/rdb/records';
-import { MAYFLY } from '../../store/rdb/versions';
+import { audiencesFor, MAYFLY } from '../../store/rdb/versions';
 import type { SnapshotTaking, SnapshotTarget } from '../offers/persistence';
 import type { TransactionsOffer } from '../offers/transactions';
 import type { Host } from './host';
@@ -129,6 +129,7 @@ export class Snapshots implements SnapshotTaking {
       ...BARE,
       ...saved,
       aux: { ...saved.aux, ...extra },
+      audiences: audiencesFor(config.get('rdb-dialect')),
       compresses: config.get('rdbcompression'),
       checksums: config.get('rdbchecksum'),
     };

@@ -6,6 +6,10 @@ export const FIRST_VERSION_WITH_CHECKSUM = 5;
 export const CHECKSUM_BYTES = 8;
 
 export enum Opcode {
+  /** These three are Redis's alone. */
+  NoEviction = 241,
+  HashTemplate = 242,
+  KeyMetadata = 243,
   SlotInfo = 244,
   Function = 245,
   PrereleaseFunction = 246,
@@ -19,6 +23,9 @@ export enum Opcode {
   SelectDatabase = 254,
   End = 255,
 }
+
+/** Valkey's alone. */
+export const SLOT_IMPORT_OPCODE = 243;
 
 /** The object types of a module's value. Each of the others is known to the codec of its type. */
 export enum ModuleObjectType {

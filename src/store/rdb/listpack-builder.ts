@@ -2,7 +2,7 @@ import { ByteBuffer } from '../../base/bytes/byte-buffer';
 import { Slice } from '../../base/bytes/slice';
 import { type Int64, parseInt64 } from '../../base/numbers/int64';
 import { backLengthBytes, END_MARK, ListpackTag, UNKNOWN_COUNT } from './packings';
-import { putInt64 } from './writer';
+import { putInt64, type RdbWriter } from './writer';
 
 const HEADER_BYTES = 6;
 const COUNT_AT = 4;
@@ -21,6 +21,11 @@ function fits(value: number, bits: number): boolean {
 /** Builds listpacks, one after another. Only streams have no other form. */
 export class ListpackBuilder extends ByteBuffer {
   private count = 0;
+
+  /** `out` is where they are going. */
+  constructor(private readonly out: RdbWriter) {
+    super();
+  }
 
   begin(): void {
     this.consume(this.length);
@@ -99,7 +104,7 @@ export class ListpackBuilder extends ByteBuffer {
   private endElement(length: number): void {
     const { block } = this;
     let at = this.end + length;
-    let shift = 7 * (backLengthBytes(length) - 1);
+    let shift = 7 * (backLengthBytes(length, this.out.isForValkey) - 1);
     block.setUint8(at++, length >>> shift);
     for (shift -= 7; shift >= 0; shift -= 7) block.setUint8(at++, (length >>> shift) | CONTINUES);
     this.end = at;

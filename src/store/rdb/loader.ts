@@ -12,11 +12,12 @@ import {
   Opcode,
   RdbError,
   SIGNATURE_BYTES,
+  SLOT_IMPORT_OPCODE,
   type Steps,
 } from './format';
-import { readModuleType } from './module-records';
+import { skipIdleModuleRecord, skipKeyMetadata } from './module-extras';
 import type { RdbReader } from './reader';
-import { type Incoming, readValue, refuseModule } from './values';
+import { type Incoming, readValue } from './values';
 import { Format, isReadableVersion, isValkeyVersion, NEWEST_REDIS, NEWEST_VALKEY } from './versions';
 
 const BATCH_KEYS = 128;
@@ -30,6 +31,8 @@ export class Dataset {
   /** Names and values are byte strings. */
   readonly aux = new Map<string, string>();
   readonly libraries: string[] = [];
+  /** The classes of modules' key metadata that were left out, as their modules allow. */
+  readonly ignoredMetadata = new Set<string>();
 
   get keyCount(): number {
     return [...this.tables.values()].reduce((sum, table) => sum + table.size, 0);
@@ -114,10 +117,19 @@ export class RdbLoader {
     while (this.staged.length < BATCH_KEYS && this.input.offset < stopAt && !this.incoming) {
       const type = this.input.byte();
       if (type === Opcode.End) return false;
-      if (type >= Opcode.SlotInfo) this.readRecord(type);
+      if (this.isOpcode(type)) this.readRecord(type);
       else this.readKey(type);
     }
     return true;
+  }
+
+  private isOpcode(type: number): boolean {
+    if (!isValkeyVersion(this.input.version)) return type >= Opcode.NoEviction;
+    ensure(
+      type !== SLOT_IMPORT_OPCODE,
+      'it was saved while slots were being imported, so some keys may be partial copies',
+    );
+    return type >= Opcode.SlotInfo;
   }
 
   private readRecord(opcode: Opcode): void {
@@ -153,10 +165,30 @@ export class RdbLoader {
         for (let i = 0; i < SLOT_INFO_LENGTHS; i++) input.length();
         break;
       case Opcode.ModuleAux:
-        throw refuseModule(readModuleType(input));
+        skipIdleModuleRecord(input);
+        break;
+      case Opcode.KeyMetadata:
+        for (const name of skipKeyMetadata(input)) dataset.ignoredMetadata.add(name);
+        break;
+      case Opcode.HashTemplate:
+        this.readTemplate();
+        break;
+      case Opcode.NoEviction:
+        throw new RdbError('it holds a key that is protected from eviction, which Mayfly cannot do');
       default:
         throw new RdbError("it holds functions in the format of Redis 7.0's release candidates");
     }
+  }
+
+  private readTemplate(): void {
+    const { input } = this;
+    const id = input.length();
+    ensure(!input.templates.has(id), 'it has the same hash template twice');
+    // Copies, so that a few names do not keep a whole window of the file in memory.
+    input.templates.set(
+      id,
+      input.strings().map((name) => name.copy()),
+    );
   }
 
   private select(id: number): KeyTable {

@@ -3,7 +3,7 @@
 
 import type { Slice } from '../../base/bytes/slice';
 import { type Int64, narrow } from '../../base/numbers/int64';
-import { ensure } from './format';
+import { RdbError } from './format';
 import type { RdbReader } from './reader';
 import type { RdbWriter } from './writer';
 
@@ -14,9 +14,10 @@ const CHARACTER_BITS = 6n;
 const VERSION_BITS = 10n;
 const FLOAT_BYTES = 4;
 
-/** Signed integers have a frame of their own, 1, which Redis never writes. */
 enum Frame {
   End = 0,
+  /** Redis writes signed integers as the next. */
+  Signed = 1,
   Integer = 2,
   Float = 3,
   Double = 4,
@@ -30,13 +31,20 @@ export interface ModuleType {
   readonly version: number;
 }
 
+export function spellName(bits: bigint, length: number): string {
+  let name = '';
+  for (let rest = bits; name.length < length; rest >>= CHARACTER_BITS) {
+    name = NAME_CHARACTERS[Number(BigInt.asUintN(Number(CHARACTER_BITS), rest))] + name;
+  }
+  return name;
+}
+
 export function readModuleType(input: RdbReader): ModuleType {
   const id = BigInt(input.unsigned());
-  let name = '';
-  for (let bits = id >> VERSION_BITS; name.length < NAME_LENGTH; bits >>= CHARACTER_BITS) {
-    name = NAME_CHARACTERS[Number(BigInt.asUintN(Number(CHARACTER_BITS), bits))] + name;
-  }
-  return { name, version: Number(BigInt.asUintN(Number(VERSION_BITS), id)) };
+  return {
+    name: spellName(id >> VERSION_BITS, NAME_LENGTH),
+    version: Number(BigInt.asUintN(Number(VERSION_BITS), id)),
+  };
 }
 
 export function writeModuleType(out: RdbWriter, { name, version }: ModuleType): void {
@@ -84,12 +92,29 @@ export class ModuleReader {
     this.open(Frame.End);
   }
 
+  /** Steps over the values and the end mark. They are blank if each is the integer 0. */
+  skipToEnd(): 'blank' | 'filled' {
+    const { input } = this;
+    let isBlank = true;
+    for (let frame = input.length(); frame !== Frame.End; frame = input.length()) {
+      this.check(frame in Frame);
+      if (frame === Frame.String) input.string();
+      else if (frame === Frame.Float) input.raw(FLOAT_BYTES);
+      else if (frame === Frame.Double) input.double();
+      else if (input.unsigned() === 0) continue;
+      isBlank = false;
+    }
+    return isBlank ? 'blank' : 'filled';
+  }
+
   private open(frame: Frame): RdbReader {
-    ensure(
-      this.input.length() === frame,
-      `a record of the module type '${this.type.name}' has an unknown layout`,
-    );
+    this.check(this.input.length() === frame);
     return this.input;
+  }
+
+  private check(condition: boolean): void {
+    if (!condition)
+      throw new RdbError(`a record of the module type '${this.type.name}' has an unknown layout`);
   }
 }
 

@@ -107,11 +107,11 @@ export enum ListpackTag {
   Int64 = 0xf4,
 }
 
-/** How many bytes repeat an element's length behind it. From the second on, Redis's bounds are one short. */
-export function backLengthBytes(length: number): number {
+/** How many bytes repeat an element's length behind it. From the second on, Redis's bounds are one short of Valkey's. */
+export function backLengthBytes(length: number, isForValkey = false): number {
   if (length < 2 ** 7) return 1;
   let bytes = 2;
-  while (length >= 2 ** (7 * bytes) - 1) bytes++;
+  while (length >= 2 ** (7 * bytes) - (isForValkey ? 0 : 1)) bytes++;
   return bytes;
 }
 

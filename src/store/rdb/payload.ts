@@ -6,10 +6,11 @@ import type { Database } from '../database';
 import type { Entry } from '../entries/entry';
 import { Crc64 } from './crc64';
 import { CHECKSUM_BYTES, ensure, finish, Opcode, RdbError } from './format';
+import { skipKeyMetadata } from './module-extras';
 import { RdbReader } from './reader';
 import { Survey } from './survey';
 import { type Incoming, readValue, writeValue } from './values';
-import { type Audience, Format, isReadableVersion, MAYFLY } from './versions';
+import { type Audience, Format, isReadableVersion, isValkeyVersion, MAYFLY } from './versions';
 import { RdbWriter } from './writer';
 
 const VERSION_BYTES = 2;
@@ -26,16 +27,31 @@ function seal(out: RdbWriter, version: Format): Buffer {
   return Buffer.concat([...chunks, crc.digest()]);
 }
 
+/** The version that a payload states, or 0 if it is too short to. */
+export function versionOf(payload: Slice): number {
+  const at = payload.length - CHECKSUM_BYTES - VERSION_BYTES;
+  return at < 0 ? 0 : payload.block.getUint16(payload.start + at, true);
+}
+
+/** A checksum of zero says that the writer made none. */
 function unseal(payload: Slice): RdbReader {
   const bytes = payload.view();
   const checksumAt = bytes.length - CHECKSUM_BYTES;
-  const versionAt = checksumAt - VERSION_BYTES;
-  if (versionAt < 0) throw BAD_SEAL;
-  const input = new RdbReader(bytes.subarray(0, versionAt));
-  input.version = bytes.readUInt16LE(versionAt);
-  const checksum = new Crc64().update(bytes.subarray(0, checksumAt)).digest();
-  if (!isReadableVersion(input.version) || !checksum.equals(bytes.subarray(checksumAt))) throw BAD_SEAL;
+  if (checksumAt < VERSION_BYTES) throw BAD_SEAL;
+  const input = new RdbReader(bytes.subarray(0, checksumAt - VERSION_BYTES));
+  input.version = versionOf(payload);
+  const stated = bytes.subarray(checksumAt);
+  const isIntact =
+    !stated.some(Boolean) || stated.equals(new Crc64().update(bytes.subarray(0, checksumAt)).digest());
+  if (!isReadableVersion(input.version) || !isIntact) throw BAD_SEAL;
   return input;
+}
+
+function readObjectType(input: RdbReader): number {
+  const type = input.byte();
+  if (type !== Opcode.KeyMetadata || isValkeyVersion(input.version)) return type;
+  skipKeyMetadata(input);
+  return input.byte();
 }
 
 /** For the first of the audiences that can read the value. Throws an `UnreadableError` if none can. */
@@ -47,7 +63,7 @@ export function dumpValue(
   const survey = new Survey(audiences.map((audience) => ({ audience, version: Format.Common })));
   survey.note(entry);
   const { audience, version } = survey.best();
-  const out = new RdbWriter(compresses);
+  const out = new RdbWriter(compresses, isValkeyVersion(audience.newest));
   finish(writeValue(out, entry, audience));
   return seal(out, version);
 }
@@ -57,7 +73,7 @@ export function restoreValue(payload: Slice, { table, keyspace }: Database, key:
   const input = unseal(payload);
   let incoming: Incoming | undefined;
   try {
-    incoming = readValue(input, input.byte(), table, key, keyspace.access.fresh << 8);
+    incoming = readValue(input, readObjectType(input), table, key, keyspace.access.fresh << 8);
     finish(incoming.steps);
     ensure(!keyspace.types.open(incoming.entry).isSpent, 'the value is empty');
     return incoming.entry;

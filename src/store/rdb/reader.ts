@@ -27,6 +27,8 @@ export interface ByteSource {
 export class RdbReader {
   readonly size: number;
   version: number = NEWEST_REDIS;
+  /** The names of fields that a snapshot has stated once for many hashes, by the id that those refer to. */
+  readonly templates = new Map<number, readonly Slice[]>();
   private readonly source: ByteSource | undefined;
   private window: Block = EMPTY_BLOCK;
   private windowStart = 0;
@@ -119,6 +121,13 @@ export class RdbReader {
     const content = this.allocate(length);
     decompress(compressed, content);
     return content;
+  }
+
+  /** A count, and that many strings. */
+  strings(): Slice[] {
+    const strings: Slice[] = [];
+    for (let left = this.count(); left > 0; left--) strings.push(this.string());
+    return strings;
   }
 
   /** An integer as the string that it stands for. */

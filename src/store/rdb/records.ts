@@ -42,7 +42,7 @@ export class RecordWriter {
     protected readonly options: SnapshotOptions,
     readonly audience: Audience,
   ) {
-    this.out = new RdbWriter(options.compresses);
+    this.out = new RdbWriter(options.compresses, isValkeyVersion(audience.newest));
   }
 
   /** What is left to do comes back as steps, and nothing else may be written until they are done. */

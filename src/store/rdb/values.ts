@@ -1,31 +1,40 @@
 // A value of any type, to and from its serialised form.
 
+import { quote } from '../../base/bytes/quoting';
 import type { Slice } from '../../base/bytes/slice';
 import type { Entry } from '../entries/entry';
 import type { Value, ValueType } from '../entries/value-type';
 import { type KeyTable, tableOf } from '../key-table';
-import { type Form, type Forms, valkeyKind } from './codec';
+import { type Form, type Forms, type RecordKind, valkeyKind } from './codec';
 import { ensure, ModuleObjectType, RdbError, type Steps } from './format';
-import {
-  ModuleReader,
-  type ModuleType,
-  ModuleWriter,
-  readModuleType,
-  writeModuleType,
-} from './module-records';
+import { ModuleReader, ModuleWriter, readModuleType, writeModuleType } from './module-records';
 import type { RdbReader } from './reader';
 import { type Audience, canRead, Format, isValkeyVersion, LAST_COMMON_OBJECT_TYPE, nameOf } from './versions';
 import type { RdbWriter } from './writer';
 
 const MAX_SHOWN_KEY_BYTES = 128;
+/** The types that other servers have and Mayfly lacks. */
+const MISSING_TYPES = new Map<RecordKind, string>([
+  [36, 'a GCRA rate limiter'],
+  [valkeyKind(23), 'a path hash'],
+]);
+
+export function describeKey(key: Slice): string {
+  return `the key ${quote(key.part(0, Math.min(key.length, MAX_SHOWN_KEY_BYTES)).toString())}`;
+}
+
+function refuseType(key: Slice, what: string): RdbError {
+  return new RdbError(`${describeKey(key)} is ${what}, which Mayfly does not have`);
+}
 
 /** A value has no form that its audience reads. The message is a phrase that says which, and what it takes. */
 export class UnreadableError extends Error {
+  readonly key: Slice;
+
   constructor(entry: Entry, forms: Forms) {
-    const key = JSON.stringify(entry.key.toString().slice(0, MAX_SHOWN_KEY_BYTES));
-    super(
-      `the key ${key} is ${forms[0].holds}, which needs ${forms.map(({ format }) => nameOf(format)).join(' or ')}`,
-    );
+    const needs = forms.map(({ format }) => nameOf(format)).join(' or ');
+    super(`${describeKey(entry.key)} is ${forms[0].holds}, which needs ${needs}`);
+    this.key = entry.key.copy();
   }
 }
 
@@ -77,7 +86,7 @@ export function readValue(
   const isValkeys = objectType > LAST_COMMON_OBJECT_TYPE && isValkeyVersion(input.version);
   const kind = isValkeys ? valkeyKind(objectType) : objectType;
   const type = table.types.storedAs(kind);
-  if (!type) throw new RdbError(`the object type ${objectType} is unknown`);
+  if (!type) throw refuseType(key, MISSING_TYPES.get(kind) ?? `of the object type ${objectType}`);
   const { readers, valkeyReaders = {}, builders } = type.codec;
   if (!isValkeys && builders?.[objectType])
     return { entry: build(input, objectType, type, table, key, head), steps: undefined };
@@ -95,7 +104,7 @@ function readModuleValue(
   const moduleType = readModuleType(input);
   const type = table.types.storedAs(moduleType.name);
   const read = type?.codec.moduleReaders?.[moduleType.name];
-  if (!type || !read) throw refuseModule(moduleType);
+  if (!type || !read) throw refuseType(key, `of the module type '${moduleType.name}'`);
   ensure(
     objectType === ModuleObjectType.Current,
     "it holds module data in the format of Redis 4.0's release candidates",
@@ -138,8 +147,4 @@ function* fill<Input>(
   entry: Entry,
 ): Steps {
   yield* read(input, type.open(entry));
-}
-
-export function refuseModule({ name }: ModuleType): RdbError {
-  return new RdbError(`it holds data of the module type '${name}', which Mayfly does not have`);
 }

@@ -40,6 +40,13 @@ export interface Audience {
 /** Every value has a form for this one. */
 export const MAYFLY: Audience = { newest: NEWEST_REDIS, isMayfly: true };
 
+const MAYFLY_AS_VALKEY: Audience = { newest: NEWEST_VALKEY, isMayfly: true };
+
+/** For files and payloads, by the setting `rdb-dialect`. Data that Valkey's formats cannot hold is still written. */
+export function audiencesFor(dialect: 'redis' | 'valkey'): readonly Audience[] {
+  return dialect === 'valkey' ? [MAYFLY_AS_VALKEY, MAYFLY] : [MAYFLY];
+}
+
 export function canRead({ newest, isMayfly }: Audience, format: Format): boolean {
   if (format === Format.Common) return true;
   if (format === Format.Mayfly) return isMayfly;

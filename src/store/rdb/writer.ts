@@ -34,7 +34,10 @@ export class RdbWriter {
   private compressor: Compressor | undefined;
   private compressed: Block = EMPTY_BLOCK;
 
-  constructor(private readonly compresses: boolean) {}
+  constructor(
+    private readonly compresses: boolean,
+    readonly isForValkey: boolean = false,
+  ) {}
 
   /** Bytes written and not yet taken. */
   get size(): number {

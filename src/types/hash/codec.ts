@@ -7,7 +7,7 @@ import { Listpack, type Packing, Ziplist, Zipmap } from '../../store/rdb/packing
 import type { RdbReader } from '../../store/rdb/reader';
 import { Format } from '../../store/rdb/versions';
 import type { RdbWriter } from '../../store/rdb/writer';
-import { type Hash, MAX_FIELD_DEADLINE } from './hash';
+import type { Hash } from './hash';
 
 /** Redis's numbers for the forms that this type has been stored in. */
 enum ObjectType {
@@ -20,6 +20,17 @@ enum ObjectType {
   EarlyListpackTimedHash = 23,
   TimedHash = 24,
   ListpackTimedHash = 25,
+  /** Redis 8.10 shares the names of fields between hashes. A payload brings them along, and a snapshot refers to them. */
+  ListpackWithNames = 29,
+  ListpackByTemplate = 30,
+  ArrayWithNames = 31,
+  ArrayByTemplate = 32,
+}
+
+/** How the names are stored that a payload brings. */
+enum Names {
+  Listpack = 0,
+  Strings = 1,
 }
 
 const VALKEY_TIMED_HASH = 22;
@@ -36,12 +47,12 @@ function add(hash: Hash, name: Slice, value: Slice, deadline: number = NO_DEADLI
   ensure(hash.set(name, value, deadline), 'a hash has the same field twice');
 }
 
-/** `stored` counts from `base`. */
+/** `stored` counts from `base`. Valkey's may reach 2^63, but a double is exact only up to the year 287,396. */
 function toDeadline(stored: Int64, base = 0, none = NONE): number {
   if (stored === none) return NO_DEADLINE;
   const deadline = base + Number(stored);
-  ensure(deadline >= 0 && deadline <= MAX_FIELD_DEADLINE, "a hash field's deadline is out of range");
-  return deadline;
+  ensure(deadline >= 0, "a hash field's deadline is out of range");
+  return Math.min(deadline, Number.MAX_SAFE_INTEGER);
 }
 
 function readPairs(packing: Packing, hash: Hash): Steps {
@@ -65,6 +76,34 @@ function readValkeyTimed(input: RdbReader, hash: Hash): Steps {
   return repeat(input.count(), () => {
     add(hash, input.string(), input.string(), toDeadline(input.int64(), 0, NONE_IN_VALKEY));
   });
+}
+
+function readNames(input: RdbReader): readonly Slice[] {
+  const layout = input.length();
+  ensure(layout in Names, "a hash's template has an unknown layout");
+  if (layout === Names.Strings) return input.strings();
+  const names: Slice[] = [];
+  for (const packing = new Listpack(input); !packing.isDone; ) names.push(packing.string());
+  return names;
+}
+
+function templateOf(input: RdbReader, id: Int64): readonly Slice[] {
+  const names = input.templates.get(Number(id));
+  ensure(names, 'a hash refers to a template that is missing');
+  return names;
+}
+
+function readValues(names: readonly Slice[], from: RdbReader | Packing, hash: Hash): Steps {
+  let i = 0;
+  return repeat(names.length, () => add(hash, names[i++], from.string()));
+}
+
+/** The listpack starts with a template's id, which means nothing if the names have come with it. */
+function* readPackedValues(input: RdbReader, hash: Hash, names?: readonly Slice[]): Steps {
+  const values = new Listpack(input);
+  const id = values.integer();
+  yield* readValues(names ?? templateOf(input, id), values, hash);
+  ensure(values.isDone, 'a hash has more values than its template has fields');
 }
 
 function writeValkeyTimed(out: RdbWriter, hash: Hash): Steps {
@@ -110,6 +149,10 @@ export const HASH_CODEC: Codec<Hash> = {
       input.int64(); // The earliest deadline, which the fields repeat.
       return readTriples(input, hash);
     },
+    [ObjectType.ListpackWithNames]: (input, hash) => readPackedValues(input, hash, readNames(input)),
+    [ObjectType.ListpackByTemplate]: (input, hash) => readPackedValues(input, hash),
+    [ObjectType.ArrayWithNames]: (input, hash) => readValues(readNames(input), input, hash),
+    [ObjectType.ArrayByTemplate]: (input, hash) => readValues(templateOf(input, input.length()), input, hash),
   },
 
   valkeyReaders: { [VALKEY_TIMED_HASH]: readValkeyTimed },

@@ -5,9 +5,6 @@ import { NOWHERE, type Spot } from '../../store/members/bucket';
 import { Members } from '../../store/members/members';
 import { limitsOf } from './settings';
 
-/** Redis's limit, which falls in the year 4199. */
-export const MAX_FIELD_DEADLINE = 2 ** 46 - 1;
-
 /** Fields, their values and their deadlines. They stay in order for as long as Redis would keep them in a listpack. */
 export class Hash extends Members implements TimedCollection {
   get encoding(): string {

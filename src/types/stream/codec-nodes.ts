@@ -39,7 +39,7 @@ function add(a: Int64, b: Int64): Int64 {
 
 /** Each of the stream's own nodes becomes one of Redis's. */
 export function* writeNodes(out: RdbWriter, stream: Stream): Steps {
-  const pack = new ListpackBuilder();
+  const pack = new ListpackBuilder(out);
   out.length(stream.nodeCount);
   for (let index = 0; index < stream.nodeCount; index++) {
     if (index > 0) yield;

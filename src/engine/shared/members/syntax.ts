@@ -190,10 +190,12 @@ function placeList(args: Args, index: number, words: number, list: MemberList): 
   return list.end - 1;
 }
 
-function readTime(args: Args, index: number, form: TimeForm, { now }: Moment): number {
+function readTime(args: Args, index: number, form: TimeForm, { now, replaying }: Moment): number {
   const amount = args.int64(index);
   if (amount < 0) throw NEGATIVE_TIME;
   const deadline = toDeadline(amount, form, now, args);
+  // Valkey's primaries and logs go beyond the limit.
+  if (replaying) return Math.min(Number(deadline), Number.MAX_SAFE_INTEGER);
   if (typeof deadline === 'bigint' || deadline > MAX_MEMBER_DEADLINE) throw invalidExpireTime(args);
   return deadline;
 }

@@ -4,12 +4,14 @@ import type { Int64 } from '../../../base/numbers/int64';
 import type { Client } from '../../../engine/client';
 import { command, type Declared, Flag } from '../../../engine/command';
 import { PX, PXAT, toDeadline } from '../../../engine/shared/deadlines';
+import { dumpAsConfigured } from '../../../engine/shared/payloads';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
 import type { Args } from '../../../resp/args';
 import { MAX_FREQUENCY } from '../../../store/access-tracker';
 import type { Entry } from '../../../store/entries/entry';
 import { Event } from '../../../store/events';
-import { dumpValue, restoreValue } from '../../../store/rdb/payload';
+import { dumpValue, restoreValue, versionOf } from '../../../store/rdb/payload';
+import { Format } from '../../../store/rdb/versions';
 import type { Context } from '../host';
 
 const BUSY_KEY = new ReplyError('BUSYKEY Target key name already exists.');
@@ -24,7 +26,7 @@ export const dump = command({
   tips: ['nondeterministic_output'],
   run({ db, reply }, args, { engine }: Context) {
     const entry = db.readAny(args.key(1));
-    reply.bulkOrNil(entry && Slice.of(dumpValue(entry, engine.config.get('rdbcompression'))));
+    reply.bulkOrNil(entry && Slice.of(dumpAsConfigured(entry, engine.config)));
   },
 });
 
@@ -81,8 +83,21 @@ function restoreKey({ db, effects }: Client, args: Args): void {
   if (deadline !== NO_DEADLINE) db.setDeadline(db.table.find(key) as Entry, deadline);
   db.changed(key, Event.Restore);
   if (oldType !== undefined) db.overwritten(key, oldType, newType);
-  if (deadline !== NO_DEADLINE && !isAbsolute)
-    effects.rewrite(db, 'RESTORE', key, deadline, args.range(3), 'ABSTTL');
+  if (!effects.active) return;
+  // A payload has the version of the server that made it, which an older replica refuses whatever it holds.
+  const payload = args.bytes(3);
+  const oldest =
+    versionOf(payload) > Format.Common ? Slice.of(dumpValue(db.table.find(key) as Entry, true)) : payload;
+  const isTimed = deadline !== NO_DEADLINE;
+  effects.rewrite(
+    db,
+    args.bytes(0),
+    key,
+    isTimed ? deadline : 0,
+    oldest,
+    args.range(4),
+    isTimed && !isAbsolute ? ['ABSTTL'] : [],
+  );
 }
 
 function restoring(name: string, summary: string, flags = 0): Declared {
