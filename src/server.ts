@@ -67,8 +67,8 @@ export const MODULES = [
   pubsub,
   notifications.using({ pubsub }),
   expiryStream,
-  tracking,
   acl.using({ pubsub, clientList }),
+  tracking.using({ acl }),
   // Before the data is loaded, so that clients are told LOADING meanwhile.
   network.using({ acl, monitoring }),
   cluster.using({ network, transactions }),
@@ -81,7 +81,7 @@ export const MODULES = [
   keys.using({ cluster }),
   sort.using({ acl, cluster }),
   databases.using({ cluster, persistence }),
-  connection.using({ acl, cluster, replication }),
+  connection.using({ acl, clientList, cluster, replication }),
   commandTable.using({ acl }),
   config.using({ acl, network }),
   debug,

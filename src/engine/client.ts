@@ -87,6 +87,9 @@ export class Client {
   touchesKeys = true;
   /** Whether it may be dropped to free memory. */
   isEvictable = true;
+  /** Whether a replica may answer it with REDIRECT, and if so whether it wants its reads served there all the same. */
+  followsRedirects = false;
+  readsFromReplicas = false;
   /** Output that is kept for it elsewhere, and counts toward its limit: what a replica lacks of the backlog. */
   owedBytes = 0;
   /** Its share of the `HeapAllowance`. */

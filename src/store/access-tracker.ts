@@ -1,6 +1,6 @@
 // Keeps the 24 bits that say how each key is used. As in Redis, they hold one of two things:
 //
-//   recency     the second of the last use, which wraps after 194 days
+//   recency     the second of the last use, or of the last change, which wraps after 194 days
 //   frequency   the minute of the last use (16 bits), then a logarithmic counter that decays with idle time
 //
 // Switching between the two does not rewrite any key, so old bits are misread until the key is next used.
@@ -30,14 +30,16 @@ export class AccessTracker {
   private second = 0;
   private minute = 0;
   private rules: FrequencyRules | undefined = undefined;
+  private tracksLastUse = true;
 
   get tracksFrequency(): boolean {
     return this.rules !== undefined;
   }
 
-  /** With no rules, recency is tracked. */
-  trackFrequency(rules: FrequencyRules | undefined): void {
-    this.rules = rules;
+  /** For `changes`, the caller sets the bits of each entry that changes to `fresh`. */
+  track(what: 'uses' | 'changes' | FrequencyRules): void {
+    this.rules = typeof what === 'object' ? what : undefined;
+    this.tracksLastUse = what === 'uses';
     this.refresh();
   }
 
@@ -49,8 +51,8 @@ export class AccessTracker {
 
   touch(entry: Entry): void {
     if (!this.enabled) return;
-    if (this.rules) this.count(entry, this.rules);
-    else entry.access = this.fresh;
+    if (this.tracksLastUse) entry.access = this.fresh;
+    else if (this.rules) this.count(entry, this.rules);
   }
 
   idleSeconds(entry: Entry): number {

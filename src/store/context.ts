@@ -13,6 +13,9 @@ export class KeyspaceStats {
   misses = 0;
   expiredKeys = 0;
   expiredMembers = 0;
+  /** Those of them that no command came upon first. */
+  sweptKeys = 0;
+  sweptMembers = 0;
 }
 
 /** What `lapseMember` needs of a collection. */

@@ -218,7 +218,7 @@ export class Database {
   /** Lets access control refuse a key. Every door but `peek` does this. */
   admit(key: Slice, forWrite: boolean): void {
     const { opening } = this.keyspace.hooks;
-    if (opening.active) opening.emit(key, forWrite);
+    if (opening.active) opening.emit(this, key, forWrite);
   }
 
   private publish(key: Slice, event: KeyEvent): void {

@@ -9,7 +9,7 @@ import type { KeyTable } from './key-table';
 /** The far end of the write funnel: what the layers above hear of the data. */
 export class KeyspaceHooks<Database> {
   /** A command looks a key up. A listener may refuse by throwing. */
-  readonly opening = new Hook<[key: Slice, forWrite: boolean]>();
+  readonly opening = new Hook<[db: Database, key: Slice, forWrite: boolean]>();
   /** An existing entry may be about to change or go. */
   readonly beforeWrite = new Hook<[entry: Entry]>();
   /** The key was written, deleted or expired. */

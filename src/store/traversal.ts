@@ -1,6 +1,7 @@
 // Ways to go over a database's keys. They leave out the keys that are due, unless their comment says otherwise.
 
 import type { Slice } from '../base/bytes/slice';
+import { matchesFilter } from '../base/glob';
 import type { Database } from './database';
 import type { Entry } from './entries/entry';
 
@@ -8,11 +9,18 @@ import type { Entry } from './entries/entry';
 const MAX_RANDOM_TRIES = 100;
 
 /** The visitor must not change the database, nor keep the entry. Returns the next cursor, or 0. */
-export function scanKeys(db: Database, cursor: number, count: number, visit: (entry: Entry) => void): number {
+export function scanKeys(
+  db: Database,
+  cursor: number,
+  count: number,
+  visit: (entry: Entry) => void,
+  pattern?: Slice,
+): number {
   const { table } = db;
   const gone: Slice[] = [];
   const next = table.index.scan(cursor, count, (handle) => {
     const entry = table.open(handle);
+    if (!matchesFilter(pattern, entry.key)) return;
     if (!db.keyspace.expiry.isGone(db, entry)) visit(entry);
     else if (count !== Infinity) gone.push(entry.key.copy());
   });

@@ -25,7 +25,7 @@ onBoth('a cluster of one', (start) => {
       ['CLUSTER RESET HARD', 'OK'],
       ['CLUSTER MYID', expect.not.stringContaining(id)],
       ['CLUSTER SLOTS', []],
-      ['MGET a b', { error: 'CLUSTERDOWN Hash slot not served' }],
+      ['MGET a b', { error: "CROSSSLOT Keys in request don't hash to the same slot" }],
       [getA, error('Script attempted to access a slot not served')],
       ['CLUSTER ADDSLOTS 16384', error('Invalid or out of range slot')],
       ['CLUSTER ADDSLOTS 1 1', error('Slot 1 specified multiple times')],

@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { ConfigLoader } from '../../src/cli/config/loader';
 import { CATALOG, createConfig, Server } from '../../src/server';
 import { cases, error, play } from '../support/cases';
-import { hasRedis, startRedis, temporaryFolder } from '../support/servers';
+import { hasRedis, hasValkey, startRedis, startValkey, temporaryFolder } from '../support/servers';
 import { Wire } from '../support/wire';
 
 cases('CONFIG', {
@@ -30,19 +30,29 @@ cases('CONFIG', {
   ],
 });
 
-const AWAITED = /^(stream-idmp-|tls-auth-clients-user|key-memory-histograms)/;
+const AWAITED = /^(stream-idmp-|key-memory-histograms|import-mode)/;
 
-test.skipIf(!hasRedis)("every one of Redis's settings is known, and takes Redis's value", async () => {
-  const pairs = await (await (await startRedis()).connect()).run('CONFIG GET *');
+/** Gives a new config all of a server's settings. */
+async function configOf({ connect }) {
+  const pairs = await (await connect()).run('CONFIG GET *');
   const given = pairs.flatMap((name, i) =>
     i % 2 === 0 && !AWAITED.test(name) ? [[name, pairs[i + 1]]] : [],
   );
-  const names = given.map(([name]) => name);
-  expect(names.filter((name) => !CATALOG.settings.find(name))).toEqual([]);
+  expect(given.map(([name]) => name).filter((name) => !CATALOG.settings.find(name))).toEqual([]);
   const config = createConfig();
   config.update(given.map(([name, value]) => [CATALOG.settings.find(name), value]));
+  return config;
+}
+
+test.skipIf(!hasRedis)("every one of Redis's settings is known, and takes Redis's value", async () => {
+  const config = await configOf(await startRedis());
   const inert = CATALOG.settings.names.filter((name) => CATALOG.settings.of(name).isInert);
   expect(inert.map((name) => config.format(name))).toEqual(inert.map((name) => createConfig().format(name)));
+});
+
+test.skipIf(!hasValkey)("so is every one of Valkey's", async () => {
+  const config = await configOf(await startValkey({ primaryauth: 'secret' }));
+  expect(config.get('masterauth')).toBe('secret');
 });
 
 async function startFrom(path) {

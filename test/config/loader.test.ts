@@ -88,10 +88,7 @@ test.each([
   ],
   ['loadmodule json.so', 'loadmodule: modules cannot be loaded'],
   ['tls-cluster yes', 'tls-cluster: there is no cluster bus to encrypt'],
-  [
-    'rename-command CONFIG hunter2',
-    'rename-command: a command can be disabled with "", but not renamed; restrict it with ACL rules',
-  ],
+  ['rename-command CONFIG', 'rename-command: takes a command and its new name, or ""'],
 ])('the line %s stops the start', (line, message) => {
   const path = file(`\n${line}\n`);
   expect(() => load(path)).toThrow(new StartupError(`${path}:2: ${message}`));

@@ -97,7 +97,7 @@ ${table(['Why', 'Settings'], inertRows)}
 
 ## Settings that are refused
 
-Ignoring these would weaken security or durability.
+Ignoring these would weaken security or durability, or mislead clients.
 
 ${table(['Setting', 'Accepts', 'Why'], refusedRows)}
 `;

@@ -19,7 +19,7 @@ cases('CLIENT', {
     ['CLIENT LIST ID 99999', ''],
     ['CLIENT LIST ID x', { error: 'ERR Invalid client ID' }],
     ['CLIENT LIST ID', SYNTAX],
-    ['CLIENT LIST TYPE normal ID 1', SYNTAX],
+    ['CLIENT LIST TYPE normal ID', SYNTAX],
   ],
   'KILL checks its filters': [
     ['CLIENT KILL 127.0.0.1:1', { error: 'ERR No such client' }],

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { cases, inAnyOrder } from '../support/cases';
-import { hasRedis, startMayfly, startRedis } from '../support/servers';
+import { hasRedis, hasValkey, startMayfly, startRedis, startValkey } from '../support/servers';
 
 const pairsOf = (flat) => Object.fromEntries(flat.flatMap((item, i) => (i % 2 ? [] : [[item, flat[i + 1]]])));
 
@@ -18,7 +18,7 @@ async function catalogueOf({ connect }) {
 
 /** The commands of modules, of a cluster of several nodes, and for testing a server's own internals. */
 const BEYOND_THE_CORE = /^(cluster|module\||trimslots$|pfselftest$)/;
-const AWAITED = /^(delex|digest|hotkeys.*|xackdel|xcfgset|xdelex|xidmprecord)$/;
+const AWAITED = /^(client\|import-source|delex|digest|hotkeys.*|xackdel|xcfgset|xdelex|xidmprecord)$/;
 
 async function lackedOf(reference) {
   const [ours, theirs] = [await catalogueOf(await startMayfly()), await catalogueOf(reference)];
@@ -33,6 +33,10 @@ function asInOlderRedis(name, fact) {
     ? text.replaceAll(',"incomplete"', '')
     : text.replace(',script_runner', '');
 }
+
+test.skipIf(!hasValkey)("no core command of Valkey's is lacking", async () => {
+  expect(await lackedOf(await startValkey())).toEqual([]);
+});
 
 cases('COMMAND', {
   'GETKEYS finds keys wherever they are': [

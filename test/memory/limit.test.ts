@@ -213,3 +213,22 @@ test('idle time and frequency follow the clock', async () => {
   clock.set(clock.now() + 180_000);
   expect(await wire.run('OBJECT FREQ b')).toBe(frequency - 3);
 });
+
+test.each(['allkeys-lrm', 'volatile-lrm'])(
+  '%s evicts what was changed longest ago, however much it is read',
+  async (policy) => {
+    const clock = new ManualClock(1_000_000);
+    const wire = await (
+      await startMayfly({ 'maxmemory-policy': policy, 'maxmemory-samples': 64 }, { clock })
+    ).connect();
+    await wire.pipeline(range(200, (i) => ['SET', i, VALUE, 'EX', 1000]));
+    clock.set(1_010_000);
+    await wire.pipeline(range(200, (i) => (i < 100 ? ['SETNX', i, 'x'] : ['SETRANGE', i, 0, 'w'])));
+    clock.set(1_020_000);
+    await wire.pipeline(range(100, (i) => ['GET', i]));
+    expect([await wire.run('OBJECT IDLETIME 0'), await wire.run('OBJECT IDLETIME 100')]).toEqual([20, 10]);
+    await wire.call('CONFIG', 'SET', 'maxmemory', (await wire.info('used_memory')) - 20 * VALUE.length);
+    await until(async () => (await wire.run('DBSIZE')) < 190);
+    expect(await wire.call('EXISTS', ...range(100, (i) => 100 + i))).toBe(100);
+  },
+);

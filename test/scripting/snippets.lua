@@ -168,3 +168,6 @@ local said = {} for i, text in ipairs{"f(,1)", "(f) --[[ ]] ( , 1)", "a:b(,1)", 
 local t = {} for b = -13, 13 do for e = -5, 5 do t[#t + 1] = string.format("%.17g", b ^ e) end end return table.concat(t, " ")
 return select(2, loadstring("x =", "@" .. ("n"):rep(90))), select(2, loadstring(("y"):rep(90) .. " =")), select(2, pcall(loadstring("error('e')", "@" .. ("n"):rep(90)))), select(2, loadstring("=", "=" .. ("n"):rep(90)))
 local n = 0 local t = setmetatable({}, {__index = function(t, k) n = n + 1 return t[k] end}) return select(2, pcall(function() return t.x end)), n
+local c = cjson.new() c.decode_array_with_array_mt(true) local t = c.decode('{"a":[],"b":[[],{}]}') return c.encode(t.a), cjson.encode(t.b), getmetatable(t), getmetatable(t.a).__is_cjson_array, cjson.encode(cjson.decode("[]"))
+local c = cjson.new() c.decode_array_with_array_mt("on") getmetatable(c.decode("[1]")).x = 1
+return cjson.encode(setmetatable({1, 2, x = 3}, {__is_cjson_array = 0})), cjson.encode(setmetatable({}, {__is_cjson_array = false})), cjson.decode_array_with_array_mt()

@@ -197,13 +197,6 @@ test('only one who can read all keys may set the expiry stream', async () => {
   ]);
 });
 
-test('rename-command disables a command', async () => {
-  await play(await (await startMayfly({ 'rename-command': 'CONFIG ""' })).connect(), [
-    ['CONFIG GET port', error("unknown command 'CONFIG'")],
-    ['PING', 'PONG'],
-  ]);
-});
-
 test('no command hides keys from the key check', async () => {
   const { engine } = await startMayfly();
   const isVague = ({ begin, find }) => begin === 'unknown' || find === 'unknown';

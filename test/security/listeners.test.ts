@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { connect as connectTls } from 'node:tls';
@@ -110,6 +110,42 @@ describe.skipIf(!isOnPath('openssl'))('TLS', () => {
     expect(await open(friend).run('PING')).toBe('PONG');
     await admin.call('CONFIG', 'SET', 'tls-cert-file', stranger.cert, 'tls-key-file', stranger.key);
     expect(await open(friend, { trusted: stranger }).run('PING')).toBe('PONG');
+  });
+
+  test.each([
+    ['CN', 'friend', 'friend'],
+    ['uri', 'urn:friend', 'urn:other'],
+  ])('logs a client in by the %s of its certificate, if that user is on', async (field, name, logged) => {
+    const { friend, open } = await startTls({
+      'tls-auth-clients': 'optional',
+      'tls-auth-clients-user': field,
+      requirepass: 'secret',
+    });
+    const admin = open();
+    expect(await admin.run('PING')).toEqual(error('NOAUTH'));
+    await admin.pipeline([
+      ['AUTH', 'secret'],
+      ['ACL', 'SETUSER', name, 'off', '+acl'],
+    ]);
+    expect(await open(friend).run('ACL WHOAMI')).toEqual(error('NOAUTH'));
+    expect(await admin.run('ACL LOG')).toEqual([expect.arrayContaining(['tls-cert', logged])]);
+    expect(await admin.info('acl_access_denied_tls_cert')).toBe('1');
+    await admin.call('ACL', 'SETUSER', name, 'on');
+    expect(await open(friend).pipeline([['ACL', 'WHOAMI'], ['PING']])).toEqual([name, error('NOPERM')]);
+  });
+
+  test('reads renewed files by itself, and keeps to tls-groups', async () => {
+    const { own, friend, stranger, open } = await startTls({
+      'tls-auto-reload-interval': 1,
+      'tls-groups': 'P-256',
+    });
+    await expect(open(friend, { ecdhCurve: 'X25519' }).run('PING')).rejects.toThrow('closed');
+    for (const file of ['cert', 'key']) copyFileSync(stranger[file], own[file]);
+    await until(() =>
+      open(friend, { trusted: stranger })
+        .run('PING')
+        .catch(() => false),
+    );
   });
 
   test('does not start without an authority to check clients against', async () => {

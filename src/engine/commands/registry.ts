@@ -63,12 +63,6 @@ export class Registry {
     return subcommandOf(found, args) ?? found;
   }
 
-  /** The same, but a subcommand that does not exist is no command. */
-  resolveExactly(args: Args): Command | undefined {
-    const found = this.resolve(args);
-    return found && found.subcommands.length > 0 && args.count > 1 ? undefined : found;
-  }
-
   /** By a name such as "get" or "client|id", in any letter case. */
   named(name: string): Command | undefined {
     const lower = name.toLowerCase();

@@ -24,6 +24,8 @@ export interface Description {
   readonly moreKeys?: readonly KeySpec[];
   /** For keys that no specification can find. */
   readonly findKeys?: (args: Args) => KeyRef[];
+  /** The databases that it reaches besides its keys' own: all of them, or the indexes of the words that name some. */
+  readonly databases?: 'all' | ((args: Args) => number[]);
 
   /** Only where Redis's differs from what the synopsis implies. Negative means "at least". */
   readonly arity?: number;

@@ -11,6 +11,7 @@ import { type Client, Hold } from '../client';
 import type { Outbox } from '../clients/outbox';
 import { type Command, Flag } from '../command';
 import { assertWellFormed } from '../commands/registry';
+import type { Renames } from '../commands/renames';
 import type { Effects } from '../effects/effects';
 import { Guards } from './guards';
 import type { Stats } from './stats';
@@ -21,7 +22,7 @@ const SAMPLE_INTERVAL = 64;
 /** A quick command with more words than this may well be slow, so it is always timed. */
 const MAX_QUICK_WORDS = 64;
 /** A quick command that moves this many bytes, or does as much other work, may have been slow. */
-const MAX_QUICK_EFFORT = 32 * 1024;
+export const MAX_QUICK_EFFORT: number = 32 * 1024;
 /** After work this long, the server's idea of the time is brought up to date. */
 const SLOW_WORK_MS = 0.1;
 /** A call this long counts as itself, and stands for no others. */
@@ -56,11 +57,16 @@ export class Dispatcher {
   readonly called = new Hook<[client: Client, command: Command, args: Args]>();
   /** Every command that was timed and took `slowMs` or more. */
   readonly slow = new Hook<[client: Client, command: Command, args: Args, elapsedMs: number]>();
+  /** Every command that was timed, and whose request and reply together may have had `largeBytes` or more. */
+  readonly large = new Hook<[client: Client, command: Command, args: Args, replyBytes: number]>();
   /** A command failed when it may have changed data, and none of that is propagated. */
   readonly interrupted = new Hook<[client: Client, command: Command, args: Args]>();
   /** An outermost command is over, and its reply is written. */
   readonly finished = new Hook<[client: Client]>();
   slowMs = Infinity;
+  largeBytes = Infinity;
+  /** Set if clients know some commands by other names, or not at all. */
+  renames: Renames | undefined = undefined;
 
   /** The client whose outermost command is running. */
   current: Client | undefined = undefined;
@@ -169,7 +175,10 @@ export class Dispatcher {
     const effort = ((memory.effort - effortBefore) >>> 0) + requestBytes + reply.length - replyStart;
     const mayBeSlow =
       !(flags & (Flag.Fast | Flag.Quick)) || effort > MAX_QUICK_EFFORT || args.count > MAX_QUICK_WORDS;
-    if (isSample || mayBeSlow) this.recordTime(client, command, args, startedAt, isSample);
+    if (isSample || mayBeSlow) {
+      this.recordTime(client, command, args, startedAt, isSample);
+      if (effort >= this.largeBytes) this.large.emit(client, command, args, reply.length - replyStart);
+    }
     if (this.called.active) this.called.emit(client, command, args);
   }
 

@@ -10,6 +10,7 @@ import { type Client, Hold } from '../client';
 import type { Outbox } from '../clients/outbox';
 import type { Command } from '../command';
 import type { Registry } from '../commands/registry';
+import type { Renames } from '../commands/renames';
 import { BatchWarmer } from './batch-warmer';
 import type { Dispatcher } from './dispatcher';
 
@@ -49,6 +50,7 @@ export class Pipeline {
   runBatch(client: Client, decoder: RequestDecoder, block: Block, start: number, end: number): number {
     const { dispatcher, blocking, outbox, keyspace } = this.engine;
     const count = this.decode(decoder, block, start, end);
+    if (dispatcher.renames) this.rename(dispatcher.renames, client, count);
     this.warmer.warm(client.db.table, count);
 
     const startedAt = dispatcher.startLap();
@@ -90,6 +92,11 @@ export class Pipeline {
     }
     this.batchEnd = at;
     return count;
+  }
+
+  private rename(renames: Renames, client: Client, count: number): void {
+    for (let i = 0; i < count; i++)
+      this.commands[i] = renames.resolve(client, this.requests[i], this.commands[i]);
   }
 
   /** Reused slices would otherwise keep a huge request's memory alive. */

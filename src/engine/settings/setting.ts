@@ -108,7 +108,7 @@ export function oneOf<const Choice extends string>(
   return {
     ...declaration,
     parse(value) {
-      const choice = choices.find((it) => it === value.toLowerCase());
+      const choice = choices.find((it) => it.toLowerCase() === value.toLowerCase());
       if (!choice) throw new SettingError(`argument(s) must be one of the following: ${choices.join(', ')}`);
       return choice;
     },

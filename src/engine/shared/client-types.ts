@@ -4,17 +4,17 @@ import type { Client } from '../client';
 
 export type ClientTest = (client: Client) => boolean;
 
+const isPrimary: ClientTest = ({ kind }) => kind === 'primary';
 const isReplica: ClientTest = ({ kind }) => kind === 'replica';
 
 const CLIENT_TYPES: Readonly<Record<string, ClientTest>> = {
   NORMAL: ({ kind, subscriptionCount }) => kind === 'normal' && subscriptionCount === 0,
   PUBSUB: ({ kind, subscriptionCount }) => kind === 'normal' && subscriptionCount > 0,
-  MASTER: ({ kind }) => kind === 'primary',
+  MASTER: isPrimary,
+  PRIMARY: isPrimary,
   REPLICA: isReplica,
   SLAVE: isReplica,
 };
-
-export const CLIENT_TYPE_SYNTAX = 'TYPE <NORMAL | MASTER | REPLICA | PUBSUB>';
 
 export function readClientType(args: Args, index: number): ClientTest {
   const name = Object.keys(CLIENT_TYPES).find((word) => args.is(index, word));

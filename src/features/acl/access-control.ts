@@ -1,25 +1,26 @@
 // Who each client is, and what it may do.
 //
-// The guard is listed only while it could refuse something: while a user is restricted, a command is disabled, or
-// a client has yet to log in. A server with just a password therefore pays nothing once its clients are in.
+// The guard is listed only while it could refuse something: while a user is restricted, or a client has yet to
+// log in. A server with just a password therefore pays nothing once its clients are in.
 
 import { toByteString } from '../../base/bytes/byte-string';
 import type { Slice } from '../../base/bytes/slice';
 import { ReplyError, StartupError } from '../../base/errors';
-import type { Client } from '../../engine/client';
+import type { Client, Transaction } from '../../engine/client';
 import { type Command, Flag } from '../../engine/command';
-import { assertWellFormed } from '../../engine/commands/registry';
+import { Renames } from '../../engine/commands/renames';
 import { Stage } from '../../engine/dispatch/guards';
 import type { Args } from '../../resp/args';
 import type { AclOffer } from '../offers/acl';
 import { categoriesOf } from './categories';
+import { databaseAt } from './database-rules';
 import { followsFromRequirepass, readAclFile, readConfiguredUsers } from './declarations';
 import { DenialLog } from './denial-log';
 import type { Host, Offers } from './host';
 import { KeyCheck } from './key-check';
-import { type Needs, needsOf } from './needs';
+import { Access, type Needs, needsOf } from './needs';
 import { refusal } from './refusals';
-import { type Denial, Reason } from './selector';
+import { type Denial, Reason, type Selector } from './selector';
 import { User } from './user';
 
 export const DEFAULT_USER = 'default';
@@ -34,7 +35,8 @@ export class AccessControl implements AclOffer {
   private readonly anonymous = new Set<Client>();
   /** By `Command.id`, filled as commands are checked. */
   private needs: (Needs | undefined)[] | undefined = undefined;
-  private readonly disabled = new Set<Command>();
+  /** The database that a transaction's last queued SELECT leads to. */
+  private readonly selected = new WeakMap<Transaction, number>();
   private readonly keyCheck: KeyCheck;
   private isOpen = true;
   private hasRestrictions = false;
@@ -60,12 +62,9 @@ export class AccessControl implements AclOffer {
   }
 
   start(): void {
-    const { config, registry } = this.engine;
-    for (const [name] of config.get('rename-command')) {
-      const command = registry.named(name);
-      if (!command) throw new StartupError(`rename-command: there is no command named ${name}`);
-      for (const it of [command, ...command.subcommands]) this.disabled.add(it);
-    }
+    const { config, registry, dispatcher } = this.engine;
+    const renamed = config.get('rename-command');
+    if (renamed.length > 0) dispatcher.renames = new Renames(registry, renamed);
     if (config.get('aclfile') && config.get('user').length > 0) {
       throw new StartupError('Users can be declared in the config file or in an aclfile, but not in both');
     }
@@ -103,29 +102,37 @@ export class AccessControl implements AclOffer {
       this.denials.add(client, Reason.Auth, word, name);
       throw WRONG_PASSWORD;
     }
-    client.userName = name;
-    client.authenticated = true;
-    this.forget(client);
+    this.actAs(client, name);
+  }
+
+  logInByCertificate(client: Client, names: readonly string[]): void {
+    const name = names.find((it) => this.users.get(it)?.isEnabled);
+    if (name !== undefined) this.actAs(client, name);
+    else if (names.length > 0) this.denials.add(client, Reason.Certificate, '', names[0]);
   }
 
   permits(client: Client, command: Command, args: Args): boolean {
     const user = this.userOf(client);
-    return !user || !this.check(user, command, args);
+    return !user || !this.check(user, command, args, client.db.id);
   }
 
   permitsReadingAllKeys(client: Client, command: Command, args: Args): boolean {
     const needs = this.needsOf(command);
-    return (
-      this.userOf(client)?.selectors.some((it) => it.readsAllKeys && !it.check(command, args, needs)) ?? true
-    );
+    const permits = (it: Selector): boolean =>
+      it.readsAllKeys && !it.check(command, args, needs, client.db.id);
+    return this.userOf(client)?.selectors.some(permits) ?? true;
   }
 
   readsAllKeys(client: Client): boolean {
-    return this.userOf(client)?.selectors.some((it) => it.readsAllKeys) ?? true;
+    return this.userOf(client)?.selectors.some((it) => it.readsAllKeys && it.databases.isUnlimited) ?? true;
   }
 
-  check(user: User, command: Command, args: Args): Denial | undefined {
-    return user.check(command, args, this.needsOf(command));
+  mayRead(client: Client, key: Slice): boolean {
+    return this.userOf(client)?.selectors.some((it) => it.allowsKey(key, Access.Read)) ?? true;
+  }
+
+  check(user: User, command: Command, args: Args, databaseId: number): Denial | undefined {
+    return user.check(command, args, this.needsOf(command), databaseId);
   }
 
   put(user: User): void {
@@ -161,14 +168,25 @@ export class AccessControl implements AclOffer {
   private readonly guard = (client: Client, command: Command, args: Args): void => {
     const user = this.userOf(client);
     if (!user) return;
-    if (this.disabled.size > 0 && this.disabled.has(command)) assertWellFormed(undefined, args);
     if (!client.caller.authenticated && !(command.flags & Flag.NoAuth)) throw NO_AUTH;
-    const denial = this.check(user, command, args);
-    if (!denial) return;
-    const object = objectOf(denial, command, args);
-    this.denials.add(client, denial.reason, object, user.name);
-    throw refusal(client, denial.reason, object);
+    const { transaction, db } = client;
+    const isQueued = transaction && !transaction.isRunning;
+    const denial = this.check(
+      user,
+      command,
+      args,
+      isQueued ? (this.selected.get(transaction) ?? db.id) : db.id,
+    );
+    if (denial)
+      this.refuse(client, denial.reason, denial.index === 0 ? command.name : args.text(denial.index));
+    if (isQueued && command.name === 'select') this.noteSelect(transaction, args);
   };
+
+  /** Only for early refusals: EXEC checks each command again, in the database that it really runs in. */
+  private noteSelect(transaction: Transaction, args: Args): void {
+    const id = databaseAt(args, 1, this.engine.keyspace.databaseCount);
+    if (id !== undefined) this.selected.set(transaction, id);
+  }
 
   /** A primary's stream and a log file have none: what they hold was checked when it was first run. */
   userOf({ caller, isReplaying }: Client): User | undefined {
@@ -176,9 +194,9 @@ export class AccessControl implements AclOffer {
     return this.users.get(caller.userName) ?? new User(this.engine, caller.userName);
   }
 
-  refuseKey(client: Client, user: User, key: Slice): never {
-    this.denials.add(client, Reason.Key, key.toString(), user.name);
-    throw refusal(client, Reason.Key, key.toString());
+  refuse(client: Client, reason: Reason, object: string): never {
+    this.denials.add(client, reason, object, client.caller.userName);
+    throw refusal(client, reason, object);
   }
 
   private needsOf(command: Command): Needs {
@@ -198,6 +216,12 @@ export class AccessControl implements AclOffer {
     this.put(this.defaultUser.with(passwordRules(this.engine.config.get('requirepass'))));
   }
 
+  private actAs(client: Client, name: string): void {
+    client.userName = name;
+    client.authenticated = true;
+    this.forget(client);
+  }
+
   private forget(client: Client): void {
     if (this.anonymous.delete(client)) this.listGuard();
   }
@@ -213,7 +237,7 @@ export class AccessControl implements AclOffer {
   /** Brings the guard and the connected clients in line with the users. */
   private refresh(): void {
     this.isOpen = this.defaultUser.isEnabled && this.defaultUser.needsNoPassword;
-    this.hasRestrictions = this.disabled.size > 0 || [...this.users.values()].some((it) => it.isRestricted);
+    this.hasRestrictions = [...this.users.values()].some((it) => it.isRestricted);
     for (const client of this.anonymous) client.authenticated = this.isOpen;
     for (const client of this.engine.clients.values()) {
       if (client.kind === 'primary') continue;
@@ -235,11 +259,6 @@ export class AccessControl implements AclOffer {
     this.engine.dispatcher.guards.toggle(Stage.Permission, this.guard, isNeeded);
     this.keyCheck.toggle(this.hasRestrictions);
   }
-}
-
-/** The command, key or channel that a denial is about. */
-export function objectOf({ reason, index }: Denial, command: Command, args: Args): string {
-  return reason === Reason.Command ? command.name : args.text(index);
 }
 
 function passwordRules(password: string): string[] {

@@ -11,7 +11,7 @@ export interface LoggedDenial {
   readonly id: number;
   readonly reason: Reason;
   readonly context: 'toplevel' | 'multi' | 'lua';
-  /** The command, key or channel. */
+  /** The command, database, key or channel. */
   readonly object: string;
   readonly userName: string;
   readonly clientInfo: string;
@@ -24,7 +24,7 @@ export interface LoggedDenial {
 export class DenialLog {
   /** Newest first. */
   entries: LoggedDenial[] = [];
-  private counts = [0, 0, 0, 0];
+  private readonly counts = new Map<Reason, number>();
   private nextId = 0;
 
   constructor(
@@ -34,15 +34,17 @@ export class DenialLog {
 
   get info(): Record<string, number> {
     return {
-      acl_access_denied_auth: this.counts[Reason.Auth],
-      acl_access_denied_cmd: this.counts[Reason.Command],
-      acl_access_denied_key: this.counts[Reason.Key],
-      acl_access_denied_channel: this.counts[Reason.Channel],
+      acl_access_denied_auth: this.count(Reason.Auth),
+      acl_access_denied_cmd: this.count(Reason.Command),
+      acl_access_denied_key: this.count(Reason.Key),
+      acl_access_denied_channel: this.count(Reason.Channel),
+      acl_access_denied_tls_cert: this.count(Reason.Certificate),
+      acl_access_denied_db: this.count(Reason.Database),
     };
   }
 
   resetCounts(): void {
-    this.counts.fill(0);
+    this.counts.clear();
   }
 
   add(client: Client, reason: Reason, object: string, userName: string): void {
@@ -71,6 +73,10 @@ export class DenialLog {
       updatedAt: now,
     });
     entries.splice(this.engine.config.get('acllog-max-len'));
-    this.counts[reason]++;
+    this.counts.set(reason, this.count(reason) + 1);
+  }
+
+  private count(reason: Reason): number {
+    return this.counts.get(reason) ?? 0;
   }
 }

@@ -1,20 +1,22 @@
 // The second look at a command's keys, where they are opened.
 //
 // The guard judges a request by the keys that its declaration shows. If a handler opens any other, that key is
-// judged here, so a declaration that misses one cannot let it through.
+// judged here, as is its database, so a declaration that misses either cannot let it through.
 
 import type { Slice } from '../../base/bytes/slice';
 import type { Client } from '../../engine/client';
 import type { Command } from '../../engine/command';
 import type { Args } from '../../resp/args';
+import type { Database } from '../../store/database';
 import type { Host } from './host';
 import { Access } from './needs';
+import { Reason } from './selector';
 import type { User } from './user';
 
 interface Judge {
   /** Undefined for a client that may do anything. */
   userOf(client: Client): User | undefined;
-  refuseKey(client: Client, user: User, key: Slice): never;
+  refuse(client: Client, reason: Reason, object: string): never;
 }
 
 export class KeyCheck {
@@ -45,13 +47,15 @@ export class KeyCheck {
     this.running = undefined;
   };
 
-  private readonly opening = (key: Slice, forWrite: boolean): void => {
+  private readonly opening = (db: Database, key: Slice, forWrite: boolean): void => {
     if (!this.running) return;
     const { client, user, command, args } = this.running;
     const access = forWrite ? Access.Write : Access.Read;
-    if (user.selectors.some((it) => it.allowsKey(key, access))) return;
+    if (user.selectors.some((it) => it.databases.allows(db.id) && it.allowsKey(key, access))) return;
+    if (!user.selectors.some((it) => it.databases.allows(db.id)))
+      this.judge.refuse(client, Reason.Database, String(db.id));
     // A declared key may need less: STRLEN takes either permission.
     this.declared ??= new Set(command.findKeys(args).map(({ index }) => args.text(index)));
-    if (!this.declared.has(key.toString())) this.judge.refuseKey(client, user, key);
+    if (!this.declared.has(key.toString())) this.judge.refuse(client, Reason.Key, key.toString());
   };
 }

@@ -1,23 +1,26 @@
 import { Slice } from '../../base/bytes/slice';
 import { matchesGlob } from '../../base/glob';
 import { type Command, Flag } from '../../engine/command';
-import type { Registry } from '../../engine/commands/registry';
 import type { Args } from '../../resp/args';
 import { CommandRules } from './command-rules';
+import { DatabaseRules, databaseAt } from './database-rules';
+import type { Host } from './host';
 import { Access, accessFor, type Needs } from './needs';
 import { BAD_RULE, RuleError } from './rule-error';
 
 /** Why a request is refused. Of several selectors' reasons, the one latest here is reported. */
 export enum Reason {
+  Database,
   Command,
   Key,
   Auth,
   Channel,
+  Certificate,
 }
 
 export interface Denial {
   readonly reason: Reason;
-  /** Of the argument that is at fault. */
+  /** Of the argument that is at fault, or 0 for the command as a whole. */
   readonly index: number;
 }
 
@@ -31,6 +34,7 @@ const KEY_RULE = /^(?:~|%(rw?|wr?)(?:~|$))(.*)$/is;
 const KEY_PREFIXES = { [Access.Any]: '', [Access.Read]: '%R~', [Access.Write]: '%W~', [Access.Both]: '~' };
 const SPACE_OR_NUL = /[ \t-\r\0]/;
 const COMMAND_DENIED: Denial = { reason: Reason.Command, index: 0 };
+const DATABASE_DENIED: Denial = { reason: Reason.Database, index: 0 };
 
 function afterStar(flag: string, reset: string, items: string): RuleError {
   return new RuleError(
@@ -38,22 +42,23 @@ function afterStar(flag: string, reset: string, items: string): RuleError {
   );
 }
 
-/** One set of permissions. A request is allowed if one selector allows its command, keys and channels together. */
+/** One set of permissions. A request is allowed if one selector allows all that it asks for. */
 export class Selector {
   commands: CommandRules;
+  databases: DatabaseRules = DatabaseRules.ALL;
   private hasAllKeys = false;
   private keys: readonly { readonly glob: Slice; readonly access: Access }[] = [];
   private channels: readonly Slice[] = [];
 
   constructor(
-    private readonly registry: Registry,
+    private readonly engine: Host,
     private hasAllChannels: boolean,
   ) {
-    this.commands = new CommandRules(registry);
+    this.commands = new CommandRules(engine.registry);
   }
 
   get allowsAll(): boolean {
-    return this.hasAllKeys && this.hasAllChannels && this.commands.allowsAll;
+    return this.hasAllKeys && this.hasAllChannels && this.databases.isUnlimited && this.commands.allowsAll;
   }
 
   allowAll(): void {
@@ -61,7 +66,11 @@ export class Selector {
     this.commands.reset(true);
   }
 
-  check(command: Command, args: Args, needs: Needs): Denial | undefined {
+  check(command: Command, args: Args, needs: Needs, databaseId: number): Denial | undefined {
+    if (!this.databases.isUnlimited) {
+      const denial = this.checkDatabases(command, args, needs, databaseId);
+      if (denial) return denial;
+    }
     if (!this.commands.allows(command, args) && !(command.flags & Flag.NoAuth)) return COMMAND_DENIED;
     if (!this.hasAllKeys && needs.hasKeys) {
       const { soleKey } = needs;
@@ -88,7 +97,9 @@ export class Selector {
   apply(given: string): void {
     const word = given.toLowerCase();
     const rule = Object.hasOwn(SYNONYMS, word) ? SYNONYMS[word] : given;
-    if (rule === '~*' || word === 'resetkeys') {
+    const databases = DatabaseRules.parse(word);
+    if (databases) this.databases = databases;
+    else if (rule === '~*' || word === 'resetkeys') {
       this.hasAllKeys = rule === '~*';
       this.keys = [];
     } else if (rule === '&*' || word === 'resetchannels') {
@@ -113,18 +124,31 @@ export class Selector {
   /** Rules that make this selector. */
   describe(): string {
     const reset = this.hasAllChannels ? '' : 'resetchannels';
-    return [this.describeKeys(), reset, this.describeChannels(), this.commands.describe()]
+    const databases = this.databases.describe() === '' ? 'resetdbs' : this.databases.describe();
+    return [this.describeKeys(), reset, this.describeChannels(), databases, this.commands.describe()]
       .filter(Boolean)
       .join(' ');
   }
 
   copy(): Selector {
-    const copy = new Selector(this.registry, this.hasAllChannels);
+    const copy = new Selector(this.engine, this.hasAllChannels);
     copy.commands = this.commands.copy();
+    copy.databases = this.databases;
     copy.hasAllKeys = this.hasAllKeys;
     copy.keys = this.keys;
     copy.channels = this.channels;
     return copy;
+  }
+
+  private checkDatabases(command: Command, args: Args, needs: Needs, ownId: number): Denial | undefined {
+    const { databaseCount } = this.engine.keyspace;
+    const reached = command.declaration.databases;
+    if (reached === 'all') return this.databases.allowsEvery(databaseCount) ? undefined : DATABASE_DENIED;
+    for (const index of reached?.(args) ?? []) {
+      const id = databaseAt(args, index, databaseCount);
+      if (id !== undefined && !this.databases.allows(id)) return { reason: Reason.Database, index };
+    }
+    return needs.usesDatabase && !this.databases.allows(ownId) ? DATABASE_DENIED : undefined;
   }
 
   private checkKeys(command: Command, args: Args): Denial | undefined {

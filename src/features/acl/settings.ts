@@ -11,8 +11,10 @@ export const settings = {
     summary: 'The channels that a new user may use.',
     default: 'resetchannels',
   }),
-  'rename-command': directive('Disables a command: its name, then "". May be repeated.', (line) => {
-    if (line.length === 2 && line[1] === '') return;
-    throw new SettingError('a command can be disabled with "", but not renamed; restrict it with ACL rules');
-  }),
+  'rename-command': directive(
+    'Renames a command: its name, then another, or "" to disable it. May be repeated.',
+    (line) => {
+      if (line.length !== 2) throw new SettingError('takes a command and its new name, or ""');
+    },
+  ),
 };

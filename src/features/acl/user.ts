@@ -60,10 +60,10 @@ export class User {
   }
 
   /** Undefined if a selector allows the request; otherwise the refusal of the one that came closest. */
-  check(command: Command, args: Args, needs: Needs): Denial | undefined {
+  check(command: Command, args: Args, needs: Needs, databaseId: number): Denial | undefined {
     let closest: Denial | undefined;
     for (const selector of this.selectors) {
-      const denial = selector.check(command, args, needs);
+      const denial = selector.check(command, args, needs, databaseId);
       if (!denial) return undefined;
       if (!closest || (denial.reason - closest.reason || denial.index - closest.index) > 0) closest = denial;
     }
@@ -134,7 +134,7 @@ export class User {
   }
 
   private newSelector(): Selector {
-    return new Selector(this.engine.registry, this.engine.config.get('acl-pubsub-default') === 'allchannels');
+    return new Selector(this.engine, this.engine.config.get('acl-pubsub-default') === 'allchannels');
   }
 }
 

@@ -8,7 +8,7 @@ import type { Host } from './host';
 const FIELD_ORDER = `id addr laddr fd name age idle flags db sub psub ssub multi watch qbuf qbuf-free argv-mem
   multi-mem rbs rbp obl oll omem tot-mem events cmd user redir resp lib-name lib-ver io-thread
   tot-net-in tot-net-out tot-cmds`.split(/\s+/);
-const FLAG_ORDER = [...'OSMPxbtRBdcUeT'];
+const FLAG_ORDER = [...'OSMPxbtRBdcUreT'];
 
 function inOrder<Value>(
   order: readonly string[],
@@ -20,7 +20,7 @@ function inOrder<Value>(
 
 /** Describes clients, by what the engine knows of them and what modules add. */
 export class ClientList implements ClientListOffer {
-  constructor(readonly engine: Host) {}
+  constructor(private readonly engine: Host) {}
 
   describe(client: Client): string {
     const fields = { ...this.ownFields(client), ...this.engine.modules.clientFields(client) };
@@ -29,7 +29,11 @@ export class ClientList implements ClientListOffer {
       .join(' ');
   }
 
-  private flagsOf(client: Client): string {
+  idleSecondsOf(client: Client): number {
+    return client === this.engine.dispatcher.current ? 0 : secondsSince(client, client.lastActiveAt);
+  }
+
+  flagsOf(client: Client): string {
     const { kind, holds, link } = client;
     const flags = {
       S: kind === 'replica',
@@ -37,6 +41,7 @@ export class ClientList implements ClientListOffer {
       b: holds & (Hold.Blocked | Hold.Postponed),
       c: holds & Hold.Closing,
       U: link?.address.endsWith(':0') && link.address.includes('/'),
+      r: client.readsFromReplicas,
       e: !client.isEvictable,
       T: !client.touchesKeys,
       ...this.engine.modules.clientFlags(client),
@@ -64,7 +69,7 @@ export class ClientList implements ClientListOffer {
       fd: -1,
       name: client.name,
       age: secondsSince(client, client.createdAt),
-      idle: client === this.engine.dispatcher.current ? 0 : secondsSince(client, client.lastActiveAt),
+      idle: this.idleSecondsOf(client),
       flags: this.flagsOf(client),
       db: client.db.id,
       qbuf: input,
@@ -87,6 +92,7 @@ export class ClientList implements ClientListOffer {
       'tot-net-in': client.receivedBytes,
       'tot-net-out': client.sentBytes,
       'tot-cmds': client.commandCount,
+      ...(client.followsRedirects && { capa: 'r' }),
     };
   }
 }

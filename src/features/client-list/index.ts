@@ -1,12 +1,8 @@
 import { defineModule } from '../../engine/module';
-import * as commands from './commands';
 import { ClientList } from './description';
 import type { Host } from './host';
 
 export const clientList = defineModule({
   name: 'client-list',
   create: (engine: Host) => new ClientList(engine),
-  commands,
-  group: 'connection',
-  categories: ['connection'],
 });

@@ -84,8 +84,8 @@ export class ClusterMode implements ClusterOffer {
     if (client.isReplaying) return;
     const queue = this.offers.transactions.queueRunBy(client, command);
     const keys = queue ? queuedKeys(queue) : keysOf(command, args);
-    if (this.isUnassigned(keys)) throw NOT_SERVED;
     if (!shareSlot(keys)) throw CROSS_SLOT;
+    if (this.isUnassigned(keys)) throw NOT_SERVED;
     if (this.isDownFor(command, keys)) throw DOWN;
   };
 

@@ -1,6 +1,7 @@
 import { Slice } from '../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
 import { matchesGlob } from '../../base/glob';
+import type { Client } from '../../engine/client';
 import {
   type Command,
   command,
@@ -11,12 +12,12 @@ import {
   subcommand,
 } from '../../engine/command';
 import type { KeyUse } from '../../engine/commands/key-specs';
-import type { Registry } from '../../engine/commands/registry';
 import { UNORDERED } from '../../engine/shared/administration';
+import { commandMeantBy } from '../../engine/shared/requests';
 import { type Structure, writeStructure } from '../../engine/shared/structured-reply';
 import { Args } from '../../resp/args';
 import { documentCommands } from './docs';
-import type { Context } from './host';
+import type { Context, Host } from './host';
 import { describeCommand, describeUse } from './info';
 
 const NO_SUCH_COMMAND = new ReplyError('ERR Invalid command specified');
@@ -25,7 +26,7 @@ const BAD_ARITY = new ReplyError('ERR Invalid number of arguments specified for 
 const BAD_ARGUMENTS = new ReplyError('ERR Invalid arguments specified for command');
 
 interface Query extends Pick<Declaration, 'syntax' | 'summary' | 'tips'> {
-  answer(registry: Registry, args: Args, context: Context): Structure;
+  answer(args: Args, context: Context, client: Client): Structure;
 }
 
 function query({ answer, ...declaration }: Query, declare: typeof command = subcommand): Declared<Context> {
@@ -33,17 +34,24 @@ function query({ answer, ...declaration }: Query, declare: typeof command = subc
     ...declaration,
     flags: DATALESS,
     categories: ['connection'],
-    run: ({ reply }, args, context) => writeStructure(reply, answer(context.engine.registry, args, context)),
+    run: (client, args, context) => writeStructure(client.reply, answer(args, context, client)),
   });
 }
 
-/** Undefined for a name that is unknown. With no names, all commands. */
-function chooseCommands(registry: Registry, args: Args): (Command | undefined)[] {
-  return args.count > 2 ? args.range(2).map((name) => registry.named(name.toString())) : registry.topLevel;
+/** As in Redis, a renamed command is listed under its real name. */
+function offered({ dispatcher }: Host, commands: Command[]): Command[] {
+  return commands.filter((it) => dispatcher.renames?.isOffered(it) ?? true);
 }
 
-function describeChosen(registry: Registry, args: Args, { acl }: Context): Structure {
-  const chosen = chooseCommands(registry, args);
+/** Undefined for a name that is unknown. With no names, all commands. */
+function chooseCommands(engine: Host, args: Args): (Command | undefined)[] {
+  if (args.count <= 2) return offered(engine, engine.registry.topLevel);
+  const names = engine.dispatcher.renames ?? engine.registry;
+  return args.range(2).map((name) => names.named(name.toString()));
+}
+
+function describeChosen(args: Args, { engine, acl }: Context): Structure {
+  const chosen = chooseCommands(engine, args);
   const descriptions = new Map([...new Set(chosen)].map((it) => [it, it && describeCommand(it, acl)]));
   return chosen.map((it) => descriptions.get(it) ?? null);
 }
@@ -69,14 +77,14 @@ export const commandDocs = query({
   syntax: 'COMMAND DOCS [command-name [command-name ...]]',
   summary: "Returns commands' summaries and arguments.",
   tips: [UNORDERED],
-  answer: (registry, args) =>
-    documentCommands([...new Set(chooseCommands(registry, args))].filter((it) => it !== undefined)),
+  answer: (args, { engine }) =>
+    documentCommands([...new Set(chooseCommands(engine, args))].filter((it) => it !== undefined)),
 });
 
 export const commandCount = query({
   syntax: 'COMMAND COUNT',
   summary: 'Counts the commands.',
-  answer: ({ topLevel }) => topLevel.length,
+  answer: (_args, { engine }) => offered(engine, engine.registry.topLevel).length,
 });
 
 function readFilter(args: Args): (command: Command) => boolean {
@@ -94,13 +102,16 @@ export const commandList = query({
   syntax: 'COMMAND LIST [FILTERBY <MODULE module-name | ACLCAT category | PATTERN pattern>]',
   summary: 'Returns the names of commands and subcommands.',
   tips: [UNORDERED],
-  answer: ({ all }, args) => all.filter(readFilter(args)).map(({ name }) => name),
+  answer: (args, { engine }) =>
+    offered(engine, engine.registry.all)
+      .filter(readFilter(args))
+      .map(({ name }) => name),
 });
 
 /** The keys of the request that starts at the third word. */
-function findKeys(registry: Registry, args: Args): { name: string; use: KeyUse }[] {
+function findKeys(args: Args, { engine }: Context, client: Client): { name: string; use: KeyUse }[] {
   const request = new Args(args.range(2));
-  const found = registry.resolveExactly(request);
+  const found = commandMeantBy(engine, client, request);
   if (!found) throw NO_SUCH_COMMAND;
   const hasKeys = found.declaration.findKeys || found.keySpecs.some(({ use }) => !use.startsWith('not_key'));
   if (!hasKeys) throw KEYLESS;
@@ -113,14 +124,14 @@ function findKeys(registry: Registry, args: Args): { name: string; use: KeyUse }
 export const commandGetkeys = query({
   syntax: 'COMMAND GETKEYS command [arg [arg ...]]',
   summary: 'Returns the keys in a request.',
-  answer: (registry, args) => findKeys(registry, args).map(({ name }) => name),
+  answer: (...asked) => findKeys(...asked).map(({ name }) => name),
 });
 
 export const commandGetkeysandflags = query({
   syntax: 'COMMAND GETKEYSANDFLAGS command [arg [arg ...]]',
   summary: 'Returns the keys in a request, and what it does with each.',
-  answer: (registry, args) =>
-    findKeys(registry, args).map(({ name, use }) => [
+  answer: (...asked) =>
+    findKeys(...asked).map(({ name, use }) => [
       name,
       describeUse(use.replace(/ (incomplete|variable_flags)/g, '') as KeyUse),
     ]),

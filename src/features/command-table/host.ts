@@ -1,7 +1,7 @@
 import type { Uses } from '../../engine/module';
 import type { AclOffer } from '../offers/acl';
 
-export type Host = Uses<'registry'>;
+export type Host = Uses<'registry' | 'dispatcher'>;
 
 export interface Offers {
   readonly acl: AclOffer;

@@ -41,6 +41,7 @@ export const flushall = command({
   syntax: 'FLUSHALL [ASYNC | SYNC]',
   summary: 'Deletes all keys in all databases.',
   flags: Flag.Write,
+  databases: 'all',
   categories: DESTRUCTIVE,
   tips: ON_ALL_SHARDS,
   run({ db, reply }, args, { persistence }: Offers) {
@@ -55,6 +56,7 @@ export const swapdb = command({
   syntax: 'SWAPDB index1 index2',
   summary: 'Exchanges the content of two databases.',
   flags: Flag.Write | Flag.Fast,
+  databases: () => [1, 2],
   categories: DESTRUCTIVE,
   run({ db: { keyspace }, reply }, args, { cluster }: Offers) {
     cluster.forbid('SWAPDB');

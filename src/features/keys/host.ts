@@ -1,7 +1,8 @@
 import type { Uses } from '../../engine/module';
 import type { ClusterOffer } from '../offers/cluster';
+import type { settings } from './settings';
 
-export type Host = Uses<never>;
+export type Host = Uses<'keyspace', typeof settings>;
 
 export interface Offers {
   readonly cluster: ClusterOffer;

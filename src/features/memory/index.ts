@@ -12,7 +12,9 @@ export const memory = defineModule({
   commands,
   group: 'server',
   info: { Memory: memoryUse, Stats: memoryCounters },
-  snapshot: { save: ({ engine }) => ({ keepsUse: /lru|lfu/.test(engine.config.get('maxmemory-policy')) }) },
+  snapshot: {
+    save: ({ engine }) => ({ keepsUse: /lru|lrm|lfu/.test(engine.config.get('maxmemory-policy')) }),
+  },
   stop: (control) => control.stop(),
   resetStats: (control) => control.resetStats(),
 });

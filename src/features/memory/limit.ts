@@ -1,9 +1,11 @@
+import type { Slice } from '../../base/bytes/slice';
 import { OUT_OF_MEMORY } from '../../base/errors';
 import type { Timer } from '../../base/time/clock';
 import { runUntil } from '../../base/time/slices';
 import { type Guard, Stage } from '../../engine/dispatch/guards';
 import type { Fields } from '../../engine/modules/declaration';
 import type { Memory } from '../../memory/memory';
+import type { Database } from '../../store/database';
 import { Event } from '../../store/events';
 import type { PinnedData } from '../../store/pinned-data';
 import type { Host } from './host';
@@ -26,6 +28,11 @@ type Outcome = 'freed' | 'later' | 'nothing';
 function timeLimitMs(tenacity: number): number {
   if (tenacity <= 10) return 0.05 * tenacity;
   return tenacity < 100 ? 0.5 * 1.15 ** (tenacity - 10) : Infinity;
+}
+
+function noteChange({ table, keyspace }: Database, key: Slice): void {
+  const entry = table.find(key);
+  if (entry) entry.access = keyspace.access.fresh;
 }
 
 /** `maxmemory`: makes room before each command, and refuses those that need memory when it cannot. */
@@ -101,7 +108,11 @@ export class MemoryLimit {
       decayMinutes: config.get('lfu-decay-time'),
       random,
     };
-    keyspace.access.trackFrequency(config.get('maxmemory-policy').endsWith('lfu') ? rules : undefined);
+    const policy = config.get('maxmemory-policy');
+    const byChanges = policy.endsWith('lrm');
+    if (policy.endsWith('lfu')) keyspace.access.track(rules);
+    else keyspace.access.track(byChanges ? 'changes' : 'uses');
+    keyspace.hooks.changed.toggle(noteChange, byChanges);
     this.picker = undefined;
   }
 

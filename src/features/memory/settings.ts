@@ -14,9 +14,11 @@ const POLICIES = [
   'volatile-lfu',
   'volatile-random',
   'volatile-ttl',
+  'volatile-lrm',
   'allkeys-lru',
   'allkeys-lfu',
   'allkeys-random',
+  'allkeys-lrm',
   'noeviction',
 ] as const;
 
@@ -37,7 +39,7 @@ export const settings = {
     default: 'noeviction',
   }),
   'maxmemory-samples': integer({
-    summary: 'Keys to look at for each eviction under an LRU or LFU policy.',
+    summary: 'Keys to look at for each eviction under an LRU, LRM or LFU policy.',
     default: 5,
     min: 1,
     max: 64,

@@ -1,6 +1,6 @@
 // Chooses which key to evict.
 //
-// LRU and LFU are approximate, as in Redis: a few keys for each eviction are sampled into a pool of the best seen
+// LRU, LRM and LFU are approximate, as in Redis: a few keys for each eviction are sampled into a pool of the best seen
 // so far. The samples for many evictions are taken together, so that their cache misses overlap. A pooled key may
 // be deleted, moved or used before its turn, so it is looked up and scored again then.
 

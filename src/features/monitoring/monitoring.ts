@@ -1,6 +1,7 @@
 import type { Client } from '../../engine/client';
 import type { MonitoringOffer } from '../offers/monitoring';
 import type { Host } from './host';
+import { LargeTraffic } from './large-traffic';
 import { Metrics } from './metrics';
 import { Monitors } from './monitors';
 import { SlowWork } from './slow-work';
@@ -8,11 +9,13 @@ import { SlowWork } from './slow-work';
 export class Monitoring implements MonitoringOffer {
   readonly metrics: Metrics;
   readonly slowWork: SlowWork;
+  readonly largeTraffic: LargeTraffic;
   readonly monitors: Monitors;
 
   constructor(readonly engine: Host) {
     this.metrics = new Metrics(engine);
     this.slowWork = new SlowWork(engine);
+    this.largeTraffic = new LargeTraffic(engine);
     this.monitors = new Monitors(engine);
   }
 

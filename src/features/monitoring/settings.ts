@@ -1,4 +1,16 @@
-import { custom, integer, SettingError, yesNo } from '../../engine/settings/setting';
+import { INT32_MAX } from '../../base/numbers/int64';
+import { custom, integer, type Setting, SettingError, yesNo } from '../../engine/settings/setting';
+import { USUAL_EXTENT } from './shown-words';
+
+const LOG_LENGTH = 128;
+
+function sizeThreshold(what: string): Setting<number> {
+  return integer({
+    summary: `COMMANDLOG keeps commands whose ${what} has this many bytes; -1 turns that off.`,
+    default: 1024 * 1024,
+    min: -1,
+  });
+}
 
 function parsePercentile(word: string): number {
   const percentile = Number(word);
@@ -13,8 +25,31 @@ export const settings = {
     summary: 'SLOWLOG keeps commands that take this many microseconds; -1 turns it off.',
     default: 10_000,
     min: -1,
+    aliases: ['commandlog-execution-slower-than'],
   }),
-  'slowlog-max-len': integer({ summary: 'How many commands SLOWLOG keeps.', default: 128 }),
+  'slowlog-max-len': integer({
+    summary: 'How many commands SLOWLOG keeps.',
+    default: LOG_LENGTH,
+    aliases: ['commandlog-slow-execution-max-len'],
+  }),
+  'slowlog-entry-max-argc': integer({
+    summary: 'How many words of a command SLOWLOG and COMMANDLOG keep.',
+    default: USUAL_EXTENT.words,
+    min: 2,
+    max: INT32_MAX,
+  }),
+  'slowlog-entry-max-string-len': integer({
+    summary: 'How many bytes of a word they keep.',
+    default: USUAL_EXTENT.wordBytes,
+    min: 1,
+  }),
+  'commandlog-request-larger-than': sizeThreshold('request'),
+  'commandlog-large-request-max-len': integer({
+    summary: 'How many of those it keeps.',
+    default: LOG_LENGTH,
+  }),
+  'commandlog-reply-larger-than': sizeThreshold('reply'),
+  'commandlog-large-reply-max-len': integer({ summary: 'How many of those it keeps.', default: LOG_LENGTH }),
   'latency-monitor-threshold': integer({
     summary: 'LATENCY keeps events that take this many milliseconds; 0 turns it off.',
     default: 0,

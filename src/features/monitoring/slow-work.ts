@@ -1,9 +1,8 @@
 import type { Client } from '../../engine/client';
 import { type Command, Flag } from '../../engine/command';
 import type { Args } from '../../resp/args';
+import { CommandLog } from './command-log';
 import type { Host } from './host';
-import { abridgedWords } from './shown-words';
-import { SlowLog } from './slow-log';
 
 /** Below this threshold even a quick command may count as slow, so sampling will not do. */
 const MIN_SAMPLED_THRESHOLD_MS = 1;
@@ -22,12 +21,13 @@ export interface LatencyEvent {
 
 /** Keeps what took too long, for SLOWLOG and LATENCY. */
 export class SlowWork {
-  readonly log: SlowLog = new SlowLog();
+  readonly log: CommandLog;
   readonly events = new Map<string, LatencyEvent>();
   private logMs = Infinity;
   private spikeMs = Infinity;
 
   constructor(private readonly engine: Host) {
+    this.log = new CommandLog(engine, 'slowlog-max-len');
     engine.dispatcher.slow.add(this.commandWasSlow);
     engine.config.watch('slowlog-log-slower-than', (micros) => {
       this.logMs = micros < 0 ? Infinity : micros / 1000;
@@ -42,7 +42,7 @@ export class SlowWork {
   /** Notes the event for LATENCY, if it reached the threshold. */
   recordLatency(name: string, elapsedMs: number): void {
     if (elapsedMs < this.spikeMs) return;
-    const { timeSeconds } = this;
+    const timeSeconds = Math.floor(this.engine.keyspace.now / 1000);
     const ms = Math.floor(elapsedMs);
     const event = this.events.get(name) ?? { spikes: [], worstMs: 0 };
     this.events.set(name, event);
@@ -50,10 +50,6 @@ export class SlowWork {
     const last = event.spikes.at(-1);
     if (last?.timeSeconds === timeSeconds) last.ms = Math.max(last.ms, ms);
     else if (event.spikes.push({ timeSeconds, ms }) > MAX_SPIKES) event.spikes.shift();
-  }
-
-  private get timeSeconds(): number {
-    return Math.floor(this.engine.keyspace.now / 1000);
   }
 
   private setThreshold(): void {
@@ -70,15 +66,6 @@ export class SlowWork {
   ): void => {
     if (client.kind === 'log') return;
     this.recordLatency(command.flags & Flag.Fast ? 'fast-command' : 'command', elapsedMs);
-    // A command that waits for keys is logged when it is served.
-    if (elapsedMs < this.logMs || command.flags & Flag.SkipSlowlog || client.wait?.isUnserved) return;
-    const call = {
-      timeSeconds: this.timeSeconds,
-      micros: Math.floor(elapsedMs * 1000),
-      words: abridgedWords(args, command.secretsIn(client, args)),
-      address: client.caller.link?.address ?? '',
-      clientName: client.caller.name,
-    };
-    this.log.add(call, this.engine.config.get('slowlog-max-len'));
+    if (elapsedMs >= this.logMs) this.log.add(client, command, args, Math.floor(elapsedMs * 1000));
   };
 }

@@ -1,3 +1,4 @@
+import type { Slice } from '../../base/bytes/slice';
 import type { Client } from '../../engine/client';
 import type { Command } from '../../engine/command';
 import type { Args } from '../../resp/args';
@@ -9,11 +10,16 @@ export interface AclOffer {
   hasUser(name: string): boolean;
   /** Throws the refusal. `word` is the command's name, for the log. */
   logIn(client: Client, name: string, password: string, word: string): void;
+  /** As the first enabled user among the names in a verified certificate. With none, the client stays as it is. */
+  logInByCertificate(client: Client, names: readonly string[]): void;
   /** Whether the client may make this well-formed request. Nothing is logged. */
   permits(client: Client, command: Command, args: Args): boolean;
   /** Whether the client may make this request, and read any key on the way, as SORT's patterns do. */
   permitsReadingAllKeys(client: Client, command: Command, args: Args): boolean;
+  /** In every database. */
   readsAllKeys(client: Client): boolean;
+  /** In any database. */
+  mayRead(client: Client, key: Slice): boolean;
   /** In the order that Redis lists them. */
   categoriesOf(command: Command): string[];
   /** For CONFIG REWRITE: by directive, the lines that give the users as they are. */

@@ -13,7 +13,13 @@ import { History } from './history';
 import type { Host, Offers } from './host';
 import { LocalDeadlines } from './local-deadlines';
 import { PING } from './protocol';
-import { refuseAsReadOnly, refuseForLackOfReplicas, refusingStaleReads } from './refusals';
+import {
+  redirecting,
+  redirectionTo,
+  refuseAsReadOnly,
+  refuseForLackOfReplicas,
+  refusingStaleReads,
+} from './refusals';
 import { type Position, Replicas, SyncCounts } from './replicas';
 import { streamDatabaseOf, Upstream } from './upstream';
 import { ReplicaWaits } from './waits';
@@ -47,6 +53,9 @@ export class Replication implements ReplicationOffer {
   private ticks = 0;
   private ticksAlone = 0;
   private readonly refuseStaleReads: Guard = refusingStaleReads(() => this.upstream?.state !== 'connected');
+  private readonly redirect: Guard = redirecting(() =>
+    this.failover.isUnderWay ? undefined : this.upstream?.address,
+  );
 
   constructor(
     readonly engine: Host,
@@ -118,7 +127,7 @@ export class Replication implements ReplicationOffer {
       history.databaseId = engine.effects.replicas.databaseId;
     }
     if (!this.isReplica) {
-      this.dismissBlockedClients();
+      this.dismissBlockedClients(address);
       this.isBlank = !history.backlog && engine.keyspace.databases.every(({ table }) => table.size === 0);
     }
     this.upstream?.stop();
@@ -199,6 +208,7 @@ export class Replication implements ReplicationOffer {
     const { isReplica } = this;
     const list = (guard: Guard, isOn: boolean): void => dispatcher.guards.toggle(Stage.Role, guard, isOn);
     const lacksReplicas = this.needsReplicas && this.goodReplicas < config.get('min-replicas-to-write');
+    dispatcher.guards.toggle(Stage.Routing, this.redirect, isReplica);
     list(refuseForLackOfReplicas, !isReplica && lacksReplicas);
     list(refuseAsReadOnly, isReplica && config.get('replica-read-only'));
     list(this.refuseStaleReads, isReplica && !config.get('replica-serve-stale-data'));
@@ -223,12 +233,15 @@ export class Replication implements ReplicationOffer {
   }
 
   /** What they wait for could only be given to them by a write. */
-  private dismissBlockedClients(): void {
+  private dismissBlockedClients(primary: Address): void {
     const { blocking, dispatcher } = this.engine;
     for (const wait of blocking.waits) {
       const { client } = wait;
-      blocking.answer(wait, () => dispatcher.replyWithError(client, DEMOTED));
-      client.closeAfterReply();
+      const isRedirected = client.followsRedirects && wait.request !== undefined;
+      blocking.answer(wait, () =>
+        dispatcher.replyWithError(client, isRedirected ? redirectionTo(primary) : DEMOTED),
+      );
+      if (!isRedirected) client.closeAfterReply();
     }
   }
 

@@ -33,11 +33,17 @@ export const settings = {
     parse: parsePrimary,
     format: (value) => value,
   }),
-  masterauth: text({ summary: 'The password that a replica gives its primary.', default: '', secret: true }),
+  masterauth: text({
+    summary: 'The password that a replica gives its primary.',
+    default: '',
+    secret: true,
+    aliases: ['primaryauth'],
+  }),
   masteruser: text({
     summary: 'The user that it logs in as; empty for the default.',
     default: '',
     secret: true,
+    aliases: ['primaryuser'],
   }),
   'replica-read-only': yesNo({
     summary: "Whether a replica refuses its clients' writes.",

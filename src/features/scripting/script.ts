@@ -83,6 +83,7 @@ export function busyError({ kind }: Script): ReplyError {
   );
 }
 
+export const NO_SCRIPT = new ReplyError('NOSCRIPT No matching script. Please use EVAL.');
 export const NOT_BUSY = new ReplyError('NOTBUSY No scripts in execution right now.');
 
 /** Libraries are part of the data: a change is propagated, and counts towards the next snapshot. */

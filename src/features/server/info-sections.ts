@@ -57,7 +57,9 @@ function stats({ stats, keyspace }: Host): Fields {
     total_net_output_bytes: stats.outputBytes,
     rejected_connections: stats.rejectedConnections,
     expired_subkeys: keyspace.stats.expiredMembers,
+    expired_subkeys_active: keyspace.stats.sweptMembers,
     expired_keys: keyspace.stats.expiredKeys,
+    expired_keys_active: keyspace.stats.sweptKeys,
     pending_deadlines: keyspace.databases.reduce(
       (sum, db) => sum + db.table.deadlines.size + db.table.memberDeadlines.size,
       0,

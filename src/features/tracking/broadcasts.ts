@@ -1,5 +1,7 @@
+import { Slice } from '../../base/bytes/slice';
 import type { Client } from '../../engine/client';
 import { type HeapAllowance, heapBytesOf } from '../../engine/clients/heap-allowance';
+import type { AclOffer } from '../offers/acl';
 import type { Tracker } from './tracker';
 
 class Audience {
@@ -13,7 +15,10 @@ export class Broadcasts {
   private readonly audiences = new Map<string, Audience>();
   private readonly pending = new Set<Audience>();
 
-  constructor(private readonly allowance: HeapAllowance) {}
+  constructor(
+    private readonly allowance: HeapAllowance,
+    private readonly acl: AclOffer,
+  ) {}
 
   get prefixCount(): number {
     return this.audiences.size;
@@ -51,9 +56,11 @@ export class Broadcasts {
     for (const { trackers, changes } of this.pending) {
       const changed = [...changes.keys()];
       for (const tracker of trackers) {
-        const keys = tracker.options.noLoop
-          ? changed.filter((key) => tracker.heeds(changes.get(key)))
-          : changed;
+        const { client, options } = tracker;
+        let keys = options.noLoop ? changed.filter((key) => tracker.heeds(changes.get(key))) : changed;
+        // A key's name may be a secret, as a session's is.
+        if (!this.acl.readsAllKeys(client))
+          keys = keys.filter((key) => this.acl.mayRead(client, Slice.of(key)));
         if (keys.length > 0) tracker.invalidate(keys);
       }
       changes.clear();

@@ -1,13 +1,13 @@
 import { defineModule } from '../../engine/module';
 import * as commands from './commands';
-import type { Host } from './host';
+import type { Host, Offers } from './host';
 import { settings } from './settings';
 import { Tracking } from './tracking';
 
 export const tracking = defineModule({
   name: 'tracking',
   settings,
-  create: (engine: Host) => new Tracking(engine),
+  create: (engine: Host, offers: Offers) => new Tracking(engine, offers),
   commands,
   group: 'connection',
   categories: ['connection'],

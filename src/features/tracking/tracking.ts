@@ -11,7 +11,7 @@ import { type Command, Flag } from '../../engine/command';
 import type { Args } from '../../resp/args';
 import type { Database } from '../../store/database';
 import { Broadcasts } from './broadcasts';
-import type { Host } from './host';
+import type { Host, Offers } from './host';
 import { ReadTable } from './read-table';
 import { Tracker, type TrackingOptions } from './tracker';
 
@@ -35,8 +35,11 @@ export class Tracking {
   private wasFlushed = false;
   private nextShedding: Timer | undefined;
 
-  constructor(readonly engine: Host) {
-    this.broadcasts = new Broadcasts(engine.allowance);
+  constructor(
+    readonly engine: Host,
+    { acl }: Offers,
+  ) {
+    this.broadcasts = new Broadcasts(engine.allowance, acl);
     engine.hooks.reset.add((client) => this.disable(client));
     engine.config.watch('tracking-table-max-keys', (maxKeys) => {
       this.maxKeys = Math.min(maxKeys || Infinity, MAX_TABLE_KEYS);

@@ -73,6 +73,7 @@ export function cjsonFields(machine: Machine, isShared = true): Readonly<Record<
     encode_max_depth: accessor({ encodeMaxDepth: integer(1) }),
     decode_max_depth: accessor({ decodeMaxDepth: integer(1) }),
     encode_number_precision: accessor({ precision: integer(1, DEFAULT_PRECISION) }),
+    decode_array_with_array_mt: accessor({ marksArrays: toggle() }),
     encode_keep_buffer: accessor({ keepsBuffer: toggle() }),
     encode_invalid_numbers: accessor({ encodesInvalidNumbers: toggle('null') }),
     decode_invalid_numbers: accessor({ decodesInvalidNumbers: toggle() }),

@@ -6,7 +6,7 @@ import { NUMERAL, numeralValue } from '../numbers';
 import { LuaTable } from '../table';
 import { NULL, type Value } from '../values';
 import { Char } from './json-chars';
-import type { JsonSettings } from './json-encoder';
+import { ARRAY_MARK, type JsonSettings } from './json-encoder';
 import type { Records } from './records';
 
 const NUMBER = new RegExp(NUMERAL, 'iy');
@@ -132,11 +132,19 @@ export class JsonDecoder {
 
   private array(depth: number): LuaTable {
     const items: Value[] = [];
-    if (this.takes(Char.CloseBracket)) return new LuaTable(items);
+    if (this.takes(Char.CloseBracket)) return this.arrayOf(items);
     do items.push(this.value(depth + 1));
     while (this.takes(Char.Comma));
     if (!this.takes(Char.CloseBracket)) throw this.expected('comma or array end');
-    return new LuaTable(items);
+    return this.arrayOf(items);
+  }
+
+  private arrayOf(items: Value[]): LuaTable {
+    const array = new LuaTable(items);
+    if (!this.settings.marksArrays) return array;
+    array.metatable = LuaTable.with(ARRAY_MARK, true);
+    array.metatable.isReadOnly = true;
+    return array;
   }
 
   private found<Scalar>(scalar: Scalar, end: number): Scalar {

@@ -12,6 +12,9 @@ const ESCAPED_BYTES = Uint8Array.from({ length: 256 }, (_, byte) =>
 );
 const PIECE_BYTES = 64 * 1024;
 
+/** A table whose metatable has this field is an array, even if it is empty. */
+export const ARRAY_MARK = '__is_cjson_array';
+
 export class JsonSettings {
   convertsSparseArrays = false;
   sparseRatio = 2;
@@ -23,6 +26,7 @@ export class JsonSettings {
   keepsBuffer = true;
   encodesInvalidNumbers: boolean | 'null' = false;
   decodesInvalidNumbers = true;
+  marksArrays = false;
 }
 
 function escapeByte(byte: string): string {
@@ -80,10 +84,12 @@ export class JsonEncoder {
     const { output } = this;
     if (depth > this.settings.encodeMaxDepth)
       throw new LibraryError(`Cannot serialise, excessive nesting (${depth})`);
-    const length = this.arrayLength(table);
-    if (length === 0) return this.object(table, depth);
+    const isMarked = (table.metatable?.get(ARRAY_MARK) ?? false) !== false;
+    const length = isMarked ? table.length : this.arrayLength(table);
+    if (length === 0 && !isMarked) return this.object(table, depth);
+    output.byte(Char.OpenBracket);
     for (let i = 1; i <= length; i++) {
-      output.byte(i === 1 ? Char.OpenBracket : Char.Comma);
+      if (i > 1) output.byte(Char.Comma);
       this.value(table.get(i), depth + 1);
     }
     output.byte(Char.CloseBracket);

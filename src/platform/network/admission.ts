@@ -1,7 +1,10 @@
+import type { TLSSocket } from 'node:tls';
+import type { Client } from '../../engine/client';
 import type { AclOffer } from '../../features/offers/acl';
 import type { Peer } from '../../features/offers/network';
 import type { Host } from './host';
 import type { Limits } from './limits';
+import { certifiedNames } from './tls';
 
 /** Their descriptors come out of the reserve. */
 const SPARE_HANDSHAKES = 8;
@@ -25,6 +28,11 @@ export class Admission {
     if (!peer.isLocal && this.acl.needsNoPassword && config.get('protected-mode')) return PROTECTED;
     const isFull = clients.size + handshakes >= config.get('maxclients');
     return isFull && !this.limits.dropOneHalfClosed() ? FULL : undefined;
+  }
+
+  /** For a client that has just come through the TLS handshake. */
+  recognize(client: Client, socket: TLSSocket): void {
+    this.acl.logInByCertificate(client, certifiedNames(this.engine.config, socket));
   }
 
   /** No error can be sent before the handshake, so a few get that far even when the server is full. */

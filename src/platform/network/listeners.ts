@@ -112,8 +112,9 @@ export class Listeners {
     const { engine } = this;
     this.tls ??= new TlsAcceptor(engine, (socket) => {
       const peer = peerOf(socket);
-      if (this.admit(socket, peer))
-        Connection.fromStream(engine, this.limits, socket, peer, piecewise(socket));
+      if (!this.admit(socket, peer)) return;
+      const { client } = Connection.fromStream(engine, this.limits, socket, peer, piecewise(socket));
+      this.admission.recognize(client, socket);
     });
     const { tls } = this;
     this.secureAddresses = await this.bindAll(port, ' (TLS)', { allowHalfOpen: true }, (socket) => {

@@ -1,5 +1,6 @@
 import {
   custom,
+  integer,
   oneOf,
   portNumber,
   type Setting,
@@ -40,6 +41,15 @@ export const TLS_SETTINGS = {
     summary: 'Whether a client must show a certificate.',
     default: 'yes',
   }),
+  'tls-auth-clients-user': oneOf(['CN', 'URI', 'off'], {
+    summary: "Logs a client in as the user that its certificate's common name, or one of its URIs, names.",
+    default: 'off',
+  }),
+  'tls-auto-reload-interval': integer({
+    summary: 'Seconds after which a new connection has the certificate files read again; 0 for never.',
+    default: 0,
+  }),
+  'tls-groups': optional("The groups for key exchange, in OpenSSL's notation; empty for Node's."),
   'tls-protocols': custom<readonly TlsVersion[]>({
     summary: 'The versions to accept; empty for "TLSv1.2 TLSv1.3".',
     default: [],

@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import type { Socket, TcpNetConnectOpts } from 'node:net';
 import { join } from 'node:path';
 import type { Server, TLSSocket, TlsOptions } from 'node:tls';
+import { toByteString } from '../../base/bytes/byte-string';
 import { StartupError } from '../../base/errors';
 import { describeSystemError } from '../../engine/settings/lines';
 import { SettingError } from '../../engine/settings/setting';
@@ -16,6 +17,7 @@ export class TlsAcceptor {
   readonly handshaking = new Map<string, Socket>();
   /** It never listens: sockets are handed to it. */
   private server: Server;
+  private readAtMs = 0;
 
   constructor(
     private readonly engine: Host,
@@ -37,7 +39,19 @@ export class TlsAcceptor {
     const ends = endsOf(socket);
     this.handshaking.set(ends, socket);
     socket.once('close', () => this.handshaking.get(ends) === socket && this.handshaking.delete(ends));
+    this.reloadIfOld();
     this.server.emit('connection', socket);
+  }
+
+  /** Files that cannot be used, as when only one of them has been renewed yet, leave the old ones in force. */
+  private reloadIfOld(): void {
+    const { config, clock } = this.engine;
+    const intervalMs = config.get('tls-auto-reload-interval') * 1000;
+    try {
+      if (intervalMs > 0 && clock.elapsedMs() - this.readAtMs >= intervalMs) this.reconfigure();
+    } catch (error) {
+      if (!(error instanceof SettingError)) throw error;
+    }
   }
 
   private reconfigure(): void {
@@ -50,6 +64,7 @@ export class TlsAcceptor {
   }
 
   private createServer(): Server {
+    this.readAtMs = this.engine.clock.elapsedMs();
     // Not imported, since loading it takes longer than starting a server.
     const tls = process.getBuiltinModule('node:tls');
     const server = tls.createServer(optionsOf(this.engine.config, tls.DEFAULT_CIPHERS), (socket) => {
@@ -65,6 +80,19 @@ export class TlsAcceptor {
   }
 }
 
+/** The users that the peer's verified certificate may stand for, as byte strings. */
+export function certifiedNames(config: Host['config'], socket: TLSSocket): string[] {
+  const field = config.get('tls-auth-clients-user');
+  if (field === 'off' || !socket.authorized) return [];
+  const { subject, subjectaltname = '' } = socket.getPeerCertificate();
+  if (field === 'CN') return [subject?.CN ?? []].flat().slice(0, 1).map(toByteString);
+  // Node writes a name with a comma or any other odd character as a JSON string, with that character escaped.
+  const uris = subjectaltname
+    .split(', ')
+    .flatMap((name) => (name.startsWith('URI:') ? name.slice('URI:'.length) : []));
+  return uris.map((uri) => (uri.startsWith('"') ? JSON.parse(uri) : uri));
+}
+
 function endsOf(socket: Socket): string {
   const { address, localAddress } = peerOf(socket);
   return `${address} ${localAddress}`;
@@ -73,7 +101,7 @@ function endsOf(socket: Socket): string {
 /** For a replica's link. As in Redis, the primary's certificate must come from a listed authority, whatever its name. */
 export function connectSecurely(config: Host['config'], target: TcpNetConnectOpts): TLSSocket {
   const tls = process.getBuiltinModule('node:tls');
-  const { ca, cert, key, passphrase, ciphers, minVersion, maxVersion } = optionsOf(
+  const { ca, cert, key, passphrase, ciphers, ecdhCurve, minVersion, maxVersion } = optionsOf(
     config,
     tls.DEFAULT_CIPHERS,
   );
@@ -87,7 +115,7 @@ export function connectSecurely(config: Host['config'], target: TcpNetConnectOpt
       }
     : { cert, key, passphrase };
   const checks = { ca, rejectUnauthorized: true, checkServerIdentity: () => undefined };
-  return tls.connect({ ...target, ...identity, ...checks, ciphers, minVersion, maxVersion });
+  return tls.connect({ ...target, ...identity, ...checks, ciphers, ecdhCurve, minVersion, maxVersion });
 }
 
 function optionsOf(config: Host['config'], defaultCiphers: string): TlsOptions {
@@ -119,6 +147,7 @@ function optionsOf(config: Host['config'], defaultCiphers: string): TlsOptions {
     minVersion: versions.at(0) ?? 'TLSv1.2',
     maxVersion: versions.at(-1) ?? 'TLSv1.3',
     ciphers: `${config.get('tls-ciphersuites') || defaults(true)}:${config.get('tls-ciphers') || defaults(false)}`,
+    ecdhCurve: config.get('tls-groups') || undefined,
     honorCipherOrder: config.get('tls-prefer-server-ciphers'),
     handshakeTimeout: HANDSHAKE_TIMEOUT_MS,
   };

@@ -24,6 +24,8 @@ export enum ExpiryHold {
   /** Writes are paused. */
   Paused = 1 << 1,
   Loading = 1 << 2,
+  /** The running command must not delete keys that it was not given. */
+  Command = 1 << 3,
 }
 
 /** The deadlines that a replica acts on itself. */
@@ -166,11 +168,13 @@ export class Expiry implements LazyExpiry<Database> {
     this.isWaiting = this.mustWait(db, entry);
     if (this.isWaiting) return 0;
     const { stats, hooks } = this.keyspace;
-    const before = stats.expiredKeys + stats.expiredMembers;
+    const { expiredKeys, expiredMembers } = stats;
     if (isKey) this.removeKey(db, entry);
     else this.removeMembers(db, timedMembersOf(db, entry), MEMBERS_PER_STEP, db.table.deadlineOf(entry));
+    stats.sweptKeys += stats.expiredKeys - expiredKeys;
+    stats.sweptMembers += stats.expiredMembers - expiredMembers;
     if (hooks.swept.active) hooks.swept.emit();
-    return stats.expiredKeys + stats.expiredMembers - before;
+    return stats.expiredKeys - expiredKeys + stats.expiredMembers - expiredMembers;
   }
 
   /** An opened entry's key is needed for events after its slot has moved or gone. The copy lasts until the next call. */

@@ -2,9 +2,10 @@ import { ReplyError, wrongArity } from '../../../base/errors';
 import { DATALESS, Flag, subcommand } from '../../../engine/command';
 import { echo, subcommandSyntaxError } from '../../../engine/commands/registry';
 import { ADMIN } from '../../../engine/shared/administration';
+import { commandMeantBy } from '../../../engine/shared/requests';
 import { Double, type Structure, writeStructure } from '../../../engine/shared/structured-reply';
 import { Args } from '../../../resp/args';
-import { type AccessControl, objectOf } from '../access-control';
+import type { AccessControl } from '../access-control';
 import { categoriesOf, commandsIn } from '../categories';
 import type { LoggedDenial } from '../denial-log';
 import { explain } from '../refusals';
@@ -50,23 +51,25 @@ export const aclDryrun = subcommand({
   flags: ADMIN,
   // The request may hold a password.
   redact: indexesFrom(4),
-  run({ reply }, args, access: AccessControl) {
+  run(client, args, access: AccessControl) {
+    const { db, reply } = client;
     const user = access.users.get(args.text(2));
     if (!user) throw new ReplyError(`ERR User '${args.text(2)}' not found`);
     const request = new Args(args.range(3));
-    const command = access.engine.registry.resolveExactly(request);
+    const command = commandMeantBy(access.engine, client, request);
     if (!command) throw new ReplyError(`ERR Command '${args.text(3)}' not found`);
     if (!command.accepts(request.count)) throw wrongArity(command.name);
-    const denial = access.check(user, command, request);
-    if (denial) reply.text(explain(denial.reason, user.name, objectOf(denial, command, request)));
-    else reply.ok();
+    const denial = access.check(user, command, request, db.id);
+    if (!denial) return reply.ok();
+    const object = denial.reason === Reason.Command ? command.name : request.text(denial.index);
+    reply.text(explain(denial.reason, user.name, object));
   },
 });
 
 function describeDenial(entry: LoggedDenial, now: number): Structure {
   return {
     count: entry.count,
-    reason: Reason[entry.reason].toLowerCase(),
+    reason: entry.reason === Reason.Certificate ? 'tls-cert' : Reason[entry.reason].toLowerCase(),
     context: entry.context,
     object: entry.object,
     username: entry.userName,

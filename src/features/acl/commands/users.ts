@@ -54,11 +54,12 @@ export const aclDeluser = subcommand({
   },
 });
 
-function describeSelector(selector: Selector): Record<string, string> {
+function describeSelector(selector: Selector): Record<string, string | undefined> {
   return {
     commands: selector.commands.describe(),
     keys: selector.describeKeys(),
     channels: selector.describeChannels(),
+    databases: selector.databases.describe(),
   };
 }
 

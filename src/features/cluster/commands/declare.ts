@@ -2,14 +2,14 @@ import { ReplyError } from '../../../base/errors';
 import type { Declaration } from '../../../engine/command';
 import type { ClusterMode } from '../cluster-mode';
 
-const DISABLED = new ReplyError('ERR This instance has cluster support disabled');
+export const CLUSTER_DISABLED: ReplyError = new ReplyError('ERR This instance has cluster support disabled');
 
 /** The command, refused unless `cluster-enabled` is on. */
 export function clusterOnly(declaration: Declaration<ClusterMode>): Declaration<ClusterMode> {
   return {
     ...declaration,
     run(client, args, cluster) {
-      if (!cluster.isEnabled) throw DISABLED;
+      if (!cluster.isEnabled) throw CLUSTER_DISABLED;
       declaration.run(client, args, cluster);
     },
   };

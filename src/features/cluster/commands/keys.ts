@@ -6,7 +6,7 @@ import type { Database } from '../../../store/database';
 import { forEachKey } from '../../../store/traversal';
 import type { ClusterMode } from '../cluster-mode';
 import { SLOT_COUNT, slotOf } from '../slots';
-import { clusterOnly } from './declare';
+import { CLUSTER_DISABLED, clusterOnly } from './declare';
 
 const BAD_SLOT = new ReplyError('ERR Invalid slot');
 const BAD_SLOT_OR_COUNT = new ReplyError('ERR Invalid slot or number of keys');
@@ -53,21 +53,31 @@ export const getkeysinslot = subcommand(
   }),
 );
 
-/** These only change where a node redirects, and this one serves every key itself. */
-function redirectionSwitch(syntax: string, summary: string, flags: Flag): Declared<ClusterMode> {
-  return command(
-    clusterOnly({ syntax, summary, flags, categories: ['connection'], run: ({ reply }) => reply.ok() }),
-  );
+export const asking = command(
+  clusterOnly({
+    syntax: 'ASKING',
+    summary: 'Says that the next command follows a redirection.',
+    flags: Flag.Fast,
+    categories: ['connection'],
+    // This node serves every key itself.
+    run: ({ reply }) => reply.ok(),
+  }),
+);
+
+/** Outside a cluster, these are for a client that has sent CLIENT CAPA redirect. */
+function replicaReads(syntax: string, summary: string, isOn: boolean): Declared<ClusterMode> {
+  return command({
+    syntax,
+    summary,
+    flags: DATALESS | Flag.Fast,
+    categories: ['connection'],
+    run(client, _args, cluster: ClusterMode) {
+      if (!cluster.isEnabled && !client.followsRedirects) throw CLUSTER_DISABLED;
+      client.readsFromReplicas = isOn;
+      client.reply.ok();
+    },
+  });
 }
 
-export const asking = redirectionSwitch(
-  'ASKING',
-  'Says that the next command follows a redirection.',
-  Flag.Fast,
-);
-export const readonly = redirectionSwitch(
-  'READONLY',
-  "Allows reads from a cluster's replica.",
-  DATALESS | Flag.Fast,
-);
-export const readwrite = redirectionSwitch('READWRITE', 'Undoes READONLY.', DATALESS | Flag.Fast);
+export const readonly = replicaReads('READONLY', 'Has a replica serve reads, and not redirect them.', true);
+export const readwrite = replicaReads('READWRITE', 'Undoes READONLY.', false);

@@ -31,6 +31,7 @@ export const select = command({
   syntax: 'SELECT index',
   summary: "Changes the connection's database.",
   flags: DATALESS | Flag.Fast,
+  databases: () => [1],
   run(client, args, { engine, cluster }: Context) {
     const id = readDatabaseId(args, 1);
     if (id !== 0) cluster.forbid('SELECT');
@@ -56,6 +57,7 @@ export const reset = command({
   flags: ALWAYS_ALLOWED,
   run(client, _args, { engine }: Context) {
     engine.resetClient(client);
+    client.readsFromReplicas = false;
     client.reply.simple('RESET');
   },
 });

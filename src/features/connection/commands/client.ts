@@ -1,5 +1,5 @@
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
-import { subcommand } from '../../../engine/command';
+import { Flag, subcommand } from '../../../engine/command';
 import { ADMIN, ON_ALL_NODES, OWN_STATE, readSwitch } from '../../../engine/shared/administration';
 import { readClientName, readLabel } from './names';
 
@@ -40,6 +40,17 @@ export const clientSetinfo = subcommand({
     if (args.is(2, 'LIB-NAME')) client.libraryName = readLabel(args, 3, args.text(2));
     else if (args.is(2, 'LIB-VER')) client.libraryVersion = readLabel(args, 3, args.text(2));
     else throw new ReplyError(`ERR Unrecognized option '${args.text(2)}'`);
+    client.reply.ok();
+  },
+});
+
+export const clientCapa = subcommand({
+  syntax: 'CLIENT CAPA capability [capability ...]',
+  summary: 'With `redirect`, has a replica send the connection on to its primary. From Valkey.',
+  flags: OWN_STATE | Flag.AllowBusy,
+  run(client, args) {
+    // Others are passed over by design, so that a client can offer all that it knows.
+    client.followsRedirects ||= args.range(2).some((word) => word.is('REDIRECT'));
     client.reply.ok();
   },
 });

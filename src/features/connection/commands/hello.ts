@@ -4,6 +4,7 @@ import { command, DATALESS, Flag } from '../../../engine/command';
 import { describeListings } from '../../../engine/shared/listings';
 import { writeStructure } from '../../../engine/shared/structured-reply';
 import type { Context } from '../host';
+import { zoneOf } from '../zone';
 import { readClientName } from './names';
 
 const BAD_VERSION = new ReplyError('ERR Protocol version is not an integer or out of range');
@@ -49,6 +50,7 @@ export const hello = command({
       mode: cluster.isEnabled ? 'cluster' : 'standalone',
       role: replication.isReplica ? 'replica' : 'master',
       modules: describeListings(engine.modules),
+      ...zoneOf(engine),
     });
   },
 });

@@ -48,6 +48,7 @@ export const move = command({
   syntax: 'MOVE key db',
   summary: 'Moves a key, with its deadlines, to another database.',
   flags: Flag.Write | Flag.Fast | Flag.CrossDatabase,
+  databases: () => [2],
   keys: 'RW access update',
   run({ db, reply }, args, { cluster }: Context) {
     cluster.forbid('MOVE');
@@ -67,6 +68,7 @@ export const copy = command({
   syntax: 'COPY source destination [DB destination-db] [REPLACE]',
   summary: 'Copies a key, with its deadlines.',
   flags: Flag.Write | Flag.DenyOom | Flag.CrossDatabase,
+  databases: (args) => args.range(3).flatMap((word, i) => (word.is('DB') ? [4 + i] : [])),
   keys: ['RO access', 'OW update'],
   run({ db, reply }, args) {
     let target = db;

@@ -1,3 +1,3 @@
 export * from './latency';
+export * from './logs';
 export * from './monitor';
-export * from './slowlog';

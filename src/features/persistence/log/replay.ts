@@ -8,6 +8,7 @@ import type { Client } from '../../../engine/client';
 import { type Command, Flag } from '../../../engine/command';
 import { RequestQueue, type RequestReader } from '../../../engine/dispatch/request-queue';
 import { reasonOf } from '../../../engine/shared/failures';
+import { commandMeantBy } from '../../../engine/shared/requests';
 import { Args } from '../../../resp/args';
 import { INCOMPLETE, ProtocolError, RequestDecoder } from '../../../resp/decoder';
 import { STEP_ELEMENTS, type Steps } from '../../../store/rdb/format';
@@ -129,7 +130,7 @@ export class Replay {
   }
 
   private accept(args: Args): void {
-    const command = this.engine.registry.resolve(args);
+    const command = commandMeantBy(this.engine, this.client, args);
     if (!command?.accepts(args.count) || !belongsInLog(command)) {
       const name = quote(args.text(0).slice(0, MAX_SHOWN_NAME_BYTES));
       throw this.damage(`${name} with ${args.count - 1} arguments is no write that Mayfly knows`);

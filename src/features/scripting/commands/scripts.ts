@@ -3,6 +3,7 @@ import { Flag, subcommand } from '../../../engine/command';
 import { lazySubcommand } from '../../../engine/modules/lazy';
 import { ALL_SHARDS, ON_ALL_NODES } from '../../../engine/shared/administration';
 import type { Scripting } from '../runtime/scripts';
+import { NO_SCRIPT } from '../script';
 import { hasValidFlushMode, killCommand } from './shared';
 
 export const scriptLoad = lazySubcommand({
@@ -20,6 +21,17 @@ export const scriptExists = subcommand({
   run({ reply }, args, { loaded }: Scripting) {
     reply.array(args.count - 2);
     for (const digest of args.range(2)) reply.flag(loaded?.cache.find(digest) !== undefined);
+  },
+});
+
+export const scriptShow = subcommand({
+  syntax: 'SCRIPT SHOW sha1',
+  summary: "Returns a cached script's source. From Valkey.",
+  flags: Flag.NoScript | Flag.Stale,
+  run({ reply }, args, { loaded }: Scripting) {
+    const script = loaded?.cache.find(args.bytes(2));
+    if (!script) throw NO_SCRIPT;
+    reply.text(script.source);
   },
 });
 

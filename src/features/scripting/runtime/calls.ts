@@ -3,6 +3,7 @@ import type { Client } from '../../../engine/client';
 import { type Command, Flag } from '../../../engine/command';
 import { Stage } from '../../../engine/dispatch/guards';
 import { Target } from '../../../engine/effects/effects';
+import { commandMeantBy } from '../../../engine/shared/requests';
 import { LuaError } from '../../../lua/errors';
 import type { Arguments } from '../../../lua/library/arguments';
 import type { CallShape, Machine } from '../../../lua/machine';
@@ -122,12 +123,14 @@ export class Calls {
   /** The request that some values spell, and its command if there is one. */
   parse(values: Arguments): { args: Args; command: Command | undefined } {
     const args = this.builder.build(values, []);
-    return { args, command: this.engine.registry.resolveExactly(args) };
+    return { args, command: commandMeantBy(this.engine, this.client, args) };
   }
 
   private resolveAt(site: CallSite, args: Args): Command | undefined {
-    const command = this.engine.registry.resolveExactly(args);
-    if (site.words?.[0] && !command?.parent && command?.subcommands.length === 0) site.command = command;
+    const command = commandMeantBy(this.engine, this.client, args);
+    // A renamed command has had its first word replaced, which has to be done each time.
+    const isLiteral = site.words?.[0] === args.items[0] && !this.client.isReplaying;
+    if (isLiteral && !command?.parent && command?.subcommands.length === 0) site.command = command;
     return command;
   }
 

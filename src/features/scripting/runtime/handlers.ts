@@ -7,11 +7,10 @@ import { echo, subcommandSyntaxError } from '../../../engine/commands/registry';
 import type { RestorePolicy } from '../../../engine/modules/declaration';
 import type { Args } from '../../../resp/args';
 import { restoreLibraries } from '../../../store/rdb/payload';
-import { FIRST_KEY, librariesChanged } from '../script';
+import { FIRST_KEY, librariesChanged, NO_SCRIPT } from '../script';
 import { DIGEST_CHARS } from './cache';
 import type { Scripts } from './scripts';
 
-const NO_SCRIPT = new ReplyError('NOSCRIPT No matching script. Please use EVAL.');
 const NO_FUNCTION = new ReplyError('ERR Function not found');
 const BAD_KEY_COUNT = new ReplyError('ERR Bad number of keys provided');
 const TOO_MANY_KEYS = new ReplyError("ERR Number of keys can't be greater than number of args");

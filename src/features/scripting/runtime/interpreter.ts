@@ -62,6 +62,11 @@ function compiling<Result>(subject: string, work: () => Result): Result {
   }
 }
 
+/** Scripts that were written for Valkey call it `server`. */
+function underBothNames(api: LuaTable): Fields {
+  return { redis: api, server: api };
+}
+
 /** One server's Lua: the machine, and the globals that each kind of script sees. */
 export class Interpreter {
   readonly watchdog: Watchdog;
@@ -81,19 +86,20 @@ export class Interpreter {
     this.watchdog = new Watchdog(engine, memory);
     this.machine = new Machine(this.watchdog);
     this.calls = new Calls(engine, this.machine);
-    const redis = (fields: Fields): LuaTable => readOnly(LuaTable.of(leaves(this.machine, fields)));
+    const api = (fields: Fields): Fields =>
+      underBothNames(readOnly(LuaTable.of(leaves(this.machine, fields))));
     const standard = standardLibraries(this.machine);
     const runtime = runtimeFields(engine, acl, this.calls);
     this.evalGlobals = createGlobals(this.machine, {
       ...standard,
-      redis: redis({ ...runtime, ...evalFields() }),
+      ...api({ ...runtime, ...evalFields() }),
       KEYS: false,
       ARGV: false,
     });
     this.keysAt = this.evalGlobals.positionOf('KEYS') as number;
     this.argsAt = this.evalGlobals.positionOf('ARGV') as number;
     this.functionGlobals = {
-      table: createGlobals(this.machine, { ...standard, redis: redis(runtime) }),
+      table: createGlobals(this.machine, { ...standard, ...api(runtime) }),
       isInForce: true,
     };
     const registerFunction: LuaFunction = (...args) => {
@@ -104,7 +110,7 @@ export class Interpreter {
       ...basicFields(engine, this.machine),
       register_function: registerFunction,
     });
-    this.loadingGlobals = strict(LuaTable.with('redis', strict(loading)));
+    this.loadingGlobals = strict(LuaTable.of(underBothNames(strict(loading))));
     this.libraryLookup.set('__index', this.functionGlobals.table);
     readOnly(this.libraryGlobals).metatable = readOnly(this.libraryLookup);
   }

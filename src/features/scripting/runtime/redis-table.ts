@@ -82,7 +82,7 @@ export function runtimeFields(engine: Host, acl: AclOffer, calls: Calls): Fields
       const { command, args } = calls.parse(values);
       if (!command) throw apiError('Invalid command passed to redis.acl_check_cmd()');
       if (!command.accepts(args.count)) throw apiError('Wrong number of args for redis.acl_check_cmd()');
-      return acl.permits(calls.client.caller, command, args);
+      return acl.permits(calls.client, command, args);
     } catch (error) {
       throw error instanceof ReplyError ? new LuaError(errorTable(error.message)) : error;
     }
