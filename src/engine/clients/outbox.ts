@@ -4,6 +4,8 @@ import { type Client, Hold } from '../client';
 
 /** Longer replies leave at once, while they are still in the CPU's cache. */
 const MAX_DEFERRED_BYTES = 8 * 1024;
+/** For the same reason, a round with many reads sends after this many. */
+const MAX_DEFERRED_ANSWERS = 64;
 
 /**
  * Decides when replies leave: once per round of the event loop, after all reads. Messages then share a write, and
@@ -18,6 +20,7 @@ export class Outbox {
   divert: ((client: Client) => void) | undefined = undefined;
   private waiting: Client[] = [];
   private lastAnswered = 0;
+  private deferredAnswers = 0;
   private timer: Timer | undefined;
   private isPaused = false;
 
@@ -39,7 +42,7 @@ export class Outbox {
   answer(client: Client): void {
     const isAlone = client.id === this.lastAnswered && this.waiting.length === 0;
     if (isAlone || client.reply.length > MAX_DEFERRED_BYTES) this.flush(client);
-    else this.add(client);
+    else this.defer(client);
     this.lastAnswered = client.id;
   }
 
@@ -56,6 +59,7 @@ export class Outbox {
     this.timer = undefined;
     const { waiting } = this;
     this.waiting = [];
+    this.deferredAnswers = 0;
     for (const client of waiting) {
       client.awaitsFlush = false;
       this.flush(client);
@@ -75,5 +79,10 @@ export class Outbox {
   stop(): void {
     this.pause();
     this.timer?.cancel();
+  }
+
+  private defer(client: Client): void {
+    this.add(client);
+    if (++this.deferredAnswers >= MAX_DEFERRED_ANSWERS && !this.isPaused) this.flushAll();
   }
 }
