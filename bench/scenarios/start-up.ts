@@ -10,47 +10,53 @@ import { type Figures, medianFigures } from '../support/report';
 import { CLIENT_CORE, commandOf, freePort, isMayfly, SERVER_CORE } from '../support/servers';
 
 const ROUNDS = 15;
-const CORES = { 'Two cores': `${SERVER_CORE},${CLIENT_CORE}`, 'One core': SERVER_CORE };
+const BOTH_CORES = `${SERVER_CORE},${CLIENT_CORE}`;
+/** What comes before each command. A start with no compile cache is what the first after installing gets. */
+const WAYS = {
+  'Two cores': ['taskset', '-c', BOTH_CORES],
+  'Two cores, no compile cache': ['taskset', '-c', BOTH_CORES, 'env', 'NODE_DISABLE_COMPILE_CACHE=1'],
+  'One core': ['taskset', '-c', SERVER_CORE],
+};
 
-async function timeFirstPong(command: readonly string[], cores: string): Promise<number> {
+async function timeFirstPong([program, ...words]: readonly string[]): Promise<number> {
   const port = await freePort();
   const flags = ['--port', String(port), '--bind', '127.0.0.1', '--save', '', '--dir', tmpdir()];
   const startedAt = performance.now();
-  const child = spawn('taskset', ['-c', cores, ...command, ...flags], { stdio: 'ignore' });
+  const child = spawn(program, [...words, ...flags], { stdio: 'ignore' });
   while (child.exitCode === null) {
     const wire = await Wire.connect(port).catch(() => sleep(1));
     const reply = await wire?.call('PING').finally(() => wire.close());
     if (reply !== 'PONG') continue;
     const elapsedMs = performance.now() - startedAt;
-    if (child.kill('SIGKILL')) await once(child, 'close');
+    if (child.kill()) await once(child, 'close');
     return elapsedMs;
   }
-  throw new Error(`${command.join(' ')} did not start`);
+  throw new Error(`${words.join(' ')} did not start`);
 }
 
-function timeBareNode(node: readonly string[], cores: string): number {
+function timeBareNode([program, ...words]: readonly string[]): number {
   const startedAt = performance.now();
-  spawnSync('taskset', ['-c', cores, ...node, '-e', '0']);
+  spawnSync(program, [...words, '-e', '0']);
   return performance.now() - startedAt;
 }
 
-async function measure(bench: Bench, cores: string): Promise<Figures> {
+async function measure(bench: Bench, way: readonly string[]): Promise<Figures> {
   const figures: Record<string, number> = {};
   for (const name of bench.servers) {
     const node = bench.nodeOf(name);
-    figures[name] = await timeFirstPong(commandOf(name, node), cores);
-    if (isMayfly(name)) figures[name.replace('Mayfly', '`node -e 0`')] = timeBareNode(node, cores);
+    figures[name] = await timeFirstPong([...way, ...commandOf(name, node)]);
+    if (isMayfly(name)) figures[name.replace('Mayfly', '`node -e 0`')] = timeBareNode([...way, ...node]);
   }
   return figures;
 }
 
 export const scenario: Scenario = async (bench) => {
   const medians: Figures[] = [];
-  for (const cores of Object.values(CORES)) {
+  for (const way of Object.values(WAYS)) {
     const rounds: Figures[] = [];
-    while (rounds.length < ROUNDS) rounds.push(await measure(bench, cores));
+    while (rounds.length < ROUNDS) rounds.push(await measure(bench, way));
     medians.push(medianFigures(rounds));
   }
   const rows = Object.keys(medians[0]).map((name) => [name, ...medians.map((it) => it[name])]);
-  return [{ title: 'From the command to the first PONG, ms', columns: ['', ...Object.keys(CORES)], rows }];
+  return [{ title: 'From the command to the first PONG, ms', columns: ['', ...Object.keys(WAYS)], rows }];
 };

@@ -1,7 +1,7 @@
 // Chooses what the command is to do. Each choice loads only its own code.
 
 import { ignoreHarmlessSignals } from '../platform/process/signals';
-import { fitV8ToOneCore } from './tuning';
+import { fitV8ToOneCore, keepCompiledCode } from './tuning';
 
 function asksForUsage([first = '', ...rest]: readonly string[]): boolean {
   const asksForHelp =
@@ -11,6 +11,7 @@ function asksForUsage([first = '', ...rest]: readonly string[]): boolean {
 
 async function main(argv: string[]): Promise<void> {
   const [first, ...rest] = argv;
+  keepCompiledCode();
   if (first === 'cli' || first === 'run') {
     (await import('./title')).showSubcommand(first);
     const run =

@@ -7,12 +7,14 @@ import {
   fstatSync,
   fsyncSync,
   openSync,
+  // Not imported from node:fs/promises, which would then load with the server.
+  promises,
   readSync,
   renameSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
-import { type FileHandle, open, rm } from 'node:fs/promises';
+import type { FileHandle } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { ensure } from '../../store/rdb/format';
 import type { ByteSource } from '../../store/rdb/reader';
@@ -107,18 +109,18 @@ export async function replaceFile(
     confirm();
     renameWithoutPause(temporary, path);
   } catch (error) {
-    await opening?.then((it) => it.close().finally(() => rm(temporary))).catch(() => {});
+    await opening?.then((it) => it.close().finally(() => promises.rm(temporary))).catch(() => {});
     throw error;
   }
   if (IS_WINDOWS) return;
-  const folder = await open(dirname(path), 'r');
+  const folder = await promises.open(dirname(path), 'r');
   await folder.sync().finally(() => folder.close());
 }
 
 /** What has the name is deleted first, since a server that has lost its lock may still be writing to it. */
 export async function createAfresh(path: string): Promise<FileHandle> {
-  await rm(path, { force: true });
-  return open(path, 'w');
+  await promises.rm(path, { force: true });
+  return promises.open(path, 'w');
 }
 
 /** Freeing a large file's blocks is slow. While it is held open, that falls to `close`, on another thread. */

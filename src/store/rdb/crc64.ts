@@ -2,6 +2,7 @@
 // and keeps each 64-bit value as two 32-bit halves.
 
 import { Block } from '../../base/bytes/block';
+import { once } from '../../base/once';
 import { CHECKSUM_BYTES } from './format';
 
 const POLYNOMIAL_HIGH = 0x95ac9329;
@@ -11,7 +12,7 @@ const ROUND_BYTES = 8;
 const TABLE_LENGTH = 512;
 
 /** Table n has the effect of a byte that n more bytes follow. */
-const TABLES = buildTables();
+const tables = once(buildTables);
 
 function buildTables(): Int32Array {
   const built = new Int32Array(ROUND_BYTES * TABLE_LENGTH);
@@ -36,6 +37,7 @@ function rowOf(table: number, byte: number): number {
 }
 
 export class Crc64 {
+  private readonly tables = tables();
   private low = 0;
   private high = 0;
 
@@ -54,7 +56,7 @@ export class Crc64 {
   }
 
   private addRounds(block: Block, length: number): void {
-    const t = TABLES;
+    const t = this.tables;
     let low = this.low | 0;
     let high = this.high | 0;
     for (let at = 0; at < length; at += ROUND_BYTES) {
@@ -77,7 +79,7 @@ export class Crc64 {
 
   private addByte(byte: number): void {
     const row = rowOf(0, this.low ^ byte);
-    this.low = ((this.low >>> 8) | (this.high << 24)) ^ TABLES[row];
-    this.high = (this.high >>> 8) ^ TABLES[row + 1];
+    this.low = ((this.low >>> 8) | (this.high << 24)) ^ this.tables[row];
+    this.high = (this.high >>> 8) ^ this.tables[row + 1];
   }
 }

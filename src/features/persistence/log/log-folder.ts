@@ -3,12 +3,12 @@ import {
   existsSync,
   mkdirSync,
   openSync,
+  promises,
   readdirSync,
   readFileSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import type { Steps } from '../../../store/rdb/format';
 import { LoadError, requireFolder } from '../disk';
@@ -118,7 +118,7 @@ export class LogFolder {
     const old = new Set([...this.paths, ...this.partsOnDisk().map(({ name }) => this.pathOf(name))]);
     this.publish(manifest);
     for (const path of this.paths) old.delete(path);
-    return Promise.allSettled([...old].map((path) => rm(path)));
+    return Promise.allSettled([...old].map((path) => promises.rm(path)));
   }
 
   private partsOnDisk(): (Part & { readonly isBase: boolean })[] {
