@@ -26,6 +26,8 @@ export interface Description {
   readonly findKeys?: (args: Args) => KeyRef[];
   /** The databases that it reaches besides its keys' own: all of them, or the indexes of the words that name some. */
   readonly databases?: 'all' | ((args: Args) => number[]);
+  /** The word that its type's `prefetch` is given, where the synopsis does not call that a member or a field. */
+  readonly memberAt?: number;
 
   /** Only where Redis's differs from what the synopsis implies. Negative means "at least". */
   readonly arity?: number;
@@ -91,7 +93,8 @@ export class Signature {
     // The last parameter counts even if it is optional, as GEOPOS's members are.
     const likely = [...this.parameters.flatMap(requiredWords), this.parameters.at(-1)?.text ?? ''];
     const memberAt = likely.findIndex((word) => /^(member1?|field)$/.test(word));
-    this.firstMember = this.firstKey > 0 && memberAt >= 0 ? nameWords + memberAt : 0;
+    this.firstMember =
+      declaration.memberAt ?? (this.firstKey > 0 && memberAt >= 0 ? nameWords + memberAt : 0);
   }
 
   accepts(wordCount: number): boolean {
