@@ -3,6 +3,7 @@
 
 import { type Block, equalBytes } from '../../base/bytes/block';
 import type { Slice } from '../../base/bytes/slice';
+import { countBitsInWord } from '../../base/numbers/words';
 import { bounded, bytesBeforeWord, WORDS_PER_CALL, wordsOf } from './words';
 
 const WORD_BYTES = 4;
@@ -31,12 +32,6 @@ export function getBit(bytes: Slice, offset: number): boolean {
 
 export function flipBit(bytes: Slice, offset: number): void {
   bytes.block.setUint8(bytes.start + byteOf(offset), bytes.byteAt(byteOf(offset)) ^ maskOf(offset));
-}
-
-function countInWord(word: number): number {
-  const pairs = (word - ((word >>> 1) & 0x55555555)) | 0;
-  const nibbles = ((pairs & 0x33333333) + ((pairs >>> 2) & 0x33333333)) | 0;
-  return Math.imul((nibbles + (nibbles >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
 }
 
 /** The carries from adding three words bit by bit; the sums are their XOR. Small enough to be always inlined. */
@@ -99,15 +94,15 @@ function addGroups(
 }
 
 function countAt(halves: Int32Array, place: number): number {
-  return countInWord(halves[2 * place]) + countInWord(halves[2 * place + 1]);
+  return countBitsInWord(halves[2 * place]) + countBitsInWord(halves[2 * place + 1]);
 }
 
 function countInShort({ block, start, length }: Slice): number {
   const end = start + length;
   let count = 0;
   let at = start;
-  for (; at + WORD_BYTES <= end; at += WORD_BYTES) count += countInWord(block.getInt32(at, true));
-  for (; at < end; at++) count += countInWord(block.getUint8(at));
+  for (; at + WORD_BYTES <= end; at += WORD_BYTES) count += countBitsInWord(block.getInt32(at, true));
+  for (; at < end; at++) count += countBitsInWord(block.getUint8(at));
   return count;
 }
 
@@ -124,7 +119,7 @@ export function countBits(bytes: Slice, first: number, last: number): number {
   const before = bytes.byteAt(byteOf(first)) >>> (8 - (first & 7));
   const after = bytes.byteAt(byteOf(last)) & (maskOf(last) - 1);
   const whole = countInBytes(bytes.part(byteOf(first), byteOf(last) + 1 - byteOf(first)));
-  return whole - countInWord(before) - countInWord(after);
+  return whole - countBitsInWord(before) - countBitsInWord(after);
 }
 
 /** The first place from `start` that holds another byte than `filler`, which is 0 or -1; or else `end`. */
