@@ -37,6 +37,7 @@ import { transactions } from './features/transactions';
 import { network } from './platform/network';
 import type { Network } from './platform/network/network';
 import { hostProcess } from './platform/process';
+import { arrays } from './types/array';
 import { bitmaps } from './types/bitmap';
 import { geo } from './types/geo';
 import { hashes } from './types/hash';
@@ -55,6 +56,7 @@ export const MODULES = [
   sets,
   sortedSets,
   streams,
+  arrays,
   bitmaps,
   hyperLogLogs,
   geo,

@@ -1,0 +1,8 @@
+import { AutomatonCache } from './patterns/cache';
+import { ARRAY } from './type';
+
+export * as handlers from './handlers';
+
+export const types = [ARRAY];
+
+export const create = (): AutomatonCache => new AutomatonCache();
