@@ -2,10 +2,11 @@
 
 import { Random } from '../../src/base/random';
 import type { Bench, Scenario } from '../support/bench';
+import { COST, comparisonHeadings, SPEED, timesTheBestPeer } from '../support/comparison';
 import { undisturbed } from '../support/host';
 import { encodeBatch, replay, withoutErrors } from '../support/load';
 import type { Cell, Figures, Table } from '../support/report';
-import { isMayfly, type RunningServer } from '../support/servers';
+import type { RunningServer } from '../support/servers';
 import { FULL_CACHE, TWITTER } from '../traffic/caches';
 import { CHAT } from '../traffic/chat';
 import { JOB_QUEUE } from '../traffic/job-queue';
@@ -63,21 +64,14 @@ function tabulate(
   results: Results,
   title: string,
   figure: string,
-  as: 'speed' | 'cost',
+  heading: typeof SPEED | typeof COST,
 ): Table {
-  const ours = servers.filter(isMayfly);
   const rows = [...results].map(([name, figures]): Cell[] => {
-    const values = figures.map((it) => it[figure]);
-    const best = Math.min(...values.filter((_, i) => !isMayfly(servers[i])));
-    const ratios = ours.map((it) => (values[servers.indexOf(it)] / best) ** (as === 'speed' ? -1 : 1));
-    return [name, ...values.map(Math.round), ...ratios];
+    const costs = figures.map((it) => it[figure]);
+    const ratios = timesTheBestPeer(servers, costs).map((it) => (heading === SPEED ? 1 / it : it));
+    return [name, ...costs.map(Math.round), ...ratios];
   });
-  const ratioName = as === 'speed' ? 'x the faster peer' : 'Times the best peer';
-  return {
-    title,
-    columns: ['', ...servers, ...ours.map((it) => ratioName + it.slice('Mayfly'.length))],
-    rows,
-  };
+  return { title, columns: ['', ...servers, ...comparisonHeadings(servers, heading)], rows };
 }
 
 export const scenario: Scenario = async (bench) => {
@@ -88,9 +82,9 @@ export const scenario: Scenario = async (bench) => {
     results.set(profile.name, await bench.medians(() => undisturbed(round)));
   }
   return [
-    tabulate(bench, results, 'CPU per command at pipeline 64, ns', 'deep', 'speed'),
-    tabulate(bench, results, 'CPU per command at pipeline 16, ns', 'shallow', 'speed'),
-    tabulate(bench, results, "CPU per command for a new process's first 100,000, ns", 'first', 'cost'),
-    tabulate(bench, results, 'Resident memory after 3M commands, MB', 'resident', 'cost'),
+    tabulate(bench, results, 'CPU per command at pipeline 64, ns', 'deep', SPEED),
+    tabulate(bench, results, 'CPU per command at pipeline 16, ns', 'shallow', SPEED),
+    tabulate(bench, results, "CPU per command for a new process's first 100,000, ns", 'first', COST),
+    tabulate(bench, results, 'Resident memory after 3M commands, MB', 'resident', COST),
   ];
 };

@@ -1,5 +1,8 @@
 // The README's picture: three panels of bars, in all of which shorter is better.
 
+import { CHAT } from '../traffic/chat';
+import { JOB_QUEUE } from '../traffic/job-queue';
+import { WEB_APP } from '../traffic/web-app';
 import type { Cell, Table } from './report';
 
 const SERVERS = ['Mayfly', 'Redis', 'Valkey'];
@@ -75,8 +78,8 @@ export function drawChart([keys, fields]: readonly Table[], speed: Table, memory
     },
     {
       title: 'Server CPU per command',
-      unit: 'ns, pipeline 64, 1M keys',
-      groups: ['GET', 'SET EX', 'HEXPIRE'].map((name) => group(name, speed, name)),
+      unit: 'ns, mixed traffic at pipeline 64',
+      groups: [WEB_APP, JOB_QUEUE, CHAT].map(({ name }) => group(name, speed, name)),
     },
     {
       title: 'Memory per key',

@@ -20,14 +20,15 @@ function load(name: string): Table[] | undefined {
 
 export function keep(name: string, tables: readonly Table[]): void {
   writeFileSync(join(RESULTS, `${name}.json`), JSON.stringify(tables));
-  const [lateness, speed, memory] = ['lateness', 'core', 'key-memory'].map(load);
+  const [lateness, speed, memory] = ['lateness', 'traffic', 'key-memory'].map(load);
   if (lateness && speed && memory) writeFileSync(CHART, drawChart(lateness, speed[0], memory[0]));
 }
 
 /** Undefined unless every file of rows has a result. */
 function loadSummary(): Table[] | undefined {
-  const results = readdirSync(join(ROOT, 'bench/rows')).map((file) => load(basename(file, '.ts')));
-  return results.every((tables) => tables !== undefined) ? summarize(results.flat()) : undefined;
+  const names = readdirSync(join(ROOT, 'bench/rows')).map((file) => basename(file, '.ts'));
+  const tables = names.flatMap((name) => load(name)?.map((table) => [name, table] as const) ?? []);
+  return tables.length === names.length ? summarize(Object.fromEntries(tables)) : undefined;
 }
 
 export function publish(): void {

@@ -2,10 +2,11 @@
 
 import { Random } from '../../src/base/random';
 import type { Bench } from './bench';
+import { comparisonHeadings, SPEED, timesTheBestPeer } from './comparison';
 import { undisturbed } from './host';
 import { batches, redisBenchmark, replay, type Words, withoutErrors } from './load';
 import { type Cell, geometricMean, percentile, type Table } from './report';
-import { isMayfly, type RunningServer, type ServerName, type Settings } from './servers';
+import type { RunningServer, Settings } from './servers';
 
 const DEFAULT_PIPELINE = 64;
 const DEFAULT_CONNECTIONS = 50;
@@ -108,25 +109,9 @@ async function startWith(bench: Bench, data: Dataset): Promise<RunningServer[]> 
   return servers;
 }
 
-interface Comparison {
-  readonly heading: string;
-  /** Places in the list of servers. */
-  readonly ours: number;
-  readonly peer: number;
-}
-
-/** Mayfly with each peer, and on another Node with Redis. */
-function comparisonsOf(servers: readonly ServerName[]): Comparison[] {
-  return servers.flatMap((name, i) => {
-    if (!isMayfly(name)) return [{ heading: `x ${name}`, ours: 0, peer: i }];
-    const peer = servers.indexOf('Redis');
-    return i > 0 && peer >= 0 ? [{ heading: `x Redis${name.slice('Mayfly'.length)}`, ours: i, peer }] : [];
-  });
-}
-
 export async function measureRows(bench: Bench, title: string, allRows: readonly Row[]): Promise<Table> {
   const rows = allRows.filter(({ name }) => bench.options.only.test(name));
-  const comparisons = comparisonsOf(bench.servers);
+  const headings = comparisonHeadings(bench.servers, SPEED);
   const lines: Cell[][] = [];
   const ratios: number[][] = [];
   let servers: RunningServer[] = [];
@@ -140,22 +125,17 @@ export async function measureRows(bench: Bench, title: string, allRows: readonly
     }
     const timings = await timeRow(bench, servers, row);
     const costs = timings.map(({ cpuNs }) => Math.round(cpuNs));
-    const rowRatios = comparisons.map(({ ours, peer }) => timings[peer].cpuNs / timings[ours].cpuNs);
+    const rowRatios = timesTheBestPeer(bench.servers, costs).map((it) => 1 / it);
     const rates = timings.map(({ perSecond }) => Math.round(perSecond / 1000)).join(' / ');
     ratios.push(rowRatios);
     lines.push([row.name, ...costs, ...rowRatios, rates]);
     console.error(`  ${row.name}: ${costs.join(' / ')} ns`);
   }
   await stopAll();
-  const means = comparisons.map((_, i) => geometricMean(ratios.map((it) => it[i])));
+  const means = headings.map((_, i) => geometricMean(ratios.map((it) => it[i])));
   return {
     title,
-    columns: [
-      '',
-      ...bench.servers.map((name) => `${name}, ns`),
-      ...comparisons.map(({ heading }) => heading),
-      'Thousands a second',
-    ],
+    columns: ['', ...bench.servers.map((name) => `${name}, ns`), ...headings, 'Thousands a second'],
     rows: [...lines, ['Geometric mean', ...bench.servers.map(() => undefined), ...means, undefined]],
     pipelined: rows.filter(({ pipeline }) => pipeline !== 1).map(({ name }) => name),
   };
