@@ -1,113 +1,26 @@
-// Runs generated commands and clock moves on Mayfly and on a model so plain that it is evidently right.
+// Runs generated commands, clock moves and restarts on Mayfly and on a model, and compares all that can be seen.
 
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ManualClock } from '../../src/base/time/manual-clock';
-import { startMayfly, until } from '../support/servers';
+import { follow, inStep, node } from '../replication/support';
+import { startMayfly, temporaryFolder, until } from '../support/servers';
+import { CHOICES, KEYS, MEMBERS, Model } from './model';
+import { JumpingClock, readRecords } from './support';
 
 const START = 1_800_000_000_000;
-const KEYS = ['a', 'b', 'c'];
-const FIELDS = ['f', 'g', 'h'];
+const SEEDS = Number(process.env.MAYFLY_SEEDS ?? 1);
+const FREQUENT = 'advance advance advance addTimed addTimed addTimed addTimed expireMember store';
 
-/** A database maps a key to `{ deadline, fields }`, where only a hash has fields: a map of their deadlines. */
-class Model {
-  now = START;
-  databases = [new Map(), new Map()];
-
-  /** Returns the events of what expires. */
-  advance(ms) {
-    this.now += ms;
-    const events = [];
-    for (const [db, keys] of this.databases.entries()) {
-      for (const [key, { deadline, fields }] of keys) {
-        const due = [...(fields ?? [])].filter(([, at]) => at <= this.now && at < deadline);
-        for (const at of new Set(due.map(([, it]) => it)))
-          events.push([at, `__keyevent@${db}__:hexpired ${key}`]);
-        for (const [field] of due) fields.delete(field);
-        if (fields?.size !== 0 && deadline <= this.now)
-          events.push([deadline, `__keyevent@${db}__:expired ${key}`]);
-        if (fields?.size === 0 || deadline <= this.now) keys.delete(key);
-      }
-    }
-    return events;
-  }
-
-  /** Applies a step to database 0, and returns the command that does the same. */
-  apply({ kind, key, other, field, ms }) {
-    const [keys, second] = this.databases;
-    const value = keys.get(key);
-    const isString = value && !value.fields;
-    // Keys get even deadlines and fields odd ones, so that it is clear which goes first.
-    const [keyAt, fieldAt] = [this.now + ms * 2, this.now + ms * 2 - 1];
-    const hash = () => keys.get(key) ?? keys.set(key, { deadline: Infinity, fields: new Map() }).get(key);
-    switch (kind) {
-      case 'set':
-        keys.set(key, { deadline: ms % 2 ? keyAt : Infinity });
-        return ms % 2 ? ['SET', key, 'v', 'PXAT', keyAt] : ['SET', key, 'v'.repeat(ms * 100)];
-      case 'keep':
-        keys.set(key, { deadline: value?.deadline ?? Infinity });
-        return ['SET', key, 'v'.repeat(ms * 100), 'KEEPTTL'];
-      case 'expire':
-        if (value) value.deadline = keyAt;
-        return ['PEXPIRE', key, keyAt - this.now];
-      case 'persist':
-        if (value) value.deadline = Infinity;
-        return ['PERSIST', key];
-      case 'delete':
-        keys.delete(key);
-        return ['DEL', key];
-      case 'hset':
-        if (!isString) hash().fields.set(field, Infinity);
-        return ['HSET', key, field, 'v'.repeat(ms * 4)];
-      case 'hsetex':
-        if (!isString) hash().fields.set(field, fieldAt);
-        return ['HSETEX', key, 'PXAT', fieldAt, 'FIELDS', 1, field, 'v'];
-      case 'hexpire':
-        if (value?.fields?.has(field)) value.fields.set(field, fieldAt);
-        return ['HPEXPIREAT', key, fieldAt, 'FIELDS', 1, field];
-      case 'hdel':
-        if (value?.fields?.delete(field) && value.fields.size === 0) keys.delete(key);
-        return ['HDEL', key, field];
-      case 'rename':
-        if (keys.delete(key)) keys.set(other, value);
-        return ['RENAME', key, other];
-      case 'copy':
-        if (value) keys.set(other, structuredClone(value));
-        return ['COPY', key, other, 'REPLACE'];
-      case 'move':
-        if (!second.has(key) && keys.delete(key)) second.set(key, value);
-        return ['MOVE', key, 1];
-      default:
-        this.databases.reverse();
-        return ['SWAPDB', 0, 1];
-    }
-  }
-
-  /** Commands that show all of database 0, with their replies. */
-  questions() {
-    const [keys] = this.databases;
-    const left = (deadline) =>
-      deadline === undefined ? -2 : deadline === Infinity ? -1 : deadline - this.now;
-    const hashes = [...keys].filter(([, value]) => value.fields);
-    return [
-      [['DBSIZE'], keys.size],
-      ...KEYS.map((key) => [['PTTL', key], left(keys.get(key)?.deadline)]),
-      ...hashes.map(([key, { fields }]) => [['HLEN', key], fields.size]),
-      ...hashes.map(([key, { fields }]) => [
-        ['HPTTL', key, 'FIELDS', 3, ...FIELDS],
-        FIELDS.map((it) => left(fields.get(it))),
-      ]),
-    ];
-  }
-}
-
-const KINDS =
-  'advance advance set keep expire persist delete hset hsetex hsetex hexpire hdel rename copy move swap';
 const step = fc.record({
-  kind: fc.constantFrom(...KINDS.split(' ')),
+  kind: fc.constantFrom(...CHOICES.kind, ...FREQUENT.split(' '), 'restore', 'restart'),
+  type: fc.constantFrom(...CHOICES.type),
+  condition: fc.constantFrom(...CHOICES.condition),
+  operation: fc.constantFrom(...CHOICES.operation),
   key: fc.constantFrom(...KEYS),
   other: fc.constantFrom(...KEYS),
-  field: fc.constantFrom(...FIELDS),
+  third: fc.constantFrom(...KEYS),
+  name: fc.constantFrom(...MEMBERS),
   ms: fc.integer({ min: 1, max: 20 }),
 });
 
@@ -118,23 +31,105 @@ class TimerlessClock extends ManualClock {
   }
 }
 
-async function check(steps, clock, checksEvents) {
-  const { connect, server } = await startMayfly({ 'notify-keyspace-events': 'Exh' }, { clock });
-  const [wire, listener] = [await connect(), await connect()];
-  await listener.call('PSUBSCRIBE', '*:*expired');
-  const model = new Model();
-  for (const it of steps) {
-    if (it.kind === 'advance') {
-      const expected = model.advance(it.ms * 2);
-      clock.set(model.now);
-      if (checksEvents) await expectEvents(listener, expected);
-    } else await wire.call(...model.apply(it));
-    const questions = model.questions();
-    expect(await wire.pipeline(questions.map(([words]) => words))).toEqual(
-      questions.map(([, reply]) => reply),
-    );
+/** A server, and perhaps a replica, beside the model. */
+class Trial {
+  model = new Model(START);
+
+  /** A lazy server's timers do not fire, and it is asked only now and then, so that writes come upon what is due. */
+  constructor({ isLazy = false, hasReplica = false, settings = {} }) {
+    Object.assign(this, { isLazy, hasReplica });
+    this.settings = { 'notify-keyspace-events': 'Exhsz', dir: temporaryFolder(), ...settings };
   }
-  await server.close();
+
+  async run(steps) {
+    if (this.hasReplica) this.replica = await this.startNode({});
+    await this.start();
+    for (const it of steps) {
+      await (this[it.kind] ? this[it.kind](it) : this.primary.wire.call(...this.model.apply(it)));
+      if (this.replica) await this.catchUp().then(() => this.compare(this.replica));
+      if (!this.isLazy || it.ms > 15) await this.compare(this.primary);
+    }
+    await this.advance({ ms: 100 });
+    this.primary.clock.set(this.model.now);
+    await this.compare(this.primary);
+    if (this.settings['expiry-stream']) await this.compareEntries();
+    else expect(await this.primary.wire.call('DBSIZE')).toBe(this.model.keys.size);
+    if (this.replica) await this.compareDigests();
+    await Promise.all([this.primary.server.close(), this.replica?.server.close()]);
+  }
+
+  async advance({ ms }) {
+    const events = this.model.advance(ms * 2);
+    this.replica?.clock.set(this.model.now);
+    if (this.isLazy) return this.primary.clock.jump(this.model.now);
+    this.primary.clock.set(this.model.now);
+    await expectEvents(this.listener, events);
+  }
+
+  /** Time passes while the server is down. */
+  async restart({ ms }) {
+    if (!this.settings.appendonly) await this.primary.wire.call('SAVE');
+    else if (ms % 2) await this.rewriteLog();
+    await this.primary.server.close();
+    this.model.advance(ms * 2);
+    this.replica?.clock.set(this.model.now);
+    await this.start();
+  }
+
+  /** The key comes back from its own dump, without its own deadline. */
+  async restore({ key }) {
+    const payload = await this.primary.wire.call('DUMP', key);
+    expect(payload !== null).toBe(this.model.keys.has(key));
+    if (payload === null) return;
+    expect(await this.primary.wire.call('RESTORE', key, 0, payload, 'REPLACE')).toBe('OK');
+    this.model.keys.get(key).deadline = Infinity;
+  }
+
+  async startNode(settings) {
+    const clock = new JumpingClock(this.model.now);
+    return { ...(await node(startMayfly, settings, { clock })), clock };
+  }
+
+  async start() {
+    this.primary = await this.startNode(this.settings);
+    if (!this.isLazy) this.primary.clock.set(this.model.now);
+    if (this.replica) await follow(this.replica, this.primary);
+    this.listener = await this.primary.connect();
+    await this.listener.call('PSUBSCRIBE', '*:*expired');
+  }
+
+  async rewriteLog() {
+    await this.primary.wire.call('BGREWRITEAOF');
+    await until(async () => (await this.primary.wire.info('aof_rewrite_in_progress')) === '0');
+  }
+
+  catchUp() {
+    return inStep(this.primary, this.replica);
+  }
+
+  async compare({ wire }) {
+    const questions = this.model.questions();
+    const replies = await wire.pipeline(questions.map(([words]) => words));
+    const inOrder = (reply) => (typeof reply?.[0] === 'string' ? reply.toSorted() : reply);
+    expect(replies.map((reply, i) => [questions[i][0], inOrder(reply)])).toEqual(questions);
+  }
+
+  async compareEntries() {
+    const { wire } = this.primary;
+    const entries = [];
+    for (const db of [1, 0]) {
+      await wire.call('SELECT', db);
+      for (const it of await readRecords(wire, this.settings['expiry-stream'])) {
+        entries.push(`${it.key} ${it.field ?? it.member ?? '-'} ${it.deadline}`);
+      }
+    }
+    expect(entries.sort()).toEqual(this.model.entries.sort());
+  }
+
+  async compareDigests() {
+    await this.catchUp();
+    expect(await this.replica.wire.run('DEBUG DIGEST')).toBe(await this.primary.wire.run('DEBUG DIGEST'));
+  }
 }
 
 /** Exactly these events, in the order of their deadlines. */
@@ -151,17 +146,27 @@ async function expectEvents(listener, expected) {
 
 const sequences = fc.array(step, { minLength: 60, maxLength: 120 });
 
-test('active expiry follows the model, events included', () =>
-  fc.assert(
-    fc.asyncProperty(sequences, (steps) => check(steps, new ManualClock(START), true)),
-    { seed: 1, numRuns: 25 },
-  ));
+const LOG = { appendonly: 'yes', appendfsync: 'no' };
+const STREAM = { 'expiry-stream': 'expired' };
+const TABLES = {
+  'hash-max-listpack-entries': 0,
+  'set-max-listpack-entries': 0,
+  'zset-max-listpack-entries': 0,
+};
 
-test('lazy expiry alone follows the model', () =>
+test.each([
+  ['active expiry, with its events', 15, {}],
+  ['lazy expiry', 15, { isLazy: true }],
+  ['active expiry, the log and the expiry stream', 8, { settings: { ...LOG, ...STREAM, ...TABLES } }],
+  ['lazy expiry, the log and the expiry stream', 8, { isLazy: true, settings: { ...LOG, ...STREAM } }],
+  ['a replica of active expiry', 4, { hasReplica: true, settings: STREAM }],
+  ['a replica of lazy expiry', 4, { hasReplica: true, isLazy: true, settings: LOG }],
+])('the model holds for %s', (title, runs, options) =>
   fc.assert(
-    fc.asyncProperty(sequences, (steps) => check(steps, new TimerlessClock(START), false)),
-    { seed: 2, numRuns: 25 },
-  ));
+    fc.asyncProperty(sequences, (steps) => new Trial(options).run(steps)),
+    { seed: title.length, numRuns: runs * SEEDS, endOnFailure: true },
+  ),
+);
 
 test('what is due but still in place is not counted, listed, picked or revived', async () => {
   const clock = new TimerlessClock(START);

@@ -1,5 +1,5 @@
 // The deadlines that a writable replica's own clients have set. Its primary knows nothing of them and will send no
-// deletion, so the replica removes those keys and fields itself.
+// deletion, so the replica removes those keys and members itself.
 //
 // Each table of data has a mirror, in which a key with such deadlines is a hash that has them and no others. That
 // keeps them off the JavaScript heap and in order. A deadline leaves the mirror when anyone changes it.
@@ -8,20 +8,25 @@ import { Slice } from '../../base/bytes/slice';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import type { Database } from '../../store/database';
 import type { Entry } from '../../store/entries/entry';
+import type { MemberExpiry, TimedCollection } from '../../store/entries/value-type';
 import { Event, type KeyEvent } from '../../store/events';
 import type { OwnDeadlines } from '../../store/expiry/expiry';
 import type { KeyTable } from '../../store/key-table';
 import type { Keyspace } from '../../store/keyspace';
-import { HashEvent } from '../../types/hash/events';
-import type { Hash } from '../../types/hash/hash';
 import { HASH } from '../../types/hash/type';
 
 /** After these, all of a key's deadlines come from whoever ran the command. */
 const ARRIVALS: readonly KeyEvent[] = [Event.RenameTo, Event.MoveTo, Event.CopyTo, Event.Restore];
+/** So they do after these, if members have deadlines already: the value is a STORE command's result. */
+const STORES: readonly KeyEvent[] = [Event.New, Event.Overwritten];
 const NO_VALUE = Slice.empty();
 
-function fieldDeadline(hash: Hash, name: Slice): number {
-  return hash.deadlineOf(name) ?? hash.dueMember(name)?.deadline ?? NO_DEADLINE;
+function memberDeadline(collection: TimedCollection, name: Slice): number {
+  return collection.deadlineOf(name) ?? collection.dueMember(name)?.deadline ?? NO_DEADLINE;
+}
+
+function expiryOf(db: Database, entry: Entry): MemberExpiry | undefined {
+  return db.table.types.of(entry).members;
 }
 
 export class LocalDeadlines implements OwnDeadlines {
@@ -40,7 +45,7 @@ export class LocalDeadlines implements OwnDeadlines {
     const { hooks, expiry } = this.keyspace;
     hooks.changed.toggle(this.changed, on);
     hooks.event.toggle(this.keyEvent, on);
-    hooks.memberEvent.toggle(this.fieldEvent, on);
+    hooks.memberEvent.toggle(this.memberEvent, on);
     hooks.replaced.toggle(this.replaced, on);
     expiry.own = on ? this : undefined;
     if (!on) for (const table of this.mirrors.keys()) this.dropMirror(table);
@@ -85,34 +90,39 @@ export class LocalDeadlines implements OwnDeadlines {
   };
 
   private readonly keyEvent = (db: Database, key: Slice, event: KeyEvent): void => {
-    const isArrival = ARRIVALS.includes(event);
+    const isStore = STORES.includes(event);
+    const isArrival = isStore || ARRIVALS.includes(event);
     const entry = (isArrival || event === Event.Expire) && db.table.find(key);
-    if (!entry) return;
+    if (!entry || (isStore && db.table.memberDeadlineOf(entry) === NO_DEADLINE)) return;
     const isLocal = !this.keyspace.replaying;
     const stale = isArrival && this.mirrors.get(db.table)?.find(key);
     if (stale) this.mirrorOf(db).remove(stale);
     this.setKeyDeadline(db, key, isLocal ? db.table.deadlineOf(entry) : NO_DEADLINE);
     if (!isArrival || !isLocal || db.table.memberDeadlineOf(entry) === NO_DEADLINE) return;
     const fields = HASH.open(this.imageOf(db, key));
-    HASH.open(entry).walk(0, Infinity, (name, _, deadline) => {
-      if (deadline !== NO_DEADLINE) fields.set(name, NO_VALUE, deadline);
-    });
+    expiryOf(db, entry)
+      ?.open(entry)
+      .forEachTimed((name, deadline) => fields.set(name, NO_VALUE, deadline));
   };
 
-  private readonly fieldEvent = (
+  private readonly memberEvent = (
     db: Database,
     key: Slice,
     event: KeyEvent,
     names: readonly Slice[],
   ): void => {
-    const isSetHere = event === HashEvent.Hexpire && !this.keyspace.replaying;
-    const entry = (isSetHere || this.mirrors.get(db.table)?.find(key)) && db.table.find(key);
-    if (!entry) return;
-    const [hash, fields] = [HASH.open(entry), HASH.open(this.imageOf(db, key))];
+    const entry = db.table.find(key);
+    const expiry = entry && expiryOf(db, entry);
+    if (!entry || !expiry) return;
+    const isScheduled = event === expiry.scheduled;
+    const isSetHere = isScheduled && !this.keyspace.replaying;
+    if (!isSetHere && !this.mirrors.get(db.table)?.find(key)) return;
+    const fields = HASH.open(this.imageOf(db, key));
+    const collection = db.table.memberDeadlineOf(entry) === NO_DEADLINE ? undefined : expiry.open(entry);
     for (const name of names) {
-      const deadline = fieldDeadline(hash, name);
+      const deadline = collection ? memberDeadline(collection, name) : NO_DEADLINE;
       if (isSetHere && deadline !== NO_DEADLINE) fields.set(name, NO_VALUE, deadline);
-      else if (event === HashEvent.Hexpire || deadline !== fieldDeadline(fields, name)) fields.delete(name);
+      else if (isScheduled || deadline !== memberDeadline(fields, name)) fields.delete(name);
     }
     this.tidy(db, fields.entry);
   };

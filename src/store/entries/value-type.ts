@@ -25,6 +25,10 @@ export interface TimedMember {
 export interface TimedCollection extends Value {
   /** Whether any member is not due. */
   readonly hasLive: boolean;
+  /** NO_DEADLINE for a member without one; undefined for no member, or for one that is due. */
+  deadlineOf(name: Slice): number | undefined;
+  /** Visits the members that have deadlines, due or not, in any order. */
+  forEachTimed(visit: (name: Slice, deadline: number) => void): void;
   /** The named member if it is due; with no name, the one that has been due longest. */
   dueMember(name?: Slice): TimedMember | undefined;
   /** Takes the one that `dueMember` has just given. */
@@ -32,8 +36,11 @@ export interface TimedCollection extends Value {
 }
 
 export interface MemberExpiry {
+  /** Only for an entry in which some member has a deadline. */
   open(entry: Entry): TimedCollection;
   readonly event: KeyEvent;
+  /** That of giving members a deadline. */
+  readonly scheduled: KeyEvent;
   /** Takes a key and a member, and replays the removal. */
   readonly command: string;
 }

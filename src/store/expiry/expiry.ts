@@ -96,14 +96,12 @@ export class Expiry implements LazyExpiry<Database> {
 
   /**
    * The same for a member, but the caller reports the deletion too, once for all members. Returns whether it was there.
-   * Redis counts these among the expired.
    */
   lapseMember(db: Database, collection: NamedMembers, name: Slice, deadline: number): boolean {
-    const { hooks, stats } = this.keyspace;
+    const { hooks } = this.keyspace;
     const value = collection.get(name);
     if (!value) return false;
     if (hooks.memberLapsing.active) hooks.memberLapsing.emit(db, collection.entry, { name, value, deadline });
-    stats.expiredMembers++;
     return collection.delete(name);
   }
 

@@ -11,7 +11,7 @@ import type { Prefetcher } from '../../memory/prefetcher';
 import type { Entry } from '../entries/entry';
 import { FIRST_TYPE_FLAG, MAX_INLINE_BYTES, OWNS_SLOTS } from '../entries/entry-layout';
 import type { SlotVisitor } from '../entries/slots';
-import type { TimedMember } from '../entries/value-type';
+import type { TimedCollection, TimedMember } from '../entries/value-type';
 import {
   append,
   countDue,
@@ -60,7 +60,7 @@ interface DueMember extends TimedMember {
 }
 
 /** No slice that it is given may be of the same collection. */
-export class Members {
+export class Members implements TimedCollection {
   directory: Directory | undefined;
   /** The one that was searched last, which a `Spot` is in. */
   bucket: Entry;
@@ -73,6 +73,15 @@ export class Members {
   /** Includes those that are due. */
   get size(): number {
     return this.directory ? this.directory.size : countOf(this.entry);
+  }
+
+  get isSpent(): boolean {
+    return this.size === 0;
+  }
+
+  get encoding(): string {
+    if (!this.keepsOrder) return 'hashtable';
+    return this.wasTimed ? 'listpackex' : 'listpack';
   }
 
   get keepsOrder(): boolean {
@@ -205,6 +214,12 @@ export class Members {
 
   removeDue({ spot }: DueMember): void {
     this.remove(spot);
+  }
+
+  forEachTimed(visit: (name: Slice, deadline: number) => void): void {
+    this.walk(0, Infinity, (name, _, deadline) => {
+      if (deadline !== NO_DEADLINE) visit(name, deadline);
+    });
   }
 
   /** Leaves out those that are due. */

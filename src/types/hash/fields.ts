@@ -9,4 +9,5 @@ export const HASH_FIELDS: MemberKind<Hash> = {
   prefix: 'H',
   syntax: FIELDS,
   events: { expire: HashEvent.Hexpire, persist: HashEvent.Hpersist, remove: HashEvent.Hdel },
+  countsLapsed: true,
 };

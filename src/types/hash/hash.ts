@@ -1,21 +1,11 @@
 import type { Slice } from '../../base/bytes/slice';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
-import type { TimedCollection } from '../../store/entries/value-type';
 import { NOWHERE, type Spot } from '../../store/members/bucket';
 import { Members } from '../../store/members/members';
 import { limitsOf } from './settings';
 
 /** Fields, their values and their deadlines. They stay in order for as long as Redis would keep them in a listpack. */
-export class Hash extends Members implements TimedCollection {
-  get encoding(): string {
-    if (!this.keepsOrder) return 'hashtable';
-    return this.wasTimed ? 'listpackex' : 'listpack';
-  }
-
-  get isSpent(): boolean {
-    return this.size === 0;
-  }
-
+export class Hash extends Members {
   /** Returns whether the field is new. */
   set(name: Slice, value: Slice, deadline: number = NO_DEADLINE): boolean {
     const spot = this.find(name);

@@ -17,7 +17,7 @@ export const HASH: ValueType<Hash> = {
   codec: HASH_CODEC,
   visitSlots: visitMemberSlots,
   prefetch: prefetchMember,
-  members: { open, event: HashEvent.Hexpired, command: 'HDEL' },
+  members: { open, event: HashEvent.Hexpired, scheduled: HashEvent.Hexpire, command: 'HDEL' },
   digest(hash, digest) {
     hash.walk(0, Infinity, (name, value, deadline) => {
       const field = new Digest().mix(name).mix(value);

@@ -7,4 +7,7 @@ export const SetEvent = {
   Sinterstore: keyEvent('sinterstore', 's'),
   Sunionstore: keyEvent('sunionstore', 's'),
   Sdiffstore: keyEvent('sdiffstore', 's'),
+  Sexpire: keyEvent('sexpire', 's'),
+  Spersist: keyEvent('spersist', 's'),
+  Sexpired: keyEvent('sexpired', 's'),
 } as const;

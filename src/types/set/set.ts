@@ -21,7 +21,8 @@ const NAMED = SPARE_FLAG;
 
 /**
  * Distinct members. A set starts as sorted integers, then keeps the order of addition, then none. It never goes
- * back, and it moves on under the same conditions as in Redis, because clients see the order.
+ * back, and it moves on under the same conditions as in Redis, because clients see the order. Sorted integers have no
+ * deadlines. Reads hide the members that are due.
  */
 export class SetValue implements Value {
   /** Undefined while it holds sorted integers. */
@@ -32,12 +33,24 @@ export class SetValue implements Value {
   }
 
   get encoding(): string {
-    if (!this.members) return 'intset';
-    return this.members.keepsOrder ? 'listpack' : 'hashtable';
+    return this.members?.encoding ?? 'intset';
   }
 
+  /** Includes those that are due. */
   get size(): number {
     return this.members ? this.members.size : this.packed.size;
+  }
+
+  get liveSize(): number {
+    return this.members ? this.members.liveSize : this.packed.size;
+  }
+
+  get earliestDeadline(): number {
+    return this.members ? this.members.earliestDeadline : NO_DEADLINE;
+  }
+
+  get hasDeadlines(): boolean {
+    return this.earliestDeadline !== NO_DEADLINE;
   }
 
   get isSpent(): boolean {
@@ -57,7 +70,33 @@ export class SetValue implements Value {
     return this.members ? this.members.has(member) : this.packed.has(member);
   }
 
-  /** Returns whether the member is new. The slice must not be of this set. */
+  get(member: Slice): Slice | undefined {
+    return this.has(member) ? NO_VALUE : undefined;
+  }
+
+  /** NO_DEADLINE for a member without one, and undefined for no member. */
+  deadlineOf(member: Slice): number | undefined {
+    if (this.members) return this.members.deadlineOf(member);
+    return this.packed.has(member) ? NO_DEADLINE : undefined;
+  }
+
+  /** The member must exist. */
+  setDeadline(member: Slice, deadline: number): void {
+    this.keepOrder().setDeadline(member, deadline);
+  }
+
+  /** Adds a member or gives it another deadline. Returns the one that it had: undefined if it is new. */
+  put(member: Slice, deadline: number): number | undefined {
+    if (!this.members && deadline === NO_DEADLINE) return this.add(member) ? undefined : NO_DEADLINE;
+    const members = this.keepOrder();
+    const spot = members.find(member);
+    const previous = spot === NOWHERE ? undefined : members.deadlineAt(spot);
+    if (spot === NOWHERE) this.admit(members, member);
+    if (previous !== deadline) members.put(spot, member, NO_VALUE, deadline);
+    return previous;
+  }
+
+  /** Returns whether the member is new; an old one keeps its deadline. The slice must not be of this set. */
   add(member: Slice): boolean {
     const { members } = this;
     if (members ? members.find(member) !== NOWHERE : this.packed.has(member)) return false;
@@ -81,7 +120,7 @@ export class SetValue implements Value {
     for (const integer of integers) this.addNew(this.entry.storage.digits(integer));
   }
 
-  /** Fills a new set with the members of one that keeps no order. */
+  /** Fills a new set with the members of one that keeps no order and has no deadlines. */
   fillWithUnordered(source: SetValue): void {
     duplicateValue(source.entry, this.entry, { visitSlots: visitMemberSlots });
     this.members = new Members(this.entry);
@@ -125,9 +164,15 @@ export class SetValue implements Value {
 
   /** See `Members.walk`. */
   walk(cursor: number, count: number, visit: NameVisitor): number {
-    if (this.members) return this.members.walk(cursor, count, visit);
+    if (this.members) return this.members.walk(cursor, count, visit, this.entry.storage.dueThrough);
     this.packed.forEach(visit);
     return 0;
+  }
+
+  /** The same with deadlines, and with the members that are due. */
+  walkStored(cursor: number, count: number, visit: (member: Slice, deadline: number) => void): number {
+    if (!this.members) return this.walk(cursor, count, (member) => visit(member, NO_DEADLINE));
+    return this.members.walk(cursor, count, (member, _, deadline) => visit(member, deadline));
   }
 
   /** See `Members.scan`. */
@@ -141,7 +186,7 @@ export class SetValue implements Value {
     else this.packed.sample(count, visit);
   }
 
-  /** Removes a member at random, after showing it. */
+  /** Removes a member at random, after showing it. None may be due. */
   pop(visit: NameVisitor): void {
     const { members } = this;
     if (!members) return this.packed.pop(visit);

@@ -1,6 +1,7 @@
 import type { Slice } from '../../../base/bytes/slice';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
-import type { MemberExpiry } from '../../../store/entries/value-type';
+import type { Database } from '../../../store/database';
+import type { MemberExpiry, TimedMember, ValueType } from '../../../store/entries/value-type';
 import type { Client } from '../../client';
 import type { MemberKind, TimedMembers } from './kind';
 
@@ -22,7 +23,8 @@ export class DeadlineChange {
 
   /** The member must exist. */
   apply(name: Slice): void {
-    if (this.deletes) this.collection.delete(name);
+    const { db } = this.client;
+    if (this.deletes) db.keyspace.expiry.lapseMember(db, this.collection, name, this.deadline);
     else this.collection.setDeadline(name, this.deadline);
     this.changed.push(name);
   }
@@ -34,11 +36,32 @@ export class DeadlineChange {
     const { key } = collection.entry;
     if (changed.length === 0) return;
     const event = this.deletes ? events.remove : deadline === NO_DEADLINE ? events.persist : events.expire;
+    if (this.deletes && this.kind.countsLapsed) db.keyspace.stats.expiredMembers += changed.length;
     db.changed(collection, event, changed.length, changed);
     if (!effects.active) return;
     const list = [syntax.keyword, changed.length, changed];
     if (this.deletes) effects.rewrite(db, (type.members as MemberExpiry).command, key, changed);
     else if (deadline === NO_DEADLINE) effects.rewrite(db, `${prefix}PERSIST`, key, ...list);
     else effects.rewrite(db, `${prefix}PEXPIREAT`, key, deadline, ...list);
+  }
+}
+
+/**
+ * For members that a command would have added, had their deadline not passed. Nothing is stored or reported, but the
+ * expiry stream gets its entries.
+ */
+export function lapseUnborn(
+  db: Database,
+  key: Slice,
+  type: ValueType,
+  members: readonly TimedMember[],
+): void {
+  const { memberLapsing } = db.keyspace.hooks;
+  if (!memberLapsing.active || members.length === 0) return;
+  const standIn = db.table.allocateEmpty(key, 0, type);
+  try {
+    for (const member of members) memberLapsing.emit(db, standIn, member);
+  } finally {
+    db.table.remove(standIn);
   }
 }

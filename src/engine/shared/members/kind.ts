@@ -1,16 +1,15 @@
 import type { Slice } from '../../../base/bytes/slice';
-import type { Value, ValueType } from '../../../store/entries/value-type';
+import type { NamedMembers } from '../../../store/context';
+import type { ValueType } from '../../../store/entries/value-type';
 import type { KeyEvent } from '../../../store/events';
 import type { MemberSyntax } from './syntax';
 
 /** What the deadline commands need of a collection. */
-export interface TimedMembers extends Value {
+export interface TimedMembers extends NamedMembers {
   /** NO_DEADLINE for a member without one; undefined for no member, or for one that is due. */
   deadlineOf(name: Slice): number | undefined;
   /** The member exists. NO_DEADLINE removes its deadline. */
   setDeadline(name: Slice, deadline: number): void;
-  /** Returns whether the member was there. */
-  delete(name: Slice): boolean;
 }
 
 /** Hash fields, set members or sorted-set members. */
@@ -26,4 +25,6 @@ export interface MemberKind<View extends TimedMembers = TimedMembers> {
     /** That of the type's own removal, which a deadline in the past amounts to. */
     readonly remove: KeyEvent;
   };
+  /** Whether `expired_subkeys` counts a member that is given a deadline in the past. */
+  readonly countsLapsed?: boolean;
 }

@@ -1,4 +1,5 @@
 // The arguments of the commands that name members after FIELDS or MEMBERS, and the times that they take.
+// A command that is replayed may be Valkey's, which allows options that are repeated or combined.
 
 import { ReplyError, wrongArity } from '../../../base/errors';
 import { INT32_MAX, INT64_MAX, type Int64, parseInt64 } from '../../../base/numbers/int64';
@@ -97,7 +98,7 @@ export class MemberSyntax {
       } else read.condition |= conditionAt(args, i) || refuse(args, i);
     }
     this.requireList(read);
-    if (read.condition & (read.condition - 1)) throw SEVERAL_CONDITIONS;
+    if (read.condition & (read.condition - 1) && !moment.replaying) throw SEVERAL_CONDITIONS;
     return read;
   }
 
@@ -118,12 +119,12 @@ export class MemberSyntax {
         if (count === undefined) throw error(`invalid number of ${this.noun}s`);
         i = placeList(args, i, count * form.wordsPerMember, read);
       } else if (args.is(i, this.ifNone) || args.is(i, this.ifAll)) {
-        // Valkey lets an option be repeated, and passes that on.
         if (read.mustExist !== undefined && !moment.replaying) {
           throw error(`Only one of ${this.ifAll} or ${this.ifNone} arguments can be specified`);
         }
         read.mustExist = args.is(i, this.ifAll);
-      } else i = this.readTimeOption(args, i, form, moment, read);
+      } else if (!(moment.replaying && isKeyCondition(args, i)))
+        i = this.readTimeOption(args, i, form, moment, read);
     }
     this.requireList(read);
     if (form.instead === 'KEEPTTL' ? read.persists : read.keeps || read.mustExist !== undefined)
@@ -171,6 +172,11 @@ export const MEMBERS: MemberSyntax = new MemberSyntax('member');
 
 function error(text: string): ReplyError {
   return new ReplyError(`ERR ${text}`);
+}
+
+/** Valkey's NX and XX of HSETEX, which held if it has passed the command on. */
+function isKeyCondition(args: Args, index: number): boolean {
+  return args.is(index, 'NX') || args.is(index, 'XX');
 }
 
 function refuse(args: Args, index: number): never {

@@ -1,7 +1,12 @@
 import type { Slice } from '../../../base/bytes/slice';
 import { wrongArity } from '../../../base/errors';
 import { command, Flag } from '../../../engine/command';
-import { readMembers, writeMembers } from '../../../engine/shared/members/lookup';
+import {
+  countMembers,
+  readMembers,
+  writeMembers,
+  writeToRemove,
+} from '../../../engine/shared/members/lookup';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
 import { HashEvent } from '../events';
@@ -89,11 +94,7 @@ export const hlen = command({
   summary: 'Returns the number of fields.',
   flags: Flag.ReadOnly | Flag.Fast,
   keys: 'RO',
-  run({ db, reply }, args) {
-    const hash = db.read(args.key(1), HASH);
-    if (!hash) return reply.integer(0);
-    reply.integer(db.keyspace.expiry.isActive ? hash.liveSize : hash.size);
-  },
+  run: ({ db, reply }, args) => reply.integer(countMembers(db, db.read(args.key(1), HASH))),
 });
 
 export const hdel = command({
@@ -102,9 +103,7 @@ export const hdel = command({
   flags: Flag.Write | Flag.Fast,
   keys: 'RW delete',
   run({ db, reply }, args) {
-    // With active expiry off, a due field that is still in place counts here, as it does for HLEN.
-    const { isActive, isExhaustive } = db.keyspace.expiry;
-    const hash = isActive || isExhaustive ? writeMembers(db, HASH, args, 2) : db.write(args.key(1), HASH);
+    const hash = writeToRemove(db, HASH, args);
     if (!hash) return reply.integer(0);
     const removed: Slice[] = [];
     for (let i = 2; i < args.count; i++) if (hash.delete(args.bytes(i))) removed.push(args.bytes(i));

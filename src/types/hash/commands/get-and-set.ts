@@ -68,17 +68,18 @@ export const hsetex = command({
       return reply.integer(0);
 
     const hash = existing ?? db.create(key, HASH);
+    const lapses = db.keyspace.expiry.hasPassed(deadline);
     for (let i = first; i < end; i += 2) {
       if (keeps) hash.update(hash.find(args.bytes(i)), args.bytes(i), args.bytes(i + 1));
-      else hash.set(args.bytes(i), args.bytes(i + 1), deadline);
+      else hash.set(args.bytes(i), args.bytes(i + 1), lapses ? NO_DEADLINE : deadline);
     }
     db.changed(hash, HashEvent.Hset, fields.length, fields);
     reply.integer(1);
     if (deadline === NO_DEADLINE) return;
-    if (db.keyspace.expiry.hasPassed(deadline)) {
-      const removed = fields.filter((field) => hash.delete(field));
-      db.changed(hash, HashEvent.Hdel, removed.length, removed);
-      effects.rewrite(db, 'HDEL', key, fields);
+    if (lapses) {
+      const change = new DeadlineChange(client, HASH_FIELDS, hash, deadline);
+      for (const field of fields) if (hash.has(field)) change.apply(field);
+      change.finish();
     } else {
       db.changed(key, HashEvent.Hexpire, 0, fields);
       if (effects.active) effects.rewrite(db, 'HSETEX', key, 'PXAT', deadline, args.range(first - 2, end));

@@ -2,17 +2,24 @@ import type { Slice } from '../../../base/bytes/slice';
 import { matchesFilter } from '../../../base/glob';
 import { command, Flag } from '../../../engine/command';
 import { abandon } from '../../../engine/shared/abandon';
+import {
+  countMembers,
+  readMembers,
+  writeMembers,
+  writeToRemove,
+} from '../../../engine/shared/members/lookup';
 import { readCursor, readScanOptions, replyWithPage } from '../../../engine/shared/scan';
+import { NO_DEADLINE } from '../../../memory/deadline-heap';
 import { SetEvent } from '../events';
 import { SET } from '../type';
 
 export const sadd = command({
   syntax: 'SADD key member [member ...]',
-  summary: 'Adds members to a set.',
+  summary: 'Adds members to a set. Those that it has keep their deadlines.',
   flags: Flag.Write | Flag.DenyOom | Flag.Fast,
   keys: 'RW insert',
   run({ db, reply }, args) {
-    const set = db.writeOrCreate(args.key(1), SET);
+    const set = writeMembers(db, SET, args, 2) ?? db.create(args.key(1), SET);
     let added = 0;
     try {
       set.expect(args.count - 2, args.bytes(2));
@@ -31,7 +38,7 @@ export const srem = command({
   flags: Flag.Write | Flag.Fast,
   keys: 'RW delete',
   run({ db, reply }, args) {
-    const set = db.write(args.key(1), SET);
+    const set = writeToRemove(db, SET, args);
     if (!set) return reply.integer(0);
     let removed = 0;
     for (let i = 2; i < args.count; i++) if (set.delete(args.bytes(i))) removed++;
@@ -42,18 +49,25 @@ export const srem = command({
 
 export const smove = command({
   syntax: 'SMOVE source destination member',
-  summary: 'Moves a member from one set to another.',
+  summary: 'Moves a member from one set to another, with its deadline.',
   flags: Flag.Write | Flag.Fast,
   keys: ['RW access delete', 'RW insert'],
   run({ db, reply }, args) {
     const [sourceKey, destinationKey, member] = [args.key(1), args.key(2), args.bytes(3)];
-    const source = db.write(sourceKey, SET);
+    const source = writeMembers(db, SET, args, 3);
     if (!source) return reply.integer(0);
     if (sourceKey.equals(destinationKey)) return reply.flag(source.has(member));
+    if (db.hasDue) db.keyspace.expiry.checkMembers(db, destinationKey, [member], true);
     const existing = db.write(destinationKey, SET);
-    if (!source.delete(member)) return reply.integer(0);
+    const deadline = source.hasDeadlines ? source.deadlineOf(member) : NO_DEADLINE;
+    if (deadline === undefined || !source.delete(member)) return reply.integer(0);
     db.changed(source, SetEvent.Srem);
-    if ((existing ?? db.create(destinationKey, SET)).add(member)) db.changed(destinationKey, SetEvent.Sadd);
+
+    const previous = (existing ?? db.create(destinationKey, SET)).put(member, deadline);
+    const isNew = previous === undefined;
+    if (isNew) db.changed(destinationKey, SetEvent.Sadd);
+    if (deadline !== NO_DEADLINE) db.changed(destinationKey, SetEvent.Sexpire, isNew ? 0 : 1, [member]);
+    else if (!isNew && previous !== NO_DEADLINE) db.changed(destinationKey, SetEvent.Spersist, 1, [member]);
     reply.integer(1);
   },
 });
@@ -63,7 +77,7 @@ export const scard = command({
   summary: 'Returns the number of members.',
   flags: Flag.ReadOnly | Flag.Fast,
   keys: 'RO',
-  run: ({ db, reply }, args) => reply.integer(db.read(args.key(1), SET)?.size ?? 0),
+  run: ({ db, reply }, args) => reply.integer(countMembers(db, db.read(args.key(1), SET))),
 });
 
 export const sismember = command({
@@ -71,7 +85,7 @@ export const sismember = command({
   summary: 'Tells whether something is a member.',
   flags: Flag.ReadOnly | Flag.Fast,
   keys: 'RO',
-  run: ({ db, reply }, args) => reply.flag(db.read(args.key(1), SET)?.has(args.bytes(2)) ?? false),
+  run: ({ db, reply }, args) => reply.flag(readMembers(db, SET, args, 2)?.has(args.bytes(2)) ?? false),
 });
 
 export const smismember = command({
@@ -79,7 +93,7 @@ export const smismember = command({
   summary: 'Tells for each of several whether it is a member.',
   flags: Flag.ReadOnly | Flag.Fast,
   run({ db, reply }, args) {
-    const set = db.read(args.key(1), SET);
+    const set = readMembers(db, SET, args, 2);
     reply.array(args.count - 2);
     for (let i = 2; i < args.count; i++) reply.flag(set?.has(args.bytes(i)) ?? false);
   },
@@ -92,7 +106,7 @@ export const smembers = command({
   tips: ['nondeterministic_output_order'],
   run({ db, reply }, args) {
     const set = db.read(args.key(1), SET);
-    reply.set(set?.size ?? 0);
+    reply.set(set?.liveSize ?? 0);
     set?.forEach(
       (member) => void reply.bulk(member),
       (integer) => reply.bulkInteger(integer),

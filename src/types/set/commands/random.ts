@@ -18,8 +18,9 @@ export const srandmember = command({
   run({ db, reply }, args) {
     if (args.count > 3) throw SYNTAX_ERROR;
     const count = args.count === 3 ? readSampleCount(args) : 1;
+    if (db.hasDue) db.keyspace.expiry.checkMembers(db, args.key(1), undefined, false);
     const set = db.read(args.key(1), SET);
-    const size = sampleSize(count, set?.size ?? 0);
+    const size = sampleSize(count, set?.liveSize ?? 0);
     if (args.count === 3) reply.array(size);
     else if (size === 0) reply.nil();
     if (size > 0) set?.sample(count, (member) => reply.bulk(member));
@@ -59,6 +60,7 @@ export const spop = command({
     const { db, reply } = client;
     if (args.count > 3) throw SYNTAX_ERROR;
     const count = args.count === 3 ? args.nonNegative(2) : undefined;
+    if (db.hasDue && count !== 0) db.keyspace.expiry.checkMembers(db, args.key(1), undefined, true);
     const set = db.write(args.key(1), SET);
     if (count === undefined) return set ? popSome(client, set, 1) : reply.nil();
     reply.set(Math.min(count, set?.size ?? 0));
