@@ -18,6 +18,8 @@ import { connection } from './features/connection';
 import { databases } from './features/databases';
 import { debug } from './features/debug';
 import { expiryStream } from './features/expiry-stream';
+import { hotKeys } from './features/hotkeys';
+import { importMode } from './features/import-mode';
 import { keys } from './features/keys';
 import { memory } from './features/memory';
 import { migration } from './features/migration';
@@ -86,6 +88,8 @@ export const MODULES = [
   connection.using({ acl, clientList, cluster, replication }),
   commandTable.using({ acl }),
   config.using({ acl, network }),
+  hotKeys.using({ cluster }),
+  importMode,
   debug,
   clock.using({ network }),
 ] as const satisfies readonly ListedModule[];

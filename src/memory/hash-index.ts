@@ -107,7 +107,13 @@ export class HashIndex {
     }
   }
 
-  /** The same by counting from 0, for an index that may hold one handle twice under a hash. */
+  has(hash: number, handle: Handle): boolean {
+    let found = this.find(hash);
+    while (found !== NULL && found !== handle) found = this.find(hash, found);
+    return found !== NULL;
+  }
+
+  /** Like `find`, by counting from 0, for an index that may hold one handle twice under a hash. */
   findNth(hash: number, nth: number): Handle {
     const row = this.rowOf(hash);
     const segment = this.directory[row];

@@ -3,6 +3,14 @@ import type { Handle } from '../memory/memory';
 import { OWNS_SLOTS } from './entries/entry-layout';
 import type { KeyTable } from './key-table';
 
+export class CompactionCounts {
+  movedSlots = 0;
+  keptSlots = 0;
+  /** The slots of the entries themselves. */
+  movedKeys = 0;
+  keptKeys = 0;
+}
+
 /**
  * Takes everything in a table through `memory.relocate`, a bounded step at a time. Commands may run between
  * steps, so it keeps only cursors and copies of keys; what they write lands outside the draining pages anyway.
@@ -13,8 +21,12 @@ export class CompactionPass {
   /** Keys from the last step of the index whose values' slots are still to move. */
   private readonly waiting: Slice[] = [];
   private valueCursor = 0;
+  private blessedCursor: number | undefined = 0;
 
-  constructor(readonly table: KeyTable) {}
+  constructor(
+    readonly table: KeyTable,
+    private readonly counts: CompactionCounts = new CompactionCounts(),
+  ) {}
 
   /** Returns whether there is more to do. */
   step(): boolean {
@@ -24,6 +36,8 @@ export class CompactionPass {
     } else if (this.cursor !== undefined) {
       this.cursor =
         table.index.visitSegment(this.cursor, this.relocate, (handle) => this.moveEntry(handle)) || undefined;
+    } else if (table.blessed && this.blessedCursor !== undefined) {
+      this.blessedCursor = table.blessed.visitSegment(this.blessedCursor, this.relocate) || undefined;
     } else {
       table.deadlines.compact();
       table.memberDeadlines.compact();
@@ -32,12 +46,21 @@ export class CompactionPass {
     return true;
   }
 
-  private readonly relocate = (handle: Handle): Handle => this.table.storage.memory.relocate(handle);
+  private readonly relocate = (handle: Handle): Handle => {
+    const moved = this.table.storage.memory.relocate(handle);
+    if (moved === handle) this.counts.keptSlots++;
+    else this.counts.movedSlots++;
+    return moved;
+  };
 
   private moveEntry(handle: Handle): void {
     const { table } = this;
     const entry = table.open(this.relocate(handle));
-    if (entry.handle !== handle) table.moved(entry, handle);
+    if (entry.handle === handle) this.counts.keptKeys++;
+    else {
+      this.counts.movedKeys++;
+      table.moved(entry, handle);
+    }
     if (entry.flags & OWNS_SLOTS) this.waiting.push(entry.key.copy());
   }
 

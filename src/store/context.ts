@@ -16,6 +16,9 @@ export class KeyspaceStats {
   /** Those of them that no command came upon first. */
   sweptKeys = 0;
   sweptMembers = 0;
+  /** Of the expiry cycle's slices: their time, and how many of them ended with more to do. */
+  sweepMs = 0;
+  unfinishedSweeps = 0;
 }
 
 /** What `lapseMember` needs of a collection. */

@@ -133,7 +133,7 @@ export class Database {
     }
     const old = this.writeAny(key);
     const oldType = old?.typeCode;
-    if (old) this.table.remove(old);
+    if (old) this.displace(old, value.entry);
     this.add(value.entry, !old);
     if (oldType !== undefined) this.overwritten(key, oldType, type.code);
     this.changed(key, event);
@@ -166,8 +166,12 @@ export class Database {
     this.changed(entry.key, Event.Del);
   }
 
-  /** Removes an entry that was opened for writing, to make way for another. The caller reports the change. */
-  displace(entry: Entry): void {
+  /**
+   * Removes an entry that was opened for writing, to make way for another. The caller reports the change.
+   * A `successor` is a new value for the same key, which keeps its blessing.
+   */
+  displace(entry: Entry, successor?: Entry): void {
+    if (successor && this.table.isBlessed(entry)) this.table.setBlessed(successor, true);
     this.table.remove(entry);
   }
 

@@ -32,6 +32,8 @@ export class KeyTable implements EntryOwner, Reclaimable {
   readonly deadlines: DeadlineHeap;
   /** The values with members that have one, each by its earliest. */
   readonly memberDeadlines: DeadlineHeap;
+  /** The keys that eviction must leave alone, while there are any. An entry has no bit to spare for that. */
+  blessed: HashIndex | undefined = undefined;
   /** The MARK flag of new entries: that flag, or 0. */
   mark = 0;
   private readonly memory: Memory;
@@ -58,6 +60,10 @@ export class KeyTable implements EntryOwner, Reclaimable {
 
   get timedKeys(): number {
     return this.deadlines.size;
+  }
+
+  get blessedKeys(): number {
+    return this.blessed?.size ?? 0;
   }
 
   /** Of any key or member. */
@@ -108,7 +114,7 @@ export class KeyTable implements EntryOwner, Reclaimable {
     entry.indexed = true;
   }
 
-  /** Inserts the source's bytes and deadlines under a new key. Both then own the same slots. */
+  /** Inserts the source's bytes, deadlines and blessing under a new key. Both then own the same slots. */
   insertAlias(source: Entry, key: Slice): Entry {
     const from = tableOf(source);
     const head = (source.access << ACCESS_SHIFT) | source.flags;
@@ -117,6 +123,7 @@ export class KeyTable implements EntryOwner, Reclaimable {
     this.insert(entry);
     this.setDeadline(entry, from.exactDeadlineOf(source));
     this.scheduleMembers(entry, from.memberDeadlineOf(source));
+    if (from.isBlessed(source)) this.setBlessed(entry, true);
     return entry;
   }
 
@@ -184,7 +191,22 @@ export class KeyTable implements EntryOwner, Reclaimable {
     this.memberDeadlines.set(entry.handle, deadline);
   }
 
+  isBlessed(entry: Entry): boolean {
+    return this.blessed?.has(this.storage.hasher.of(entry.key), entry.handle) ?? false;
+  }
+
+  setBlessed(entry: Entry, isBlessed: boolean): void {
+    if (this.isBlessed(entry) === isBlessed) return;
+    const hash = this.storage.hasher.of(entry.key);
+    this.blessed ??= HashIndex.create(this.memory);
+    if (isBlessed) return this.blessed.insert(hash, entry.handle);
+    this.blessed.remove(hash, entry.handle);
+    if (this.blessed.size === 0) while (this.dismantleBlessed());
+  }
+
   moved(entry: Entry, from: Handle): void {
+    if (this.blessed?.has(this.storage.hasher.of(entry.key), from))
+      this.blessed.replace(this.storage.hasher.of(entry.key), from, entry.handle);
     if (entry.indexed) this.index.replace(this.storage.hasher.of(entry.key), from, entry.handle);
     if (entry.isTimed) this.deadlines.moved(entry.handle);
     if (entry.flags & MEMBERS_TIMED) this.memberDeadlines.moved(entry.handle);
@@ -200,13 +222,23 @@ export class KeyTable implements EntryOwner, Reclaimable {
   }
 
   dismantle(): boolean {
+    if (this.dismantleBlessed()) return false;
     this.deadlines.release();
     this.memberDeadlines.release();
     this.dismantledUpTo = this.index.dismantle(this.dismantledUpTo, (handle) => this.free(this.open(handle)));
     return this.dismantledUpTo === 0;
   }
 
+  /** Frees a piece of that index, and returns whether any is left. */
+  private dismantleBlessed(): boolean {
+    if (!this.blessed) return false;
+    this.dismantledUpTo = this.blessed.dismantle(this.dismantledUpTo, () => {});
+    if (this.dismantledUpTo === 0) this.blessed = undefined;
+    return this.blessed !== undefined;
+  }
+
   private unlink(entry: Entry): void {
+    if (this.blessed) this.setBlessed(entry, false);
     if (entry.isTimed) {
       this.setDeadline(entry, NO_DEADLINE);
       this.scheduleMembers(entry, NO_DEADLINE);

@@ -30,7 +30,7 @@ cases('CONFIG', {
   ],
 });
 
-const AWAITED = /^(stream-idmp-|key-memory-histograms|import-mode)/;
+const AWAITED = /^stream-idmp-/;
 
 /** Gives a new config all of a server's settings. */
 async function configOf({ connect }) {

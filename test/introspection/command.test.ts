@@ -18,7 +18,7 @@ async function catalogueOf({ connect }) {
 
 /** The commands of modules, of a cluster of several nodes, and for testing a server's own internals. */
 const BEYOND_THE_CORE = /^(cluster|module\||trimslots$|pfselftest$)/;
-const AWAITED = /^(client\|import-source|delex|digest|hotkeys.*|xackdel|xcfgset|xdelex|xidmprecord)$/;
+const AWAITED = /^(delex|digest|xackdel|xcfgset|xdelex|xidmprecord)$/;
 
 async function lackedOf(reference) {
   const [ours, theirs] = [await catalogueOf(await startMayfly()), await catalogueOf(reference)];

@@ -4,7 +4,7 @@ import { formatBytes } from '../../src/base/bytes/format-bytes';
 import { Histogram } from '../../src/base/numbers/histogram';
 import { ManualClock } from '../../src/base/time/manual-clock';
 import { cases, error } from '../support/cases';
-import { hasRedis, onBoth, startMayfly, startRedis } from '../support/servers';
+import { hasRedis, onBoth, startMayfly, startRedis, until } from '../support/servers';
 
 const titlesOf = (text) => [...text.matchAll(/^# (\w+)/gm)].map((match) => match[1]);
 
@@ -39,6 +39,41 @@ onBoth('INFO', (start) => {
       undefined,
       undefined,
     ]);
+  });
+});
+
+onBoth('INFO memory', (start) => {
+  test("adds up, and follows data, scripts and clients' buffers", async () => {
+    const { connect } = await start();
+    const [wire, other] = [await connect(), await connect()];
+    const names = [
+      'used_memory_dataset',
+      'used_memory_scripts_eval',
+      'used_memory_functions',
+      'used_memory_vm_functions',
+    ];
+    const figures = async () => {
+      const text = await wire.run('INFO memory');
+      return Object.fromEntries(
+        Array.from(text.matchAll(/^(\w+):(\d+)\r/gm), ([, name, it]) => [name, Number(it)]),
+      );
+    };
+    // Redis's figure for no data is below zero.
+    await wire.run('SETRANGE base 1000000 x');
+    const before = await figures();
+    const padding = `local _ = '${'x'.repeat(100_000)}'`;
+    await wire.run('SETRANGE k 1000000 x');
+    await wire.call('SCRIPT', 'LOAD', padding);
+    await wire.call(
+      'FUNCTION',
+      'LOAD',
+      `#!lua name=l\nredis.register_function('f', function() ${padding} end)`,
+    );
+    await other.pipeline([['MULTI'], ['ECHO', padding]]);
+    const after = await figures();
+    for (const name of names) expect(after[name] - before[name], name).toBeGreaterThan(90_000);
+    await until(async () => (await figures()).mem_clients_normal > 100_000);
+    expect((after.used_memory_dataset + after.used_memory_overhead) / after.used_memory).toBeCloseTo(1, 1);
   });
 });
 

@@ -6,7 +6,15 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { createClient } from 'redis';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { freePort, isOnPath, startMayfly, temporaryFolder, until } from '../support/servers';
+import {
+  freePort,
+  hasRedis,
+  isOnPath,
+  startMayfly,
+  startRedis,
+  temporaryFolder,
+  until,
+} from '../support/servers';
 import { encode } from '../support/wire';
 
 const python = ['python3', '/usr/bin/python3'].find(
@@ -88,8 +96,7 @@ test.skipIf(!isOnPath('redis-benchmark'))("redis-benchmark's default run meets n
   expect(await wire.info('total_error_replies')).toBe('0');
 });
 
-test.skipIf(!exporter)('the Prometheus exporter scrapes it', async () => {
-  const { port } = await populated();
+async function scrape({ port }) {
   const address = `127.0.0.1:${await freePort()}`;
   const output = background(exporter, [
     `-redis.addr=127.0.0.1:${port}`,
@@ -97,7 +104,27 @@ test.skipIf(!exporter)('the Prometheus exporter scrapes it', async () => {
     '-export-client-list',
   ]);
   const metrics = await (await until(() => fetch(`http://${address}/metrics`).catch(() => false))).text();
-  expect(metrics.split('\n')).toEqual(
+  expect(output()).not.toContain('level=error');
+  return metrics;
+}
+
+/** Node 20 has no time for one thread, every payload is checked, and a replica's own deadlines are not counted. */
+const NOT_EXPORTED = /main_thread|dump_payload_sanitizations|slave_expires_tracked_keys/;
+
+test.skipIf(!exporter || !hasRedis)(
+  'the Prometheus exporter has the metrics that it has of Redis',
+  async () => {
+    const namesOf = async (server) => {
+      await (await server.connect()).run('SET k v EX 999');
+      return new Set((await scrape(server)).match(/^redis_\w+/gm));
+    };
+    const [ours, theirs] = [await namesOf(await startMayfly()), await namesOf(await startRedis())];
+    expect([...theirs].filter((name) => !ours.has(name) && !NOT_EXPORTED.test(name))).toEqual([]);
+  },
+);
+
+test.skipIf(!exporter)('the Prometheus exporter scrapes it', async () => {
+  expect((await scrape(await populated())).split('\n')).toEqual(
     expect.arrayContaining([
       'redis_up 1',
       'redis_db_keys{db="db0"} 52',
@@ -108,7 +135,6 @@ test.skipIf(!exporter)('the Prometheus exporter scrapes it', async () => {
       expect.stringMatching(/^redis_slowlog_length \d/),
     ]),
   );
-  expect(output()).not.toContain('level=error');
 });
 
 test.skipIf(!python)('redis-py parses the descriptive replies', async () => {

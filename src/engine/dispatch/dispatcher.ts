@@ -197,6 +197,7 @@ export class Dispatcher {
       this.engine.log.error({ err: error }, 'A command failed unexpectedly');
     const { message } = error instanceof ReplyError ? error : INTERNAL_ERROR;
     this.engine.stats.countError(message);
+    if (client.isReplaying) this.engine.stats.unexpectedErrors++;
     client.reply.error(message);
   }
 

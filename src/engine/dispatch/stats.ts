@@ -10,6 +10,8 @@ export class Stats {
   readonly failedCalls: Float64Array;
   readonly errorsByCode = new Map<string, number>();
   errorReplies = 0;
+  /** Those to a primary or a log, after which the data may differ from theirs. */
+  unexpectedErrors = 0;
   connections = 0;
   rejectedConnections = 0;
   reads = 0;

@@ -42,6 +42,8 @@ function shareSlot(keys: readonly Slice[]): boolean {
 
 export class ClusterMode implements ClusterOffer {
   readonly isEnabled: boolean;
+  readonly slotCount: number = SLOT_COUNT;
+  readonly slotOf: (key: Slice) => number = slotOf;
   nodeId = '';
   shardId = '';
   /** Empty from the start. While it is not, the cluster is down. */
@@ -65,6 +67,10 @@ export class ClusterMode implements ClusterOffer {
     for (let slot = 0; slot < SLOT_COUNT; slot++) this.unassignedSlots.add(slot);
     this.shardId = this.newId();
     if (isHard) this.nodeId = this.newId();
+  }
+
+  serves(slot: number): boolean {
+    return !this.unassignedSlots.has(slot);
   }
 
   forbid(commandName: string): void {

@@ -4,7 +4,7 @@ import type { Host } from './host';
 
 const SWEEP_MS = 100;
 
-function bufferedBytesOf({ unsentBytes, link, transaction }: Client): number {
+export function bufferedBytesOf({ unsentBytes, link, transaction }: Client): number {
   return unsentBytes + (link?.inputBytes ?? 0) + (transaction?.bytes ?? 0);
 }
 

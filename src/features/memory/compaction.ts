@@ -3,7 +3,7 @@ import type { Timer } from '../../base/time/clock';
 import { runSlice } from '../../base/time/slices';
 import type { Memory } from '../../memory/memory';
 import { requestCollection } from '../../memory/page-source';
-import { CompactionPass } from '../../store/compaction-pass';
+import { CompactionCounts, CompactionPass } from '../../store/compaction-pass';
 import type { SnapshotTaking } from '../offers/persistence';
 import type { Host } from './host';
 
@@ -23,6 +23,7 @@ const ROUND_SHARE = 0.125;
 /** Gives memory back in the background: empties sparse arenas in rounds of short slices, and lets go of them. */
 export class Compaction {
   workedMs = 0;
+  readonly counts: CompactionCounts = new CompactionCounts();
   private readonly memory: Memory;
   private readonly checks: Timer;
   private nextSlice: Timer | undefined;
@@ -46,6 +47,11 @@ export class Compaction {
 
   get isRunning(): boolean {
     return this.isPurgeWanted || this.passes.length > 0;
+  }
+
+  resetStats(): void {
+    this.workedMs = 0;
+    Object.assign(this.counts, new CompactionCounts());
   }
 
   stop(): void {
@@ -94,7 +100,7 @@ export class Compaction {
     this.isPurgeWanted = false;
     this.wasteAtStart = this.waste;
     if (memory.startDraining(SPARSE_FILL, Math.max(ROUND_BYTES, memory.usedBytes * ROUND_SHARE))) {
-      this.passes = engine.keyspace.databases.map(({ table }) => new CompactionPass(table));
+      this.passes = engine.keyspace.databases.map(({ table }) => new CompactionPass(table, this.counts));
     }
     this.work();
   }

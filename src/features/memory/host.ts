@@ -4,7 +4,16 @@ import type { PersistenceOffer } from '../offers/persistence';
 import type { settings } from './settings';
 
 export type Host = Uses<
-  'clock' | 'random' | 'log' | 'clients' | 'keyspace' | 'effects' | 'dispatcher' | 'stats' | 'turn',
+  | 'modules'
+  | 'clock'
+  | 'random'
+  | 'log'
+  | 'clients'
+  | 'keyspace'
+  | 'effects'
+  | 'dispatcher'
+  | 'stats'
+  | 'turn',
   typeof settings
 >;
 

@@ -14,6 +14,8 @@ import { type Victim, VictimPicker } from './victims';
 
 /** Steps between looks at the clock. */
 const STEPS_PER_CHECK = 16;
+/** As in Redis, writes go on up to this multiple of the limit while blessed keys stand in the way of eviction. */
+const BLESSED_OVERSHOOT = 1.25;
 const POLICY_SETTINGS = [
   'maxmemory-policy',
   'maxmemory-samples',
@@ -91,6 +93,15 @@ export class MemoryLimit {
     return this.memory.usedBytes - this.pinned.bytes > this.maxBytes;
   }
 
+  private get mayOvershoot(): boolean {
+    const { config, keyspace } = this.engine;
+    return (
+      this.memory.usedBytes - this.pinned.bytes <= this.maxBytes * BLESSED_OVERSHOOT &&
+      config.get('maxmemory-policy') !== 'noeviction' &&
+      keyspace.databases.some(({ table }) => table.blessedKeys > 0)
+    );
+  }
+
   private get currentExceededMs(): number {
     return this.exceededAt === undefined ? 0 : this.engine.clock.elapsedMs() - this.exceededAt;
   }
@@ -124,14 +135,14 @@ export class MemoryLimit {
       const startedAt = clock.elapsedMs();
       this.exceededAt ??= startedAt;
       const isLate = runUntil(clock, startedAt + this.timeLimitMs, this.step, STEPS_PER_CHECK);
-      if (this.outcome === 'nothing') return false;
+      if (this.outcome === 'nothing') return this.mayOvershoot;
       if (isLate || this.outcome === 'later') {
         this.continueSoon();
         return true;
       }
     }
     if (this.exceededAt !== undefined) this.noteRoom();
-    return true;
+    return !(keyspace.expiry.isImporting && this.isOver);
   }
 
   private readonly step = (): boolean => {

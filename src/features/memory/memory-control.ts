@@ -13,6 +13,8 @@ export class MemoryControl implements MemoryOffer {
   readonly compaction: Compaction;
   readonly clientEviction: ClientEviction;
   readonly monitoring: MonitoringOffer;
+  /** What an empty server takes. */
+  readonly startupBytes: number;
 
   constructor(
     readonly engine: Host,
@@ -23,6 +25,7 @@ export class MemoryControl implements MemoryOffer {
     this.compaction = new Compaction(engine, persistence.snapshots);
     this.clientEviction = new ClientEviction(engine);
     this.monitoring = monitoring;
+    this.startupBytes = engine.keyspace.storage.memory.usedBytes;
   }
 
   systemHeadroom(): number {
@@ -31,7 +34,7 @@ export class MemoryControl implements MemoryOffer {
 
   resetStats(): void {
     this.limit.resetStats();
-    this.compaction.workedMs = 0;
+    this.compaction.resetStats();
     this.clientEviction.evictedClients = 0;
   }
 

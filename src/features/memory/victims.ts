@@ -9,6 +9,7 @@ import { type Handle, NULL } from '../../memory/memory';
 import { MAX_FREQUENCY } from '../../store/access-tracker';
 import type { Database } from '../../store/database';
 import type { Entry } from '../../store/entries/entry';
+import { tableOf } from '../../store/key-table';
 import type { Keyspace } from '../../store/keyspace';
 import type { EvictionPolicy } from './settings';
 
@@ -16,7 +17,9 @@ const POOL_SIZE = 48;
 /** The most evictions that one round of samples serves, and the keys that a database needs for each of them. */
 const MAX_BATCH = 32;
 const KEYS_PER_BATCHED = 128;
-const MAX_TRIES = 32;
+const MAX_TRIES = 8;
+/** How many keys that must stay are passed over in one search. */
+const MAX_PASSED = 128;
 
 export interface Victim {
   readonly db: Database;
@@ -53,22 +56,24 @@ export class VictimPicker {
     this.isRandom = policy.endsWith('random');
   }
 
-  /** Undefined if the policy allows no key to go. */
+  /** Undefined if the policy allows no key to go, or if so many are blessed that a short search has found none. */
   pick(): Victim | undefined {
     if (this.policy === 'noeviction') return undefined;
-    if (this.policy === 'volatile-ttl') return this.soonestToExpire();
+    const soonest = this.policy === 'volatile-ttl' && this.soonestToExpire();
+    if (soonest) return soonest;
     for (let tries = 0; tries < MAX_TRIES; tries++) {
       const db = this.randomDatabase();
       if (!db) return undefined;
       const victim = this.isRandom ? this.anyOf(db) : this.bestOf(db);
       if (victim) return victim;
     }
-    // Nearly all that is left is spared, and that is only ever a few keys.
+    // Nearly all that is left must stay.
     return this.onlyTimed ? this.soonestToExpire() : this.search();
   }
 
   private mayTake({ table }: Database, entry: Entry): boolean {
-    return !(this.onlyTimed && table.deadlineOf(entry) === NO_DEADLINE) && !this.keyspace.isSpared?.(entry);
+    if (this.onlyTimed && table.deadlineOf(entry) === NO_DEADLINE) return false;
+    return !table.isBlessed(entry) && !this.keyspace.isSpared?.(entry);
   }
 
   private soonestToExpire(): Victim | undefined {
@@ -76,9 +81,13 @@ export class VictimPicker {
     for (const db of this.keyspace.databases) {
       const { table } = db;
       if (table.timedKeys === 0) continue;
-      const handle = table.deadlines.firstWhere((member) => this.mayTake(db, table.open(member)));
+      let passed = 0;
+      const handle = table.deadlines.firstWhere(
+        (member) => this.mayTake(db, table.open(member)) || ++passed > MAX_PASSED,
+      );
       if (handle === NULL) continue;
       const entry = table.open(handle);
+      if (passed > MAX_PASSED) return undefined;
       if (!victim || table.deadlineOf(entry) < victim.db.table.deadlineOf(victim.entry))
         victim = { db, entry };
     }
@@ -86,14 +95,12 @@ export class VictimPicker {
   }
 
   private search(): Victim | undefined {
-    let victim: Victim | undefined;
     for (const db of this.keyspace.databases) {
-      db.table.index.forEach((handle) => {
-        const entry = db.table.open(handle);
-        if (this.mayTake(db, entry)) victim = { db, entry };
-      });
+      const entries = this.sample(db, MAX_PASSED).map((handle) => db.table.open(handle));
+      const entry = entries.find((it) => this.mayTake(db, it));
+      if (entry) return { db, entry };
     }
-    return victim;
+    return undefined;
   }
 
   private anyOf(db: Database): Victim | undefined {
@@ -113,23 +120,21 @@ export class VictimPicker {
     return this.takeBest();
   }
 
-  /** Up to `count` entries, already in the CPU's cache. */
+  /** About `count` entries, already in the CPU's cache. */
   private sample(db: Database, count: number): Handle[] {
     const handles: Handle[] = [];
     if (this.onlyTimed) {
       while (handles.length < count) handles.push(this.randomHandle(db));
       this.keyspace.storage.memory.touch(handles, count);
     } else {
-      const visit = (handle: Handle): void => {
-        if (handles.length < count) handles.push(handle);
-      };
+      const visit = (handle: Handle): void => void handles.push(handle);
       this.cursors.set(db, db.table.index.scan(this.cursors.get(db) ?? 0, count, visit));
     }
     return handles;
   }
 
   private countIn({ table }: Database): number {
-    return this.onlyTimed ? table.timedKeys : table.size;
+    return this.onlyTimed ? table.timedKeys : table.size - table.blessedKeys;
   }
 
   /** In proportion to the keys that each could give. */
@@ -150,6 +155,7 @@ export class VictimPicker {
   }
 
   private scoreOf(entry: Entry): number {
+    if (this.policy === 'volatile-ttl') return -tableOf(entry).deadlineOf(entry);
     const { access } = this.keyspace;
     return access.tracksFrequency ? MAX_FREQUENCY - access.frequency(entry) : access.idleSeconds(entry);
   }
@@ -158,6 +164,7 @@ export class VictimPicker {
     const { pool } = this;
     const score = this.scoreOf(entry);
     if (pool.length === POOL_SIZE && score <= pool[POOL_SIZE - 1].score) return;
+    if (db.table.isBlessed(entry)) return;
     const candidate = { db, handle: entry.handle, hash: entry.storage.hasher.of(entry.key), score };
     let at = Math.min(pool.length, POOL_SIZE - 1);
     for (; at > 0 && pool[at - 1].score < score; at--) pool[at] = pool[at - 1];
@@ -167,9 +174,7 @@ export class VictimPicker {
   private takeBest(): Victim | undefined {
     while (this.taken < this.pool.length) {
       const { db, hash, handle, score } = this.pool[this.taken++];
-      let found = db.table.index.find(hash);
-      while (found !== NULL && found !== handle) found = db.table.index.find(hash, found);
-      if (found === NULL) continue;
+      if (!db.table.index.has(hash, handle)) continue;
       const entry = db.table.open(handle);
       if (this.mayTake(db, entry) && this.scoreOf(entry) >= score) return { db, entry };
     }

@@ -1,8 +1,10 @@
 import { Histogram } from '../../base/numbers/histogram';
 import type { Timer } from '../../base/time/clock';
+import type { Peak } from '../offers/monitoring';
 import type { Host } from './host';
 
 const READING_INTERVAL_MS = 1000;
+const NO_PEAK: Peak = { bytes: -1, atMs: 0 };
 
 type Counter = 'commands' | 'inputBytes' | 'outputBytes';
 type Reading = Readonly<Record<Counter | 'atMs', number>>;
@@ -11,7 +13,7 @@ type Reading = Readonly<Record<Counter | 'atMs', number>>;
 export class Metrics {
   /** Milliseconds from each deadline to the removal of its key or field. */
   expiryLateness: Histogram = new Histogram();
-  private peak = 0;
+  private peak = NO_PEAK;
   private older: Reading;
   private newer: Reading;
   private timer: Timer | undefined;
@@ -38,14 +40,16 @@ export class Metrics {
 
   resetStats(): void {
     this.expiryLateness = new Histogram();
-    this.peak = 0;
+    this.peak = NO_PEAK;
     this.newer = this.read();
     this.older = this.newer;
   }
 
   /** The most that was in use at any reading, this one included. */
-  peakMemory(): number {
-    this.peak = Math.max(this.peak, this.engine.keyspace.storage.memory.usedBytes);
+  peakMemory(): Peak {
+    const { keyspace, clock } = this.engine;
+    const { usedBytes } = keyspace.storage.memory;
+    if (usedBytes > this.peak.bytes) this.peak = { bytes: usedBytes, atMs: clock.now() };
     return this.peak;
   }
 

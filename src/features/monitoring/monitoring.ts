@@ -1,5 +1,5 @@
 import type { Client } from '../../engine/client';
-import type { MonitoringOffer } from '../offers/monitoring';
+import type { MonitoringOffer, Peak } from '../offers/monitoring';
 import type { Host } from './host';
 import { LargeTraffic } from './large-traffic';
 import { Metrics } from './metrics';
@@ -23,7 +23,7 @@ export class Monitoring implements MonitoringOffer {
     return this.monitors.clients.has(client);
   }
 
-  peakMemory(): number {
+  peakMemory(): Peak {
     return this.metrics.peakMemory();
   }
 }

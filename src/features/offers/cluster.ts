@@ -2,6 +2,9 @@ import type { Slice } from '../../base/bytes/slice';
 
 export interface ClusterOffer {
   readonly isEnabled: boolean;
+  readonly slotCount: number;
+  slotOf(key: Slice): number;
+  serves(slot: number): boolean;
   /** Throws in cluster mode, for the commands that need more than one database. */
   forbid(commandName: string): void;
   /** Whether every key that a glob can match is served with this key. */

@@ -11,7 +11,10 @@ export const persistence = defineModule({
   create: (engine: Host, offers: Offers) => new Persistence(engine, offers),
   commands,
   group: 'server',
-  info: { Persistence: (state) => state.fields },
+  info: {
+    Memory: ({ fields }) => ({ mem_aof_buffer: fields.aof_buffer_length ?? 0 }),
+    Persistence: (state) => state.fields,
+  },
   debug: { RELOAD: reload, LOADAOF: reloadLog },
   start: (state) => state.start(),
   stop: (state) => state.stop(),

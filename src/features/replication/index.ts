@@ -11,7 +11,13 @@ export const replication = defineModule({
   create: (engine: Host, offers: Offers) => new Replication(engine, offers),
   commands,
   group: 'server',
-  info: { Stats: ({ replicas }) => ({ ...replicas.counts }), Replication: describeReplication },
+  info: {
+    Memory: ({ history: { backlog } }) => ({
+      mem_replication_backlog: backlog ? backlog.end - backlog.start : 0,
+    }),
+    Stats: ({ replicas }) => ({ ...replicas.counts }),
+    Replication: describeReplication,
+  },
   snapshot: { save: (state) => ({ aux: state.describePosition() }) },
   start: (state) => state.start(),
   stop: (state) => state.stop(),

@@ -1,6 +1,7 @@
 import { lazyModule } from '../../engine/modules/lazy';
 import { taking } from '../../engine/shared/debug';
 import * as commands from './commands';
+import { memoryFields } from './info';
 import type { Scripting } from './runtime/scripts';
 import { settings } from './settings';
 import { snapshot } from './snapshot';
@@ -14,6 +15,7 @@ export const scripting = lazyModule({
     categories: ['scripting'],
     info: {
       Memory: ({ loaded }) => ({
+        ...memoryFields(loaded),
         number_of_cached_scripts: loaded?.cache.size ?? 0,
         number_of_functions: loaded?.libraries.functionCount ?? 0,
         number_of_libraries: loaded?.libraries.byName.size ?? 0,

@@ -1,5 +1,7 @@
 import type { Uses } from '../../engine/module';
+import type { settings } from './settings';
 
 export type Host = Uses<
-  'registry' | 'modules' | 'clients' | 'keyspace' | 'blocking' | 'startedAt' | 'runId' | 'stats'
+  'registry' | 'modules' | 'clock' | 'clients' | 'keyspace' | 'blocking' | 'startedAt' | 'runId' | 'stats',
+  typeof settings
 >;

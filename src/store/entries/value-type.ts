@@ -13,6 +13,8 @@ export interface Value {
   readonly encoding: string;
   /** Whether the key should go, as that of an empty collection does. */
   readonly isSpent: boolean;
+  /** A string's bytes, or a collection's members. */
+  readonly size?: number;
 }
 
 export interface TimedMember {

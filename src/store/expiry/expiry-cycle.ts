@@ -61,8 +61,16 @@ export class ExpiryCycle {
   private readonly fire = (): void => {
     this.timer = undefined;
     this.aimedAt = NO_DEADLINE;
-    this.turn(() => runSlice(this.clock, () => this.remove(REMOVALS_PER_CHECK) >= REMOVALS_PER_CHECK));
+    this.turn(() => this.sweep());
   };
+
+  private sweep(): void {
+    const { clock, keyspace } = this;
+    const startedAt = clock.elapsedMs();
+    if (runSlice(clock, () => this.remove(REMOVALS_PER_CHECK) >= REMOVALS_PER_CHECK))
+      keyspace.stats.unfinishedSweeps++;
+    keyspace.stats.sweepMs += clock.elapsedMs() - startedAt;
+  }
 
   /** Returns how many keys and members went: fewer than `count` only if no more can. */
   private remove(count: number): number {

@@ -26,6 +26,8 @@ export enum ExpiryHold {
   Loading = 1 << 2,
   /** The running command must not delete keys that it was not given. */
   Command = 1 << 3,
+  /** A tool that copies another server says when to delete. */
+  Import = 1 << 4,
 }
 
 /** The deadlines that a replica acts on itself. */
@@ -68,6 +70,10 @@ export class Expiry implements LazyExpiry<Database> {
     return (this.holds & ExpiryHold.Replica) !== 0;
   }
 
+  get isImporting(): boolean {
+    return (this.holds & ExpiryHold.Import) !== 0;
+  }
+
   /** The earliest deadline that `sweepNext` would act on. */
   get nextRemoval(): number {
     if (this.holds === 0) return this.keyspace.nextDeadline;
@@ -80,7 +86,7 @@ export class Expiry implements LazyExpiry<Database> {
 
   /** Whether a deadline that is being set now means "delete at once". A replica stores it and waits. */
   hasPassed(deadline: Int64): boolean {
-    return deadline <= this.keyspace.now && !this.keyspace.replaying && !this.isReplica;
+    return deadline <= this.keyspace.now && !this.keyspace.replaying && !this.isReplica && !this.isImporting;
   }
 
   /**

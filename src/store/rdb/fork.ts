@@ -16,6 +16,7 @@ const keep = (handle: Handle): Handle => handle;
 export class Fork {
   readonly entry: Entry;
   readonly deadline: Int64;
+  readonly isBlessed: boolean;
   /** All of it counts as pinned, since whatever is deleted from the value stays for the fork. */
   private bytes = 0;
 
@@ -27,6 +28,7 @@ export class Fork {
     const table = tableOf(original);
     const type = table.types.of(original);
     this.deadline = table.exactDeadlineOf(original);
+    this.isBlessed = table.isBlessed(original);
     this.entry = table.allocateEmpty(original.key.copy(), original.access << ACCESS_SHIFT, type);
     try {
       this.copy(original, type.forking as Forking);

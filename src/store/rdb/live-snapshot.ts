@@ -202,7 +202,10 @@ export class LiveSnapshot {
   }
 
   private beginFork(fork: Fork): void {
-    this.unfinished = { steps: this.writer?.key(fork.databaseId, fork.entry, fork.deadline) as Steps, fork };
+    this.unfinished = {
+      steps: this.writer?.key(fork.databaseId, fork.entry, fork.deadline, fork.isBlessed) as Steps,
+      fork,
+    };
   }
 
   private endValue(): void {

@@ -57,6 +57,7 @@ export class RdbLoader {
   private deadline: Int64 = NO_DEADLINE;
   private idleSeconds = NOT_GIVEN;
   private frequency = NOT_GIVEN;
+  private isBlessed = false;
 
   constructor(
     private readonly keyspace: Keyspace,
@@ -174,7 +175,8 @@ export class RdbLoader {
         this.readTemplate();
         break;
       case Opcode.NoEviction:
-        throw new RdbError('it holds a key that is protected from eviction, which Mayfly cannot do');
+        this.isBlessed = true;
+        break;
       default:
         throw new RdbError("it holds functions in the format of Redis 7.0's release candidates");
     }
@@ -235,6 +237,8 @@ export class RdbLoader {
     if (this.deadline !== NO_DEADLINE) tableOf(entry).setDeadline(entry, this.deadline);
     if (this.idleSeconds !== NOT_GIVEN) access.setIdleSeconds(entry, this.idleSeconds);
     if (this.frequency !== NOT_GIVEN) access.setFrequency(entry, this.frequency);
+    if (this.isBlessed) tableOf(entry).setBlessed(entry, true);
+    this.isBlessed = false;
     this.deadline = NO_DEADLINE;
     this.idleSeconds = this.frequency = NOT_GIVEN;
     this.staged.push(entry);

@@ -50,6 +50,7 @@ export class RecordWriter {
     databaseId: number,
     entry: Entry,
     deadline: Int64 = (entry.owner as KeyTable).exactDeadlineOf(entry),
+    isBlessed: boolean = (entry.owner as KeyTable).isBlessed(entry),
   ): Steps | undefined {
     const { out } = this;
     this.select(databaseId);
@@ -58,6 +59,7 @@ export class RecordWriter {
       out.int64(deadline);
     }
     if (this.options.keepsUse) this.writeUse(entry);
+    if (isBlessed) out.byte(Opcode.NoEviction);
     return writeValue(out, entry, this.audience, entry.key);
   }
 

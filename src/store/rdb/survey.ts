@@ -4,8 +4,14 @@
 
 import type { Entry } from '../entries/entry';
 import { tableOf } from '../key-table';
+import type { Forms } from './codec';
+import { Opcode } from './format';
 import { formFor, formsOf, UnreadableError } from './values';
 import { type Audience, Format } from './versions';
+
+const BLESSING: Forms = [
+  { type: Opcode.NoEviction, format: Format.Redis8_12, holds: 'protected from eviction' },
+];
 
 /** A snapshot as it would be for one audience. */
 export interface Draft {
@@ -20,7 +26,12 @@ export class Survey<Candidate extends Draft> {
   constructor(public drafts: readonly Candidate[]) {}
 
   note(entry: Entry): void {
-    const forms = formsOf(tableOf(entry).types.of(entry), entry);
+    const table = tableOf(entry);
+    this.require(entry, formsOf(table.types.of(entry), entry));
+    if (table.isBlessed(entry)) this.require(entry, BLESSING);
+  }
+
+  private require(entry: Entry, forms: Forms): void {
     if (forms[0].format === Format.Common || this.failure) return;
     this.drafts = this.drafts.filter((draft) => {
       const form = formFor(draft.audience, forms);

@@ -45,6 +45,10 @@ export class StringValue implements Value {
     return contentOf(this.entry);
   }
 
+  get size(): number {
+    return this.bytes.length;
+  }
+
   get encoding(): string {
     const { bytes } = this;
     if (this.isEdited || bytes.length > MAX_EMBSTR_BYTES) return 'raw';

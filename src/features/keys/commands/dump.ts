@@ -78,7 +78,7 @@ function restoreKey({ db, effects }: Client, args: Args): void {
   if (idleSeconds !== undefined) access.setIdleSeconds(built, idleSeconds);
   if (frequency !== undefined) access.setFrequency(built, frequency);
   const [oldType, newType] = [old?.typeCode, built.typeCode];
-  if (old) db.displace(old);
+  if (old) db.displace(old, built);
   db.adopt(built, key);
   if (deadline !== NO_DEADLINE) db.setDeadline(db.table.find(key) as Entry, deadline);
   db.changed(key, Event.Restore);

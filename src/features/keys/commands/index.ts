@@ -1,4 +1,5 @@
 export * from './basics';
+export * from './blessing';
 export * from './dump';
 export * from './expiry';
 export * from './listing';

@@ -2,7 +2,30 @@ import { SYNTAX_ERROR } from '../../../base/errors';
 import { Flag, subcommand } from '../../../engine/command';
 import { ON_ALL_SHARDS, REPORT_BY_SHARD } from '../../../engine/shared/administration';
 import { Double, writeStructure } from '../../../engine/shared/structured-reply';
+import { overheadOf } from '../info';
 import type { MemoryControl } from '../memory-control';
+
+/** What MEMORY STATS has under other names than INFO. */
+const FIELDS_OF_INFO = {
+  'peak.allocated': 'used_memory_peak',
+  'total.allocated': 'used_memory',
+  'startup.allocated': 'used_memory_startup',
+  'replication.backlog': 'mem_replication_backlog',
+  'clients.slaves': 'mem_clients_slaves',
+  'clients.normal': 'mem_clients_normal',
+  'aof.buffer': 'mem_aof_buffer',
+  'lua.caches': 'used_memory_scripts_eval',
+  'functions.caches': 'used_memory_functions',
+  'script.VMs': 'used_memory_vm_total',
+  'overhead.total': 'used_memory_overhead',
+  'dataset.bytes': 'used_memory_dataset',
+  'allocator.allocated': 'allocator_allocated',
+  'allocator.active': 'allocator_active',
+  'allocator.resident': 'allocator_resident',
+  'allocator-fragmentation.bytes': 'allocator_frag_bytes',
+  'rss-overhead.bytes': 'rss_overhead_bytes',
+  'fragmentation.bytes': 'mem_fragmentation_bytes',
+};
 
 export const memoryUsage = subcommand({
   syntax: 'MEMORY USAGE key [SAMPLES count]',
@@ -25,38 +48,18 @@ export const memoryStats = subcommand({
   syntax: 'MEMORY STATS',
   summary: 'Breaks down the memory in use.',
   tips: REPORT_BY_SHARD,
-  run({ reply }, _args, { engine, monitoring }: MemoryControl) {
-    const { keyspace } = engine;
-    const peakBytes = monitoring.peakMemory();
-    const { usedBytes, reservedBytes } = keyspace.storage.memory;
-    const databases = keyspace.databases.filter(({ table }) => table.size > 0);
+  run({ reply }, _args, { engine }: MemoryControl) {
+    const info = engine.modules.info('Memory') as Record<string, number>;
+    const { used_memory: usedBytes, used_memory_peak: peakBytes, used_memory_dataset: datasetBytes } = info;
+    const { used_memory_rss: residentBytes, allocator_resident: reservedBytes } = info;
+    const databases = engine.keyspace.databases.filter(({ table }) => table.size > 0);
     const keys = databases.reduce((sum, { table }) => sum + table.size, 0);
-    const overhead = keyspace.databases.reduce(
-      (sum, { table }) => sum + table.index.bytes + table.deadlines.bytes + table.memberDeadlines.bytes,
-      0,
-    );
-    const residentBytes = process.memoryUsage.rss();
-    const tables = databases.map(({ id, table }) => [
-      `db.${id}`,
-      {
-        'overhead.hashtable.main': table.index.bytes,
-        'overhead.hashtable.expires': table.deadlines.bytes + table.memberDeadlines.bytes,
-      },
-    ]);
     writeStructure(reply, {
-      'peak.allocated': peakBytes,
-      'total.allocated': usedBytes,
-      'overhead.total': overhead,
+      ...Object.fromEntries(Object.entries(FIELDS_OF_INFO).map(([name, field]) => [name, info[field]])),
+      ...Object.fromEntries(databases.map(({ id, table }) => [`db.${id}`, overheadOf(table)])),
       'keys.count': keys,
       'keys.bytes-per-key': keys > 0 ? Math.floor(usedBytes / keys) : 0,
-      'dataset.bytes': usedBytes - overhead,
-      'allocator.allocated': usedBytes,
-      'allocator.resident': reservedBytes,
-      'allocator-fragmentation.bytes': reservedBytes - usedBytes,
-      'rss-overhead.bytes': residentBytes - reservedBytes,
-      'fragmentation.bytes': residentBytes - usedBytes,
-      ...Object.fromEntries(tables),
-      'dataset.percentage': new Double((100 * (usedBytes - overhead)) / usedBytes),
+      'dataset.percentage': new Double((100 * datasetBytes) / usedBytes),
       'peak.percentage': new Double((100 * usedBytes) / peakBytes),
       'allocator-fragmentation.ratio': new Double(reservedBytes / usedBytes),
       'rss-overhead.ratio': new Double(residentBytes / reservedBytes),

@@ -44,6 +44,8 @@ function passesShare(bytes: number): boolean {
 /** The scripts of EVAL and SCRIPT LOAD. */
 export class ScriptCache {
   evictions = 0;
+  /** What the compiled scripts take. */
+  codeBytes = 0;
   private readonly byDigest = new Map<string, CachedScript>();
   private readonly bySource = new Map<string, CachedScript>();
   /** By the first bytes of the digest, which spares EVALSHA a string. A miss here proves nothing. */
@@ -53,13 +55,16 @@ export class ScriptCache {
   private readonly compiled = new Set<CachedScript>();
   private evictableBytes = 0;
   private pinnedBytes = 0;
-  private codeBytes = 0;
   private uses = 0;
 
   constructor(private readonly runner: ScriptRunner) {}
 
   get size(): number {
     return this.byDigest.size;
+  }
+
+  get sourceBytes(): number {
+    return this.pinnedBytes + this.evictableBytes + this.evictable.size * SCRIPT_OVERHEAD_BYTES;
   }
 
   find(digest: Slice): CachedScript | undefined {

@@ -151,13 +151,18 @@ export class Interpreter {
       isStored: origin !== 'client',
     };
     watchdog.begin(LOAD_TIMEOUT_MS, origin === 'replay', true);
-    const { main, keepsState } = compiling('function', () => compile(machine, code, options));
+    const { main, keepsState, bytes } = compiling('function', () => compile(machine, code, options));
     this.registered = new Map();
     this.setLoading(true);
     try {
       watchdog.checkState();
       if (!machine.start(main)) throw new Abort('ERR FUNCTION LOAD timeout');
-      return Array.from(this.registered.values(), (it) => ({ kind: 'function', keepsState, ...it }));
+      return Array.from(this.registered.values(), (it) => ({
+        kind: 'function',
+        keepsState,
+        libraryCodeBytes: bytes,
+        ...it,
+      }));
     } catch (thrown) {
       throw new ReplyError(`ERR Error registering functions: ${failureText(machine, thrown)}`);
     } finally {

@@ -14,9 +14,11 @@ const API = 'redis.register_function';
 
 export interface LibraryFunction extends Script {
   readonly description: string | undefined;
+  /** What the code of its whole library takes. */
+  readonly libraryCodeBytes: number;
 }
 
-export type Registration = Omit<LibraryFunction, 'kind' | 'keepsState'>;
+export type Registration = Omit<LibraryFunction, 'kind' | 'keepsState' | 'libraryCodeBytes'>;
 
 export function isValidName(name: string): boolean {
   return /^\w+$/.test(name);

@@ -3,7 +3,7 @@ import { command, DATALESS, Flag, subcommand } from '../../../engine/command';
 import { UNORDERED, VARYING } from '../../../engine/shared/administration';
 import { describeListings } from '../../../engine/shared/listings';
 import { writeStructure } from '../../../engine/shared/structured-reply';
-import type { Host } from '../host';
+import type { Context } from '../context';
 
 const MAYFLY = String.raw`
       .-.   .-.
@@ -42,5 +42,5 @@ export const moduleList = subcommand({
   summary: "Lists the built-in modules that stand for one of Redis's.",
   flags: Flag.Admin | Flag.NoScript,
   tips: [UNORDERED],
-  run: ({ reply }, _args, { modules }: Host) => writeStructure(reply, describeListings(modules)),
+  run: ({ reply }, _args, { engine }: Context) => writeStructure(reply, describeListings(engine.modules)),
 });

@@ -2,7 +2,7 @@ import { command, DATALESS } from '../../../engine/command';
 import type { Listing } from '../../../engine/modules/declaration';
 import type { Contributions } from '../../../engine/modules/modules';
 import { REPORT_BY_SHARD } from '../../../engine/shared/administration';
-import type { Host } from '../host';
+import type { Context } from '../context';
 
 /** In Redis's order. A section of a module's own comes after these. */
 const TITLES = [
@@ -13,12 +13,14 @@ const TITLES = [
   'Stats',
   'Replication',
   'CPU',
+  'Hotkeys',
   'Modules',
   'Commandstats',
   'Errorstats',
   'Latencystats',
   'Cluster',
   'Keyspace',
+  'Keysizes',
 ];
 /** These have a line for each command, so they are shown only on request. */
 const LONG_SECTIONS = ['Commandstats', 'Latencystats'];
@@ -45,11 +47,16 @@ export const info = command({
   flags: DATALESS,
   categories: ['dangerous'],
   tips: REPORT_BY_SHARD,
-  run({ reply }, args, { modules }: Host) {
+  run(client, args, { engine: { modules, blocking }, keySizes }: Context) {
     const wanted = new Set(args.range(1).map((word) => word.toString().toLowerCase()));
     const titles = [...new Set([...TITLES, ...modules.infoSections])].filter((title) =>
       isWanted(title, wanted),
     );
-    reply.verbatim(titles.map((title) => formatSection(modules, title)).join('\r\n'));
+    const answer = (): void =>
+      client.reply.verbatim(titles.map((title) => formatSection(modules, title)).join('\r\n'));
+    // Who names that section wants it up to date, and can wait.
+    if (wanted.has('keysizes') && client.mayBlock && !keySizes.isCurrent)
+      blocking.parkUntil(client, keySizes.recount(), answer);
+    else answer();
   },
 });
