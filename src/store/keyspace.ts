@@ -35,6 +35,7 @@ export class Keyspace implements KeyspaceContext<Database> {
   expedite: ((entry: Entry) => boolean) | undefined = undefined;
   private readonly byId = new Map<number, Database>();
   private isReplaying = false;
+  private isShowingDue = false;
 
   constructor(
     readonly storage: Storage,
@@ -56,8 +57,15 @@ export class Keyspace implements KeyspaceContext<Database> {
     this.setTime(this.now);
   }
 
-  /** The earliest deadline of any key or field. */
+  /** For debugging: meanwhile nothing is due, so what is past its deadline can be looked at. */
+  showDue(on: boolean): void {
+    this.isShowingDue = on;
+    this.setTime(this.now);
+  }
+
+  /** The earliest deadline of any key or member. */
   get nextDeadline(): number {
+    if (this.isShowingDue) return NO_DEADLINE;
     return this.soonestDatabase()?.table.earliestDeadline ?? NO_DEADLINE;
   }
 
@@ -116,7 +124,7 @@ export class Keyspace implements KeyspaceContext<Database> {
 
   private setTime(now: number): void {
     this.now = now;
-    this.storage.dueThrough = this.isReplaying ? -Infinity : now - this.clock.graceMs;
+    this.storage.dueThrough = this.isReplaying || this.isShowingDue ? -Infinity : now - this.clock.graceMs;
     this.access.setTime(now);
   }
 }

@@ -15,6 +15,18 @@ cases('hashes', {
     ['HSETEX h PERSIST FIELDS 1 a 1', { error: 'ERR unknown argument' }],
     ['HGETEX h PERSIST EX 1 FIELDS 1 a', error('EX, PX, EXAT, PXAT or PERSIST')],
   ],
+  'DEBUG can show what is past its deadline': [
+    ['DEBUG SET-ACTIVE-EXPIRE 0'],
+    ['DEBUG SET-ALLOW-ACCESS-EXPIRED 1'],
+    ['HSETEX h PX 1 FIELDS 1 f v'],
+    ['SET k v PX 1'],
+    ['DEBUG SLEEP 0.005'],
+    ['HGETALL h', ['f', 'v']],
+    ['GET k', 'v'],
+    ['DEBUG SET-ALLOW-ACCESS-EXPIRED 0'],
+    ['HGET h f', null],
+    ['GET k', null],
+  ],
   'HSETEX wants a count, and as many pairs': [
     ['HSETEX h EX 10 FNX FIELDS', error('wrong number of arguments')],
     ['HSETEX h EX 10 FIELDS 1 f', error('wrong number of arguments')],

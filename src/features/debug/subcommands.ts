@@ -70,6 +70,11 @@ export const DEBUG_COMMANDS: Readonly<Record<string, Handler<Host>>> = {
     reply.ok();
   }),
 
+  'SET-ALLOW-ACCESS-EXPIRED': taking(1, 1, ({ reply }, args, engine) => {
+    engine.keyspace.showDue(args.integer(2) !== 0);
+    reply.ok();
+  }),
+
   HELP: taking(0, 0, ({ reply }, _args, { modules }) => {
     const lines = [
       'DEBUG <subcommand> [<arg> [value] [opt] ...]. Subcommands are:',
