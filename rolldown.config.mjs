@@ -4,8 +4,15 @@ import { splitLazyParts } from './lazy-parts.mjs';
 const isPackage = (id) => /^(node:|@?[a-z][\w-]*($|\/))/.test(id);
 
 // Bundles in CommonJS: they load several times faster than the source tree, from `import` and `require`.
-export default defineConfig({
-  input: { index: 'src/index.ts', cli: 'src/cli/main.ts' },
+const commonJs = {
+  input: {
+    index: 'src/index.ts',
+    cli: 'src/cli/main.ts',
+    'file-server': 'src/presets/file-server.ts',
+    current: 'src/presets/current.ts',
+    jest: 'src/presets/jest.ts',
+    ioredis: 'src/presets/ioredis/index.ts',
+  },
   platform: 'node',
   external: isPackage,
   preserveEntrySignatures: 'strict',
@@ -14,6 +21,9 @@ export default defineConfig({
     dir: 'dist',
     format: 'cjs',
     strict: true,
+    exports: 'named',
+    // As with ioredis itself, `require` gives the class.
+    outro: ({ name }) => (name === 'ioredis' ? 'module.exports = Object.assign(Redis, exports);' : ''),
     comments: false,
     // The command loads its parts with `require`, which spares it the loader of ES modules.
     dynamicImportInCjs: false,
@@ -22,4 +32,15 @@ export default defineConfig({
     // One chunk, since calls between chunks are slower. index.js stays tiny: `import` scans it for exports.
     codeSplitting: { groups: [{ name: 'server', test: /embedded-server\.ts$/ }] },
   },
-});
+};
+
+// These wait for their server with a top-level `await`, which takes an ES module.
+const presets = ['vitest', 'node-test'].map((name) => ({
+  input: `src/presets/${name}.mts`,
+  platform: 'node',
+  external: (id) => id === './file-server.js' || (isPackage(id) && !id.startsWith('src/')),
+  makeAbsoluteExternalsRelative: false,
+  output: { file: `dist/${name}.mjs`, format: 'esm', comments: false },
+}));
+
+export default defineConfig([commonJs, ...presets]);

@@ -14,3 +14,4 @@ export type {
 } from './embed/api';
 export { startServer } from './embed/embedded-server';
 export type { ServerOptions, Settings } from './embed/options';
+export type { PresetOptions } from './presets/options';

@@ -16,6 +16,7 @@ const ROWS = [
   ['platform'],
   ['server.ts'],
   ['embed'],
+  ['presets'],
   ['index.ts', 'cli'],
 ];
 

@@ -4,13 +4,16 @@ import { clearInterval, setInterval } from './real-time';
 
 const POLL_MS = 1;
 
+/** A poll in the background does not keep the process alive. */
+export type Polling = 'none' | 'background' | 'awaited';
+
 /**
  * Follows whatever `Date.now()` is at the moment, fake or not. It polls in real time and sets no fake timer, so
  * that a test's "run all timers" neither sees the server nor jumps to a key's deadline.
  */
 export class DateClock extends SystemClock {
   override readonly graceMs: number = 0;
-  protected readonly alarms = new Alarms();
+  private readonly alarms = new Alarms();
   private poll: NodeJS.Timeout | undefined;
 
   /** `scope` is the app's global object. */
@@ -34,11 +37,11 @@ export class DateClock extends SystemClock {
 
   override at(timeMs: number, callback: () => void): Timer {
     const alarm = this.alarms.add(timeMs, callback);
-    this.poll ??= setInterval(() => this.catchUp(), POLL_MS);
+    this.adjustPoll();
     return {
       cancel: () => {
         alarm.cancel();
-        this.restIfIdle();
+        this.adjustPoll();
       },
     };
   }
@@ -47,12 +50,22 @@ export class DateClock extends SystemClock {
   catchUp(): void {
     const now = this.now();
     while (this.alarms.earliestMs <= now) this.alarms.ringEarliest();
-    this.restIfIdle();
+    this.adjustPoll();
   }
 
-  private restIfIdle(): void {
-    if (this.alarms.earliestMs !== Infinity) return;
-    clearInterval(this.poll);
-    this.poll = undefined;
+  private adjustPoll(): void {
+    const { polling } = this;
+    if (polling === 'none') {
+      clearInterval(this.poll);
+      this.poll = undefined;
+      return;
+    }
+    this.poll ??= setInterval(() => this.catchUp(), POLL_MS);
+    if (polling === 'awaited') this.poll.ref();
+    else this.poll.unref();
+  }
+
+  protected get polling(): Polling {
+    return this.alarms.earliestMs === Infinity ? 'none' : 'awaited';
   }
 }

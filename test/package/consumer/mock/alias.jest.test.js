@@ -1,0 +1,1 @@
+require('./suite.cjs')(test, jest, require('ioredis'));

@@ -1,0 +1,3 @@
+jest.mock('ioredis', () => require('mayflydb/ioredis'));
+
+require('./suite.cjs')(test, jest, require('ioredis').default);
