@@ -1,21 +1,47 @@
 import { once } from 'node:events';
-import { connect, type NetConnectOpts } from 'node:net';
+import { readFileSync } from 'node:fs';
+import { connect, isIP, type Socket } from 'node:net';
+import { formatAddress } from '../../platform/network/peer';
 import { BadReply, type Reply, RespClient } from '../../resp/client';
+import { ClientError, type Options } from './options';
 
-/** A failure that ends the client, with a message for its user. */
-export class ClientError extends Error {}
+const DEFAULT_HOST = '127.0.0.1';
+const DEFAULT_PORT = 6379;
 
-export async function connectTo(address: NetConnectOpts, label: string): Promise<RespClient> {
-  const socket = connect(address);
+export function labelOf({ socket, host = DEFAULT_HOST, port = DEFAULT_PORT }: Options): string {
+  return socket ?? formatAddress(host, port);
+}
+
+export async function connectTo(options: Options): Promise<RespClient> {
   try {
-    await once(socket, 'connect');
+    const socket = await open(options);
+    await once(socket, options.tls ? 'secureConnect' : 'connect');
+    return new RespClient(socket, 'the server');
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    throw new ClientError(
-      `Could not connect to ${label}: ${code === 'ECONNREFUSED' ? 'Connection refused' : code}`,
-    );
+    const { code, message, syscall, path } = error as NodeJS.ErrnoException;
+    if (syscall === 'open') throw new ClientError(`Could not read ${path}: ${code}`);
+    const reason =
+      code === 'ECONNREFUSED' ? 'Connection refused' : syscall || !message ? code : message.trim();
+    throw new ClientError(`Could not connect to ${labelOf(options)}: ${reason}`);
   }
-  return new RespClient(socket, 'the server');
+}
+
+async function open(options: Options): Promise<Socket> {
+  const { socket, host = DEFAULT_HOST, port = DEFAULT_PORT, sni, insecure } = options;
+  const address = socket ? { path: socket } : { host, port };
+  if (!options.tls) return connect(address);
+  const [ca, cert, key] = [options.cacert, options.cert, options.key].map(
+    (path) => path && readFileSync(path),
+  );
+  const servername = sni ?? (isIP(host) ? undefined : host);
+  return (await import('node:tls')).connect({
+    ...address,
+    ca,
+    cert,
+    key,
+    servername,
+    rejectUnauthorized: !insecure,
+  });
 }
 
 /** Undefined once the connection has closed. */

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import type { Reply, RespClient } from '../../resp/client';
 import { formatRaw, formatReadable } from './format';
-import { ClientError, replyOrEnd } from './remote';
+import { ClientError } from './options';
+import { replyOrEnd } from './remote';
 
 /** Commands whose reply is a text for people, and is printed as it is. */
 const PROSE =
@@ -27,10 +28,21 @@ export class Session {
     return `${this.label}${this.database === '0' ? '' : `[${this.database}]`}${this.isInTransaction ? '(TX)' : ''}> `;
   }
 
-  /** Runs a command that sets the connection up, and prints nothing. */
-  async prepare(words: readonly string[]): Promise<void> {
+  /** Runs a command that the user did not type, and prints nothing. */
+  async prepare(words: readonly string[]): Promise<Reply | undefined> {
     const reply = await this.call(words);
     if (reply instanceof Error) throw new ClientError(`${words[0]} failed: ${reply.message}`);
+    return reply;
+  }
+
+  async listKeys(pattern: string, count: string): Promise<void> {
+    let cursor = '0';
+    do {
+      const reply = await this.prepare(['SCAN', cursor, 'MATCH', pattern, 'COUNT', count]);
+      const [next, keys] = reply as [Buffer, Buffer[]];
+      await print(keys.map((key) => this.format(key)).join(''));
+      cursor = String(next);
+    } while (cursor !== '0');
   }
 
   /** Returns whether the reply was no error. A subscription or MONITOR prints until the connection ends. */
