@@ -1,34 +1,74 @@
-// How late `expired` and `hexpired` events arrive, when the due deadlines are few among many far ones.
+// How late the events of expiry arrive, when the due deadlines are few among many far ones.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Scenario } from '../support/bench';
+import { Bench, type Scenario } from '../support/bench';
 import { fill, padded, type Words } from '../support/load';
-import { type Figures, percentile } from '../support/report';
-import type { RunningServer } from '../support/servers';
+import { type Figures, percentile, type Table } from '../support/report';
+import { isMayfly, type RunningServer } from '../support/servers';
 
-const FAR_DEADLINES = 500_000;
 const NEAR_DEADLINES = 2000;
 const LEAD_MS = 500;
 const PATIENCE_MS = 5000;
 const SETTLE_MS = 200;
-const EVENT = /\*3.*?\r\n(\d{13})\r\n/gs;
+const DEADLINE_DIGITS = 13;
+const NAME = /\d{13}(?=[,\r])/g;
 const P99 = 'p99 lateness, ms';
 const HOUR_MS = 3_600_000;
 
-type Writer = (key: string, deadline: number) => Words;
+type Writer = (name: string, deadline: number) => Words;
 
-const KINDS: Readonly<Record<string, { event: string; write: Writer }>> = {
-  keys: { event: 'expired', write: (key, deadline) => ['SET', key, 'v', 'PXAT', deadline] },
-  fields: {
-    event: 'hexpired',
+interface Kind {
+  readonly title: string;
+  readonly channel: string;
+  readonly farCount: number;
+  readonly write: Writer;
+  /** By default, the far ones are written like the near ones. */
+  readonly writeFar?: (name: string, deadline: number, index: number) => Words;
+}
+
+const SHARED_KINDS: readonly Kind[] = [
+  {
+    title: 'keys',
+    channel: '__keyevent@0__:expired',
+    farCount: 500_000,
+    write: (key, deadline) => ['SET', key, 'v', 'PXAT', deadline],
+  },
+  {
+    title: 'fields',
+    channel: '__keyevent@0__:hexpired',
+    farCount: 500_000,
     write: (key, deadline) => ['HSETEX', key, 'PXAT', deadline, 'FIELDS', 1, 'f', 'v'],
   },
-};
+];
 
-async function measure(server: RunningServer, event: string, write: Writer): Promise<Figures> {
+/** The near deadlines are in one collection, with half of the far ones. The other half have a key each. */
+function members(title: string, event: string, command: string, ...score: Words): Kind {
+  const add = (key: string, name: string, deadline: number): Words => [
+    command,
+    key,
+    'PXAT',
+    deadline,
+    'MEMBERS',
+    1,
+    ...score,
+    name,
+  ];
+  return {
+    title,
+    channel: `__subkeyevent@0__:${event}`,
+    farCount: 1_000_000,
+    write: (name, deadline) => add('online', name, deadline),
+    writeFar: (name, deadline, index) => add(index % 2 ? 'online' : name, name, deadline),
+  };
+}
+
+/** No peer has these. */
+const OWN_KINDS: readonly Kind[] = [members('set members', 'sexpired', 'SADDEX')];
+
+async function measure(server: RunningServer, { channel, write }: Kind): Promise<Figures> {
   const listener = await server.connect();
-  await listener.call('SUBSCRIBE', `__keyevent@0__:${event}`);
-  // One deadline each millisecond; a key is named after its deadline.
+  await listener.call('SUBSCRIBE', channel);
+  // One deadline each millisecond; a key or member is named after its deadline.
   const first = Date.now() + LEAD_MS;
   await fill(server, NEAR_DEADLINES, (i) => write(String(first + i), first + i));
 
@@ -46,10 +86,8 @@ async function measure(server: RunningServer, event: string, write: Writer): Pro
     await sleep(SETTLE_MS)
   ) {
     for (const [time, chunk] of arrivals.splice(0)) {
-      text = (text + chunk).replace(EVENT, (_, deadline) => {
-        lateness.push(time - Number(deadline));
-        return '';
-      });
+      text = text.slice(-DEADLINE_DIGITS) + chunk;
+      for (const [deadline] of text.matchAll(NAME)) lateness.push(time - Number(deadline));
     }
   }
   listener.close();
@@ -62,20 +100,29 @@ async function measure(server: RunningServer, event: string, write: Writer): Pro
   };
 }
 
+async function tableFor(bench: Bench, kind: Kind, eventLetters: string): Promise<Table> {
+  const { title, farCount, write, writeFar = write } = kind;
+  const measureTwice = async (server: RunningServer): Promise<Figures> => {
+    await fill(server, farCount, (i) => writeFar(`far:${padded(i)}`, Date.now() + HOUR_MS, i));
+    const first = await measure(server, kind);
+    // Only a server that has delivered all of the first events can be timed on the next.
+    const second: Figures = typeof first[P99] === 'number' ? await measure(server, kind) : {};
+    return { ...first, 'The second time: p99, ms': second[P99] };
+  };
+  const figures = await bench.medians(() =>
+    bench.onEach({ 'notify-keyspace-events': eventLetters }, measureTwice),
+  );
+  return bench.table(
+    `Lateness of 2,000 ${title} among ${farCount.toLocaleString('en')} far deadlines`,
+    figures,
+  );
+}
+
 export const scenario: Scenario = async (bench) => {
+  const alone = new Bench({ ...bench.options, servers: bench.servers.filter(isMayfly) });
+  const isChosen = ({ title }: Kind): boolean => bench.options.only.test(title);
   const tables = [];
-  for (const [kind, { event, write }] of Object.entries(KINDS)) {
-    const measureTwice = async (server: RunningServer): Promise<Figures> => {
-      await fill(server, FAR_DEADLINES, (i) => write(`far:${padded(i)}`, Date.now() + HOUR_MS));
-      const first = await measure(server, event, write);
-      // Only a server that has delivered all of the first events can be timed on the next.
-      const second: Figures = typeof first[P99] === 'number' ? await measure(server, event, write) : {};
-      return { ...first, 'The second time: p99, ms': second[P99] };
-    };
-    const figures = await bench.medians(() =>
-      bench.onEach({ 'notify-keyspace-events': 'Exh' }, measureTwice),
-    );
-    tables.push(bench.table(`Lateness of 2,000 ${kind} among 500,000 far deadlines`, figures));
-  }
+  for (const kind of SHARED_KINDS.filter(isChosen)) tables.push(await tableFor(bench, kind, 'Exh'));
+  for (const kind of OWN_KINDS.filter(isChosen)) tables.push(await tableFor(alone, kind, 'Tsz'));
   return tables;
 };
