@@ -160,6 +160,8 @@ test.each([
   ['SUNION s s s', ['live']],
   ['SDIFF other s', inAnyOrder('due0', 'due3000')],
   ['SINTERCARD 2 other s', 1],
+  ['SUNIONCARD 2 other s', 3],
+  ['SUNIONCARD 2 other s APPROX', 3],
   ['SDIFFCARD 2 s other', 0],
   ['SUNIONSTORE s s s', 1],
   ['SORT s ALPHA', ['live']],

@@ -28,6 +28,8 @@ const BORROWINGS = {
   'types/bitmap': ['types/string'],
   'types/hyperloglog': ['types/string'],
   'types/geo': ['types/zset'],
+  // SUNIONCARD APPROX gives a HyperLogLog's estimate.
+  'types/set': ['types/hyperloglog'],
   // ZUNION and its like take sets too.
   'types/zset': ['types/set'],
   // It reads all of these, and stores a list.

@@ -2,7 +2,8 @@ import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import { INT64_MAX } from '../../../base/numbers/int64';
 import { command, type Declared, Flag } from '../../../engine/command';
 import { NUMKEYS_NOT_POSITIVE } from '../../../engine/shared/multi-pop';
-import { DIFFERENCE, INTERSECTION, type Operation } from '../algebra';
+import { DIFFERENCE, INTERSECTION, type Operation, UNION } from '../algebra';
+import { estimateUnion } from '../union-estimate';
 import { readSets } from './operands';
 
 const TOO_MANY_KEYS = new ReplyError("ERR Number of keys can't be greater than number of args");
@@ -34,4 +35,10 @@ function counting(
 }
 
 export const sintercard = counting('SINTERCARD', 'Counts the members that all the sets have.', INTERSECTION);
+export const sunioncard = counting(
+  'SUNIONCARD',
+  'Counts the members that any of the sets has.',
+  UNION,
+  estimateUnion,
+);
 export const sdiffcard = counting('SDIFFCARD', 'Counts the members that only the first set has.', DIFFERENCE);
