@@ -26,6 +26,7 @@ import { migration } from './features/migration';
 import { monitoring } from './features/monitoring';
 import { notifications } from './features/notifications';
 import { persistence } from './features/persistence';
+import { backup } from './features/persistence/backup';
 import type { Persistence } from './features/persistence/persistence';
 import { pubsub } from './features/pubsub';
 import { replication } from './features/replication';
@@ -77,6 +78,7 @@ export const MODULES = [
   network.using({ acl, monitoring }),
   cluster.using({ network, transactions }),
   persistence.using({ transactions }),
+  backup.using({ persistence }),
   memory.using({ persistence, monitoring }),
   scripting.using({ acl, cluster, memory }),
   replication.using({ persistence, network, cluster }),

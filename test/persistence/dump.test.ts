@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { between, error, play } from '../support/cases';
-import { onBoth, startMayfly, until } from '../support/servers';
-import { YEAR_2100_MS } from './support';
+import { onBoth, startMayfly, temporaryFolder, until } from '../support/servers';
+import { filesIn, YEAR_2100_MS } from './support';
 
 /** DUMP of the string "10". */
 const TEN = '"\\x00\\xc0\\n\\x0c\\x00\\xa5\\xe9c\\x85\\xf4\\x84\\xfd\\xf2"';
@@ -56,6 +57,15 @@ onBoth('DUMP, RESTORE and MIGRATE', (start) => {
       ['TTL a', between(900, 1000)],
     ]);
   });
+
+  test('MIGRATE runs inside a transaction', async () => {
+    const [source, target] = await Promise.all([start(), start()]);
+    const migrate = ['MIGRATE', '127.0.0.1', target.port, 'k', 0, 30_000];
+    const queued = [['SET', 'k', 1], migrate, ['INCRBY', 'k', 5], migrate, ['GET', 'k']];
+    const replies = await (await source.connect()).pipeline([['MULTI'], ...queued, ['EXEC'], ['PING']]);
+    expect(replies.slice(-2)).toEqual([['OK', 'OK', 5, error('BUSYKEY'), '5'], 'PONG']);
+    expect(await (await target.connect()).call('GET', 'k')).toBe('1');
+  });
 });
 
 describe('MIGRATE', () => {
@@ -94,6 +104,29 @@ describe('MIGRATE', () => {
       expect([await moved, await written, await reader.call('GET', 'k')]).toEqual(['OK', reply, 'new']);
     },
   );
+
+  test('inside a transaction lets nobody see half of that, which is logged as one', async () => {
+    const asked = [];
+    const port = await startPeer((socket) => asked.push(socket) === 1 && socket.write('+OK\r\n'));
+    const settings = { dir: temporaryFolder(), appendonly: 'yes' };
+    const server = await startMayfly(settings);
+    const [mover, reader] = await Promise.all([server.connect(), server.connect()]);
+    await play(mover, [
+      ['MULTI'],
+      ['SET k half'],
+      [`MIGRATE 127.0.0.1 ${port} k 0 30000`],
+      ['APPEND k whole'],
+    ]);
+    const done = mover.call('EXEC');
+    await until(() => asked.length === 2);
+    const { reads } = server.engine.stats;
+    const read = reader.call('GET', 'k');
+    await until(() => server.engine.stats.reads > reads);
+    asked[1].write('+OK\r\n');
+    expect([await done, await read]).toEqual([['OK', 'OK', 5], 'whole']);
+    const log = filesIn(join(settings.dir, 'appendonlydir'))['appendonly.aof.1.incr.aof'];
+    expect(log.match(/^[A-Z]+/gm)).toEqual(['MULTI', 'SELECT', 'SET', 'DEL', 'APPEND', 'EXEC']);
+  });
 
   test('keeps a connection for the next call, to no more than 64 servers', async () => {
     const wire = await (await startMayfly()).connect();

@@ -55,6 +55,16 @@ describe('The version that is written', () => {
     expect([signatureOf(server), await payloadVersion('timed')]).toEqual(['REDIS0011', 11]);
   });
 
+  test('counts a protection from eviction in a snapshot, and not in a payload, which lacks it', async () => {
+    const server = await startMayfly();
+    const replies = await (await server.connect()).pipeline([
+      ['SET', 'k', 'v'],
+      ['BLESS', 'SET', 'k', 'NO-EVICT'],
+      ['DUMP', 'k'],
+    ]);
+    expect([signatureOf(server), replies[2].at(-10)]).toEqual(['REDIS0017', '\x0b']);
+  });
+
   const BARE = { aux: {}, libraries: [], compresses: true, checksums: true, keepsUse: false };
   const COMMON_ONLY = { newest: Format.Common, isMayfly: false };
 

@@ -203,3 +203,32 @@ describe('At the start', () => {
     wire.close();
   });
 });
+
+onBoth(
+  'BGSAVE CANCEL',
+  (start) => {
+    test('ends a save that runs, leaves the file alone, and is no failure', async () => {
+      const dir = temporaryFolder();
+      const wire = await (await start({ dir, 'rdb-key-save-delay': 100_000_000 })).connect();
+      await play(wire, [
+        ['BGSAVE CANCEL', error('not in progress or scheduled')],
+        ['BGSAVE CANCEL SCHEDULE', error('syntax error')],
+        ['SET k v'],
+        ['BGSAVE'],
+        ['BGSAVE CANCEL', 'Background saving cancelled'],
+      ]);
+      await untilInfo(wire, 'rdb_bgsave_in_progress', '0');
+      expect([
+        await wire.info('rdb_last_bgsave_status'),
+        await wire.info('rdb_changes_since_last_save'),
+      ]).toEqual(['ok', '1']);
+      expect(Object.keys(filesIn(dir))).not.toContain('dump.rdb');
+      const replies = await wire.pipeline([['MULTI'], ['BGSAVE'], ['BGSAVE', 'CANCEL'], ['EXEC']]);
+      expect(replies.at(-1)).toEqual([
+        'Background saving scheduled',
+        'Scheduled background saving cancelled',
+      ]);
+    });
+  },
+  'Valkey',
+);

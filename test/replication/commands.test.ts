@@ -9,10 +9,11 @@ import {
   onBoth,
   startMayfly,
   startMayflyProcess,
+  startRedis,
   temporaryFolder,
   until,
 } from '../support/servers';
-import { follow, inStep, listen, node, untilInfo } from './support';
+import { follow, fragileLink, inStep, listen, node, untilInfo } from './support';
 
 const run = promisify(execFile);
 
@@ -122,6 +123,27 @@ test('WAIT and WAITAOF count the replicas that have the writes', async () => {
   expect(await plain.wire.run('GET a')).toBe('2');
 });
 
+onBoth('WAIT', (start) => {
+  test("is about the caller's own writes, those of a command that blocked too", async () => {
+    const [primary, replica] = await Promise.all([
+      node(start, { 'repl-diskless-sync-delay': 0 }),
+      node(start),
+    ]);
+    const [idle, popper] = [await primary.connect(), await primary.connect()];
+    const link = await fragileLink(primary);
+    await follow(replica, link);
+    await play(idle, [['SET early 1'], ['WAIT 1 0', 1]]);
+    popper.send('BLPOP', 'list', 0);
+    await untilInfo(primary, 'blocked_clients', 1);
+    link.isStalled = true;
+    await play(primary.wire, [['RPUSH list a'], ['WAIT 1 10', 0]]);
+    await popper.next();
+    // Redis forgets the write of a command that blocked.
+    if (start === startMayfly) await play(popper, [['WAIT 1 10', 0]]);
+    await play(idle, [['WAIT 1 0', 1]]);
+  });
+});
+
 test('messages go to replicas and not to the log, and scripts can choose', async () => {
   const dir = temporaryFolder();
   const [primary, replica] = [await node(startMayfly, { dir, appendonly: 'yes' }), await node(startMayfly)];
@@ -218,4 +240,18 @@ test.skipIf(!hasRedis)('redis-cli takes snapshots and follows the stream', async
     await wire.call('SET', 'seen', 'x'.repeat(4096));
     return output.includes('"SET","seen"');
   });
+});
+
+test.skipIf(!hasRedis)("INFO has Redis's fields on persistence and replication", async () => {
+  const namesOn = async (start) => {
+    const settings = () => ({ dir: temporaryFolder(), appendonly: 'yes', 'repl-diskless-sync-delay': 0 });
+    const [primary, replica] = await Promise.all([node(start, settings()), node(start, settings())]);
+    await follow(replica, primary);
+    const texts = await Promise.all(
+      [primary, replica].map(({ wire }) => wire.call('INFO', 'persistence', 'replication')),
+    );
+    return texts.join('').match(/^\w+(?=:)|[\w-]+(?==)/gm);
+  };
+  const [ours, theirs] = await Promise.all([namesOn(startMayfly), namesOn(startRedis)]);
+  expect(theirs.filter((name) => !ours.includes(name))).toEqual([]);
 });

@@ -13,6 +13,9 @@ const COMMANDS_PER_ROUND = 2000;
 const TIMEOUT_MS = 60_000 + ROUNDS * 5000;
 const SPREAD = 12;
 
+/** It is told that its replicas are of the Redis that the tests compare with. */
+const startOurs = (settings) => startMayflyProcess({ ...settings, 'repl-redis-version': '8.6' });
+
 /** Redis's lazier expiry may still add to the stream, so a comparison counts only if the stream stood still. */
 async function expectSameDigest(first, last, ...between) {
   const [, ours, theirs] = await until(async () => {
@@ -49,7 +52,7 @@ describe.skipIf(!hasRedis)('a chain', { timeout: TIMEOUT_MS }, () => {
     async (diskless) => {
       const settings = { 'repl-diskless-sync': diskless };
       const [first, middle, last] = await Promise.all(
-        [startPromptRedis, startMayflyProcess, startPromptRedis].map((start) => node(start, settings)),
+        [startPromptRedis, startOurs, startPromptRedis].map((start) => node(start, settings)),
       );
       const chance = new Generator(diskless.length);
       const [upper, lower] = await Promise.all([
@@ -77,9 +80,7 @@ describe.skipIf(!hasRedis)('a chain', { timeout: TIMEOUT_MS }, () => {
 
   test('Mayfly as the primary of Redis and of Mayfly, which join under load', async () => {
     const [primary, redis, mayfly, witness] = await Promise.all(
-      [startMayflyProcess, startPromptRedis, startMayflyProcess, startPromptRedis].map((start) =>
-        node(start),
-      ),
+      [startOurs, startPromptRedis, startOurs, startPromptRedis].map((start) => node(start)),
     );
     const chance = new Generator(7);
     await primary.wire.call('CONFIG', 'SET', 'expiry-stream', 'expired');
@@ -123,3 +124,15 @@ test.skipIf(!hasValkey)('Mayfly follows Valkey', { timeout: TIMEOUT_MS }, async 
   await runRounds(valkey, allRules(valkeyRules, ifKeyExists, ifKeyExists), check, generator);
   await expectNoFailures(mayfly);
 });
+
+test.skipIf(!hasValkey)(
+  'Valkey follows Mayfly, and meets no command that fails',
+  { timeout: TIMEOUT_MS },
+  async () => {
+    const [mayfly, valkey] = await Promise.all([node(startMayflyProcess), node(startPromptValkey)]);
+    await follow(valkey, mayfly);
+    const check = () => inStep(valkey, mayfly).then(() => expectSameKeys(valkey, mayfly));
+    await runRounds(mayfly, allRules(valkeyStringRules), check);
+    await expectNoFailures(valkey);
+  },
+);

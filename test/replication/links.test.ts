@@ -257,6 +257,46 @@ describe('a primary', () => {
     expect(await primary.wire.info('client_output_buffer_limit_disconnections')).toBe('1');
   });
 
+  test.each([['Mayfly', startMayfly], ...(hasRedis ? [['Redis', startPromptRedis]] : [])])(
+    'that restarts from its snapshot lets %s go on, with what came due meanwhile',
+    async (_, start) => {
+      const settings = { dir: temporaryFolder(), save: '3600 1' };
+      const [first, replica] = await Promise.all([
+        node(startMayfly, settings, { clock: new ManualClock(START_MS) }),
+        node(start),
+      ]);
+      await follow(replica, first);
+      await play(first.wire, [['SELECT 3'], ['SET lasting 1'], ['SET brief 1 PX 500'], ['WAIT 1 0', 1]]);
+      await replica.wire.call('REPLICAOF', '127.0.0.1', (await listen(() => {})).port);
+      await first.server.shutdown.close(1000);
+      await first.server.close();
+      const second = await node(startMayfly, settings, { clock: new ManualClock(START_MS + 1000) });
+      await follow(replica, second);
+      await play(second.wire, [['SET later 1'], ['WAIT 1 0', 1]]);
+      await play(replica.wire, [['GET later', '1'], ['SELECT 3'], ['KEYS *', ['lasting']]]);
+      const fields = [
+        'sync_full',
+        'sync_partial_ok',
+        'rdb_last_load_keys_expired',
+        'rdb_last_load_keys_loaded',
+      ];
+      expect(await Promise.all(fields.map((it) => second.wire.info(it)))).toEqual(['0', '1', '1', '1']);
+    },
+  );
+
+  test('that restarts without its last writes syncs a replica that has them in full', async () => {
+    const settings = { dir: temporaryFolder() };
+    const [first, replica] = await Promise.all([node(startMayfly, settings), node(startMayfly)]);
+    await follow(replica, first);
+    await play(first.wire, [['SET k saved'], ['SAVE'], ['SET k lost'], ['WAIT 1 0', 1]]);
+    await replica.wire.call('REPLICAOF', '127.0.0.1', (await listen(() => {})).port);
+    await first.server.close();
+    const second = await node(startMayfly, settings);
+    await play(second.wire, [['SET other longer-than-what-was-lost']]);
+    await follow(replica, second);
+    expect([await replica.wire.run('GET k'), await second.wire.info('sync_full')]).toEqual(['saved', '1']);
+  });
+
   test('starts its replicas over when its data is replaced', async () => {
     const [primary, replica] = [await node(startMayfly, { dir: temporaryFolder() }), await node(startMayfly)];
     await follow(replica, primary);

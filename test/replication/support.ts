@@ -50,7 +50,10 @@ export async function listen(onSocket) {
   return { port: server.address().port, cut };
 }
 
-/** A way to a server that breaks once `budget` more bytes have come from it, and stays broken while that is 0. */
+/**
+ * A way to a server that breaks once `budget` more bytes have come from it, and stays broken while that is 0.
+ * Once it `isStalled`, it stays open and passes on nothing more.
+ */
 export async function fragileLink({ port }, nextBudget = () => Infinity) {
   const link = { budget: nextBudget(), breaks: 0 };
   const listener = await listen((near) => {
@@ -58,6 +61,7 @@ export async function fragileLink({ port }, nextBudget = () => Infinity) {
     near.on('close', () => far.destroy()).pipe(far);
     far.on('error', () => {}).on('close', () => near.end());
     far.on('data', (chunk) => {
+      if (link.isStalled) return;
       near.write(chunk.subarray(0, Math.min(chunk.length, link.budget)));
       link.budget -= chunk.length;
       if (link.budget > 0) return;

@@ -7,6 +7,13 @@ export function nextTurn(clock: Clock): Promise<void> {
   return new Promise((resolve) => clock.soon(resolve));
 }
 
+/** Takes real time, even on a clock that a test holds still. */
+export function sleep(clock: Clock, ms: number): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = clock.every(ms, () => resolve(timer.cancel()));
+  });
+}
+
 /**
  * Repeats a step until it returns false, or `clock.elapsedMs()` reaches `stopAt`, and returns whether there is more
  * to do. Reading the clock can cost more than a step, so that is done once in `stepsPerCheck`.

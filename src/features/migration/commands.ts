@@ -18,7 +18,7 @@ const KEY_USE = 'RW access delete';
 const KEY_AND_KEYS = new ReplyError(
   'ERR When using MIGRATE KEYS option, the key argument must be set to the empty string',
 );
-const CANNOT_WAIT = new ReplyError('ERR MIGRATE cannot be used inside a transaction or script');
+const CANNOT_WAIT = new ReplyError('ERR MIGRATE cannot be used inside a script');
 
 /** Where each option starts. All that follows KEYS is keys. */
 function* optionIndexes(args: Args): Generator<number> {
@@ -81,7 +81,7 @@ export const migrate = command({
     const databaseId = args.int64(4);
     const migrants = findKeys(args).flatMap(({ index }) => pack(migrations.engine, client, args.key(index)));
     if (migrants.length === 0) return client.reply.simple('NOKEY');
-    if (!client.mayBlock) throw CANNOT_WAIT;
+    if (client.kind !== 'normal') throw CANNOT_WAIT;
     migrations.begin(client, {
       ...options,
       host: args.text(1),

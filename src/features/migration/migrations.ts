@@ -1,5 +1,6 @@
 // MIGRATE's talk with the other server. Redis stops altogether until it is over. Here only writes wait, which
-// is enough to keep a key from changing between being sent and being deleted.
+// is enough to keep a key from changing between being sent and being deleted. Inside a transaction, all commands
+// wait, so that none sees half of it.
 
 import type { Slice } from '../../base/bytes/slice';
 import { ReplyError } from '../../base/errors';
@@ -48,25 +49,56 @@ export class Migrations {
     this.connections = new Connections(network);
   }
 
-  /** Parks the client, and answers it at the end. */
+  /** Answers the client at the end. */
   begin(client: Client, migration: Migration): void {
-    const { engine } = this;
     const { db } = client;
     const arrived: Slice[] = [];
+    const guard = client.transaction ? postponeAll : postponeWrites;
+    const { effects, dispatcher } = this.engine;
     const conclude = (): void => {
       const moved = migration.copies ? [] : arrived.filter((key) => db.delete(key));
-      if (moved.length > 0) engine.effects.emit(db, 'DEL', moved);
-      engine.dispatcher.guards.toggle(Stage.Pause, postponeWrites, false);
-      engine.resumePostponed();
+      if (moved.length > 0) effects.emit(db, 'DEL', moved);
+      dispatcher.guards.toggle(Stage.Pause, guard, false);
+      this.engine.resumePostponed();
     };
-    engine.dispatcher.guards.toggle(Stage.Pause, postponeWrites, true);
-    const done = this.transfer(migration, arrived).finally(() => this.isStopped || engine.turn(conclude));
-    engine.blocking.parkUntil(client, done, () => client.reply.ok());
+    dispatcher.guards.toggle(Stage.Pause, guard, true);
+    const done = this.transfer(migration, arrived);
+    if (client.transaction) this.suspendUntil(client, done, conclude);
+    else this.parkUntil(client, done, conclude);
   }
 
   stop(): void {
     this.isStopped = true;
     this.connections.closeAll();
+  }
+
+  private parkUntil(client: Client, done: Promise<void>, conclude: () => void): void {
+    const { engine } = this;
+    const concludeAsClient = (): void => {
+      // The deletion is the client's own write, for its next WAIT.
+      engine.dispatcher.current = client;
+      conclude();
+      engine.effects.endUnit();
+      engine.dispatcher.current = undefined;
+    };
+    const concluded = done.finally(() => this.isStopped || engine.turn(concludeAsClient));
+    engine.blocking.parkUntil(client, concluded, () => client.reply.ok());
+  }
+
+  private suspendUntil(client: Client, done: Promise<void>, conclude: () => void): void {
+    const { engine } = this;
+    const resume = (answer: () => void): void => {
+      if (this.isStopped) return;
+      engine.resume(() => {
+        conclude();
+        answer();
+      });
+    };
+    engine.suspension.begin(client);
+    done.then(
+      () => resume(() => client.reply.ok()),
+      (error: unknown) => resume(() => engine.dispatcher.replyWithError(client, error)),
+    );
   }
 
   /** Adds to `arrived` each key that the target has confirmed, even if it fails later. */
@@ -106,6 +138,8 @@ async function exchange(
   }
   if (problem !== undefined) throw replyErrorOf(`ERR Target instance replied with error: ${problem}`);
 }
+
+const postponeAll: Guard = () => 'postpone';
 
 const postponeWrites: Guard = (client, command, args) => {
   if (client.kind === 'script' || client.isReplaying || client.wait) return;

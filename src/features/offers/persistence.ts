@@ -1,10 +1,15 @@
 import type { Hook } from '../../base/hook';
+import type { Client } from '../../engine/client';
 import type { Dataset } from '../../store/rdb/loader';
 import type { ByteSource } from '../../store/rdb/reader';
 import type { AuxFields } from '../../store/rdb/records';
+import type { Audience } from '../../store/rdb/versions';
 
 export interface SnapshotTarget {
   readonly aux?: AuxFields;
+  /** In place of those of files. If it cannot read a value, the snapshot ends before its first chunk, with an `UnreadableError`. */
+  readonly audience?: Audience;
+  readonly isUncompressed?: boolean;
   /** Owns the chunk. It gets no other until its promise is settled, and a rejection ends the snapshot. */
   write(chunk: Buffer): Promise<void> | void;
 }
@@ -24,7 +29,7 @@ export interface SnapshotTaking {
 }
 
 export interface SnapshotLoading {
-  /** All the data has been replaced, by a change that is in no stream of writes. */
+  /** All the data has been replaced, by a change that is in no stream of writes. The base of a log comes without its aux fields. */
   readonly installed: Hook<[aux: ReadonlyMap<string, string>]>;
   /** Reads in slices, and touches no database. Rejects with an `RdbError`, or on `signal`. */
   read(source: Buffer | ByteSource, signal?: AbortSignal): Promise<Dataset>;
@@ -37,10 +42,14 @@ export interface SnapshotLoading {
 
 export interface LogProgress {
   readonly isOn: boolean;
+  /** How the names of its files start. */
+  readonly filePrefix: string;
   /** More of the log is on disk, or its state has changed. */
   readonly advanced: Hook;
   /** A position in the stream of writes: behind all that have been made. */
   readonly position: number;
+  /** The position behind a client's own writes. */
+  positionFor(client: Client): number;
   /** Whether all writes before a position would survive a power cut. */
   isDurable(position: number): boolean;
   /** Writes what is pending, so that it would survive the death of the process. */
@@ -61,8 +70,6 @@ export interface PersistenceOffer {
   readonly loading: SnapshotLoading;
   readonly log: LogProgress;
   readonly hasSavePoints: boolean;
-  /** Whether the settings ask for the log, which is known before it is on. */
-  readonly wantsLog: boolean;
   /** For FLUSHALL: no snapshot may bring the keys back, neither one under way nor that of a save point. */
   forgetFlushed(): void;
   /**

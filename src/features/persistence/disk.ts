@@ -3,6 +3,7 @@
 import { ReplyError } from '../../base/errors';
 import { Flag } from '../../engine/command';
 import type { Guard } from '../../engine/dispatch/guards';
+import type { Config } from '../../engine/settings/config';
 import { reasonOf, replyErrorOf } from '../../engine/shared/failures';
 import { RdbError, type Steps } from '../../store/rdb/format';
 import { FileSource } from './files';
@@ -14,7 +15,7 @@ export const RETRY_MS = 5000;
 /** The aux field by which a snapshot says whether the log was on when it was saved. */
 export const LOGGED_FIELD = 'appendonly';
 
-export function requireFolder(config: Host['config']): string {
+export function requireFolder(config: Config): string {
   const folder = config.get('dir');
   if (folder === '') throw new ReplyError(`ERR ${MEMORY_ONLY}`);
   return folder;

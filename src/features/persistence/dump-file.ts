@@ -177,6 +177,7 @@ export class DumpFile implements SnapshotHome {
       rdb_last_bgsave_time_sec: task.lastSeconds,
       rdb_current_bgsave_time_sec: task.currentSeconds,
       rdb_saves: task.count,
+      rdb_saves_consecutive_failures: task.failures,
     };
   }
 

@@ -124,11 +124,19 @@ export async function createAfresh(path: string): Promise<FileHandle> {
 }
 
 /** Freeing a large file's blocks is slow. While it is held open, that falls to `close`, on another thread. */
-export function renameWithoutPause(from: string, to: string): void {
-  const old = !IS_WINDOWS && existsSync(to) ? openSync(to, 'r') : undefined;
+function whileHolding(path: string, unlink: () => void): void {
+  const old = !IS_WINDOWS && existsSync(path) ? openSync(path, 'r') : undefined;
   try {
-    renameSync(from, to);
+    unlink();
   } finally {
     if (old !== undefined) close(old, () => {});
   }
+}
+
+export function renameWithoutPause(from: string, to: string): void {
+  whileHolding(to, () => renameSync(from, to));
+}
+
+export function removeWithoutPause(path: string): void {
+  whileHolding(path, () => rmSync(path, { force: true }));
 }

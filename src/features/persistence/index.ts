@@ -11,10 +11,7 @@ export const persistence = defineModule({
   create: (engine: Host, offers: Offers) => new Persistence(engine, offers),
   commands,
   group: 'server',
-  info: {
-    Memory: ({ fields }) => ({ mem_aof_buffer: fields.aof_buffer_length ?? 0 }),
-    Persistence: (state) => state.fields,
-  },
+  info: { Persistence: (state) => state.fields, Memory: ({ log }) => ({ mem_aof_buffer: log.pendingBytes }) },
   debug: { RELOAD: reload, LOADAOF: reloadLog },
   start: (state) => state.start(),
   stop: (state) => state.stop(),

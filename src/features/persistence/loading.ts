@@ -10,6 +10,7 @@ import { type Dataset, RdbLoader } from '../../store/rdb/loader';
 import { type ByteSource, RdbReader } from '../../store/rdb/reader';
 import type { SnapshotLoading } from '../offers/persistence';
 import type { Host } from './host';
+import { Pace } from './pace';
 
 /** Longer than other slices, since clients get little but LOADING meanwhile. */
 const SLICE_MS = 5;
@@ -30,6 +31,9 @@ export class Loading implements SnapshotLoading {
   private isStopped = false;
   private running: { readonly progress: Progress; readonly startedAt: number } | undefined;
   private lastKeyCount = 0;
+  private lastExpiredCount = 0;
+  /** That of the snapshot that is being read in slices. */
+  private growing: Dataset | undefined;
 
   constructor(private readonly engine: Host) {}
 
@@ -47,6 +51,7 @@ export class Loading implements SnapshotLoading {
   async read(source: Buffer | ByteSource, signal?: AbortSignal): Promise<Dataset> {
     const input = new RdbReader(source);
     const loader = this.loaderFor(input);
+    this.growing = loader.dataset;
     await this.run(loader.load(), input, signal);
     return loader.dataset;
   }
@@ -61,7 +66,7 @@ export class Loading implements SnapshotLoading {
     return new RdbLoader(this.engine.keyspace, input, this.engine.config.get('rdbchecksum'));
   }
 
-  install(dataset: Dataset, policy: RestorePolicy = 'flush'): void {
+  install(dataset: Dataset, policy: RestorePolicy = 'flush', isBase = false): void {
     const { keyspace, modules } = this.engine;
     try {
       modules.restoreSnapshot(dataset, policy);
@@ -74,27 +79,35 @@ export class Loading implements SnapshotLoading {
         `Left out the key metadata of the class '${name}', which its module says may be ignored`,
       );
     this.lastKeyCount = dataset.keyCount;
+    this.lastExpiredCount = 0;
     for (const id of dataset.tables.keys()) keyspace.database(id);
     for (const db of keyspace.databases) keyspace.flush(db, dataset.tables.get(db.id));
     dataset.tables.clear();
-    this.installed.emit(dataset.aux);
+    this.installed.emit(isBase ? new Map() : dataset.aux);
   }
 
-  /** Reads a snapshot, which need not be all of the input, and installs it. */
-  *loadAndInstall(input: RdbReader, progress: Progress): Steps {
+  /** Keys that came due while the server was down count as expired, and not as loaded. */
+  noteExpired(keys: number): void {
+    this.lastExpiredCount += keys;
+  }
+
+  /** Reads a snapshot and installs it. The base of a log need not be all of the input, and its aux fields are outdated. */
+  *loadAndInstall(input: RdbReader, progress: Progress, isBase = false): Steps {
     const loader = this.loaderFor(input);
+    this.growing = loader.dataset;
     const start = progress.offset;
     for (const step of loader.load()) {
       progress.offset = start + input.offset;
       yield step;
     }
-    this.install(loader.dataset);
+    this.install(loader.dataset, 'flush', isBase);
   }
 
   /** Does the steps in slices, and logs the progress of a long load. */
   async run(steps: Steps, progress: Progress, signal?: AbortSignal): Promise<void> {
     const { clock, log, keyspace } = this.engine;
     this.running = { progress, startedAt: clock.now() };
+    const pace = new Pace(this.engine, 'key-load-delay');
     try {
       let reportAt = clock.elapsedMs() + REPORT_INTERVAL_MS;
       while (runSlice(clock, () => !steps.next().done, SLICE_MS)) {
@@ -103,12 +116,13 @@ export class Loading implements SnapshotLoading {
           reportAt = clock.elapsedMs() + REPORT_INTERVAL_MS;
         }
         await nextTurn(clock);
+        await pace.keep(this.growing?.keyCount ?? 0, () => this.isStopped || signal?.aborted);
         keyspace.tick();
         signal?.throwIfAborted();
         if (this.isStopped) throw new Error('The server stopped while it was loading');
       }
     } finally {
-      this.running = undefined;
+      this.running = this.growing = undefined;
       steps.return();
     }
   }
@@ -127,14 +141,20 @@ export class Loading implements SnapshotLoading {
         loading_total_bytes: running.progress.size,
         loading_loaded_bytes: running.progress.offset,
         loading_loaded_perc: percentOf(running.progress).toFixed(2),
+        loading_eta_seconds: secondsLeft(running.progress, this.engine.clock.now() - running.startedAt),
       }),
-      rdb_last_load_keys_loaded: this.lastKeyCount,
+      rdb_last_load_keys_expired: this.lastExpiredCount,
+      rdb_last_load_keys_loaded: Math.max(0, this.lastKeyCount - this.lastExpiredCount),
     };
   }
 }
 
 function percentOf({ offset, size }: Progress): number {
   return (100 * offset) / Math.max(1, size);
+}
+
+function secondsLeft({ offset, size }: Progress, spentMs: number): number {
+  return offset === 0 ? 1 : Math.ceil((spentMs * (size - offset)) / offset / 1000);
 }
 
 const refuseWhileLoading: Guard = (client, command, args) => {

@@ -22,6 +22,16 @@ import { Snapshots } from './snapshots';
 import { describeRisk, restoreData } from './startup';
 
 const TICK_MS = 100;
+/** No child process is ever made, so no page is copied on a write. */
+const WITHOUT_FORK: Fields = {
+  current_cow_peak: 0,
+  current_cow_size: 0,
+  current_cow_size_age: 0,
+  rdb_last_cow_size: 0,
+  aof_last_cow_size: 0,
+  module_fork_in_progress: 0,
+  module_fork_last_cow_size: 0,
+};
 
 /** The data's life on disk: loading at the start, saving and logging while the server runs, and its end. */
 export class Persistence implements PersistenceOffer, Parts {
@@ -55,14 +65,15 @@ export class Persistence implements PersistenceOffer, Parts {
     return this.dump.savePoints.length > 0;
   }
 
-  get wantsLog(): boolean {
-    return this.engine.config.get('appendonly');
-  }
-
   get fields(): Fields {
     const snapshot = this.snapshots.current;
     return {
       ...this.loading.fields,
+      ...WITHOUT_FORK,
+      current_fork_perc: (snapshot?.totalKeys
+        ? (100 * snapshot.writtenKeys) / snapshot.totalKeys
+        : 0
+      ).toFixed(2),
       current_save_keys_processed: snapshot?.writtenKeys ?? 0,
       current_save_keys_total: snapshot?.totalKeys ?? 0,
       ...this.dump.fields,
@@ -77,6 +88,7 @@ export class Persistence implements PersistenceOffer, Parts {
       this.useFolder(config.get('dir'));
       if (this.folder !== '') await this.restore();
       else if (config.get('appendonly')) throw new Error(`appendonly: ${MEMORY_ONLY}`);
+      else if (config.get('preload-file')) throw new Error(`preload-file: ${MEMORY_ONLY}`);
     } catch (error) {
       throw new StartupError(reasonOf(error));
     }
@@ -181,7 +193,10 @@ export class Persistence implements PersistenceOffer, Parts {
     let hasMore = false;
     engine.turn(() => {
       loading.isActive = false;
-      hasMore = runSlice(engine.clock, () => engine.keyspace.expiry.sweepNext() > 0);
+      const { expiry, stats } = engine.keyspace;
+      const before = stats.expiredKeys;
+      hasMore = runSlice(engine.clock, () => expiry.sweepNext() > 0);
+      loading.noteExpired(stats.expiredKeys - before);
       loading.isActive = true;
     });
     return hasMore;

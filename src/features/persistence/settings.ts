@@ -11,7 +11,7 @@ import {
   yesNo,
 } from '../../engine/settings/setting';
 
-function fileName(name: string, declaration: Parameters<typeof text>[0]): Setting<string> {
+export function fileName(name: string, declaration: Parameters<typeof text>[0]): Setting<string> {
   return {
     ...text(declaration),
     parse(value) {
@@ -54,6 +54,16 @@ export const settings = {
     default: true,
     access: 'fixed',
   }),
+  'rdb-key-save-delay': integer({
+    summary: 'For tests: the microseconds that a background snapshot takes at least for each key.',
+    default: 0,
+    max: INT32_MAX,
+  }),
+  'key-load-delay': integer({
+    summary: 'For tests: the microseconds that loading a large snapshot takes at least for each key.',
+    default: 0,
+    max: INT32_MAX,
+  }),
   appendonly: yesNo({ summary: 'Whether to log every write, and start from that log.', default: false }),
   appendfsync: oneOf(['everysec', 'always', 'no'], {
     summary: 'When the log is forced to disk: each second, before each reply, or when the system likes.',
@@ -68,6 +78,18 @@ export const settings = {
     summary: "How the names of the log's files start.",
     default: 'appendonly.aof',
     access: 'fixed',
+  }),
+  'preload-file': custom({
+    summary:
+      "Starts from this in place of the server's own files: rdb:PATH, or aof:PATH of a log or its manifest.",
+    default: '',
+    access: 'fixed',
+    parse(value) {
+      if (!/^((rdb|aof):.+)?$/.test(value))
+        throw new SettingError('argument must be in the format rdb:<path> or aof:<path>');
+      return value;
+    },
+    format: (value) => value,
   }),
   'aof-load-truncated': yesNo({
     summary: 'Whether a log that ends in mid-command is cut and loaded, rather than refused.',

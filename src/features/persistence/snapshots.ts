@@ -10,6 +10,7 @@ import { audiencesFor, MAYFLY } from '../../store/rdb/versions';
 import type { SnapshotTaking, SnapshotTarget } from '../offers/persistence';
 import type { TransactionsOffer } from '../offers/transactions';
 import type { Host } from './host';
+import { Pace } from './pace';
 
 /** How many chunks the scan may get ahead of its target. */
 const MAX_CHUNKS_AHEAD = 8;
@@ -70,7 +71,7 @@ export class Snapshots implements SnapshotTaking {
   /** Writes a snapshot before it returns. */
   writeNow(emit: (chunk: Buffer) => void, aux?: AuxFields): void {
     if (this.engine.suspension.client) throw new Error('a script is in the middle of its work');
-    writeSnapshot(this.engine.keyspace, this.options(aux), emit);
+    writeSnapshot(this.engine.keyspace, this.options({ aux }), emit);
   }
 
   toBuffer(aux?: AuxFields): Buffer {
@@ -122,15 +123,15 @@ export class Snapshots implements SnapshotTaking {
     for (const control of this.controls) control.abort(new Error('The server has stopped'));
   }
 
-  private options(extra: AuxFields = {}): SnapshotOptions {
+  private options({ aux, audience, isUncompressed }: Omit<SnapshotTarget, 'write'>): SnapshotOptions {
     const { config, modules } = this.engine;
     const saved = modules.saveSnapshot();
     return {
       ...BARE,
       ...saved,
-      aux: { ...saved.aux, ...extra },
-      audiences: audiencesFor(config.get('rdb-dialect')),
-      compresses: config.get('rdbcompression'),
+      aux: { ...saved.aux, ...aux },
+      audiences: audience ? [audience] : audiencesFor(config.get('rdb-dialect')),
+      compresses: config.get('rdbcompression') && !isUncompressed,
       checksums: config.get('rdbchecksum'),
     };
   }
@@ -148,7 +149,7 @@ export class Snapshots implements SnapshotTaking {
       control.signal.throwIfAborted();
       const target = begin();
       delivery = new Delivery(target, control, () => this.wake?.());
-      await this.scan(new LiveSnapshot(this.engine.keyspace, this.options(target.aux)), delivery, control);
+      await this.scan(new LiveSnapshot(this.engine.keyspace, this.options(target)), delivery, control);
     } finally {
       queueMicrotask(() => this.startNext());
     }
@@ -188,6 +189,7 @@ export class Snapshots implements SnapshotTaking {
   private async feed(snapshot: LiveSnapshot, delivery: Delivery, signal: AbortSignal): Promise<void> {
     const { clock } = this.engine;
     const mustWait = (): boolean => delivery.ahead >= MAX_CHUNKS_AHEAD && !snapshot.isExpediting;
+    const pace = new Pace(this.engine, 'rdb-key-save-delay');
     let isDone = false;
     const step = (): boolean => {
       const hasRoom = delivery.ahead < MAX_CHUNKS_AHEAD;
@@ -204,6 +206,7 @@ export class Snapshots implements SnapshotTaking {
       signal.throwIfAborted();
       runSlice(clock, step, this.isExpiryBehind ? YIELDING_SLICE_MS : SLICE_MS);
       if (!snapshot.isExpediting) this.releasePostponed();
+      await pace.keep(snapshot.writtenKeys, () => signal.aborted || snapshot.isExpediting);
     }
   }
 

@@ -10,27 +10,36 @@ import type { AppendLog } from './log/append-log';
 import { loadLog } from './log/load';
 import { LogFolder } from './log/log-folder';
 import type { Parts } from './parts';
+import { preload, preloadPathOf } from './preload';
 
 /** With the log on, its files come first; where it has none yet, it begins with the snapshot's data. */
 export function* restoreData(parts: Parts, dump: DumpFile, log: AppendLog, progress: Progress): Steps {
   const { engine } = parts;
-  const isLogged = engine.config.get('appendonly');
+  const { config, keyspace } = engine;
+  const isLogged = config.get('appendonly');
   yield* dump.reserve();
   if (isLogged) yield* log.lockFolder();
-  const paths = isLogged ? logFilesIn(log.openFolder()) : [];
-  if (paths.length > 0) {
+  const folder = isLogged ? log.openFolder() : undefined;
+  const paths = folder ? logFilesIn(folder) : [];
+  const named = preloadPathOf(config.get('preload-file'));
+  const isPreloaded = named !== undefined && named !== folder?.manifestPath;
+  const source = isPreloaded ? named : paths.length > 0 ? 'the append-only log' : dump.exists && dump.path;
+  if (source) engine.log.info(`Server initialized, and loading ${source}`);
+
+  if (isPreloaded) {
+    yield* preload(parts, named, progress);
+  } else if (paths.length > 0) {
     refuseStaleLog(dump, paths);
     yield* loadLog(parts, paths, progress);
-  } else if (dump.exists) {
+  } else if (source) {
     yield* dump.load(progress);
   }
-  if (isLogged) log.resume();
+  if (isLogged) log.resume(isPreloaded);
   else warnOfIgnoredLog(parts);
-  dump.markClean();
-  if (progress.size > 0) {
-    const keys = engine.keyspace.databases.reduce((sum, db) => sum + db.table.size, 0);
-    engine.log.info(`Loaded ${keys} keys from ${paths.length > 0 ? 'the append-only log' : dump.path}`);
-  }
+  // Preloaded data is not in the snapshot file yet.
+  if (!isPreloaded) dump.markClean();
+  const keys = keyspace.databases.reduce((sum, db) => sum + db.table.size, 0);
+  if (progress.size > 0) engine.log.info(`Loaded ${keys} keys from ${source}`);
 }
 
 /** The start-up line about what a crash could lose. */

@@ -35,8 +35,8 @@ export class DurabilityWaits {
     const { log, replicas } = this;
     const { blocking, dispatcher } = this.engine;
     if (wantsLocal && !log.isOn) throw LOG_IS_OFF;
-    const { position } = log;
-    const countReplicas = replicas.counter('syncedOffset');
+    const position = log.positionFor(client);
+    const countReplicas = replicas.counter(client, 'syncedOffset');
     const isMet = (): boolean =>
       (!wantsLocal || log.isDurable(position)) && countReplicas() >= wantedReplicas;
     const answer = (): void => {

@@ -56,8 +56,9 @@ export class Failover {
     this.timer = engine.clock.at(until, () =>
       engine.turn(() => {
         if (this.state !== 'waiting-for-sync') return;
-        if (isForced && target) this.handOver(target);
-        else this.abort('no replica caught up in time');
+        if (!isForced || !target) return this.abort('no replica caught up in time');
+        engine.log.warn(`FAILOVER to ${target.host}:${target.port} time out exceeded, failing over.`);
+        this.handOver(target);
       }),
     );
   }
@@ -91,7 +92,7 @@ export class Failover {
     this.stop();
     this.state = 'failover-in-progress';
     this.replication.follow(address, (isAccepted) =>
-      isAccepted ? this.end() : this.abort('the replica refused'),
+      isAccepted ? this.end() : this.abort('Failover target rejected psync request'),
     );
   }
 

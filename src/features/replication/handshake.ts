@@ -8,8 +8,8 @@ import type { Host } from './host';
 import type { PagedBytes } from './paged-bytes';
 import { ID_LENGTH } from './protocol';
 
-/** Valkey sends deadlines of hash fields only to replicas that name a version that can read them. */
-const VALKEY_VERSION = '9.0.0';
+/** Valkey writes its snapshot in the format of the version that a replica names. */
+const VALKEY_VERSION = '9.2.0';
 
 export type Agreement =
   | { readonly isFull: true; readonly id: string; readonly offset: number }
@@ -32,7 +32,7 @@ export async function introduce(
   const facts = [
     ['listening-port', config.get('replica-announce-port') || ownPort],
     ...(host ? [['ip-address', host]] : []),
-    ['capa', 'eof', 'capa', 'psync2'],
+    ['capa', 'eof', 'capa', 'psync2', 'capa', 'mayfly'],
     ['version', VALKEY_VERSION],
   ];
   for (const words of facts) await channel.ask('REPLCONF', ...words).catch(tolerateRefusal);
@@ -49,11 +49,20 @@ export async function negotiate(channel: Channel, history: History, handsOver: b
   throw new Error('the answer to PSYNC makes no sense');
 }
 
-/** Receives a whole snapshot into `bytes`, and returns its size. */
-export async function receiveSnapshot(channel: Channel, bytes: PagedBytes): Promise<number> {
+/** A snapshot that is being received. */
+export interface Arrival {
+  readonly bytes: PagedBytes;
+  /** -1 unless the primary has said. */
+  totalBytes: number;
+}
+
+/** Receives a whole snapshot, and returns its size. */
+export async function receiveSnapshot(channel: Channel, arrival: Arrival): Promise<number> {
+  const { bytes } = arrival;
   const [, length, mark] = /^\$(?:(\d{1,16})|EOF:(.{40}))$/.exec(await channel.readLine()) ?? [];
   if (!length && !mark) throw new Error('the primary sent no snapshot');
   const limit = mark ? Infinity : Number(length);
+  if (!mark) arrival.totalBytes = limit;
   const tail = (): string =>
     Buffer.concat(bytes.views(Math.max(0, bytes.end - ID_LENGTH), bytes.end)).toString('latin1');
   while (mark ? tail() !== mark : bytes.end < limit) {

@@ -5,6 +5,7 @@ import type { PersistenceOffer } from '../offers/persistence';
 import type { settings } from './settings';
 
 export type Host = Uses<
+  | 'registry'
   | 'clock'
   | 'random'
   | 'log'

@@ -1,7 +1,7 @@
 import { defineModule } from '../../engine/module';
 import * as commands from './commands';
 import type { Host, Offers } from './host';
-import { describeReplication } from './info';
+import { describeBuffers, describeReplication } from './info';
 import { Replication } from './replication';
 import { settings } from './settings';
 
@@ -12,9 +12,7 @@ export const replication = defineModule({
   commands,
   group: 'server',
   info: {
-    Memory: ({ history: { backlog } }) => ({
-      mem_replication_backlog: backlog ? backlog.end - backlog.start : 0,
-    }),
+    Memory: describeBuffers,
     Stats: ({ replicas }) => ({ ...replicas.counts }),
     Replication: describeReplication,
   },

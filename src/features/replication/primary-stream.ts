@@ -92,6 +92,7 @@ export class PrimaryStream implements Link {
     for (let sinceTurn = 0; ; ) {
       const chunk = await this.channel.read();
       engine.stats.inputBytes += chunk.length;
+      this.replicas.counts.total_net_repl_input_bytes += chunk.length;
       this.input.append(new Block(chunk), 0, chunk.length);
       await inTurn(engine, () => this.apply());
       while (client.holds !== 0) {

@@ -3,6 +3,7 @@ import { encodeRequests } from '../../resp/client';
 
 /** The hex digits of a history's name, and of the mark that ends a snapshot of unknown length. */
 export const ID_LENGTH = 40;
+export const ID_PATTERN: RegExp = /^\w{40}$/;
 /** Keeps a link alive where no command may be sent. */
 export const KEEP_ALIVE: Buffer = Buffer.from('\n');
 

@@ -1,24 +1,23 @@
 import type { Client } from '../../engine/client';
 import type { Link } from '../../engine/clients/link';
 import type { NetworkOffer } from '../offers/network';
+import type { Release } from './foreign/release';
+import { Screen } from './foreign/screen';
+import type { Strangers } from './foreign/strangers';
 import type { Host } from './host';
+import type { Introduction } from './introduction';
 import type { PagedBytes } from './paged-bytes';
 import { KEEP_ALIVE } from './protocol';
 
 /** The most that is handed to the socket at once, which bounds the pause for encrypting it. */
 const MAX_WRITE_BYTES = 1024 * 1024;
+/** The same for reading it over. */
+const MAX_SCREENED_BYTES = 256 * 1024;
 
-/** What a client has said of itself with REPLCONF. */
-export class Introduction {
-  host: string | undefined = undefined;
-  port = 0;
-  /** Takes a snapshot that ends with a mark, in place of one that starts with its length. */
-  takesEndMark = false;
-  /** Takes a new name for the history in the answer to PSYNC. */
-  takesNewId = false;
-  wantsStream = true;
-  wantsKeys = true;
-  wantsFunctions = true;
+/** Bytes of snapshots and streams, under INFO's names. */
+export interface Traffic {
+  total_net_repl_input_bytes: number;
+  total_net_repl_output_bytes: number;
 }
 
 /** Redis's names, as INFO shows them. */
@@ -34,6 +33,11 @@ export class Replica {
   syncedOffset = -1;
   /** It finds a snapshot's end mark only if nothing follows, so the stream waits for its first report. */
   awaitsFirstAck = false;
+  /** Set for a Redis or a Valkey, which cannot be sent everything. */
+  readonly release: Release | undefined;
+  /** If it was cut off for a write that it cannot take: an offset after that write. */
+  barredOffset: number | undefined = undefined;
+  private readonly screen: Screen | undefined;
   private readonly link: Link;
   /** In elapsed milliseconds. */
   private heardAt = 0;
@@ -49,8 +53,12 @@ export class Replica {
     readonly client: Client,
     readonly introduction: Introduction,
     readonly reports: boolean,
+    private readonly traffic: Traffic,
+    strangers: Strangers,
   ) {
     this.link = client.link as Link;
+    this.release = strangers.identify(introduction, this.host);
+    this.screen = this.release && new Screen(engine, client, this.release);
     this.hear();
   }
 
@@ -96,9 +104,16 @@ export class Replica {
     const { client, sentOffset } = this;
     if (client.isClosed || sentOffset >= backlog.end) return;
     if (this.isFollowing && this.writes === 0) {
-      this.sentOffset = Math.min(backlog.end, sentOffset + MAX_WRITE_BYTES);
+      const end = Math.min(backlog.end, sentOffset + (this.screen ? MAX_SCREENED_BYTES : MAX_WRITE_BYTES));
+      const chunks = backlog.views(sentOffset, end);
+      const objection = this.screen?.objectionTo(chunks);
+      if (objection) {
+        this.barredOffset = end;
+        return this.drop(objection);
+      }
+      this.sentOffset = end;
       this.sendingOffset = sentOffset;
-      this.write(backlog.views(sentOffset, this.sentOffset), () => {
+      this.write(chunks, () => {
         this.sendingOffset = Infinity;
         this.catchUp(backlog);
       });
@@ -124,7 +139,13 @@ export class Replica {
     this.link.destroy();
   }
 
+  /** In place of the answer to PSYNC. After this error alone, Redis logs the reason and tries again later. */
+  turnAway(reason: string): void {
+    this.send(`-NOMASTERLINK ${reason}\r\n`).then(() => this.link.destroy());
+  }
+
   private write(chunks: readonly Buffer[], onSent: () => void): void {
+    for (const { length } of chunks) this.traffic.total_net_repl_output_bytes += length;
     this.writes++;
     this.link.send(chunks, () => {
       this.writes--;

@@ -9,10 +9,13 @@ import { Hook } from '../../base/hook';
 import type { Timer } from '../../base/time/clock';
 import type { Client } from '../../engine/client';
 import type { EffectSink } from '../../engine/effects/effects';
+import { LastWrites } from '../../engine/effects/last-writes';
+import { Strangers } from './foreign/strangers';
 import { FullSync } from './full-sync';
 import type { History } from './history';
 import type { Host, Offers } from './host';
-import { Introduction, Replica } from './replica';
+import { Introduction } from './introduction';
+import { Replica, type Traffic } from './replica';
 
 /** The state that a replica says it is in. */
 export interface Position {
@@ -20,7 +23,9 @@ export interface Position {
   readonly offset: number;
 }
 
-export class SyncCounts {
+export class SyncCounts implements Traffic {
+  total_net_repl_input_bytes = 0;
+  total_net_repl_output_bytes = 0;
   sync_full = 0;
   sync_partial_ok = 0;
   sync_partial_err = 0;
@@ -29,9 +34,13 @@ export class SyncCounts {
 export class Replicas {
   /** A replica has reported, come online or gone. */
   readonly changed: Hook = new Hook();
-  counts: SyncCounts = new SyncCounts();
+  readonly counts: SyncCounts = new SyncCounts();
   /** The end of the last write. After it, the stream has only pings and requests for reports. */
   writtenOffset = 0;
+  readonly strangers: Strangers;
+  private readonly lastWrites = new LastWrites();
+  /** By the name of a release, the offset before which the backlog holds a write that it cannot take. */
+  private readonly barriers = new Map<string, Position>();
   private readonly byClient = new Map<Client, Replica>();
   private readonly introductions = new WeakMap<Client, Introduction>();
   private readonly fullSync: FullSync;
@@ -42,6 +51,7 @@ export class Replicas {
     private readonly offers: Offers,
     private readonly history: History,
   ) {
+    this.strangers = new Strangers(engine.config);
     this.fullSync = new FullSync(engine, offers.persistence.snapshots, history, () => this.review());
     engine.hooks.reset.add((client) => this.remove(client));
     engine.hooks.shutdown.add(this.flush);
@@ -61,6 +71,12 @@ export class Replicas {
     return this.all.filter((replica) => replica.isFollowing && test(replica)).length;
   }
 
+  /** How far a replica must have got to have all of this client's writes. */
+  offsetFor(client: Client): number {
+    // Offsets may have gone back since, with another primary's history.
+    return Math.min(this.lastWrites.endFor(client), this.writtenOffset);
+  }
+
   introductionOf(client: Client): Introduction {
     const introduction = this.introductions.get(client) ?? new Introduction();
     this.introductions.set(client, introduction);
@@ -75,6 +91,8 @@ export class Replicas {
       client,
       this.introductionOf(client),
       position !== undefined,
+      this.counts,
+      this.strangers,
     );
     client.kind = 'replica';
     client.mutedReplies = Infinity;
@@ -99,6 +117,7 @@ export class Replicas {
     if (!backlog) return;
     backlog.append(block, start, length);
     this.writtenOffset = backlog.end;
+    this.lastWrites.note(this.engine.dispatcher.current, backlog.end);
     this.flushSoon();
   };
 
@@ -118,7 +137,9 @@ export class Replicas {
 
   private synchronize(replica: Replica, position: Position | undefined): void {
     const { engine, history, counts } = this;
-    const canContinue = position !== undefined && this.canContinue(position);
+    const canContinue = position !== undefined && this.canContinue(replica, position);
+    const obstacle = !canContinue && this.fullSync.knownObstacleFor(replica);
+    if (obstacle) return replica.turnAway(obstacle);
     engine.log.info(
       `The replica at ${replica.client.link?.address} gets ${canContinue ? 'what it missed' : 'a snapshot'}`,
     );
@@ -135,8 +156,10 @@ export class Replicas {
     }
   }
 
-  /** One that would start over its buffer limit would be dropped, and come back, for ever. */
-  private canContinue({ id, offset }: Position): boolean {
+  /** One that would start over its buffer limit, or before a barrier, would be dropped, and come back, for ever. */
+  private canContinue({ release }: Replica, { id, offset }: Position): boolean {
+    const barrier = release && this.barriers.get(release.name);
+    if (barrier?.id === this.history.id && offset < barrier.offset) return false;
     return (
       this.history.continues(id, offset) &&
       this.history.offset - offset < this.offers.network.replicaLimitBytes
@@ -144,7 +167,10 @@ export class Replicas {
   }
 
   private remove(client: Client): void {
+    const { release, barredOffset } = this.byClient.get(client) ?? {};
     if (!this.byClient.delete(client)) return;
+    if (release && barredOffset)
+      this.barriers.set(release.name, { id: this.history.id, offset: barredOffset });
     // After RESET it would get replies in the middle of its stream.
     if (!client.isClosed) client.link?.destroy();
     this.changed.emit();

@@ -12,7 +12,7 @@ import { Failover } from './failover';
 import { History } from './history';
 import type { Host, Offers } from './host';
 import { LocalDeadlines } from './local-deadlines';
-import { PING } from './protocol';
+import { ID_PATTERN, PING } from './protocol';
 import {
   redirecting,
   redirectionTo,
@@ -162,7 +162,8 @@ export class Replication implements ReplicationOffer {
   /** The aux fields by which a snapshot says where in the stream it stands. */
   describePosition(): Fields {
     const { history, engine } = this;
-    if (!history.backlog) return {};
+    // In the middle of a transaction, the data is ahead of the stream.
+    if (!history.backlog || engine.effects.replicas.commandCount > 0) return {};
     return {
       'repl-stream-db': this.isReplica ? history.databaseId : engine.effects.replicas.databaseId,
       // A snapshot cannot say whose a deadline is, so a restart with local ones must sync in full.
@@ -178,7 +179,7 @@ export class Replication implements ReplicationOffer {
   }
 
   resetStats(): void {
-    this.replicas.counts = new SyncCounts();
+    Object.assign(this.replicas.counts, new SyncCounts());
   }
 
   private applyRole(): void {
@@ -258,13 +259,20 @@ export class Replication implements ReplicationOffer {
     this.forgetHistory();
   }
 
-  /** A replica that starts from a snapshot asks only for what came after it. A log goes on beyond its base. */
+  /**
+   * A replica that starts from a snapshot asks only for what came after it. A primary lets the replicas go on that
+   * stand at its snapshot, under a new name, since others may have had writes that it has lost.
+   */
   private resumeHistory(aux: ReadonlyMap<string, string>): void {
-    const { config } = this.engine;
-    const [id, offset] = [aux.get('repl-id'), Number(aux.get('repl-offset'))];
-    if (!id || !Number.isSafeInteger(offset) || this.offers.persistence.wantsLog || !config.get('replicaof'))
-      return;
-    this.history.begin(id, offset);
-    this.history.databaseId = streamDatabaseOf(aux);
+    const { history, engine } = this;
+    const [id = '', offset] = [aux.get('repl-id'), Number(aux.get('repl-offset'))];
+    if (!ID_PATTERN.test(id) || !Number.isSafeInteger(offset) || offset < 0) return;
+    history.begin(id, offset);
+    history.databaseId = streamDatabaseOf(aux);
+    if (engine.config.get('replicaof')) return;
+    history.branch();
+    this.replicas.writtenOffset = offset;
+    // Now, so that the stream has what came due while the server was down.
+    this.applyRole();
   }
 }

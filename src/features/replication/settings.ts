@@ -9,6 +9,7 @@ import {
   text,
   yesNo,
 } from '../../engine/settings/setting';
+import { VERSION_PATTERN } from './foreign/release';
 
 /** A name or an IP address. It is shown in INFO and written to config files as it is. */
 export const HOST_PATTERN: RegExp = /^[\w.:%-]{1,255}$/;
@@ -105,6 +106,17 @@ export const settings = {
     default: 10,
     max: INT32_MAX,
     aliases: ['min-slaves-max-lag'],
+  }),
+  'repl-redis-version': custom({
+    summary:
+      'The version of the replicas that are Redis, which do not tell it. They are cut off from what is newer.',
+    default: 'auto',
+    parse(value) {
+      if (!/^auto$/i.test(value) && !VERSION_PATTERN.test(value))
+        throw new SettingError('takes auto, or a version such as 8.6');
+      return value.toLowerCase();
+    },
+    format: (value) => value,
   }),
   'tls-replication': yesNo({
     summary: 'Whether a replica connects to its primary with TLS.',

@@ -8,9 +8,10 @@ import { reasonOf } from '../../engine/shared/failures';
 import type { ByteSource } from '../../store/rdb/reader';
 import type { Address } from '../offers/network';
 import { Channel, Refusal } from './channel';
-import { introduce, negotiate, receiveSnapshot } from './handshake';
+import { type Arrival, introduce, negotiate, receiveSnapshot } from './handshake';
 import type { History } from './history';
 import type { Host, Offers } from './host';
+import { LinkRecord } from './link-record';
 import { PagedBytes } from './paged-bytes';
 import { Divergence, inTurn, PrimaryStream } from './primary-stream';
 import { KEEP_ALIVE } from './protocol';
@@ -28,9 +29,8 @@ export class Upstream {
   state: UpstreamState = 'connect';
   stream: PrimaryStream | undefined = undefined;
   /** What has come of the snapshot that is being received. */
-  received: PagedBytes | undefined = undefined;
-  /** In elapsed milliseconds; undefined if the link has never been up. */
-  downSince: number | undefined = undefined;
+  arrival: Arrival | undefined = undefined;
+  readonly record: LinkRecord;
   /** Whether the data is being replaced by the primary's. */
   isInstalling = false;
   private channel: Channel | undefined = undefined;
@@ -49,6 +49,7 @@ export class Upstream {
     private readonly replicas: Replicas,
     private onHandOver?: (isAccepted: boolean) => void,
   ) {
+    this.record = new LinkRecord(engine.clock);
     this.timer = engine.clock.soon(() => this.connect());
   }
 
@@ -72,7 +73,7 @@ export class Upstream {
       engine.log.warn(`No link to the primary at ${address.host}:${address.port}: ${reason}`);
     }
     this.lastFailure = reason;
-    if (this.stream) this.downSince = engine.clock.elapsedMs();
+    if (this.stream) this.record.wentDown();
     const isLoading = this.state === 'sync' && !this.channel?.isListening;
     this.retryMs = Math.min(retryMs * 2, isLoading ? MAX_SNAPSHOT_RETRY_MS : MAX_RETRY_MS);
     this.stop();
@@ -85,12 +86,13 @@ export class Upstream {
     this.attempt.abort();
     this.stream?.destroy();
     this.channel?.close();
-    this.stream = this.channel = this.received = undefined;
+    this.stream = this.channel = this.arrival = undefined;
     this.state = 'connect';
   }
 
   private connect(): void {
     this.timer?.cancel();
+    this.record.attempted();
     this.attempt = new AbortController();
     const { signal } = this.attempt;
     this.follow(signal).catch((error) => {
@@ -135,6 +137,7 @@ export class Upstream {
     signal.throwIfAborted();
     this.stream = new PrimaryStream(engine, offers, channel, history, replicas);
     this.state = 'connected';
+    this.record.cameUp();
     this.retryMs = FIRST_RETRY_MS;
     this.lastFailure = '';
     const how = agreement.isFull ? 'a snapshot' : 'where it left off';
@@ -159,8 +162,9 @@ export class Upstream {
     const { loading } = persistence;
     this.state = 'sync';
     const received = new PagedBytes();
-    this.received = received;
-    const size = await receiveSnapshot(channel, received);
+    this.arrival = { bytes: received, totalBytes: -1 };
+    const size = await receiveSnapshot(channel, this.arrival);
+    this.replicas.counts.total_net_repl_input_bytes += received.end;
     const [keepOnDisk, dataset] = await Promise.all([
       persistence.receive(received.views(0, size), signal),
       loading.read(sourceOver(received, size), signal),
@@ -173,7 +177,12 @@ export class Upstream {
       } finally {
         this.isInstalling = false;
       }
-      this.received = undefined;
+      this.arrival = undefined;
+      const addresses = [
+        `${this.address.host}:${this.address.port}`,
+        this.offers.network.peerOf(channel.socket).address,
+      ];
+      this.replicas.strangers.notePrimary(addresses, dataset.aux);
       this.replicas.dropAll('the data here has been replaced');
       history.begin(id, offset);
       history.databaseId = streamDatabaseOf(dataset.aux);

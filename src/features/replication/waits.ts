@@ -10,10 +10,7 @@ interface Stream {
   readonly failover: { readonly isUnderWay: boolean };
 }
 
-/**
- * The clients in WAIT, and the replicas' part in WAITAOF. Both wait for all writes so far, whoever made them:
- * that is never less than Redis promises, and spares every command the upkeep of an offset for its client.
- */
+/** The clients in WAIT, and the replicas' part in WAITAOF. */
 export class ReplicaWaits {
   private readonly checks = new Set<() => void>();
   /** The end of the last request for reports. */
@@ -31,7 +28,7 @@ export class ReplicaWaits {
   /** Replies now, or parks the client until enough replicas have the writes or the time is `until`. */
   wait(client: Client, wanted: number, until: number): void {
     const { blocking } = this.engine;
-    const count = this.counter('ackedOffset');
+    const count = this.counter(client, 'ackedOffset');
     const answer = (): void => client.reply.integer(count());
     if (count() >= wanted || !client.mayBlock) return answer();
     const check = (): void => {
@@ -50,10 +47,10 @@ export class ReplicaWaits {
     this.askedOffset = history.offset;
   }
 
-  /** Returns a count of the replicas that have got this far with all that has been written up to now. */
-  counter(progress: 'ackedOffset' | 'syncedOffset'): () => number {
+  /** Returns a count of the replicas that have got this far with all that the client has written up to now. */
+  counter(client: Client, progress: 'ackedOffset' | 'syncedOffset'): () => number {
     const { replicas } = this.replication;
-    const { writtenOffset } = replicas;
-    return () => replicas.count((replica) => replica.reports && replica[progress] >= writtenOffset);
+    const offset = replicas.offsetFor(client);
+    return () => replicas.count((replica) => replica.reports && replica[progress] >= offset);
   }
 }

@@ -2,6 +2,7 @@
 
 import { ReplyError } from '../../base/errors';
 import type { Timer } from '../../base/time/clock';
+import { sleep } from '../../base/time/slices';
 import type { Wait } from '../../engine/blocking/wait';
 import type { Client } from '../../engine/client';
 import type { Fields } from '../../engine/modules/declaration';
@@ -79,7 +80,7 @@ export class Shutdown {
       while (replication.laggingReplicas().length > 0 && clock.elapsedMs() < until) {
         pause.begin('close', 'write');
         replication.requestReports();
-        await this.nextCheck();
+        await sleep(clock, CHECK_INTERVAL_MS);
       }
       this.warnOfLag();
       persistence.end();
@@ -145,12 +146,6 @@ export class Shutdown {
       this.offers.replication.requestReports();
     else if (this.finish(options)) this.stop();
     else this.abort();
-  }
-
-  private nextCheck(): Promise<void> {
-    return new Promise((resolve) => {
-      const timer = this.engine.clock.every(CHECK_INTERVAL_MS, () => resolve(timer.cancel()));
-    });
   }
 
   private warnOfLag(): void {

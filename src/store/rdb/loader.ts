@@ -250,6 +250,9 @@ export class RdbLoader {
     if (input.version < FIRST_VERSION_WITH_CHECKSUM) return;
     const actual = input.checksum();
     const stated = input.raw(CHECKSUM_BYTES).view();
-    ensure(!this.checksums || stated.equals(actual) || !stated.some(Boolean), 'its checksum is wrong');
+    ensure(
+      !this.checksums || stated.equals(actual) || !stated.some(Boolean),
+      'its checksum is wrong (CRC error)',
+    );
   }
 }

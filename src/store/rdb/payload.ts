@@ -61,7 +61,7 @@ export function dumpValue(
   audiences: readonly Audience[] = [MAYFLY],
 ): Buffer {
   const survey = new Survey(audiences.map((audience) => ({ audience, version: Format.Common })));
-  survey.note(entry);
+  survey.noteValue(entry);
   const { audience, version } = survey.best();
   const out = new RdbWriter(compresses, isValkeyVersion(audience.newest));
   finish(writeValue(out, entry, audience));

@@ -26,9 +26,13 @@ export class Survey<Candidate extends Draft> {
   constructor(public drafts: readonly Candidate[]) {}
 
   note(entry: Entry): void {
-    const table = tableOf(entry);
-    this.require(entry, formsOf(table.types.of(entry), entry));
-    if (table.isBlessed(entry)) this.require(entry, BLESSING);
+    this.noteValue(entry);
+    if (tableOf(entry).isBlessed(entry)) this.require(entry, BLESSING);
+  }
+
+  /** For a payload, which says nothing about the key. */
+  noteValue(entry: Entry): void {
+    this.require(entry, formsOf(tableOf(entry).types.of(entry), entry));
   }
 
   private require(entry: Entry, forms: Forms): void {

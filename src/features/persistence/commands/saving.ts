@@ -5,6 +5,7 @@ import type { Persistence } from '../persistence';
 
 const SAVING = Flag.Admin | Flag.NoScript | Flag.NoAsyncLoading;
 const IN_PROGRESS = new ReplyError('ERR Background save already in progress');
+const NOTHING_TO_CANCEL = new ReplyError('ERR Background saving is currently not in progress or scheduled');
 const REWRITING = new ReplyError(
   "ERR Another child process is active (AOF?): can't BGSAVE right now. Use BGSAVE SCHEDULE in order to schedule a BGSAVE whenever possible.",
 );
@@ -21,11 +22,21 @@ export const save = command({
   },
 });
 
+/** Returns the reply. */
+function cancel({ dump }: Persistence): string {
+  const { isScheduled, task } = dump;
+  if (!task.isRunning && !isScheduled) throw NOTHING_TO_CANCEL;
+  dump.isScheduled = false;
+  task.cancel();
+  return task.isRunning ? 'Background saving cancelled' : 'Scheduled background saving cancelled';
+}
+
 export const bgsave = command({
-  syntax: 'BGSAVE [SCHEDULE]',
-  summary: 'Saves a snapshot of this moment in the background.',
+  syntax: 'BGSAVE [SCHEDULE | CANCEL]',
+  summary: 'Saves a snapshot of this moment in the background, or calls that off.',
   flags: SAVING,
   run({ reply, transaction }, args, persistence: Persistence) {
+    if (args.count === 2 && args.is(1, 'CANCEL')) return reply.simple(cancel(persistence));
     const maySchedule = args.count === 2 && args.is(1, 'SCHEDULE');
     if (args.count > 1 && !maySchedule) throw SYNTAX_ERROR;
     requireFolder(persistence.engine.config);

@@ -7,6 +7,7 @@
 import { openSync } from 'node:fs';
 import { Hook } from '../../../base/hook';
 import { nextTurn } from '../../../base/time/slices';
+import type { Client } from '../../../engine/client';
 import type { Fields } from '../../../engine/modules/declaration';
 import { SettingError } from '../../../engine/settings/setting';
 import { reasonOf } from '../../../engine/shared/failures';
@@ -22,11 +23,10 @@ import { Task } from '../task';
 import { Appender } from './appender';
 import { LogHealth } from './health';
 import { LogFolder } from './log-folder';
-import type { Part } from './manifest';
+import { BASE_AUX, type Part } from './manifest';
 
 const SYNC_INTERVAL_MS = 1000;
 const MAX_RETRY_MS = 10 * 60 * 1000;
-const BASE_AUX = { 'aof-base': 1 };
 
 export class AppendLog implements SnapshotHome, LogProgress {
   readonly advanced: Hook = new Hook();
@@ -64,8 +64,20 @@ export class AppendLog implements SnapshotHome, LogProgress {
     return this.state !== 'off';
   }
 
+  get filePrefix(): string {
+    return this.engine.config.get('appendfilename');
+  }
+
   get position(): number {
     return this.appender.appendedBytes;
+  }
+
+  get pendingBytes(): number {
+    return this.appender.pendingBytes;
+  }
+
+  positionFor(client: Client): number {
+    return this.appender.lastWrites.endFor(client);
   }
 
   isDurable(position: number): boolean {
@@ -100,11 +112,11 @@ export class AppendLog implements SnapshotHome, LogProgress {
     return folder;
   }
 
-  /** Goes on with the log that has just been loaded, or starts one from the data if there is none. */
-  resume(): void {
+  /** Goes on with the log that has just been loaded, or starts one from the data if there is none or it `isOutdated`. */
+  resume(isOutdated = false): void {
     const folder = this.folder as LogFolder;
     folder.lock.confirm();
-    if (!folder.manifest) this.writeBaseNow(folder);
+    if (!folder.manifest || isOutdated) this.writeBaseNow(folder);
     const last = folder.manifest?.increments.at(-1);
     if (last) this.appender.switchTo(openSync(folder.pathOf(last.name), 'a'));
     else this.startIncrement(folder, true);
@@ -156,8 +168,7 @@ export class AppendLog implements SnapshotHome, LogProgress {
     this.folder?.lock.confirm();
     if (this.state === 'on' && !this.appender.syncError) return this.appender.flush();
     this.startOver();
-    this.writeBaseNow(this.folder as LogFolder);
-    this.resume();
+    this.resume(true);
   }
 
   /** The regular work: retrying a write, and the sync of each second. */
@@ -227,7 +238,11 @@ export class AppendLog implements SnapshotHome, LogProgress {
       ...(this.isOn && {
         aof_current_size: this.currentBytes,
         aof_base_size: this.baseBytes,
-        aof_buffer_length: this.appender.pendingBytes,
+        aof_pending_rewrite: Number(this.isScheduled),
+        aof_buffer_length: this.pendingBytes,
+        aof_pending_bio_fsync: Number(this.appender.isSyncing),
+        // No write waits for a sync in the background.
+        aof_delayed_fsync: 0,
       }),
     };
   }

@@ -13,6 +13,7 @@ import { ByteBuffer } from '../../../base/bytes/byte-buffer';
 import type { Timer } from '../../../base/time/clock';
 import type { Client } from '../../../engine/client';
 import type { EffectSink } from '../../../engine/effects/effects';
+import { LastWrites } from '../../../engine/effects/last-writes';
 import type { Host } from '../host';
 import type { Locks } from '../locks/locks';
 
@@ -30,6 +31,8 @@ export class Appender {
   syncedBytes = 0;
   writeError: unknown;
   syncError: unknown;
+  isSyncing = false;
+  readonly lastWrites: LastWrites = new LastWrites();
   private fd: number | undefined;
 
   private readonly pending = new ByteBuffer();
@@ -38,7 +41,6 @@ export class Appender {
   private isHoldingReplies = false;
   /** The background work on descriptors, which is done in order. */
   private background: Promise<void> = Promise.resolve();
-  private isSyncing = false;
   /** Under `always`, the clients whose replies wait for the next commit. */
   private readonly writers = new Set<Client>();
   private attributedBytes = 0;
@@ -193,6 +195,7 @@ export class Appender {
   private readonly append: EffectSink = (block, start, length) => {
     this.pending.append(block, start, length);
     this.appendedBytes += length;
+    this.lastWrites.note(this.engine.dispatcher.current, this.appendedBytes);
     this.timer ??= this.engine.clock.soon(this.commit);
     if (this.pending.length >= EARLY_WRITE_BYTES) this.writeEarly();
   };

@@ -8,11 +8,16 @@ import type { Progress } from '../loading';
 import type { Parts } from '../parts';
 import { Replay } from './replay';
 
-/** Replaces the data with that of a log's files. Throws a `LoadError`. Only a torn tail changes a file. */
-export function* loadLog({ engine, loading }: Parts, paths: readonly string[], progress: Progress): Steps {
+/** Replaces the data with that of a log's files. Throws a `LoadError`. Only cutting a torn tail changes a file. */
+export function* loadLog(
+  { engine, loading }: Parts,
+  paths: readonly string[],
+  progress: Progress,
+  mayCut = true,
+): Steps {
   for (const path of paths) {
     const stats = statSync(path, { throwIfNoEntry: false });
-    if (!stats) throw new LoadError(path, 'the manifest names it, but it is missing');
+    if (!stats) throw new LoadError(path, 'it is missing');
     progress.size += stats.size;
   }
   loading.install(new Dataset());
@@ -21,6 +26,7 @@ export function* loadLog({ engine, loading }: Parts, paths: readonly string[], p
       const replay = new Replay(engine, loading, source);
       yield* replay.run(i === 0, progress);
       if (replay.wholeBytes === source.size) return;
+      if (!mayCut) throw new LoadError(path, 'it ends in mid-command', replay.wholeBytes);
       if (i === paths.length - 1) return cutTornTail(engine, source, replay.wholeBytes);
       throw new LoadError(path, 'it ends in mid-command, and is not the last file', replay.wholeBytes);
     });

@@ -15,9 +15,16 @@ import { LoadError, requireFolder } from '../disk';
 import { replaceFileNow, syncFolder, temporaryPathOf } from '../files';
 import { FileLock } from '../locks/file-lock';
 import type { Parts } from '../parts';
-import { formatManifest, type Manifest, type Part, parseManifest, partsOf } from './manifest';
+import {
+  formatManifest,
+  type Manifest,
+  type Part,
+  type PartKind,
+  parseManifest,
+  partNamed,
+  partsOf,
+} from './manifest';
 
-const SUFFIXES = { base: 'base.rdb', increment: 'incr.aof' };
 const PART_ENDING = /^\.(\d+)\.(base|incr)\.(?:rdb|aof)$/;
 
 /** The log's files on disk. The manifest alone says which of them count, and it is replaced atomically. */
@@ -84,13 +91,13 @@ export class LogFolder {
   }
 
   /** Numbered above every file that is listed or lies about, so that nothing is ever overwritten. */
-  nextPart(kind: keyof typeof SUFFIXES): Part {
+  nextPart(kind: PartKind): Part {
     this.lock.confirm();
     const { base, increments = [] } = this.manifest ?? {};
     const listed = kind === 'base' ? base : increments.at(-1);
     const present = this.partsOnDisk().filter(({ isBase }) => isBase === (kind === 'base'));
     const sequence = 1 + Math.max(listed?.sequence ?? 0, ...present.map((part) => part.sequence));
-    return { name: `${this.prefix}.${sequence}.${SUFFIXES[kind]}`, sequence };
+    return partNamed(this.prefix, kind, sequence);
   }
 
   /** Opens a new, empty increment. The descriptor is the caller's. */

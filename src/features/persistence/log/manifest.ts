@@ -5,6 +5,7 @@
 // The data is the base, then each increment in turn. Type h is for files that only wait to be deleted.
 
 import { quote, splitWords } from '../../../base/bytes/quoting';
+import type { AuxFields } from '../../../store/rdb/records';
 import { LoadError } from '../disk';
 
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
@@ -17,6 +18,16 @@ export interface Part {
 export interface Manifest {
   readonly base?: Part;
   readonly increments: readonly Part[];
+}
+
+const SUFFIXES = { base: 'base.rdb', increment: 'incr.aof' };
+export type PartKind = keyof typeof SUFFIXES;
+
+/** The aux field by which a snapshot says that it is a base. */
+export const BASE_AUX: AuxFields = { 'aof-base': 1 };
+
+export function partNamed(prefix: string, kind: PartKind, sequence: number): Part {
+  return { name: `${prefix}.${sequence}.${SUFFIXES[kind]}`, sequence };
 }
 
 export function partsOf({ base, increments }: Manifest): readonly Part[] {

@@ -59,7 +59,7 @@ export class Replay {
     const start = progress.offset;
     if (isFirst && this.startsWithSnapshot()) {
       const reader = new RdbReader(source);
-      yield* this.loading.loadAndInstall(reader, progress);
+      yield* this.loading.loadAndInstall(reader, progress, true);
       this.wholeBytes = this.offset = reader.offset;
     }
     const block = Block.allocate(Math.min(READ_BYTES, source.size));

@@ -6,7 +6,8 @@ import { command, Flag } from '../../../engine/command';
 import { echo } from '../../../engine/commands/registry';
 import { ADMIN } from '../../../engine/shared/administration';
 import type { Args } from '../../../resp/args';
-import type { Introduction } from '../replica';
+import { VERSION_PATTERN } from '../foreign/release';
+import type { Introduction } from '../introduction';
 import type { Position } from '../replicas';
 import type { Replication } from '../replication';
 import { HOST_PATTERN } from '../settings';
@@ -61,6 +62,14 @@ function readFilter(introduction: Introduction, args: Args, index: number): void
   introduction.wantsFunctions = kinds.length > 0;
 }
 
+function readCapability(introduction: Introduction, args: Args, index: number): void {
+  introduction.takesEndMark ||= args.is(index, 'EOF');
+  introduction.takesNewId ||= args.is(index, 'PSYNC2');
+  introduction.isMayfly ||= args.is(index, 'MAYFLY');
+  if (args.is(index, 'RDB-CHANNEL-REPL') && introduction.leastRedisVersion < '8.0')
+    introduction.leastRedisVersion = '8.0';
+}
+
 function readFact(introduction: Introduction, args: Args, index: number): void {
   const value = index + 1;
   if (args.is(index, 'LISTENING-PORT')) introduction.port = args.integer(value);
@@ -70,9 +79,15 @@ function readFact(introduction: Introduction, args: Args, index: number): void {
     if (!HOST_PATTERN.test(args.text(value))) throw BAD_HOST;
     introduction.host = args.text(value);
   } else if (args.is(index, 'CAPA')) {
-    introduction.takesEndMark ||= args.is(value, 'EOF');
-    introduction.takesNewId ||= args.is(value, 'PSYNC2');
-  } else if (!args.is(index, 'VERSION')) {
+    readCapability(introduction, args, value);
+  } else if (args.is(index, 'RDB-NO-COMPRESS')) {
+    introduction.wantsCompression = args.integerBetween(value, 0, 1) === 0;
+    introduction.leastRedisVersion = '8.6';
+  } else if (args.is(index, 'VERSION')) {
+    if (!VERSION_PATTERN.test(args.text(value)))
+      throw new ReplyError(`ERR Unrecognized version format: ${echo(args.bytes(value))}`);
+    introduction.valkeyVersion = args.text(value);
+  } else {
     throw new ReplyError(`ERR Unrecognized REPLCONF option: ${echo(args.bytes(index))}`);
   }
 }

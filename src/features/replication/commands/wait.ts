@@ -13,7 +13,7 @@ const AOF_ON_REPLICA = new ReplyError(
 
 export const wait = command({
   syntax: 'WAIT numreplicas timeout',
-  summary: 'Waits until some replicas have applied the writes so far, and counts those that have.',
+  summary: "Waits until some replicas have applied this client's writes, and counts those that have.",
   flags: Flag.Blocking,
   categories: ['connection'],
   tips: ['request_policy:all_shards', 'response_policy:agg_min'],
@@ -26,7 +26,7 @@ export const wait = command({
 
 export const waitaof = command({
   syntax: 'WAITAOF numlocal numreplicas timeout',
-  summary: 'Waits until the writes so far are synced to the log, here and on replicas.',
+  summary: "Waits until this client's writes are synced to the log, here and on replicas.",
   flags: Flag.Blocking,
   categories: ['connection'],
   tips: ['request_policy:all_shards', 'response_policy:agg_min'],
