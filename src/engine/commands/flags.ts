@@ -35,6 +35,8 @@ export enum Flag {
   Wrapper = 1 << 22,
   /** May write to a key of another database than the client's. */
   CrossDatabase = 1 << 23,
+  /** Only for a log or a primary: COMMAND leaves it out, and its handler tells clients that it is unknown. */
+  Internal = 1 << 24,
 }
 
 /** Allowed whatever state the data is in. */

@@ -154,7 +154,7 @@ export function subcommandSyntaxError(args: Args): ReplyError {
   );
 }
 
-function unknownCommand(args: Args): ReplyError {
+export function unknownCommand(args: Args): ReplyError {
   let shown = '';
   for (let i = 1; i < args.count && shown.length < MAX_ECHOED_BYTES; i++) {
     shown += `'${echo(args.bytes(i), MAX_ECHOED_BYTES - shown.length)}' `;

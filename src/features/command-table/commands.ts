@@ -40,14 +40,15 @@ function query({ answer, ...declaration }: Query, declare: typeof command = subc
 
 /** As in Redis, a renamed command is listed under its real name. */
 function offered({ dispatcher }: Host, commands: Command[]): Command[] {
-  return commands.filter((it) => dispatcher.renames?.isOffered(it) ?? true);
+  return commands.filter((it) => !(it.flags & Flag.Internal) && (dispatcher.renames?.isOffered(it) ?? true));
 }
 
 /** Undefined for a name that is unknown. With no names, all commands. */
 function chooseCommands(engine: Host, args: Args): (Command | undefined)[] {
   if (args.count <= 2) return offered(engine, engine.registry.topLevel);
   const names = engine.dispatcher.renames ?? engine.registry;
-  return args.range(2).map((name) => names.named(name.toString()));
+  const named = args.range(2).map((name) => names.named(name.toString()));
+  return named.map((it) => (it && it.flags & Flag.Internal ? undefined : it));
 }
 
 function describeChosen(args: Args, { engine, acl }: Context): Structure {

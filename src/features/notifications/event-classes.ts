@@ -13,20 +13,21 @@ export enum EventClass {
   Stream = 1 << 8,
   Module = 1 << 9,
   Array = 1 << 10,
-  New = 1 << 11,
-  Overwritten = 1 << 12,
-  TypeChanged = 1 << 13,
-  KeyspaceChannel = 1 << 14,
-  KeyeventChannel = 1 << 15,
-  KeyMiss = 1 << 16,
-  SubkeyspaceChannel = 1 << 17,
-  SubkeyeventChannel = 1 << 18,
-  SubkeyspaceitemChannel = 1 << 19,
-  SubkeyspaceeventChannel = 1 << 20,
+  Bitmap = 1 << 11,
+  New = 1 << 12,
+  Overwritten = 1 << 13,
+  TypeChanged = 1 << 14,
+  KeyspaceChannel = 1 << 15,
+  KeyeventChannel = 1 << 16,
+  KeyMiss = 1 << 17,
+  SubkeyspaceChannel = 1 << 18,
+  SubkeyeventChannel = 1 << 19,
+  SubkeyspaceitemChannel = 1 << 20,
+  SubkeyspaceeventChannel = 1 << 21,
 }
 
 /** The letter of each bit, lowest first, which is also the order that Redis prints them in. */
-const LETTERS = 'g$lshzxetdanocKEmSTIV';
+const LETTERS = 'g$lshzxetdabnocKEmSTIV';
 /** What `A` stands for. */
 const ALL = EventClass.New - 1;
 
@@ -35,7 +36,7 @@ export function parseEventClasses(text: string): number {
   for (const letter of text) {
     if (letter === 'A') classes |= ALL;
     else if (LETTERS.includes(letter)) classes |= 1 << LETTERS.indexOf(letter);
-    else throw new SettingError("Invalid event class character. Use 'Ag$lshzxeKEtmdnocaSTIV'.");
+    else throw new SettingError("Invalid event class character. Use 'Ag$lshzxeKEtmdnocabSTIV'.");
   }
   return classes;
 }

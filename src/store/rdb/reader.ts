@@ -130,6 +130,15 @@ export class RdbReader {
     return strings;
   }
 
+  /** For a string with a structure of its own, which may be too long to hold: its content is what `input` has up to `end`. */
+  enterString(): { input: RdbReader; end: number } {
+    const prefix = this.byte();
+    if (prefix < Prefix.Int8) return { input: this, end: Number(this.lengthAfter(prefix)) + this.offset };
+    this.at--;
+    const content = this.string();
+    return { input: new RdbReader(content.view()), end: content.length };
+  }
+
   /** An integer as the string that it stands for. */
   digits(value: Int64): Slice {
     const text = this.allocate(MAX_INT64_CHARS);
