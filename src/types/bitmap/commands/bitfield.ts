@@ -1,4 +1,4 @@
-import { Slice } from '../../../base/bytes/slice';
+import type { Slice } from '../../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import { addInt64, type Int64, parseInt64 } from '../../../base/numbers/int64';
 import type { Client } from '../../../engine/client';
@@ -6,11 +6,10 @@ import { command, Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
 import { Event } from '../../../store/events';
-import { STRING } from '../../string/type';
-import { BitmapEvent } from '../events';
+import type { Compressed } from '../compression';
 import { Field, Overflow } from '../field';
-import { writeAtLeast } from './growth';
 import { parseBitOffset } from './offsets';
+import { readBitmap, writeAtLeast } from './opening';
 
 const BAD_TYPE = new ReplyError(
   'ERR Invalid bitfield type. Use something like i16 u8. Note that u64 is not supported but i64 is.',
@@ -80,58 +79,59 @@ function wantedValue({ action, field, operand }: Step, old: Int64): Int64 {
   return operand < 0 && !field.isSigned ? BigInt.asUintN(64, BigInt(operand)) : operand;
 }
 
-function readFields({ db, reply }: Client, key: Slice, steps: readonly Step[]): void {
-  const bytes = db.read(key, STRING)?.bytes ?? Slice.empty();
+function readFields({ db, reply }: Client, key: Slice, steps: readonly Step[], compressed: Compressed): void {
+  const bitmap = readBitmap(db, key, compressed);
   reply.array(steps.length);
-  for (const { field } of steps) reply.integer(field.read(bytes));
+  for (const { field } of steps) reply.integer(bitmap?.read(field) ?? 0);
 }
 
-function writeFields({ db, reply }: Client, key: Slice, steps: readonly Step[]): void {
+function writeFields(client: Client, key: Slice, steps: readonly Step[], compressed: Compressed): void {
+  const { db, reply } = client;
   let length = 0;
   for (const step of steps) if (isWrite(step)) length = Math.max(length, step.field.endByte);
-  const { bytes, hasGrown } = writeAtLeast(db, key, length);
+  const { bitmap, hasGrown } = writeAtLeast(client, key, length, compressed);
   let changes = 0;
   reply.array(steps.length);
   for (const step of steps) {
-    const old = step.field.read(bytes);
+    const old = bitmap.read(step.field);
     const value = isWrite(step) ? step.field.fit(wantedValue(step, old), step.overflow) : old;
     if (value === undefined) {
       reply.nil();
       continue;
     }
     reply.integer(step.action === 'INCRBY' ? value : old);
-    if (value !== old) step.field.write(bytes, value);
+    if (value !== old) bitmap.write(step.field, value);
     if (value !== old || (isWrite(step) && hasGrown)) changes++;
   }
-  if (changes > 0) db.changed(key, BitmapEvent.Setbit, changes);
-  // The string has grown even if every write failed, and replicas must follow.
+  if (changes > 0) db.changed(key, bitmap.event, changes);
+  // The bitmap has grown even if every write failed, and replicas must follow.
   else if (hasGrown) db.changed(key, Event.Bookkeeping);
 }
 
 export const bitfield = command({
   syntax:
     'BITFIELD key [GET encoding offset | [OVERFLOW <WRAP | SAT | FAIL>] <SET encoding offset value | INCRBY encoding offset increment> [GET encoding offset | [OVERFLOW <WRAP | SAT | FAIL>] <SET encoding offset value | INCRBY encoding offset increment> ...]]',
-  summary: 'Reads, sets and increments integers of any width inside a string.',
+  summary: 'Reads, sets and increments integers of any width inside a bitmap.',
   flags: Flag.Write | Flag.DenyOom | Flag.Quick,
   keys: 'RW access update variable_flags',
   findKeys: (args) => {
     const writes = args.range(2).some((word) => word.is('SET') || word.is('INCRBY'));
     return [{ index: 1, use: writes ? 'RW access update' : 'RO access' }];
   },
-  run(client, args) {
+  run(client, args, compressed: Compressed) {
     const steps = readSteps(client.db, args);
-    if (steps.some(isWrite)) writeFields(client, args.key(1), steps);
-    else readFields(client, args.key(1), steps);
+    if (steps.some(isWrite)) writeFields(client, args.key(1), steps, compressed);
+    else readFields(client, args.key(1), steps, compressed);
   },
 });
 
 export const bitfieldRo = command({
   syntax: 'BITFIELD_RO key [GET encoding offset [GET encoding offset ...]]',
-  summary: 'Reads integers of any width inside a string.',
+  summary: 'Reads integers of any width inside a bitmap.',
   flags: Flag.ReadOnly | Flag.Fast,
-  run(client, args) {
+  run(client, args, compressed: Compressed) {
     const steps = readSteps(client.db, args);
     if (steps.some(isWrite)) throw ONLY_GET;
-    readFields(client, args.key(1), steps);
+    readFields(client, args.key(1), steps, compressed);
   },
 });

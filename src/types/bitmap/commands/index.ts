@@ -1,4 +1,5 @@
 export * from './bitfield';
 export * from './bitop';
+export * from './internal';
 export * from './ranges';
 export * from './single';
