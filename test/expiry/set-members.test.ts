@@ -188,6 +188,21 @@ test.each([
   expect(await replica.wire.run('DEBUG DIGEST')).toBe(await primary.wire.run('DEBUG DIGEST'));
 });
 
+test('a replica draws every live member, and no due one', async () => {
+  const [primary, replica] = [await start(), await start()];
+  const live = range(600, (i) => `live${i}`);
+  await follow(replica, primary);
+  await primary.wire.pipeline([
+    ['SADDEX', 's', 'PX', 10, 'MEMBERS', CROWD.length, ...CROWD],
+    ['SADD', 's', ...live],
+    ['WAIT', 1, 0],
+  ]);
+  replica.clock.set(START + 10);
+  expect(new Set(await replica.wire.run('SRANDMEMBER s -12000'))).toEqual(new Set(live));
+  const single = await replica.wire.pipeline(range(50, () => ['SRANDMEMBER', 's']));
+  expect(live).toEqual(expect.arrayContaining([...single, ...(await replica.wire.run('SRANDMEMBER s 100'))]));
+});
+
 test('events name the members', async () => {
   const server = await start();
   const heard = await listen(server, 'Ss');

@@ -9,6 +9,8 @@ const SPOTS = 2 ** 32;
 /** Few buckets have more members than this many times the mean, plus a few. */
 const FULL_BUCKET_RATIO = 2.5;
 const FULL_BUCKET_EXTRA = 4;
+/** A replica keeps due members until its primary removes them. While this share is not due, drawing again beats a list. */
+const MIN_LIVE_SHARE = 1 / 8;
 
 /** Leaves `members.bucket` at that of the one drawn. It may be due. There must be a member. */
 export function drawSpot(members: Members): Spot {
@@ -26,14 +28,21 @@ export function drawSpot(members: Members): Spot {
   }
 }
 
+function drawLiveSpot(members: Members): Spot {
+  for (;;) {
+    const spot = drawSpot(members);
+    if (members.deadlineAt(spot) > members.entry.storage.dueThrough) return spot;
+  }
+}
+
 /** See `sample`. There must be a member that is not due. */
 export function sampleMembers(members: Members, count: number, visit: MemberVisitor): void {
   const { directory, entry, liveSize } = members;
   const { random, dueThrough } = entry.storage;
   const showSpot = (spot: Spot): void =>
     visit(members.nameAt(spot), members.valueAt(spot), members.deadlineAt(spot));
-  const canDraw = liveSize === members.size;
-  if (canDraw && Math.abs(count) === 1) return showSpot(drawSpot(members));
+  const canDraw = liveSize >= members.size * MIN_LIVE_SHARE;
+  if (canDraw && Math.abs(count) === 1) return showSpot(drawLiveSpot(members));
 
   const forEach = (visitPlace: (place: number) => void): void => {
     for (let index = 0; index < (directory?.bucketCount ?? 1); index++) {
@@ -48,7 +57,8 @@ export function sampleMembers(members: Members, count: number, visit: MemberVisi
       }
     }
   };
-  const draw = directory && canDraw ? (): number => drawSpot(members) + directory.current * SPOTS : undefined;
+  const draw =
+    directory && canDraw ? (): number => drawLiveSpot(members) + directory.current * SPOTS : undefined;
   sample({ size: liveSize, forEach, draw }, count, random, (place) => {
     if (directory) members.bucket = directory.open(Math.floor(place / SPOTS));
     showSpot(place % SPOTS);
