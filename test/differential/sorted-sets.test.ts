@@ -1,7 +1,7 @@
 import { differential } from './compare';
-import { geoRules } from './rules/geo';
+import { geoRules, polygonRules } from './rules/geo';
 import { expiryRules, keyRules } from './rules/keys';
-import { algebraRules, sortedSetRules } from './rules/sorted-sets';
+import { algebraRules, sortedSetRules, valkeyRules } from './rules/sorted-sets';
 
 const rules = [...sortedSetRules, ...expiryRules('zset')];
 const LARGE = { spread: 1200, steps: 200 };
@@ -21,3 +21,5 @@ differential('algebra of small sorted sets', [...algebraRules, ...expiryRules('z
 differential('algebra of large sorted sets', algebraRules, { ...LARGE, steps: 80 });
 differential('few places', [...geoRules, ...expiryRules('geo')], { steps: 400 });
 differential('many places', geoRules, LARGE);
+differential('sorted sets without scores', valkeyRules, { spread: 300, steps: 60, reference: 'Valkey' });
+differential('places in polygons', polygonRules, { ...LARGE, reference: 'Valkey' });

@@ -75,7 +75,7 @@ class Pair extends Harness {
   /** Builds the set anew, as ZRANGESTORE does. */
   rebuild() {
     const { model } = this;
-    storeMembers(this.db, this.key, SortedSetEvent.Zrangestore, 0, (add) => {
+    storeMembers(this.db, this.key, SortedSetEvent.Zrangestore, undefined, 0, (add) => {
       for (const [name, score] of model) add(Slice.of(name), score);
     });
   }

@@ -4,7 +4,7 @@ import { INT64_MAX } from '../../base/numbers/int64';
 import type { Args } from '../../resp/args';
 
 export const NUMKEYS_NOT_POSITIVE: ReplyError = new ReplyError('ERR numkeys should be greater than 0');
-const COUNT_NOT_POSITIVE = new ReplyError('ERR count should be greater than 0');
+export const COUNT_NOT_POSITIVE: ReplyError = new ReplyError('ERR count should be greater than 0');
 
 export interface MultiPop<End> {
   readonly keys: Slice[];

@@ -8,6 +8,7 @@ import type { ReplyWriter } from '../../resp/writer';
 
 const INVALID_CURSOR = new ReplyError('ERR invalid cursor');
 const NOVALUES_MISUSED = new ReplyError('ERR NOVALUES option can only be used in HSCAN');
+const NOSCORES_MISUSED = new ReplyError('ERR NOSCORES option can only be used in ZSCAN');
 const DEFAULT_COUNT = 10;
 const UINT64_MAX = 2n ** 64n - 1n;
 
@@ -27,7 +28,11 @@ export function readCursor(args: Args, index: number): number {
 }
 
 /** `extra` is the one option that this command has beyond MATCH and COUNT. */
-export function readScanOptions(args: Args, from: number, extra?: 'TYPE' | 'NOVALUES'): ScanOptions {
+export function readScanOptions(
+  args: Args,
+  from: number,
+  extra?: 'TYPE' | 'NOVALUES' | 'NOSCORES',
+): ScanOptions {
   const options: ScanOptions = {
     pattern: undefined,
     count: DEFAULT_COUNT,
@@ -38,9 +43,9 @@ export function readScanOptions(args: Args, from: number, extra?: 'TYPE' | 'NOVA
     if (args.is(i, 'MATCH')) options.pattern = args.bytes(++i);
     else if (args.is(i, 'COUNT')) options.count = args.integer(++i);
     else if (args.is(i, 'TYPE') && extra === 'TYPE') options.type = args.text(++i).toLowerCase();
-    else if (!args.is(i, 'NOVALUES')) throw SYNTAX_ERROR;
-    else if (extra === 'NOVALUES') options.withValues = false;
-    else throw NOVALUES_MISUSED;
+    else if (extra && args.is(i, extra)) options.withValues = false;
+    else if (args.is(i, 'NOVALUES')) throw NOVALUES_MISUSED;
+    else throw args.is(i, 'NOSCORES') ? NOSCORES_MISUSED : SYNTAX_ERROR;
     if (options.count < 1) throw SYNTAX_ERROR;
   }
   return options;

@@ -35,6 +35,11 @@ export interface TimedCollection extends Value {
   dueMember(name?: Slice): TimedMember | undefined;
   /** Takes the one that `dueMember` has just given. */
   removeDue(member: TimedMember): void;
+  /**
+   * For a type that must step over due members to hide them: how many such steps commands have taken since the last
+   * call. As many more members are then removed, so that a backlog is not paid for again and again.
+   */
+  takeArrears?(): number;
 }
 
 export interface MemberExpiry {

@@ -129,7 +129,8 @@ export class Expiry implements LazyExpiry<Database> {
     if (!this.isActive || db.table.memberDeadlineOf(entry) > dueThrough) return entry;
     const collection = timedMembersOf(db, entry);
     const mayRemove = this.mayRemove(db, entry, forWrite);
-    if (mayRemove && this.removeMembers(db, collection, MEMBERS_PER_STEP)) return undefined;
+    if (mayRemove && this.removeMembers(db, collection, MEMBERS_PER_STEP + (collection.takeArrears?.() ?? 0)))
+      return undefined;
     if (collection.hasLive) return entry;
     if (forWrite) this.removeMembers(db, collection, Infinity);
     return undefined;

@@ -11,8 +11,8 @@ import {
   MAX_LONGITUDE,
   type Position,
 } from './geohash';
-import type { Shape } from './shapes';
-import { EARTH_RADIUS, RADIANS_PER_DEGREE } from './sphere';
+import { Polygon } from './polygon';
+import type { Bounds, Shape } from './shapes';
 
 const HALF_EQUATOR = 20037726.37;
 /** Beyond each of these latitudes, cells are so narrow that the grid must be one level coarser. */
@@ -37,8 +37,9 @@ class Extent {
   private readonly cell: number;
 
   constructor(
-    private readonly centre: number,
-    private readonly radius: number,
+    centre: number,
+    private readonly low: number,
+    private readonly high: number,
     private readonly limit: number,
     level: number,
   ) {
@@ -47,10 +48,12 @@ class Extent {
   }
 
   get exceedsNeighbours(): boolean {
-    return (
-      this.edge(this.neighbour(1) + 1) < this.centre + this.radius ||
-      this.edge(this.neighbour(-1)) > this.centre - this.radius
-    );
+    return this.edge(this.neighbour(1) + 1) < this.high || this.edge(this.neighbour(-1)) > this.low;
+  }
+
+  /** For a shape that ends at the edges of the map. */
+  get isCovered(): boolean {
+    return this.edge(this.cell - 1) <= this.low && this.high <= this.edge(this.cell + 2);
   }
 
   /** The map wraps around. */
@@ -60,10 +63,7 @@ class Extent {
 
   reaches(step: number): boolean {
     if (step === 0 || this.cells === 2) return true;
-    const stopsShort =
-      step < 0
-        ? this.edge(this.cell) < this.centre - this.radius
-        : this.edge(this.cell + 1) > this.centre + this.radius;
+    const stopsShort = step < 0 ? this.edge(this.cell) < this.low : this.edge(this.cell + 1) > this.high;
     return !stopsShort;
   }
 
@@ -80,14 +80,10 @@ function estimateLevel(reach: number, latitude: number): number {
   return Math.min(FINEST_LEVEL, Math.max(1, level));
 }
 
-function extentsOf({ longitude, latitude }: Position, shape: Shape, level: number): [Extent, Extent] {
-  const latitudeRadius = shape.halfHeight / EARTH_RADIUS / RADIANS_PER_DEGREE;
-  // The shape spans the most longitude at its edge nearer to the pole.
-  const parallel = Math.cos((Math.abs(latitude) + latitudeRadius) * RADIANS_PER_DEGREE);
-  const longitudeRadius = shape.halfWidth / EARTH_RADIUS / parallel / RADIANS_PER_DEGREE;
+function extentsOf(centre: Position, { west, east, south, north }: Bounds, level: number): [Extent, Extent] {
   return [
-    new Extent(longitude, longitudeRadius, MAX_LONGITUDE, level),
-    new Extent(latitude, latitudeRadius, MAX_LATITUDE, level),
+    new Extent(centre.longitude, west, east, MAX_LONGITUDE, level),
+    new Extent(centre.latitude, south, north, MAX_LATITUDE, level),
   ];
 }
 
@@ -98,11 +94,25 @@ interface Cover {
   readonly span: number;
 }
 
-export function coverOf(centre: Position, shape: Shape): Cover {
+/** A polygon's centroid can be nearer to a pole than the map goes, or on its eastern edge, where no cell is. */
+function ontoMap({ longitude, latitude }: Position): Position {
+  return {
+    longitude: longitude < MAX_LONGITUDE ? longitude : MAX_LONGITUDE - 1,
+    latitude: Math.abs(latitude) < MAX_LATITUDE ? latitude : Math.trunc(MAX_LATITUDE) * Math.sign(latitude),
+  };
+}
+
+export function coverOf(given: Position, shape: Shape): Cover {
+  const centre = shape instanceof Polygon ? ontoMap(given) : given;
   let level = estimateLevel(shape.reach, centre.latitude);
-  let [across, along] = extentsOf(centre, shape, level);
+  const bounds = shape.boundsAround(centre);
+  let [across, along] = extentsOf(centre, bounds, level);
   if (level > 1 && (across.exceedsNeighbours || along.exceedsNeighbours)) {
-    [across, along] = extentsOf(centre, shape, --level);
+    [across, along] = extentsOf(centre, bounds, --level);
+  }
+  // A wide polygon can lie far to one side of its centroid, where Valkey misses places.
+  while (shape instanceof Polygon && level > 1 && !(across.isCovered && along.isCovered)) {
+    [across, along] = extentsOf(centre, bounds, --level);
   }
   const side = 1 << (FINEST_LEVEL - level);
   const span = side * side;

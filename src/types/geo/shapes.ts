@@ -3,14 +3,21 @@ import { distanceBetween, EARTH_RADIUS, meridianDistance, RADIANS_PER_DEGREE } f
 
 export const OUTSIDE = -1;
 
+/** In degrees. They may lie beyond the edges of the map. */
+export interface Bounds {
+  readonly west: number;
+  readonly east: number;
+  readonly south: number;
+  readonly north: number;
+}
+
 /** An area to search, around a centre. Lengths are in metres. */
 export interface Shape {
-  readonly halfWidth: number;
-  readonly halfHeight: number;
   /** From the centre to the farthest point. */
   readonly reach: number;
   /** The length of the unit that the request used, and that its reply uses. */
   readonly unit: number;
+  boundsAround(centre: Position): Bounds;
   around(centre: Position): Gauge;
 }
 
@@ -27,9 +34,20 @@ function haversineAtLeast(degrees: number): number {
   return sine * sine;
 }
 
+function boundsOf({ longitude, latitude }: Position, halfWidth: number, halfHeight: number): Bounds {
+  const along = halfHeight / EARTH_RADIUS / RADIANS_PER_DEGREE;
+  // The shape spans the most longitude at its edge nearer to the pole.
+  const parallel = Math.cos((Math.abs(latitude) + along) * RADIANS_PER_DEGREE);
+  const across = halfWidth / EARTH_RADIUS / parallel / RADIANS_PER_DEGREE;
+  return {
+    west: longitude - across,
+    east: longitude + across,
+    south: latitude - along,
+    north: latitude + along,
+  };
+}
+
 export class Circle implements Shape {
-  readonly halfWidth: number;
-  readonly halfHeight: number;
   readonly reach: number;
 
   constructor(
@@ -37,8 +55,10 @@ export class Circle implements Shape {
     readonly unit: number,
   ) {
     this.reach = radius * unit;
-    this.halfWidth = this.reach;
-    this.halfHeight = this.reach;
+  }
+
+  boundsAround(centre: Position): Bounds {
+    return boundsOf(centre, this.reach, this.reach);
   }
 
   around(centre: Position): Gauge {
@@ -57,8 +77,8 @@ export class Circle implements Shape {
 }
 
 export class Box implements Shape {
-  readonly halfWidth: number;
-  readonly halfHeight: number;
+  private readonly halfWidth: number;
+  private readonly halfHeight: number;
   readonly reach: number;
 
   constructor(
@@ -69,6 +89,10 @@ export class Box implements Shape {
     this.halfWidth = (width / 2) * unit;
     this.halfHeight = (height / 2) * unit;
     this.reach = Math.sqrt((width / 2) ** 2 + (height / 2) ** 2) * unit;
+  }
+
+  boundsAround(centre: Position): Bounds {
+    return boundsOf(centre, this.halfWidth, this.halfHeight);
   }
 
   around(centre: Position): Gauge {

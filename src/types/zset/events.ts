@@ -13,4 +13,7 @@ export const SortedSetEvent = {
   Zunionstore: keyEvent('zunionstore', 'z'),
   Zdiffstore: keyEvent('zdiffstore', 'z'),
   Zrangestore: keyEvent('zrangestore', 'z'),
+  Zexpire: keyEvent('zexpire', 'z'),
+  Zpersist: keyEvent('zpersist', 'z'),
+  Zexpired: keyEvent('zexpired', 'z'),
 } as const;

@@ -4,6 +4,7 @@ import type { Block } from '../../base/bytes/block';
 import { offsetOf } from '../../memory/memory';
 import type { Entry } from '../../store/entries/entry';
 import { OWNS_SLOTS } from '../../store/entries/entry-layout';
+import { LONG_NAMES } from './flags';
 import { fitsEntry, growTree } from './forms';
 import { writeMember } from './leaf/edits';
 import { type Leaf, leafBytes } from './leaf/leaf';
@@ -57,7 +58,7 @@ export function fill(entry: Entry, leaf: Leaf, tally: Tally): Tree | undefined {
   const whole = tally.size <= MAX_UNINDEXED_SIZE ? new Run(tally, 0, tally.size) : undefined;
   const first = whole && fitsEntry(whole.count, whole.bytes) ? whole : new Run(tally, 0, MAX_LEAF_MEMBERS);
   const start = entry.resize(first.bytes);
-  if (hasLongNames(tally)) entry.flags |= OWNS_SLOTS;
+  if (hasLongNames(tally)) entry.flags |= LONG_NAMES | OWNS_SLOTS;
   first.write(leaf, entry.block, start);
   if (first === whole) return undefined;
   const tree = growTree(entry, leaf);

@@ -1,13 +1,14 @@
 // A sorted set is one leaf in its entry, or a tree of leaves. This is when and how it goes from one to the other.
-// Long names stay in their slots. If memory runs out on the way, the set is whole in one form or the other.
+// Long names and deadlines stay in their slots. If memory runs out on the way, the set is whole in one form or the other.
 
 import { copyBytes } from '../../base/bytes/block';
 import { HashIndex } from '../../memory/hash-index';
-import { offsetOf } from '../../memory/memory';
+import { NULL, offsetOf } from '../../memory/memory';
 import { Entry, NO_OWNER } from '../../store/entries/entry';
 import { OWNS_SLOTS, VALUE_FLAGS_MASK } from '../../store/entries/entry-layout';
 import { discard, dropValue } from '../../store/entries/slots';
-import { TREE } from './flags';
+import { bodyBytesOf, formatTrailer, readTrailer, Trailer, trailerBytesOf } from './deadlines/trailer';
+import { DEADLINES, LONG_NAMES, TREE } from './flags';
 import { copyRest } from './leaf/edits';
 import { Leaf, leafBytes } from './leaf/leaf';
 import { Width } from './leaf/scores';
@@ -37,17 +38,15 @@ export function growTree(entry: Entry, leaf: Leaf): Tree {
   head.flags |= TREE | OWNS_SLOTS;
   try {
     plant(head, leaf);
-    entry.resize(At.End);
+    entry.splice(0, bodyBytesOf(entry), At.End);
   } catch (error) {
     discard(storage, head.handle, { visitSlots });
     throw error;
   }
   copyBytes(head.block, head.valueStart, entry.block, entry.valueStart, At.End);
   storage.memory.free(head.handle);
-  const tree = new Tree(entry, leaf);
-  tree.nodes.write(At.HasLongNames, entry.flags & OWNS_SLOTS ? 1 : 0);
   entry.flags |= TREE | OWNS_SLOTS;
-  return tree;
+  return new Tree(entry, leaf);
 }
 
 /** Cuts the one leaf of a new tree down to the usual size. */
@@ -70,19 +69,21 @@ function plant(head: Entry, leaf: Leaf): void {
 }
 
 export function collapseTree(entry: Entry): void {
-  const nodes = new Nodes(entry);
-  const whole = joinLeaves(nodes);
-  const hasLongNames = nodes.read(At.HasLongNames);
-  const flags = entry.flags & VALUE_FLAGS_MASK & ~(hasLongNames ? TREE : TREE | OWNS_SLOTS);
-  // The tree is freed as one that has no long names.
-  nodes.write(At.HasLongNames, 0);
+  const whole = joinLeaves(new Nodes(entry));
+  const bytes = whole.bytes + trailerBytesOf(entry);
+  const kept = entry.flags & (LONG_NAMES | DEADLINES);
+  const deadlines = kept & DEADLINES ? readTrailer(entry, Trailer.Members) : NULL;
+  const flags = entry.flags & VALUE_FLAGS_MASK & ~(kept ? TREE : TREE | OWNS_SLOTS);
+  // The tree is freed as one that has neither.
+  entry.flags &= ~kept;
   try {
-    dropValue(entry, { visitSlots }, whole.bytes);
+    dropValue(entry, { visitSlots }, bytes);
   } catch (error) {
-    nodes.write(At.HasLongNames, hasLongNames);
+    entry.flags |= kept;
     throw error;
   }
   copyBytes(whole.block, whole.start, entry.block, entry.valueStart, whole.bytes);
+  if (deadlines !== NULL) formatTrailer(entry, deadlines);
   entry.flags |= flags;
 }
 

@@ -3,12 +3,12 @@ import type { Storage } from '../../store/entries/storage';
 
 export const settings = {
   'zset-max-listpack-entries': integer({
-    summary: 'A sorted set with more members becomes a tree.',
+    summary: 'OBJECT ENCODING calls a sorted set with more members a skiplist. It is stored the same way.',
     default: 128,
     aliases: ['zset-max-ziplist-entries'],
   }),
   'zset-max-listpack-value': bytes({
-    summary: 'A sorted set with a longer member becomes a tree.',
+    summary: 'OBJECT ENCODING calls a sorted set with a longer member a skiplist. It is stored the same way.',
     default: 64,
     aliases: ['zset-max-ziplist-value'],
   }),

@@ -1,22 +1,39 @@
 import { HashIndex } from '../../memory/hash-index';
 import { NULL } from '../../memory/memory';
-import type { Entry } from '../../store/entries/entry';
+import { Entry, NO_OWNER } from '../../store/entries/entry';
+import { OWNS_SLOTS } from '../../store/entries/entry-layout';
 import { type SlotVisitor, visitHandleAt } from '../../store/entries/slots';
-import { TREE } from './flags';
+import { visitMemberSlots } from '../../store/members/members';
+import { readTrailer, Trailer } from './deadlines/trailer';
+import { DEADLINES, LONG_NAMES, TREE } from './flags';
 import { visitLongNames } from './leaf/edits';
 import { Leaf } from './leaf/leaf';
 import { At, Nodes, readField } from './tree/nodes';
 
-/** A cursor runs through the ids of nodes, and then from here through the hashes of the index. */
+/** A cursor runs through the ids of nodes, then through the hashes of the index, then through the deadlines. */
 const FIRST_INDEX_CURSOR = 2 ** 32;
+const FIRST_DEADLINES_CURSOR = 2 ** 33;
 const SLOTS_PER_STEP = 192;
 const SEGMENTS_PER_STEP = 32;
 
 /** See `ValueType.visitSlots`. */
 export function visitSlots(entry: Entry, cursor: number, visit: SlotVisitor): number {
+  if (cursor >= FIRST_DEADLINES_CURSOR) return visitDeadlines(entry, cursor - FIRST_DEADLINES_CURSOR, visit);
+  return visitBody(entry, cursor, visit) || visitDeadlines(entry, 0, visit);
+}
+
+function visitDeadlines(entry: Entry, cursor: number, visit: SlotVisitor): number {
+  if (!(entry.flags & DEADLINES)) return 0;
+  if (cursor === 0) visitHandleAt(entry.block, entry.valueEnd + Trailer.Members, visit);
+  const members = Entry.openPart(entry.storage, NO_OWNER, readTrailer(entry, Trailer.Members));
+  const next = members.flags & OWNS_SLOTS ? visitMemberSlots(members, cursor, visit) : 0;
+  return next === 0 ? 0 : FIRST_DEADLINES_CURSOR + next;
+}
+
+function visitBody(entry: Entry, cursor: number, visit: SlotVisitor): number {
   if (!(entry.flags & TREE)) {
     const leaf = new Leaf(entry.storage).open(entry.block, entry.valueStart);
-    visitLongNames(leaf, leaf.count, visit);
+    if (entry.flags & LONG_NAMES) visitLongNames(leaf, leaf.count, visit);
     return 0;
   }
   if (cursor === 0 && visitHandleAt(entry.block, entry.valueStart + At.Table, visit) === NULL) return 0;
@@ -27,7 +44,7 @@ export function visitSlots(entry: Entry, cursor: number, visit: SlotVisitor): nu
 /** The cursor is the last id that was visited. */
 function visitNodes(entry: Entry, cursor: number, visit: SlotVisitor): number {
   const nodes = new Nodes(entry);
-  const leaf = nodes.read(At.HasLongNames) ? new Leaf(entry.storage) : undefined;
+  const leaf = entry.flags & LONG_NAMES ? new Leaf(entry.storage) : undefined;
   const lastId = nodes.read(At.LastId);
   let id = cursor;
   for (let left = SLOTS_PER_STEP; left > 0 && id < lastId; left--) {

@@ -1,13 +1,16 @@
-import type { Slice } from '../../base/bytes/slice';
+import { Slice } from '../../base/bytes/slice';
+import { formatDouble } from '../../base/numbers/double';
+import { NO_DEADLINE } from '../../memory/deadline-heap';
 import { NULL } from '../../memory/memory';
 import type { ReplyWriter } from '../../resp/writer';
 import type { Entry } from '../../store/entries/entry';
 import { OWNS_SLOTS } from '../../store/entries/entry-layout';
-import { sample } from '../../store/entries/sampling';
 import { dropValue } from '../../store/entries/slots';
 import type { Value } from '../../store/entries/value-type';
+import { Deadlines } from './deadlines/deadlines';
+import { bodyBytesOf } from './deadlines/trailer';
 import { fill } from './filling';
-import { SKIPLIST, TREE } from './flags';
+import { DEADLINES, LONG_NAMES, SKIPLIST, TREE } from './flags';
 import { collapseTree, fitsEntry, growTree, MAX_COLLAPSED_SIZE, spreadFirstLeaf } from './forms';
 import { bytesAfterInsert, cut, freeLongNames, insert, rescore, widen } from './leaf/edits';
 import { LEAF_HEADER_BYTES, Leaf, leafBytes } from './leaf/leaf';
@@ -36,10 +39,13 @@ function withoutSignedZero(score: number): number {
  *
  * The view has a current member, which `find`, `seek` and `step` choose and any other search or any
  * write loses. If a write runs out of memory, the members are as they were.
+ *
+ * It shows every member that is stored, due or not; see `PartlyDueSet`.
  */
 export class SortedSet implements Value {
-  private readonly leaf: Leaf;
+  protected readonly leaf: Leaf;
   private tree: Tree | undefined;
+  private openDeadlines: Deadlines | undefined = undefined;
 
   constructor(readonly entry: Entry) {
     this.leaf = new Leaf(entry.storage);
@@ -57,11 +63,26 @@ export class SortedSet implements Value {
   }
 
   get size(): number {
+    return this.storedSize;
+  }
+
+  get storedSize(): number {
     return this.tree ? this.tree.size : this.leaf.count;
   }
 
   get isSpent(): boolean {
-    return this.size === 0;
+    return this.storedSize === 0;
+  }
+
+  /** Whether its ranks leave out members, which a log or a replica would count. */
+  get hidesMembers(): boolean {
+    return false;
+  }
+
+  /** Undefined unless a member has one. */
+  get deadlines(): Deadlines | undefined {
+    if (this.entry.flags & DEADLINES) this.openDeadlines ??= new Deadlines(this.entry);
+    return this.openDeadlines;
   }
 
   /** Good until the set is next written. */
@@ -77,10 +98,14 @@ export class SortedSet implements Value {
     return this.tree ? this.tree.leafRank + this.leaf.index : this.leaf.index;
   }
 
-  /** Returns whether there is such a member. */
+  /** Returns whether there is such a member, due or not. */
   find(name: Slice): boolean {
     const hash = this.entry.storage.hasher.of(name);
     return this.tree ? this.tree.find(name, hash) : this.leaf.find(name, hash);
+  }
+
+  findLive(name: Slice): boolean {
+    return this.find(name);
   }
 
   /** There must be a member of this rank. */
@@ -102,13 +127,35 @@ export class SortedSet implements Value {
   }
 
   scoreOf(name: Slice): number | undefined {
-    return this.find(name) ? this.score : undefined;
+    return this.findLive(name) ? this.score : undefined;
+  }
+
+  /** The member's score, as text. */
+  get(name: Slice): Slice | undefined {
+    return this.find(name) ? Slice.of(formatDouble(this.score)) : undefined;
+  }
+
+  /** NO_DEADLINE for a member without one, and undefined for no member. */
+  deadlineOf(name: Slice): number | undefined {
+    return this.findLive(name) ? (this.deadlines?.of(name) ?? NO_DEADLINE) : undefined;
+  }
+
+  /** The member must exist. NO_DEADLINE removes its deadline. Returns whether that was a change. */
+  setDeadline(name: Slice, deadline: number): boolean {
+    const hasAny = (this.entry.flags & DEADLINES) !== 0;
+    if (!hasAny && deadline === NO_DEADLINE) return false;
+    try {
+      if (!hasAny) Deadlines.addTo(this.entry);
+      return (this.deadlines as Deadlines).set(name, deadline);
+    } finally {
+      this.settleDeadlines();
+    }
   }
 
   /** How many members have a lower score, or with `orEqual` no higher one. */
   countBelowScore(score: number, orEqual: boolean): number {
     // An open end of a range needs no search.
-    if (score === (orEqual ? Infinity : -Infinity)) return orEqual ? this.size : 0;
+    if (score === (orEqual ? Infinity : -Infinity)) return orEqual ? this.storedSize : 0;
     return this.tree ? this.tree.countBelowScore(score, orEqual) : this.leaf.countBelowScore(score, orEqual);
   }
 
@@ -125,7 +172,10 @@ export class SortedSet implements Value {
   /** Follows Redis's encoding as it takes a new member, and returns the score that it would keep. */
   admit(name: Slice, score: number): number {
     const limits = limitsOf(this.entry.storage);
-    if (this.size >= limits['zset-max-listpack-entries'] || name.length > limits['zset-max-listpack-value']) {
+    if (
+      this.storedSize >= limits['zset-max-listpack-entries'] ||
+      name.length > limits['zset-max-listpack-value']
+    ) {
       this.entry.flags |= SKIPLIST;
     }
     return this.isListpack ? withoutSignedZero(score) : score;
@@ -136,7 +186,7 @@ export class SortedSet implements Value {
     const { memory } = this.entry.storage;
     const score = this.admit(name, given);
     const slot = setAside(memory, name);
-    if (slot !== NULL) this.noteLongName();
+    if (slot !== NULL) this.entry.flags |= LONG_NAMES | OWNS_SLOTS;
     try {
       if (!this.tree) this.makeRoomInEntry(name, score);
       if (this.tree) this.tree.add(name, slot, score);
@@ -160,11 +210,13 @@ export class SortedSet implements Value {
     rescore(leaf, name, score);
   }
 
+  /** Whether or not it is due. */
   delete(name: Slice): boolean {
     if (!this.find(name)) return false;
-    if (this.size === 1) {
+    if (this.storedSize === 1) {
       this.clear();
     } else {
+      this.deadlines?.set(name, NO_DEADLINE);
       this.removeFromLeaf(1);
       this.shrink();
     }
@@ -173,6 +225,8 @@ export class SortedSet implements Value {
 
   deleteRange(from: number, to: number): void {
     if (to - from === this.size) return this.clear();
+    const { deadlines } = this;
+    if (deadlines) this.walk(from, to, false, (name) => void deadlines.set(name, NO_DEADLINE));
     for (let left = to - from; left > 0; ) {
       this.seek(from);
       const count = Math.min(left, this.leaf.count - this.leaf.index);
@@ -207,6 +261,13 @@ export class SortedSet implements Value {
     }
   }
 
+  /** Copies, which outlast a write. */
+  namesBetween(from: number, to: number): Slice[] {
+    const names: Slice[] = [];
+    this.walk(from, to, false, (name) => void names.push(name.copy()));
+    return names;
+  }
+
   /** Writes what `walk` would visit, with no header. */
   replyWith(reply: ReplyWriter, from: number, to: number, reverse: boolean, shown: Shown): void {
     const { leaf } = this;
@@ -230,33 +291,6 @@ export class SortedSet implements Value {
     return scanTags(tree, leaf, cursor, count, visit);
   }
 
-  /** See `sample`. */
-  sample(count: number, visit: ScoreVisitor): void {
-    const { size } = this;
-    const { random } = this.entry.storage;
-    // Redis lists a whole set from its highest member down.
-    if (count >= size) return this.walk(0, size, true, visit);
-    const draw = (): number => random.below(size);
-    const forEach = (visitRank: (rank: number) => void): void => {
-      for (let rank = 0; rank < size; rank++) visitRank(rank);
-    };
-    // Those of a listpack come in their order.
-    sample(
-      { size, forEach, draw: this.isListpack && count > 1 ? undefined : draw },
-      count,
-      random,
-      (rank) => {
-        this.seek(rank);
-        visit(this.name, this.score);
-      },
-    );
-  }
-
-  private noteLongName(): void {
-    this.entry.flags |= OWNS_SLOTS;
-    this.tree?.nodes.write(At.HasLongNames, 1);
-  }
-
   /** Where the entry cannot take the member, the set becomes a tree. */
   private makeRoomInEntry(name: Slice, score: number): void {
     const { leaf } = this;
@@ -269,19 +303,30 @@ export class SortedSet implements Value {
   /** At its end. The current member stays. */
   private resizeEntry(bytes: number): void {
     const { entry } = this;
-    const kept = Math.min(bytes, entry.valueLength);
-    entry.splice(kept, entry.valueLength - kept, bytes - kept);
+    const before = bodyBytesOf(entry);
+    const kept = Math.min(bytes, before);
+    entry.splice(kept, before - kept, bytes - kept);
     this.leaf.follow(entry.block, entry.valueStart);
   }
 
   private removeFromLeaf(count: number): void {
     if (this.tree) return this.tree.remove(count);
-    if (this.entry.flags & OWNS_SLOTS) freeLongNames(this.leaf, count);
+    if (this.entry.flags & LONG_NAMES) freeLongNames(this.leaf, count);
     cut(this.leaf, count);
+  }
+
+  /** After deadlines have changed, which may have moved the entry. */
+  private settleDeadlines(): void {
+    if (this.deadlines?.members.size === 0) {
+      this.deadlines.discard();
+      this.openDeadlines = undefined;
+    }
+    if (!this.tree) this.leaf.follow(this.entry.block, this.entry.valueStart);
   }
 
   private shrink(): void {
     const { entry, leaf, tree } = this;
+    if (this.openDeadlines) this.settleDeadlines();
     if (!tree) return this.resizeEntry(leaf.bytes);
     if (tree.size > MAX_COLLAPSED_SIZE) return;
     try {
@@ -297,7 +342,9 @@ export class SortedSet implements Value {
   private clear(): void {
     const { entry } = this;
     if (entry.flags & OWNS_SLOTS) dropValue(entry, { visitSlots }, LEAF_HEADER_BYTES);
+    entry.owner.scheduleMembers(entry, NO_DEADLINE);
     this.tree = undefined;
+    this.openDeadlines = undefined;
     this.leaf.format(entry.block, entry.valueStart, 0, Width.Int8, 0);
   }
 }

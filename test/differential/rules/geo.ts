@@ -81,3 +81,33 @@ export const geoRules = [
     ],
   }),
 ];
+
+/** Around one of the clusters, and small enough for Valkey to find all that is inside. */
+function polygon(g) {
+  const [longitude, latitude] = g.pick([13, 38], [0, 0], [100, -70]);
+  const reach = 10 ** g.int(-3, 1);
+  const vertices = g.some(2, 7, () => [
+    longitude + (fraction(g) - 0.5) * reach,
+    latitude + (fraction(g) - 0.5) * reach,
+  ]);
+  return ['BYPOLYGON', vertices.length, vertices];
+}
+
+export const polygonRules = [
+  (g) => ({ words: ['GEOADD', key(g), places(g)], intact: true }),
+  (g) => ({
+    ...nearly('GEOSEARCH', key(g), polygon(g), selection(g), g.maybe('WITHDIST'), g.maybe('WITHHASH')),
+    intact: true,
+  }),
+  (g) => ({ words: ['GEOSEARCH', key(g), polygon(g), g.pick(centre, shape, polygon)(g)], intact: true }),
+  (g) => ({
+    words: ['GEOSEARCH', key(g), g.pick(['FROMLONLAT', position(g)], shape(g)), polygon(g)],
+    intact: true,
+  }),
+  (g) => ({
+    steps: [
+      ['GEOSEARCHSTORE', 'found', key(g), polygon(g), selection(g)],
+      ['ZRANGE', 'found', 0, -1],
+    ],
+  }),
+];

@@ -14,8 +14,7 @@ const pairs = (g, make) => g.some(1, Math.max(3, g.spread / 4), () => [make(g), 
 const rank = (g) => g.int(-g.spread / 2, g.spread / 2);
 const scoreBound = (g) => g.pick('', '(') + score(g);
 const nameBound = (g) => g.pick('-', '+', `[${g.member()}`, `(${g.member()}`, `[${g.member()}`, '[', '(m');
-// Redis 8.0 mistakes a negative offset in a large set.
-const limit = (g) => g.maybe('LIMIT', g.pick(g.int(0, 3), g.int(0, g.spread)), g.int(-1, g.spread));
+const limit = (g) => g.maybe('LIMIT', g.pick(g.int(-2, 3), g.int(0, g.spread)), g.int(-1, g.spread));
 const end = (g) => g.pick('MIN', 'MAX');
 const counted = (keys) => [keys.length, keys];
 
@@ -136,4 +135,59 @@ export const algebraRules = [
     (g) => [`${name}STORE`, key(g), combination(g, name)],
   ]),
   (g) => ['ZINTERCARD', combination(g, 'ZDIFF'), g.maybe('LIMIT', g.int(-1, 5))],
+];
+
+export const valkeyRules = [
+  (g) => intact('ZADD', key(g), pairs(g, score)),
+  (g) => ({
+    ...intact(
+      'ZSCAN',
+      key(g),
+      0,
+      g.maybe('MATCH', 'm[1-3]*'),
+      g.pick('NOSCORES', 'noscores', 'NOVALUES'),
+      'COUNT',
+      100_000,
+    ),
+    relax: sortedPage,
+  }),
+  (g) => intact('SCAN', 0, 'COUNT', g.int(1, 5), 'NOSCORES'),
+];
+
+const names = (g) => counted(g.some(1, Math.max(3, g.spread / 3), () => member(g)));
+
+/** For what Redis 8.6 lacks. `deadline` gives a Unix time in milliseconds. */
+export const mayflyRules = (deadline) => [
+  (g) => [
+    'ZADDEX',
+    key(g),
+    g.maybe(g.pick('MNX', 'MXX')),
+    g.pick([], 'KEEPTTL'),
+    'MEMBERS',
+    1,
+    score(g),
+    member(g),
+  ],
+  (g) => ['ZADDEX', key(g), 'PXAT', deadline(g), 'MEMBERS', counted(pairs(g, score))],
+  (g) => ['ZPEXPIREAT', key(g), deadline(g), g.maybe(g.pick('NX', 'XX', 'GT', 'LT')), 'MEMBERS', names(g)],
+  (g) => intact('ZPEXPIREAT', lexKey(g), deadline(g), 'MEMBERS', names(g)),
+  (g) => [g.pick('ZPTTL', 'ZPEXPIRETIME', 'ZPERSIST'), key(g), 'MEMBERS', names(g)],
+  (g) => [
+    'ZMOVE',
+    key(g),
+    key(g),
+    g.pick(end(g), ['BYSCORE', scoreBound(g), scoreBound(g)]),
+    g.maybe('COUNT', g.int(1, 9)),
+  ],
+  (g) => intact('BZMOVE', key(g), key(g), end(g), 0.001, g.maybe('COUNT', g.int(1, 9))),
+  (g) => ['ZMOVEMEMBER', key(g), key(g), g.maybe(g.pick('NX', 'XX')), 'MEMBERS', names(g)],
+  (g) => [g.pick('ZUNIONSTORE', 'ZINTERSTORE'), key(g), 2, key(g), key(g), 'AGGREGATE', 'COUNT'],
+  (g) => [
+    'SORT',
+    key(g),
+    g.pick('ALPHA', ['BY', 'nosort']),
+    g.maybe('DESC'),
+    limit(g),
+    g.maybe('STORE', 'sorted'),
+  ],
 ];

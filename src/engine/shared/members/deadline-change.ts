@@ -46,16 +46,31 @@ export class DeadlineChange {
   }
 }
 
+/** For SADDEX and ZADDEX with a deadline that has passed. Returns whether any of the members was there. */
+export function lapseAdditions(
+  client: Client,
+  kind: MemberKind,
+  key: Slice,
+  collection: TimedMembers | undefined,
+  additions: readonly TimedMember[],
+): boolean {
+  const distinct = [...new Map(additions.map((it) => [it.name.toString(), it])).values()];
+  const change = collection && new DeadlineChange(client, kind, collection, additions[0].deadline);
+  const unborn: TimedMember[] = [];
+  for (const member of distinct) {
+    if (collection?.deadlineOf(member.name) === undefined) unborn.push(member);
+    else change?.apply(member.name);
+  }
+  change?.finish();
+  lapseUnborn(client.db, key, kind.type, unborn);
+  return unborn.length < distinct.length;
+}
+
 /**
  * For members that a command would have added, had their deadline not passed. Nothing is stored or reported, but the
  * expiry stream gets its entries.
  */
-export function lapseUnborn(
-  db: Database,
-  key: Slice,
-  type: ValueType,
-  members: readonly TimedMember[],
-): void {
+function lapseUnborn(db: Database, key: Slice, type: ValueType, members: readonly TimedMember[]): void {
   const { memberLapsing } = db.keyspace.hooks;
   if (!memberLapsing.active || members.length === 0) return;
   const standIn = db.table.allocateEmpty(key, 0, type);

@@ -1,7 +1,9 @@
 import { ReplyError } from '../../../base/errors';
 import { formatDouble } from '../../../base/numbers/double';
+import { INT32_MAX } from '../../../base/numbers/int64';
 import type { Args } from '../../../resp/args';
 import { MAX_LATITUDE, MAX_LONGITUDE, type Position } from '../geohash';
+import { Polygon } from '../polygon';
 import { Box, Circle } from '../shapes';
 
 const UNKNOWN_UNIT = new ReplyError('ERR unsupported unit provided. please use M, KM, FT, MI');
@@ -10,6 +12,9 @@ const BAD_WIDTH = new ReplyError('ERR need numeric width');
 const BAD_HEIGHT = new ReplyError('ERR need numeric height');
 const NEGATIVE_RADIUS = new ReplyError('ERR radius cannot be negative');
 const NEGATIVE_SIDE = new ReplyError('ERR height or width cannot be negative');
+const BAD_VERTEX_COUNT = new ReplyError('ERR invalid number of vertices');
+const TOO_FEW_VERTICES = new ReplyError('ERR GEOSEARCH BYPOLYGON must have at least 3 vertices');
+const MIN_VERTICES = 3;
 
 /** From here on, `toFixed` switches to exponents. */
 const MAX_FIXED = 1e21;
@@ -53,4 +58,11 @@ export function readBox(args: Args, index: number): Box {
   const height = args.double(index + 1, BAD_HEIGHT);
   if (width < 0 || height < 0) throw NEGATIVE_SIDE;
   return new Box(width, height, readUnit(args, index + 2));
+}
+
+/** Reads `num-vertices longitude latitude [longitude latitude ...]`. */
+export function readPolygon(args: Args, index: number): Polygon {
+  const count = args.integerBetween(index, -INT32_MAX - 1, INT32_MAX, BAD_VERTEX_COUNT);
+  if (count < MIN_VERTICES || index + 2 * count >= args.count) throw TOO_FEW_VERTICES;
+  return new Polygon(Array.from({ length: count }, (_, i) => readPosition(args, index + 1 + 2 * i)));
 }

@@ -1,5 +1,5 @@
 import type { Slice } from '../../../base/bytes/slice';
-import type { SortedSet } from '../../zset/sorted-set';
+import { SortedSet } from '../../zset/sorted-set';
 import { coverOf } from '../cover';
 import { decodeScore, type Position } from '../geohash';
 import { OUTSIDE, type Shape } from '../shapes';
@@ -17,7 +17,9 @@ export function positionOf(set: SortedSet | undefined, name: Slice): Position | 
 }
 
 /** The first `limit` places that are found inside the shape. */
-export function placesWithin(set: SortedSet, centre: Position, shape: Shape, limit: number): Match[] {
+export function placesWithin(shown: SortedSet, centre: Position, shape: Shape, limit: number): Match[] {
+  // Asking about each match costs less than ranks that leave due members out.
+  const set = shown.hidesMembers ? new SortedSet(shown.entry) : shown;
   const matches: Match[] = [];
   const gauge = shape.around(centre);
   const { starts, span } = coverOf(centre, shape);
@@ -29,7 +31,8 @@ export function placesWithin(set: SortedSet, centre: Position, shape: Shape, lim
       const { score } = set;
       if (score >= start + span) break;
       const distance = gauge(decodeScore(score));
-      if (distance !== OUTSIDE) matches.push({ name: set.name, score, distance });
+      if (distance !== OUTSIDE && (set === shown || shown.findLive(set.name)))
+        matches.push({ name: set.name, score, distance });
       if (--left > 0) set.step(false);
     }
   }

@@ -1,7 +1,8 @@
 import { Slice } from '../../../base/bytes/slice';
 import { SYNTAX_ERROR } from '../../../base/errors';
 import { command, Flag } from '../../../engine/command';
-import { Addition, AddOption, addOptionOf } from '../../zset/commands/adding';
+import { writeMembers } from '../../../engine/shared/members/lookup';
+import { Addition, AddOption, addOptionOf } from '../../zset/commands/addition';
 import { SORTED_SET } from '../../zset/type';
 import { encodeScore, geohashText } from '../geohash';
 import { distanceBetween } from '../sphere';
@@ -28,7 +29,8 @@ export const geoadd = command({
     const scores: number[] = [];
     for (let i = first; i < args.count; i += 3) scores.push(encodeScore(readPosition(args, i)));
 
-    const addition = new Addition(db, args.key(1), options, scores.length);
+    const existing = writeMembers(db, SORTED_SET, args, first + 2, args.count, 3);
+    const addition = new Addition(db, args.key(1), existing, options, scores.length);
     for (let place = 0; place < scores.length; place++)
       addition.add(args.bytes(first + place * 3 + 2), scores[place]);
     reply.integer(addition.finish());

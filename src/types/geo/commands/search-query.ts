@@ -3,8 +3,9 @@ import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import type { Args } from '../../../resp/args';
 import type { SortedSet } from '../../zset/sorted-set';
 import type { Position } from '../geohash';
+import { Polygon } from '../polygon';
 import { Box, Circle, type Shape } from '../shapes';
-import { readBox, readCircle, readPosition } from './arguments';
+import { readBox, readCircle, readPolygon, readPosition } from './arguments';
 import { type Match, placesWithin, positionOf } from './lookup';
 
 const UNKNOWN_MEMBER = new ReplyError('ERR could not decode requested zset member');
@@ -43,7 +44,7 @@ export class SearchQuery {
   destination: Slice | undefined = undefined;
   storesDistances = false;
   shape: Shape | undefined = undefined;
-  private origin: 'member' | 'position' | undefined = undefined;
+  private origin: 'member' | 'position' | 'centroid' | undefined = undefined;
   private centre: Position | undefined = undefined;
   private order = Order.None;
   private count = Infinity;
@@ -51,7 +52,7 @@ export class SearchQuery {
 
   constructor(
     private readonly args: Args,
-    private readonly set: SortedSet | undefined,
+    readonly set: SortedSet | undefined,
   ) {}
 
   get detailCount(): number {
@@ -80,22 +81,29 @@ export class SearchQuery {
   }
 
   readAreaOption(index: number): number {
-    const { args } = this;
-    if (this.has(index, 'FROMMEMBER', 1) && this.origin !== 'position') {
+    const { args, shape } = this;
+    if (this.has(index, 'FROMMEMBER', 1) && (this.origin ?? 'member') === 'member') {
       this.centreOnMember(index + 1);
       return 2;
     }
-    if (this.has(index, 'FROMLONLAT', 2) && this.origin !== 'member') {
+    if (this.has(index, 'FROMLONLAT', 2) && (this.origin ?? 'position') === 'position') {
       this.centreOnPosition(index + 1);
       return 3;
     }
-    if (this.has(index, 'BYRADIUS', 2) && !(this.shape instanceof Box)) {
+    if (this.has(index, 'BYRADIUS', 2) && (!shape || shape instanceof Circle)) {
       this.shape = readCircle(args, index + 1);
       return 3;
     }
-    if (this.has(index, 'BYBOX', 3) && !(this.shape instanceof Circle)) {
+    if (this.has(index, 'BYBOX', 3) && (!shape || shape instanceof Box)) {
       this.shape = readBox(args, index + 1);
       return 4;
+    }
+    if (this.has(index, 'BYPOLYGON', 2) && (shape ? shape instanceof Polygon : !this.origin)) {
+      const polygon = readPolygon(args, index + 1);
+      this.shape = polygon;
+      this.origin = 'centroid';
+      this.centre = polygon.centre;
+      return 2 + 2 * polygon.vertices.length;
     }
     return 0;
   }

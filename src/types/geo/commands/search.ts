@@ -1,13 +1,16 @@
 import type { Client } from '../../../engine/client';
 import { command, type Declared, Flag } from '../../../engine/command';
 import type { KeyRef, KeySpec } from '../../../engine/commands/key-specs';
+import { settleSources } from '../../../engine/shared/members/lookup';
 import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
 import type { KeyEvent } from '../../../store/events';
-import { storeMembers } from '../../zset/commands/storing';
+import { propagateResult } from '../../zset/commands/replay';
+import { readSource, storeMembers } from '../../zset/commands/storing';
 import { SORTED_SET } from '../../zset/type';
 import { GeoEvent } from '../events';
 import { decodeScore } from '../geohash';
+import { Polygon } from '../polygon';
 import { Circle } from '../shapes';
 import { readCircle } from './arguments';
 import type { Match } from './lookup';
@@ -15,7 +18,9 @@ import { replyWithDistance, replyWithPosition } from './replies';
 import { SearchQuery } from './search-query';
 
 const UNITS = '<M | KM | FT | MI>';
-const AREA = `<FROMMEMBER member | FROMLONLAT longitude latitude> <BYRADIUS radius ${UNITS} | BYBOX width height ${UNITS}>`;
+const POLYGON =
+  'BYPOLYGON num-vertices longitude latitude longitude latitude longitude latitude [longitude latitude ...]';
+const AREA = `<<FROMMEMBER member | FROMLONLAT longitude latitude> <BYRADIUS radius ${UNITS} | BYBOX width height ${UNITS}> | ${POLYGON}>`;
 const SELECTION = '[ASC | DESC] [COUNT count [ANY]]';
 const DETAILS = '[WITHCOORD] [WITHDIST] [WITHHASH]';
 
@@ -36,20 +41,22 @@ function replyWithMatches(
   }
 }
 
-function answer({ db, reply }: Client, query: SearchQuery, event: KeyEvent): void {
+function answer(client: Client, query: SearchQuery, event: KeyEvent): void {
+  const { db, reply } = client;
   const matches = query.run();
   const unit = query.shape?.unit ?? 1;
   if (!query.destination) return replyWithMatches(reply, query, matches, unit);
-  storeMembers(db, query.destination, event, matches.length, (add) => {
+  const stored = storeMembers(db, query.destination, event, query.set, matches.length, (add) => {
     for (const { name, score, distance } of matches)
       add(name, query.storesDistances ? distance / unit : score);
   });
+  if (query.shape instanceof Polygon) propagateResult(client, query.destination, stored);
   reply.integer(matches.length);
 }
 
 export const geosearch = command({
   syntax: `GEOSEARCH key ${AREA} ${SELECTION} ${DETAILS}`,
-  summary: 'Returns the places inside a circle or a box.',
+  summary: 'Returns the places inside a circle, a box or a polygon.',
   flags: Flag.ReadOnly,
   run(client, args) {
     const query = new SearchQuery(args, client.db.read(args.key(1), SORTED_SET));
@@ -65,7 +72,7 @@ export const geosearchstore = command({
   flags: Flag.Write | Flag.DenyOom,
   keys: ['OW update', 'RO access'],
   run(client, args) {
-    const query = new SearchQuery(args, client.db.read(args.key(2), SORTED_SET));
+    const query = new SearchQuery(args, readSource(client, args.key(2)));
     query.destination = args.key(1);
     query.readOptions(3, (index) => {
       if (!args.is(index, 'STOREDIST')) return query.readAreaOption(index);
@@ -97,7 +104,10 @@ function radiusSearcher(name: string, centre: 'member' | 'longitude latitude', m
     summary: `An old form of GEOSEARCH with ${centre === 'member' ? 'FROMMEMBER' : 'FROMLONLAT'} and BYRADIUS.`,
     flags: Flag.ReadOnly,
     run(client: Client, args: Args): void {
-      const set = client.db.read(args.key(1), SORTED_SET);
+      const { db } = client;
+      if (mayStore && db.hasDue && findRadiusKeys(args, optionsAt).length > 1)
+        settleSources(client, [args.key(1)]);
+      const set = db.read(args.key(1), SORTED_SET);
       const query = new SearchQuery(args, set);
       if (centre === 'member') query.centreOnMember(2);
       else query.centreOnPosition(2);

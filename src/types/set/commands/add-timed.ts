@@ -1,39 +1,17 @@
 import type { Slice } from '../../../base/bytes/slice';
-import type { Client } from '../../../engine/client';
 import { command, Flag } from '../../../engine/command';
 import { abandon } from '../../../engine/shared/abandon';
 import { TIME_OPTIONS } from '../../../engine/shared/deadlines';
-import { DeadlineChange, lapseUnborn } from '../../../engine/shared/members/deadline-change';
+import { lapseAdditions } from '../../../engine/shared/members/deadline-change';
 import { writeMembers } from '../../../engine/shared/members/lookup';
 import { type LifetimeForm, MEMBERS } from '../../../engine/shared/members/syntax';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
 import { NO_VALUE } from '../../../store/members/members';
 import { SetEvent } from '../events';
 import { SET_MEMBERS } from '../members';
-import type { SetValue } from '../set';
 import { SET } from '../type';
 
 const ADDING: LifetimeForm = { wordsPerMember: 1, instead: 'KEEPTTL' };
-
-/** For a deadline that has passed. Returns whether any of the members was there. */
-function lapse(
-  client: Client,
-  key: Slice,
-  set: SetValue | undefined,
-  members: Slice[],
-  deadline: number,
-): boolean {
-  const distinct = [...new Map(members.map((name) => [name.toString(), name])).values()];
-  const change = set && new DeadlineChange(client, SET_MEMBERS, set, deadline);
-  const unborn = [];
-  for (const name of distinct) {
-    if (set?.has(name)) change?.apply(name);
-    else unborn.push({ name, value: NO_VALUE, deadline });
-  }
-  change?.finish();
-  lapseUnborn(client.db, key, SET, unborn);
-  return unborn.length < distinct.length;
-}
 
 export const saddex = command({
   syntax: `SADDEX key [MNX | MXX] [${TIME_OPTIONS} | KEEPTTL] ${MEMBERS.list}`,
@@ -47,8 +25,10 @@ export const saddex = command({
     const existing = writeMembers(db, SET, args, first, end);
     if (mustExist !== undefined && members.some((member) => (existing?.has(member) ?? false) !== mustExist))
       return reply.integer(0);
-    if (db.keyspace.expiry.hasPassed(deadline))
-      return reply.flag(lapse(client, key, existing, members, deadline));
+    if (db.keyspace.expiry.hasPassed(deadline)) {
+      const additions = members.map((name) => ({ name, value: NO_VALUE, deadline }));
+      return reply.flag(lapseAdditions(client, SET_MEMBERS, key, existing, additions));
+    }
 
     const set = existing ?? db.create(key, SET);
     let changed: Slice[];

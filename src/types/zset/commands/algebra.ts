@@ -1,4 +1,5 @@
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
+import type { Client } from '../../../engine/client';
 import { command, type Declared, Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
@@ -17,8 +18,10 @@ import {
   sum,
   unite,
 } from './combining';
-import { readOperands } from './operands';
+import { type Operand, readOperands } from './operands';
+import { propagateResult } from './replay';
 import { beginMembers, replyWithMember } from './replies';
+import { carryDeadlines } from './storing';
 
 const BAD_WEIGHT = new ReplyError('ERR weight value is not a float');
 const BAD_LIMIT = new ReplyError("ERR LIMIT can't be negative");
@@ -56,39 +59,49 @@ const DIFFERENCE: Operation = {
 };
 
 function operandSyntax({ isWeighted }: Operation): string {
-  return `numkeys key [key ...]${isWeighted ? ' [WEIGHTS weight [weight ...]] [AGGREGATE <SUM | MIN | MAX>]' : ''}`;
+  return `numkeys key [key ...]${isWeighted ? ' [WEIGHTS weight [weight ...]] [AGGREGATE <SUM | MIN | MAX | COUNT>]' : ''}`;
 }
 
 function readAggregate(args: Args, index: number): Aggregate {
-  if (args.is(index, 'SUM')) return sum;
+  if (args.is(index, 'SUM') || args.is(index, 'COUNT')) return sum;
   if (args.is(index, 'MIN')) return lowest;
   if (args.is(index, 'MAX')) return highest;
   throw SYNTAX_ERROR;
 }
 
-/** Lends the sorted result to `use`. */
-function evaluate(
-  db: Database,
-  args: Args,
-  { isWeighted, combine }: Operation,
-  stores: boolean,
-  use: (result: Tally, withScores: boolean) => void,
-): void {
+interface Request {
+  readonly operands: Operand[];
+  aggregate: Aggregate;
+  withScores: boolean;
+}
+
+function readRequest(client: Client, args: Args, { isWeighted }: Operation, stores: boolean): Request {
   const countAt = stores ? 2 : 1;
-  const operands = readOperands(db, args, countAt);
-  let aggregate = sum;
-  let withScores = false;
+  const operands = readOperands(client, args, countAt, stores);
+  const request: Request = { operands, aggregate: sum, withScores: false };
   for (let i = countAt + 1 + operands.length; i < args.count; i++) {
     if (isWeighted && args.is(i, 'WEIGHTS') && i + operands.length < args.count) {
       for (const operand of operands) operand.weight = args.double(++i, BAD_WEIGHT);
-    } else if (isWeighted && args.is(i, 'AGGREGATE')) aggregate = readAggregate(args, ++i);
-    else if (!stores && args.is(i, 'WITHSCORES')) withScores = true;
+    } else if (isWeighted && args.is(i, 'AGGREGATE')) {
+      request.aggregate = readAggregate(args, ++i);
+      for (const operand of operands) operand.isCounted = args.is(i, 'COUNT');
+    } else if (!stores && args.is(i, 'WITHSCORES')) request.withScores = true;
     else throw SYNTAX_ERROR;
   }
+  return request;
+}
+
+/** Lends the sorted result to `use`. */
+function evaluate(
+  db: Database,
+  { combine }: Operation,
+  { operands, aggregate }: Request,
+  use: (result: Tally) => void,
+): void {
   Tally.borrow(db.table.storage, (result) => {
     combine(result, operands, aggregate);
     result.sort();
-    use(result, withScores);
+    use(result);
   });
 }
 
@@ -97,11 +110,13 @@ function lister(operation: Operation): Declared {
     syntax: `${operation.name} ${operandSyntax(operation)} [WITHSCORES]`,
     summary: `Returns ${operation.result}.`,
     flags: Flag.ReadOnly,
-    run({ db, reply }, args) {
-      evaluate(db, args, operation, false, (result, withScores) => {
-        beginMembers(reply, result.size, withScores);
+    run(client, args) {
+      const { db, reply } = client;
+      const request = readRequest(client, args, operation, false);
+      evaluate(db, operation, request, (result) => {
+        beginMembers(reply, result.size, request.withScores);
         for (let rank = 0; rank < result.size; rank++) {
-          replyWithMember(reply, result.nameAt(rank), result.scoreAt(rank), withScores);
+          replyWithMember(reply, result.nameAt(rank), result.scoreAt(rank), request.withScores);
         }
       });
     },
@@ -114,10 +129,18 @@ function storer(operation: Operation): Declared {
     summary: `Stores ${operation.result}.`,
     flags: Flag.Write | Flag.DenyOom,
     keys: ['OW update', 'RO access'],
-    run({ db, reply }, args) {
+    run(client, args) {
+      const { db, reply } = client;
+      const request = readRequest(client, args, operation, true);
       const stored = db.replace(args.key(1), SORTED_SET, operation.event, (target) => {
-        evaluate(db, args, operation, true, (result) => target.fill(result));
+        evaluate(db, operation, request, (result) => {
+          target.fill(result);
+          // No member of a difference is in any operand but the first.
+          for (const { scores } of request.operands)
+            if (scores.timed) carryDeadlines(target, result, scores.timed);
+        });
       });
+      if (request.operands[0].isCounted) propagateResult(client, args.key(1), stored);
       reply.integer(stored?.size ?? 0);
     },
   });
@@ -134,8 +157,8 @@ export const zintercard = command({
   syntax: 'ZINTERCARD numkeys key [key ...] [LIMIT limit]',
   summary: `Counts ${INTERSECTION.result}.`,
   flags: Flag.ReadOnly,
-  run({ db, reply }, args) {
-    const [{ scores }, ...others] = smallestFirst(readOperands(db, args, 1));
+  run(client, args) {
+    const [{ scores }, ...others] = smallestFirst(readOperands(client, args, 1));
     let limit = Infinity;
     for (let i = 3 + others.length; i < args.count; i += 2) {
       if (!args.is(i, 'LIMIT')) throw SYNTAX_ERROR;
@@ -149,6 +172,6 @@ export const zintercard = command({
         if (others.every((other) => other.scores.scoreOf(name) !== undefined)) count++;
       });
     } while (cursor !== 0 && count < limit);
-    reply.integer(Math.min(count, limit));
+    client.reply.integer(Math.min(count, limit));
   },
 });

@@ -1,5 +1,6 @@
 import { SYNTAX_ERROR, wrongArity } from '../../../base/errors';
 import { command, type Declared, Flag } from '../../../engine/command';
+import { writeMembers } from '../../../engine/shared/members/lookup';
 import type { ReplyWriter } from '../../../resp/writer';
 import { SortedSetEvent } from '../events';
 import { SORTED_SET } from '../type';
@@ -46,7 +47,7 @@ function ranker(name: string, summary: string, reverse: boolean): Declared {
       const withScore = args.count === 4;
       if (withScore && !args.is(3, 'WITHSCORE')) throw SYNTAX_ERROR;
       const set = db.read(args.key(1), SORTED_SET);
-      if (!set?.find(args.bytes(2))) return withScore ? reply.nilArray() : reply.nil();
+      if (!set?.findLive(args.bytes(2))) return withScore ? reply.nilArray() : reply.nil();
       if (withScore) reply.array(2);
       reply.integer(reverse ? set.size - 1 - set.rank : set.rank);
       if (withScore) reply.double(set.score);
@@ -67,11 +68,10 @@ export const zrem = command({
   flags: Flag.Write | Flag.Fast,
   keys: 'RW delete',
   run({ db, reply }, args) {
-    const set = db.write(args.key(1), SORTED_SET);
+    const set = writeMembers(db, SORTED_SET, args, 2);
     if (!set) return reply.integer(0);
-    let removed = 0;
-    for (let i = 2; i < args.count; i++) if (set.delete(args.bytes(i))) removed++;
-    if (removed > 0) db.changed(set, SortedSetEvent.Zrem, removed);
-    reply.integer(removed);
+    const removed = args.range(2).filter((name) => set.delete(name));
+    if (removed.length > 0) db.changed(set, SortedSetEvent.Zrem, removed.length, removed);
+    reply.integer(removed.length);
   },
 });

@@ -19,6 +19,10 @@ export const sum: Aggregate = (total, score) => orZero(total + score);
 export const lowest: Aggregate = (total, score) => (score - total < 0 ? score : total);
 export const highest: Aggregate = (total, score) => (score - total > 0 ? score : total);
 
+function weigh({ weight, isCounted }: Operand, score: number): number {
+  return isCounted ? weight : score * weight;
+}
+
 function totalSize(operands: readonly Operand[]): number {
   return operands.reduce((count, { scores }) => count + scores.size, 0);
 }
@@ -32,10 +36,10 @@ export function smallestFirst(operands: readonly Operand[]): readonly Operand[] 
 export const unite: Combine = (result, operands, aggregate) => {
   const ordered = smallestFirst(operands);
   result.reserve(Math.min(totalSize(ordered), 2 * ordered[ordered.length - 1].scores.size));
-  for (const { scores, weight } of ordered) {
+  for (const operand of ordered) {
     const isFirst = result.size === 0;
-    scores.forEach((name, score) => {
-      const weighted = orZero(score * weight);
+    operand.scores.forEach((name, score) => {
+      const weighted = orZero(weigh(operand, score));
       const found = isFirst ? NO_ROW : result.find(name);
       if (found === NO_ROW) result.add(name, weighted);
       else result.setScore(found, aggregate(result.scoreOf(found), weighted));
@@ -51,18 +55,18 @@ function commonScore(
   aggregate: Aggregate,
 ): number | undefined {
   let total = first;
-  for (const { scores, weight } of others) {
-    const score = scores.scoreOf(name);
+  for (const other of others) {
+    const score = other.scores.scoreOf(name);
     if (score === undefined) return undefined;
-    total = aggregate(total, score * weight);
+    total = aggregate(total, weigh(other, score));
   }
   return total;
 }
 
 export const intersect: Combine = (result, operands, aggregate) => {
-  const [{ scores, weight }, ...others] = smallestFirst(operands);
-  scores.forEach((name, score) => {
-    const total = commonScore(name, orZero(score * weight), others, aggregate);
+  const [smallest, ...others] = smallestFirst(operands);
+  smallest.scores.forEach((name, score) => {
+    const total = commonScore(name, orZero(weigh(smallest, score)), others, aggregate);
     if (total !== undefined) result.add(name, total);
   });
 };

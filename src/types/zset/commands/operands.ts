@@ -2,17 +2,23 @@
 
 import type { Slice } from '../../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
+import type { Client } from '../../../engine/client';
+import { settleSources } from '../../../engine/shared/members/lookup';
 import type { Args } from '../../../resp/args';
-import { type Database, openAs } from '../../../store/database';
+import { openAs } from '../../../store/database';
+import type { Entry } from '../../../store/entries/entry';
 import { SET } from '../../set/type';
 import type { ScoreVisitor, SortedSet } from '../sorted-set';
 import { SORTED_SET } from '../type';
+import type { TimedSource } from './storing';
 
 /** What a plain set's members score. */
 const SET_SCORE = 1;
 
 export interface Scores {
   readonly size: number;
+  /** Undefined unless members have deadlines. */
+  readonly timed?: TimedSource;
   scoreOf(name: Slice): number | undefined;
   forEach(visit: ScoreVisitor): void;
   /** Visits about `count` names from a cursor that starts at 0, and returns the next cursor, or 0. */
@@ -20,8 +26,10 @@ export interface Scores {
 }
 
 export interface Operand {
-  readonly scores: Scores;
+  scores: Scores;
   weight: number;
+  /** Whether each member counts as 1, whatever its score. */
+  isCounted: boolean;
 }
 
 const NO_SCORES: Scores = { size: 0, scoreOf: () => undefined, forEach: () => undefined, walkNames: () => 0 };
@@ -31,6 +39,10 @@ class SortedScores implements Scores {
 
   constructor(private readonly set: SortedSet) {
     this.size = set.size;
+  }
+
+  get timed(): TimedSource | undefined {
+    return this.set.deadlines?.members;
   }
 
   scoreOf(name: Slice): number | undefined {
@@ -48,13 +60,13 @@ class SortedScores implements Scores {
   }
 }
 
-function readScores(db: Database, key: Slice): Scores {
-  const entry = db.readAny(key);
+function scoresOf(entry: Entry | undefined): Scores {
   if (!entry) return NO_SCORES;
   if (entry.typeCode !== SET.code) return new SortedScores(openAs(entry, SORTED_SET));
   const set = SET.open(entry);
   return {
-    size: set.size,
+    size: set.liveSize,
+    timed: set.hasDeadlines ? set : undefined,
     scoreOf: (name) => (set.has(name) ? SET_SCORE : undefined),
     forEach: (visit) => set.forEach((name) => void visit(name, SET_SCORE)),
     walkNames: (cursor, count, visit) => set.walk(cursor, count, visit),
@@ -62,12 +74,22 @@ function readScores(db: Database, key: Slice): Scores {
 }
 
 /** Reads `numkeys key [key ...]`, and opens the keys. */
-export function readOperands(db: Database, args: Args, index: number): Operand[] {
+export function readOperands(client: Client, args: Args, index: number, stores = false): Operand[] {
   const count = args.integer(index);
   if (count < 1)
     throw new ReplyError(`ERR at least 1 input key is needed for '${args.text(0).toLowerCase()}' command`);
   if (index + count >= args.count) throw SYNTAX_ERROR;
+  const { db } = client;
+  if (stores && db.hasDue) settleSources(client, args.range(index + 1, index + 1 + count));
   const operands: Operand[] = [];
-  for (let i = 1; i <= count; i++) operands.push({ scores: readScores(db, args.key(index + i)), weight: 1 });
+  const mayExpire = db.hasDue;
+  for (let i = 1; i <= count; i++) {
+    operands.push({ scores: scoresOf(db.readAny(args.key(index + i))), weight: 1, isCounted: false });
+  }
+  // Each look at a key may remove due members, which spoils the views that an earlier look at the same key gave.
+  for (let i = 0; mayExpire && i < count; i++) {
+    if (operands[i].scores !== NO_SCORES)
+      operands[i].scores = scoresOf(db.table.find(args.key(index + 1 + i)));
+  }
   return operands;
 }

@@ -6,41 +6,23 @@ import { type MultiPop, readMultiPop } from '../../../engine/shared/multi-pop';
 import { readTimeoutSeconds } from '../../../engine/shared/timeouts';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
-import type { KeyEvent } from '../../../store/events';
-import { SortedSetEvent } from '../events';
 import { Shown } from '../leaf/replying';
 import type { SortedSet } from '../sorted-set';
 import { SORTED_SET } from '../type';
-
-interface End {
-  /** The plain command that pops from this end. */
-  readonly command: string;
-  readonly adjective: string;
-  readonly isHigh: boolean;
-  readonly event: KeyEvent;
-}
-
-const MIN: End = { command: 'ZPOPMIN', adjective: 'lowest', isHigh: false, event: SortedSetEvent.Zpopmin };
-const MAX: End = { command: 'ZPOPMAX', adjective: 'highest', isHigh: true, event: SortedSetEvent.Zpopmax };
-
-function readEnd(args: Args, index: number): End {
-  if (args.is(index, 'MIN')) return MIN;
-  if (args.is(index, 'MAX')) return MAX;
-  throw SYNTAX_ERROR;
-}
+import { type End, MAX, MIN, readEnd } from './ends';
+import { removeRange } from './removal';
 
 /** Removes members, of which there must be enough, and writes each with its score. */
-function pop({ db, reply }: Client, set: SortedSet, end: End, count: number, nested: boolean): void {
+function pop(client: Client, set: SortedSet, end: End, count: number, nested: boolean): void {
   const from = end.isHigh ? set.size - count : 0;
-  set.replyWith(reply, from, from + count, end.isHigh, nested ? Shown.Pair : Shown.NameThenScore);
-  set.deleteRange(from, from + count);
-  db.changed(set, end.event, count);
+  set.replyWith(client.reply, from, from + count, end.isHigh, nested ? Shown.Pair : Shown.NameThenScore);
+  removeRange(client, set, from, from + count, end.event);
 }
 
 function firstPresent(db: Database, keys: readonly Slice[]): SortedSet | undefined {
   for (const key of keys) {
     const set = db.write(key, SORTED_SET);
-    if (set) return set;
+    if (set && set.size > 0) return set;
   }
   return undefined;
 }
@@ -62,8 +44,8 @@ function popper(end: End): Declared {
       const hasCount = args.count === 3;
       const wanted = hasCount ? args.nonNegative(2) : 1;
       const set = db.write(args.key(1), SORTED_SET);
-      if (!set || wanted === 0) return reply.array(0);
-      const count = Math.min(wanted, set.size);
+      const count = Math.min(wanted, set?.size ?? 0);
+      if (!set || count === 0) return reply.array(0);
       const nested = hasCount && reply.protocol === 3;
       reply.array(nested ? count : count * 2);
       pop(client, set, end, count, nested);
@@ -89,7 +71,7 @@ function blockingPopper(end: End): Declared {
       reply.array(3);
       reply.bulk(set.entry.key);
       pop(client, set, end, 1, false);
-      effects.rewrite(db, end.command, set.entry.key);
+      if (!set.hidesMembers) effects.rewrite(db, end.command, set.entry.key);
     },
   });
 }
@@ -107,7 +89,7 @@ function popFromFirst(client: Client, { keys, end, count: wanted }: MultiPop<End
   reply.bulk(set.entry.key);
   reply.array(count);
   pop(client, set, end, count, true);
-  effects.rewrite(db, end.command, set.entry.key, count);
+  if (!set.hidesMembers) effects.rewrite(db, end.command, set.entry.key, count);
   return true;
 }
 

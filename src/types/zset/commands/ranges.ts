@@ -4,7 +4,8 @@ import { SortedSetEvent } from '../events';
 import { SORTED_SET } from '../type';
 import { byName, byRank, byScore, type IntervalReader } from './intervals';
 import { type RangeForm, RangeQuery } from './range-query';
-import { storeMembers } from './storing';
+import { removeRange } from './removal';
+import { readSource, storeMembers } from './storing';
 
 function lister(syntax: string, summary: string, by?: IntervalReader, reverse?: boolean): Declared {
   const form: RangeForm = { by, reverse, stores: false };
@@ -63,11 +64,12 @@ export const zrangestore = command({
   summary: 'Stores what ZRANGE would return as a sorted set.',
   flags: Flag.Write | Flag.DenyOom,
   keys: ['OW update', 'RO access'],
-  run({ db, reply }, args) {
+  run(client, args) {
+    const { db, reply } = client;
     const query = new RangeQuery(args, STORING);
-    const source = db.read(args.key(2), SORTED_SET);
+    const source = readSource(client, args.key(2));
     const count = source ? query.select(source) : 0;
-    storeMembers(db, args.key(1), SortedSetEvent.Zrangestore, count, (add) => {
+    storeMembers(db, args.key(1), SortedSetEvent.Zrangestore, source, count, (add) => {
       if (source) query.walk(source, add);
     });
     reply.integer(count);
@@ -96,15 +98,15 @@ function remover(syntax: string, summary: string, by: IntervalReader, event: Key
     summary,
     flags: Flag.Write,
     keys: 'RW delete',
-    run({ db, reply }, args) {
+    run(client, args) {
+      const { db, reply } = client;
       const interval = by(args, 2, false);
       const set = db.write(args.key(1), SORTED_SET);
       if (!set) return reply.integer(0);
       const to = interval.to(set);
       const from = interval.from(set);
       if (to <= from) return reply.integer(0);
-      set.deleteRange(from, to);
-      db.changed(set, event, to - from);
+      removeRange(client, set, from, to, event);
       reply.integer(to - from);
     },
   });

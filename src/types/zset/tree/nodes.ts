@@ -27,9 +27,7 @@ export enum At {
   /** The root of the `NameIndex`. */
   Index = 24,
   IndexedTags = 28,
-  /** 1 once a name has needed a slot of its own. */
-  HasLongNames = 32,
-  End = 36,
+  End = 32,
 }
 
 /** A row is a node's handle, then its parent's id above its position there; or NULL, then the next unused id. */

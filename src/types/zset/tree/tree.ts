@@ -3,6 +3,7 @@
 import type { Slice } from '../../../base/bytes/slice';
 import type { Handle } from '../../../memory/memory';
 import type { Entry } from '../../../store/entries/entry';
+import { LONG_NAMES } from '../flags';
 import { bytesAfterInsert, cut, freeLongNames, insert, rescore, widen } from '../leaf/edits';
 import { Leaf, leafBytes } from '../leaf/leaf';
 import { widthOf } from '../leaf/scores';
@@ -131,7 +132,7 @@ export class Tree {
     const { nodes, leaf } = this;
     if (count === 1 && leaf.count % POPS_AHEAD === 0 && this.size >= MIN_SIZE_TO_PREFETCH) this.readAhead();
     this.names.moveRun(leaf, count, this.id, NO_NODE);
-    if (nodes.read(At.HasLongNames)) freeLongNames(leaf, count);
+    if (nodes.entry.flags & LONG_NAMES) freeLongNames(leaf, count);
     this.cut(count);
   }
 
