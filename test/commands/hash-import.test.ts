@@ -1,6 +1,7 @@
 // No reference server here has HIMPORT: what is expected follows Redis 8.10's manual.
 
 import { expect, test } from 'vitest';
+import { range } from '../persistence/support';
 import { follow, inStep, node, startPromptRedis } from '../replication/support';
 import { error, play } from '../support/cases';
 import { hasRedis, startMayfly } from '../support/servers';
@@ -51,6 +52,15 @@ test('fieldsets belong to a connection or a script, and their memory is given ba
     ['HGETALL h', ['z', '1']],
   ]);
   expect(engine.allowance.usedBytes).toBe(0);
+});
+
+test("fieldsets count in their client's memory", async () => {
+  const { wire } = await node(startMayfly);
+  const total = async () => Number(/tot-mem=(\d+)/.exec(await wire.run('CLIENT INFO'))[1]);
+  await wire.call('HIMPORT', 'PREPARE', 'wide', ...range(5000, String));
+  const withFieldset = await total();
+  await wire.run('HIMPORT DISCARDALL');
+  expect(withFieldset - (await total())).toBeGreaterThan(100_000);
 });
 
 test('the event is hset, with the fields', async () => {

@@ -2,10 +2,10 @@
 
 import { describe, expect, test } from 'vitest';
 import { bytes, seal } from '../persistence/encodings';
-import { range } from '../persistence/support';
-import { follow, inStep, node } from '../replication/support';
+import { range, recordingLog } from '../persistence/support';
+import { follow, inStep, node, startPromptRedis } from '../replication/support';
 import { error, inAnyOrder, play } from '../support/cases';
-import { startMayfly } from '../support/servers';
+import { hasRedis, startMayfly, until } from '../support/servers';
 import { JumpingClock, readRecords } from './support';
 
 const START = 1_800_000_000_000;
@@ -262,6 +262,32 @@ test("a writable replica removes its own clients' members, and not its primary's
   await replica.steps(['SMEMBERS s', ['theirs']], ['KEYS *', ['s']]);
 });
 
+describe.skipIf(!hasRedis)('a Redis without set deadlines', () => {
+  test('is cut off as a replica, and catches up once they are gone', async () => {
+    const log = recordingLog();
+    const [primary, redis] = [await node(startMayfly, {}, { log }), await node(startPromptRedis)];
+    await follow(redis, primary);
+    await play(primary.wire, [['SADD s a'], ['WAIT 1 0', 1], ['SADDEX s EX 1000 MEMBERS 1 b']]);
+    await until(() =>
+      log.lines.some((line) => line.includes('a set with member deadlines, which needs Redis 8.12')),
+    );
+    expect(await redis.wire.run('SMEMBERS s')).toEqual(['a']);
+    await primary.wire.run('SPERSIST s MEMBERS 1 b');
+    await until(() => redis.wire.run('SISMEMBER s b'));
+  });
+
+  test('refuses a migration, which keeps the key', async () => {
+    const [mayfly, redis] = [await node(startMayfly), await node(startPromptRedis)];
+    const migrate = `MIGRATE 127.0.0.1 ${redis.port} s 0 20000`;
+    await play(mayfly.wire, [
+      ['SADDEX s EX 1000 MEMBERS 1 a'],
+      [migrate, error('ERR')],
+      ['SPERSIST s MEMBERS 1 a', [1]],
+      [migrate, 'OK'],
+    ]);
+  });
+});
+
 describe('stored forms', () => {
   const dump = async (wire, key) => Buffer.from(await wire.call('DUMP', key), 'latin1');
   const int64 = (value) => Buffer.from(new BigInt64Array([BigInt(value)]).buffer);
@@ -290,7 +316,7 @@ describe('stored forms', () => {
 
   test.each([
     ['a member twice', [int64(START), [2, 1, 1], 'a', [0, 1], 'a']],
-    ['a deadline out of range', [int64(2 ** 50), [1, 1, 1], 'a']],
+    ['a deadline out of range', [int64(-9), [1, 1, 1], 'a']],
     ['too few members', [int64(START), [2, 1, 1], 'a']],
   ])('a payload with %s is refused', async (_, parts) => {
     const { wire, steps } = await start();

@@ -11,7 +11,7 @@ const WORD_BYTES = 160;
 const HEAP_SHARE = 0.5;
 
 const TOO_MANY_NAMES = new ReplyError(
-  'OOM this client has too many subscriptions, watched or awaited keys, and tracked prefixes',
+  'OOM this client has too many subscriptions, watched or awaited keys, tracked prefixes and fieldsets',
 );
 
 export function heapBytesOf(name: Slice | string): number {

@@ -81,7 +81,7 @@ export class ClientList implements ClientListOffer {
       obl: reply.length,
       oll: unsent > 0 ? 1 : 0,
       omem: unsent,
-      'tot-mem': input + kept + queued + replyBuffer + unsent,
+      'tot-mem': input + kept + queued + replyBuffer + unsent + client.heapBytes,
       events: unsent > 0 ? 'rw' : 'r',
       cmd: client.lastCommand?.name ?? 'NULL',
       user: client.userName,

@@ -76,6 +76,8 @@ const INERT: Readonly<Record<string, Readonly<Record<string, Default>>>> = {
   },
   'Mayfly always gives its name as Redis.': { 'extended-redis-compatibility': false },
   'Hashes have no templates.': {
+    'hash-min-template-entries': 0,
+    'hash-max-template-entries': 0,
     'hash-rdb-load-min-template-entries': 0,
     'hash-rdb-load-max-template-entries': 0,
     'hash-rdb-load-template-disassembly-threshold': 0,

@@ -5,17 +5,18 @@ import { NO_DEADLINE } from '../../memory/deadline-heap';
 import { ensure } from '../rdb/format';
 
 const NONE = 0;
-/** Redis keeps a deadline in 48 bits. */
-const MAX_STORED_DEADLINE = 2 ** 48 - 1;
 
 export function storedOffset(deadline: number, earliest: number): number {
   return deadline === NO_DEADLINE ? NONE : deadline - earliest + 1;
 }
 
-/** Without `earliest`, what is stored is the time itself. */
-export function readDeadline(stored: Int64, earliest: Int64 = 1): number {
-  if (stored === NONE) return NO_DEADLINE;
+/**
+ * Without `earliest`, what is stored is the time itself. Valkey's times may reach 2^63, but a double is exact only up
+ * to the year 287,396.
+ */
+export function readDeadline(stored: Int64, earliest: Int64 = 1, none: number = NONE): number {
+  if (stored === none) return NO_DEADLINE;
   const deadline = Number(earliest) - 1 + Number(stored);
-  ensure(deadline >= 0 && deadline <= MAX_STORED_DEADLINE, "a member's deadline is out of range");
-  return deadline;
+  ensure(deadline >= 0, "a member's deadline is out of range");
+  return Math.min(deadline, Number.MAX_SAFE_INTEGER);
 }

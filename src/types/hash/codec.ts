@@ -1,6 +1,7 @@
 import type { Slice } from '../../base/bytes/slice';
 import type { Int64 } from '../../base/numbers/int64';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
+import { readDeadline, storedOffset } from '../../store/members/stored-deadlines';
 import { type Codec, commonForm, type Form, type Forms, unpack, writeInSteps } from '../../store/rdb/codec';
 import { ensure, repeat, type Steps } from '../../store/rdb/format';
 import { Listpack, type Packing, Ziplist, Zipmap } from '../../store/rdb/packings';
@@ -40,19 +41,10 @@ const VALKEY_FORM: Form = { type: VALKEY_TIMED_HASH, format: Format.Valkey9_0, h
 const PLAIN = commonForm(ObjectType.Hash);
 const TIMED: Forms = [{ type: ObjectType.TimedHash, format: Format.Redis7_4, holds }, VALKEY_FORM];
 
-const NONE = 0;
 const NONE_IN_VALKEY = -1;
 
 function add(hash: Hash, name: Slice, value: Slice, deadline: number = NO_DEADLINE): void {
   ensure(hash.set(name, value, deadline), 'a hash has the same field twice');
-}
-
-/** `stored` counts from `base`. Valkey's may reach 2^63, but a double is exact only up to the year 287,396. */
-function toDeadline(stored: Int64, base = 0, none = NONE): number {
-  if (stored === none) return NO_DEADLINE;
-  const deadline = base + Number(stored);
-  ensure(deadline >= 0, "a hash field's deadline is out of range");
-  return Math.min(deadline, Number.MAX_SAFE_INTEGER);
 }
 
 function readPairs(packing: Packing, hash: Hash): Steps {
@@ -61,20 +53,20 @@ function readPairs(packing: Packing, hash: Hash): Steps {
 
 function readTriples(input: RdbReader, hash: Hash): Steps {
   return unpack(new Listpack(input), (from) => {
-    add(hash, from.string(), from.string(), toDeadline(from.integer()));
+    add(hash, from.string(), from.string(), readDeadline(from.integer()));
   });
 }
 
-function readTimed(input: RdbReader, hash: Hash, base: number): Steps {
+function readTimed(input: RdbReader, hash: Hash, earliest?: Int64): Steps {
   return repeat(input.count(), () => {
-    const deadline = toDeadline(input.length(), base);
+    const deadline = readDeadline(input.length(), earliest);
     add(hash, input.string(), input.string(), deadline);
   });
 }
 
 function readValkeyTimed(input: RdbReader, hash: Hash): Steps {
   return repeat(input.count(), () => {
-    add(hash, input.string(), input.string(), toDeadline(input.int64(), 0, NONE_IN_VALKEY));
+    add(hash, input.string(), input.string(), readDeadline(input.int64(), undefined, NONE_IN_VALKEY));
   });
 }
 
@@ -129,7 +121,7 @@ export const HASH_CODEC: Codec<Hash> = {
     out.length(hash.size);
     return writeInSteps(out, (cursor, count) =>
       hash.walk(cursor, count, (name, value, deadline) => {
-        if (isTimed) out.length(deadline === NO_DEADLINE ? NONE : deadline - earliest + 1);
+        if (isTimed) out.length(storedOffset(deadline, earliest));
         out.string(name);
         out.string(value);
       }),
@@ -142,9 +134,9 @@ export const HASH_CODEC: Codec<Hash> = {
     [ObjectType.ZipmapHash]: (input, hash) => readPairs(new Zipmap(input), hash),
     [ObjectType.ZiplistHash]: (input, hash) => readPairs(new Ziplist(input), hash),
     [ObjectType.ListpackHash]: (input, hash) => readPairs(new Listpack(input), hash),
-    [ObjectType.EarlyTimedHash]: (input, hash) => readTimed(input, hash, 0),
+    [ObjectType.EarlyTimedHash]: (input, hash) => readTimed(input, hash),
     [ObjectType.EarlyListpackTimedHash]: readTriples,
-    [ObjectType.TimedHash]: (input, hash) => readTimed(input, hash, Number(input.int64()) - 1),
+    [ObjectType.TimedHash]: (input, hash) => readTimed(input, hash, input.int64()),
     [ObjectType.ListpackTimedHash](input, hash) {
       input.int64(); // The earliest deadline, which the fields repeat.
       return readTriples(input, hash);
