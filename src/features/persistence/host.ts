@@ -15,6 +15,7 @@ export type Host = Uses<
   | 'dispatcher'
   | 'suspension'
   | 'pause'
+  | 'stats'
   | 'startedAt'
   | 'runId'
   | 'openClient'

@@ -11,6 +11,7 @@ import type { SnapshotTaking, SnapshotTarget } from '../offers/persistence';
 import type { TransactionsOffer } from '../offers/transactions';
 import type { Host } from './host';
 import { Pace } from './pace';
+import { WarmUp } from './warm-up';
 
 /** How many chunks the scan may get ahead of its target. */
 const MAX_CHUNKS_AHEAD = 8;
@@ -58,6 +59,7 @@ export class Snapshots implements SnapshotTaking {
   private readonly controls = new Set<AbortController>();
   /** Those that wait for `current` to end. */
   private readonly queue: (() => void)[] = [];
+  private readonly warmUp: WarmUp;
   private isBusy = false;
   private isStopped = false;
   private hasPostponed = false;
@@ -66,7 +68,9 @@ export class Snapshots implements SnapshotTaking {
   constructor(
     private readonly engine: Host,
     private readonly transactions: TransactionsOffer,
-  ) {}
+  ) {
+    this.warmUp = new WarmUp(engine);
+  }
 
   /** Writes a snapshot before it returns. */
   writeNow(emit: (chunk: Buffer) => void, aux?: AuxFields): void {
@@ -202,7 +206,7 @@ export class Snapshots implements SnapshotTaking {
     };
     while (!isDone) {
       if (mustWait() && !signal.aborted) await this.woken();
-      await nextTurn(clock);
+      await this.warmUp.beforeSlice(snapshot.isSurveying ? 'survey' : 'writing', snapshot.isExpediting);
       signal.throwIfAborted();
       runSlice(clock, step, this.isExpiryBehind ? YIELDING_SLICE_MS : SLICE_MS);
       if (!snapshot.isExpediting) this.releasePostponed();

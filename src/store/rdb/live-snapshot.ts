@@ -82,6 +82,10 @@ export class LiveSnapshot {
     return this.tables.size === 0;
   }
 
+  get isSurveying(): boolean {
+    return this.survey !== undefined;
+  }
+
   /** Whether a value that `expedite` was given is still not written. */
   get isExpediting(): boolean {
     return this.expedited.length > 0;
