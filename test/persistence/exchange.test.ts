@@ -46,6 +46,11 @@ describe.skipIf(!hasRedis)('With Redis', () => {
     const mayfly = await startMayfly({ dir, 'maxmemory-policy': 'allkeys-lru' });
     expect(await contentsOf(mayfly)).toEqual(contents);
     const ours = await mayfly.connect();
+    const digests = [
+      ['DEBUG', 'DIGEST'],
+      ['DEBUG', 'DIGEST-VALUE', 'missing', ...(await wire.call('KEYS', '*'))],
+    ];
+    expect(await ours.pipeline(digests)).toEqual(await wire.pipeline(digests));
     await ours.call('BGSAVE');
     await untilInfo(ours, 'rdb_bgsave_in_progress', '0');
     expect(String(execFileSync('redis-check-rdb', [join(dir, 'dump.rdb')]))).toMatch(
@@ -163,7 +168,7 @@ describe.skipIf(!hasValkey)('With Valkey', () => {
         migrate(server.port),
         ['DBSIZE'],
       ]),
-    ).toEqual([error('payload version'), 1, 0, 'OK', 'OK', 0]);
+    ).toEqual([error('Target instance replied with error'), 1, 0, 'OK', 'OK', 0]);
     expect(await wire.call('DEBUG', 'DIGEST')).toBe(digest);
   });
 });

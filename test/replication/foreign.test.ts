@@ -5,7 +5,7 @@ import { ruleFor } from '../../src/features/replication/foreign/commands';
 import { Release } from '../../src/features/replication/foreign/release';
 import { Args } from '../../src/resp/args';
 import { recordingLog } from '../persistence/support';
-import { play } from '../support/cases';
+import { error, play } from '../support/cases';
 import { hasRedis, hasValkey, startMayfly, until } from '../support/servers';
 import { follow, inStep, node, startPromptRedis, startPromptValkey, untilInfo } from './support';
 
@@ -53,6 +53,26 @@ describe.skipIf(!hasRedis)('Redis as a replica', () => {
     await play(redis.wire, [['KEYS *', ['k']]]);
     await primary.wire.run('HPERSIST h FIELDS 1 f');
     await until(() => redis.wire.run('HGET h f'));
+  });
+
+  test.each([
+    ['SADDEX k EX 1000 MEMBERS 1 m', 'a set with member deadlines, which needs Redis 8.12'],
+    ['ZADDEX k EX 1000 MEMBERS 1 5 m', 'a sorted set with member deadlines, which needs Mayfly'],
+  ])('gets the key of %j by no way', async (line, reason) => {
+    const [primary, replica, target] = await Promise.all([
+      startPrimary({ 'repl-redis-version': '8.6' }),
+      node(startPromptRedis),
+      node(startPromptRedis),
+    ]);
+    await follow(replica, primary);
+    await play(primary.wire, [
+      [line],
+      [`MIGRATE 127.0.0.1 ${target.port} k 0 30000`, error('Target instance replied with error')],
+      ['EXISTS k', 1],
+    ]);
+    await primary.untilLogged(`a write with ${line.split(' ')[0]} needs`);
+    await primary.untilLogged(`the key "k" is ${reason}`);
+    for (const { wire } of [replica, target]) await play(wire, [['DBSIZE', 0]]);
   });
 
   test('is known by its version if it was the primary', async () => {

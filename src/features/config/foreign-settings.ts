@@ -95,6 +95,7 @@ const INERT: Readonly<Record<string, Readonly<Record<string, Default>>>> = {
     'aof-load-corrupt-tail-max-size': 0,
     'aof-timestamp-enabled': false,
     'aof-use-rdb-preamble': true,
+    'loading-process-events-interval-bytes': { bytes: 2097152 },
     'no-appendfsync-on-rewrite': false,
     'sanitize-dump-payload': { choices: ['no', 'yes', 'clients'] },
   },

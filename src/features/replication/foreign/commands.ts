@@ -16,6 +16,7 @@ const REDIS_8_2: Since = { Redis: '8.2' };
 const REDIS_8_4: Since = { Redis: '8.4' };
 const REDIS_8_6: Since = { Redis: '8.6' };
 const REDIS_8_8: Since = { Redis: '8.8' };
+const REDIS_8_12: Since = { Redis: '8.12' };
 
 const REFERENCE_POLICIES = ['KEEPREF', 'DELREF', 'ACKED'];
 
@@ -93,7 +94,8 @@ const WRITES: readonly (readonly [names: string, needs: Rule | Since | undefined
   ['xcfgset xidmprecord', REDIS_8_6],
   ['increx xnack arset armset ardel ardelrange arinsert arring arseek', REDIS_8_8],
   ['lmovem blmovem himport|set', { Redis: '8.10' }],
-  ['saddex sexpire sexpireat spexpire spexpireat spersist bless|set bless|clear', { Redis: '8.12' }],
+  ['bitconvert bitroarop zmove bzmove zmovemember', REDIS_8_12],
+  ['saddex sexpire sexpireat spexpire spexpireat spersist bless|set bless|clear', REDIS_8_12],
 ];
 
 export function ruleFor({ name, flags }: Command): Rule {
