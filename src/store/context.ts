@@ -39,6 +39,7 @@ export interface LazyExpiry<Database> {
   mustWait(db: Database, entry: Entry): boolean;
   check(db: Database, entry: Entry, forWrite: boolean): Entry | undefined;
   checkMembers(db: Database, key: Slice, names: readonly Slice[] | undefined, forWrite: boolean): void;
+  makeWayFor(db: Database, key: Slice, names: readonly Slice[]): void;
   removeDueMembers(db: Database, key: Slice): void;
   isGone(db: Database, entry: Entry): boolean;
 }

@@ -26,6 +26,8 @@ cases('CONFIG', {
     ['CONFIG GET MaxMemory-Clients', ['MaxMemory-Clients', '10%']],
     ['CONFIG GET hz HZ h?', ['hz', '20']],
     ['CONFIG GET h\\z', []],
+    ['CONFIG GET key-load-*', []],
+    ['CONFIG GET key-load-delay', ['key-load-delay', '0']],
     ['CONFIG SET sanitize-dump-payload sometimes', error('must be one of the following: no, yes, clients')],
   ],
 });

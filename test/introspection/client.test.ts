@@ -73,6 +73,11 @@ onBoth('CLIENT', (start) => {
     );
   });
 
+  test('INFO counts the request that asks', async () => {
+    const { admin } = await twoClients();
+    expect(await admin.run('CLIENT INFO')).toMatch(/ qbuf=26 .* argv-mem=10 /);
+  });
+
   test("LIST counts a connection's bytes and commands, those of its scripts too", async () => {
     const { admin, other, id } = await twoClients();
     const totals = async () => {

@@ -12,12 +12,31 @@ cases('a glob', {
   ],
 });
 
+cases('an unknown command', {
+  'is named, with its arguments if it has any': [
+    ['nosuch', { error: "ERR unknown command 'nosuch'" }],
+    ['nosuch a', { error: "ERR unknown command 'nosuch', with args beginning with: 'a' " }],
+  ],
+});
+
 onBoth('a corner', (start) => {
   test('RANDOMKEY gives a due key if a pause keeps it and there is no other', async () => {
     const wire = await (await start()).connect();
     await play(wire, [['MULTI'], ['SET k v PX 20'], ['CLIENT PAUSE 60000 WRITE'], ['EXEC']]);
     await until(async () => (await wire.run('GET k')) === null);
     await play(wire, [['RANDOMKEY', 'k'], ['CLIENT UNPAUSE'], ['RANDOMKEY', null]]);
+  });
+
+  test('with active expiry off, HSETEX FNX refills a hash whose only field is due', async () => {
+    const { connect } = await start({ 'notify-keyspace-events': 'Kghn' });
+    const [wire, listener] = [await connect(), await connect()];
+    await play(wire, [['DEBUG SET-ACTIVE-EXPIRE 0'], ['HSETEX h PX 5 FIELDS 1 f old'], ['DEBUG SLEEP 0.01']]);
+    await listener.run('SUBSCRIBE __keyspace@0__:h');
+    await play(wire, [
+      ['HSETEX h FNX FIELDS 1 f new', 1],
+      ['HGETALL h', ['f', 'new']],
+    ]);
+    expect([(await listener.next())[2], (await listener.next())[2]]).toEqual(['hexpired', 'hset']);
   });
 
   test('CLIENT REPLY OFF does not mute the confirmation of SUBSCRIBE', async () => {

@@ -1,7 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { Slice } from '../../src/base/bytes/slice';
+import { Random } from '../../src/base/random';
 import { ManualClock } from '../../src/base/time/manual-clock';
 import { Heaviest } from '../../src/features/hotkeys/runtime/heaviest';
+import { Hasher } from '../../src/memory/hasher';
 import { cases, error, play } from '../support/cases';
 import { onBoth, startMayfly, until } from '../support/servers';
 
@@ -58,8 +61,8 @@ onBoth('HOTKEYS', (start) => {
     expect(report).toMatchObject({
       'tracking-active': 0,
       'selected-slots': [[0, 16383]],
-      'net-bytes-all-commands-all-slots': 589,
-      'by-net-bytes': ['big', 355, 'other', 125, 'declared', 81],
+      'net-bytes-all-commands-all-slots': 595,
+      'by-net-bytes': ['big', 360, 'other', 125, 'declared', 81],
     });
     expect(report['by-cpu-time-us']).not.toContain('hidden');
   });
@@ -108,19 +111,21 @@ test('HOTKEYS samples, counts queued and blocked commands once, and ends by itse
 });
 
 test('a key with a thousandth of all weight is found, however many others there are', () => {
+  const hasher = new Hasher(new Random(1));
   const property = fc.property(
     fc.integer({ min: 0, max: 15_000 }),
     fc.integer({ min: 1, max: 9 }),
     (from, weight) => {
       const heaviest = new Heaviest();
+      const add = (name) => heaviest.add(Slice.of(name), hasher.of(Slice.of(name)), weight);
       for (let i = 0; i < 20_000; i++) {
-        heaviest.add(`cold${i}`, weight);
-        if (i >= from && i % 50 === 0) heaviest.add('hot', weight);
+        add(`cold${i}`);
+        if (i >= from && i % 200 === 0) add(`hot${from}`);
       }
       const [name, figure] = heaviest.top(1);
-      const exact = Math.floor((20_000 - from) / 50) * weight;
-      expect(name).toBe('hot');
-      expect(figure).toBeGreaterThanOrEqual(exact - heaviest.total / 1024);
+      const exact = Math.floor((20_000 - from) / 200) * weight;
+      expect(name).toBe(`hot${from}`);
+      expect(figure).toBeGreaterThanOrEqual(exact - heaviest.total / 1000);
       expect(figure).toBeLessThanOrEqual(exact + weight);
     },
   );

@@ -204,10 +204,10 @@ test('a cache that heeds invalidations never holds a stale value', async () => {
 test('a broadcast names only the keys that its client may read', async () => {
   const { connect } = await startMayfly();
   const [admin, wire] = [await connect(), await connect(3)];
-  await admin.run('ACL SETUSER app on nopass +@all %R~shown:* %W~*');
+  await admin.run('ACL SETUSER app on nopass +@all %R~shown:* %W~* db=0');
   await wire.run('AUTH app any');
   await wire.run('CLIENT TRACKING ON BCAST');
-  await admin.run('SET session:1 v');
+  for (const line of ['SET session:1 v', 'SELECT 1', 'SET shown:2 v', 'SELECT 0']) await admin.run(line);
   await admin.run('MSET session:2 v shown:1 v');
   expect(await wire.next()).toEqual(['invalidate', ['shown:1']]);
 });

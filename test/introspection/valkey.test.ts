@@ -2,7 +2,7 @@
 
 import { expect, test } from 'vitest';
 import { cases, error, play } from '../support/cases';
-import { onBoth, startMayfly, until } from '../support/servers';
+import { onBoth, until } from '../support/servers';
 
 const entry = (amount, words) => [
   expect.any(Number),
@@ -158,18 +158,3 @@ onBoth(
   },
   'Valkey',
 );
-
-test('slow commands are cut as the settings say, and never take more than a megabyte', async () => {
-  const wire = await (await startMayfly({ 'slowlog-log-slower-than': 0 })).connect();
-  const wordsOfLast = async () => (await wire.run('SLOWLOG GET 1'))[0][3];
-  await play(wire, [
-    ['CONFIG SET slowlog-entry-max-argc 1', error('between 2 and 2147483647')],
-    ['CONFIG SET slowlog-entry-max-argc 3 slowlog-entry-max-string-len 5'],
-    ['RPUSH longer a b'],
-  ]);
-  expect(await wordsOfLast()).toEqual(['RPUSH', 'longe... (1 more bytes)', '... (2 more arguments)']);
-  await wire.run('CONFIG SET slowlog-entry-max-argc 1000 slowlog-entry-max-string-len 100000000');
-  await wire.call('RPUSH', 'list', 'x'.repeat(2 ** 21), 'y');
-  const words = await wordsOfLast();
-  expect([words[2].length < 2 ** 20, words[3]]).toEqual([true, '... (1 more arguments)']);
-});

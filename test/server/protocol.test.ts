@@ -22,6 +22,8 @@ onBoth('the protocol', (start) => {
     const { connect } = await start();
     const bystander = await connect();
     for (const [frame, reason] of Object.entries(MALFORMED)) {
+      // Redis 8.6 can lose the error for a frame that takes several reads.
+      if (start !== startMayfly && frame.length > 1000) continue;
       const wire = await connect();
       wire.socket.write(`PING\r\n${frame}`);
       expect([await wire.next(), await wire.next()]).toEqual([

@@ -159,7 +159,8 @@ export function unknownCommand(args: Args): ReplyError {
   for (let i = 1; i < args.count && shown.length < MAX_ECHOED_BYTES; i++) {
     shown += `'${echo(args.bytes(i), MAX_ECHOED_BYTES - shown.length)}' `;
   }
-  return new ReplyError(`ERR unknown command '${echo(args.bytes(0))}', with args beginning with: ${shown}`);
+  const rest = shown && `, with args beginning with: ${shown}`;
+  return new ReplyError(`ERR unknown command '${echo(args.bytes(0))}'${rest}`);
 }
 
 /** Throws unless the request names a command and has a fitting number of words. */

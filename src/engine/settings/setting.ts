@@ -31,6 +31,8 @@ export interface Setting<Value> {
   readonly omitsEmpty?: boolean;
   /** Whoever may change it can read any key by doing so. */
   readonly exposesKeys?: boolean;
+  /** CONFIG GET shows it only to who asks for it by its name. */
+  readonly isHidden?: boolean;
   /** Accepted for Redis's sake, with no effect. */
   readonly isInert?: boolean;
   /** Throws a `SettingError`. */

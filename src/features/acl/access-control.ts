@@ -4,7 +4,7 @@
 // log in. A server with just a password therefore pays nothing once its clients are in.
 
 import { toByteString } from '../../base/bytes/byte-string';
-import type { Slice } from '../../base/bytes/slice';
+import { Slice } from '../../base/bytes/slice';
 import { ReplyError, StartupError } from '../../base/errors';
 import type { Client, Transaction } from '../../engine/client';
 import { type Command, Flag } from '../../engine/command';
@@ -127,8 +127,8 @@ export class AccessControl implements AclOffer {
     return this.userOf(client)?.selectors.some((it) => it.readsAllKeys && it.databases.isUnlimited) ?? true;
   }
 
-  mayRead(client: Client, key: Slice): boolean {
-    return this.userOf(client)?.selectors.some((it) => it.allowsKey(key, Access.Read)) ?? true;
+  mayRead(client: Client, databaseId: number, key: string): boolean {
+    return this.userOf(client)?.allowsKey(databaseId, Slice.of(key), Access.Read) ?? true;
   }
 
   check(user: User, command: Command, args: Args, databaseId: number): Denial | undefined {

@@ -51,7 +51,7 @@ export class KeyCheck {
     if (!this.running) return;
     const { client, user, command, args } = this.running;
     const access = forWrite ? Access.Write : Access.Read;
-    if (user.selectors.some((it) => it.databases.allows(db.id) && it.allowsKey(key, access))) return;
+    if (user.allowsKey(db.id, key, access)) return;
     if (!user.selectors.some((it) => it.databases.allows(db.id)))
       this.judge.refuse(client, Reason.Database, String(db.id));
     // A declared key may need less: STRLEN takes either permission.

@@ -144,11 +144,14 @@ export class Selector {
     const { databaseCount } = this.engine.keyspace;
     const reached = command.declaration.databases;
     if (reached === 'all') return this.databases.allowsEvery(databaseCount) ? undefined : DATABASE_DENIED;
-    for (const index of reached?.(args) ?? []) {
-      const id = databaseAt(args, index, databaseCount);
-      if (id !== undefined && !this.databases.allows(id)) return { reason: Reason.Database, index };
-    }
+    const index = reached?.(args).find((at) => this.deniesNamed(args, at));
+    if (index !== undefined) return { reason: Reason.Database, index };
     return needs.usesDatabase && !this.databases.allows(ownId) ? DATABASE_DENIED : undefined;
+  }
+
+  private deniesNamed(args: Args, index: number): boolean {
+    const id = databaseAt(args, index, this.engine.keyspace.databaseCount);
+    return id !== undefined && !this.databases.allows(id);
   }
 
   private checkKeys(command: Command, args: Args): Denial | undefined {

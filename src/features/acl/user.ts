@@ -1,9 +1,10 @@
 import { quote, splitWords } from '../../base/bytes/quoting';
+import type { Slice } from '../../base/bytes/slice';
 import { createHash, timingSafeEqual } from '../../base/crypto';
 import type { Command } from '../../engine/command';
 import type { Args } from '../../resp/args';
 import type { Host } from './host';
-import type { Needs } from './needs';
+import type { Access, Needs } from './needs';
 import { BAD_RULE, RuleError, withoutSecret } from './rule-error';
 import { type Denial, Selector } from './selector';
 
@@ -68,6 +69,13 @@ export class User {
       if (!closest || (denial.reason - closest.reason || denial.index - closest.index) > 0) closest = denial;
     }
     return closest;
+  }
+
+  /** By any selector, whatever the command. */
+  allowsKey(databaseId: number, key: Slice, access: Access): boolean {
+    for (const it of this.selectors)
+      if (it.databases.allows(databaseId) && it.allowsKey(key, access)) return true;
+    return false;
   }
 
   /** A selector may be one rule, or spread over several. Throws a `RuleError`. */

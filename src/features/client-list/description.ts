@@ -1,6 +1,7 @@
 import { type Client, Hold } from '../../engine/client';
 import type { Fields } from '../../engine/modules/declaration';
 import { secondsSince } from '../../engine/shared/client-types';
+import type { Args } from '../../resp/args';
 import type { ClientListOffer } from '../offers/client-list';
 import type { Host } from './host';
 
@@ -22,8 +23,8 @@ function inOrder<Value>(
 export class ClientList implements ClientListOffer {
   constructor(private readonly engine: Host) {}
 
-  describe(client: Client): string {
-    const fields = { ...this.ownFields(client), ...this.engine.modules.clientFields(client) };
+  describe(client: Client, running?: Args): string {
+    const fields = { ...this.ownFields(client, running), ...this.engine.modules.clientFields(client) };
     return inOrder(FIELD_ORDER, fields)
       .map(([name, value]) => `${name}=${value}`)
       .join(' ');
@@ -54,12 +55,13 @@ export class ClientList implements ClientListOffer {
     );
   }
 
-  private ownFields(client: Client): Fields {
+  private ownFields(client: Client, running: Args | undefined): Fields {
     const { link, reply } = client;
-    const input = link?.inputBytes ?? 0;
+    // A request runs from the read buffer that all clients share, unless it had to wait in the client's own.
+    const input = Math.max(link?.inputBytes ?? 0, running?.frameBytes ?? 0);
     const unsent = link?.outputBytes ?? 0;
     const queued = client.transaction?.bytes ?? 0;
-    const kept = client.wait?.request?.args.byteLength ?? 0;
+    const kept = (running ?? client.wait?.request?.args)?.byteLength ?? 0;
     const replyBuffer = reply.block.byteLength;
     return {
       id: client.id,

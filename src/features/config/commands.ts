@@ -24,7 +24,7 @@ function* settingsAskedBy(table: SettingTable, word: string): Generator<[shown: 
     return;
   }
   const pattern = Slice.of(word.toLowerCase());
-  for (const name of table.names) {
+  for (const name of table.names.filter((it) => !table.of(it).isHidden)) {
     for (const alias of [name, ...(table.of(name).aliases ?? [])]) {
       if (matchesGlob(pattern, Slice.of(alias))) yield [alias, name];
     }

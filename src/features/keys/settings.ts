@@ -5,5 +5,6 @@ export const settings = {
     summary:
       'Whether SCAN and RANDOMKEY delete the due keys that they meet inside a transaction or a script too.',
     default: true,
+    isHidden: true,
   }),
 };

@@ -32,9 +32,10 @@ export class CommandLog {
     return this.calls.size;
   }
 
-  add(client: Client, command: Command, args: Args, amount: number): void {
+  /** Returns whether the command is one that is logged. */
+  add(client: Client, command: Command, args: Args, amount: number): boolean {
     // A command that waits for keys is logged when it is served.
-    if (command.flags & Flag.SkipSlowlog || client.wait?.isUnserved) return;
+    if (command.flags & Flag.SkipSlowlog || client.wait?.isUnserved) return false;
     const { config, keyspace } = this.engine;
     const id = this.nextId++;
     this.calls.set(id, {
@@ -49,6 +50,7 @@ export class CommandLog {
       clientName: client.caller.name,
     });
     this.trim(config.get(this.lengthSetting));
+    return true;
   }
 
   /** The newest first. */

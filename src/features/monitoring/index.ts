@@ -16,5 +16,8 @@ export const monitoring = defineModule({
 
   start: ({ metrics }) => metrics.start(),
   stop: ({ metrics }) => metrics.stop(),
-  resetStats: ({ metrics }) => metrics.resetStats(),
+  resetStats({ metrics, slowWork }) {
+    metrics.resetStats();
+    slowWork.resetStats();
+  },
 });

@@ -1,7 +1,7 @@
 import type { Fields } from '../../engine/modules/declaration';
 import type { Monitoring } from './monitoring';
 
-export function rates({ metrics }: Monitoring): Fields {
+export function rates({ metrics, slowWork: { totals } }: Monitoring): Fields {
   const lateness = metrics.expiryLateness;
   return {
     instantaneous_ops_per_sec: Math.floor(metrics.perSecond('commands')),
@@ -10,6 +10,9 @@ export function rates({ metrics }: Monitoring): Fields {
     expiry_lateness_p50_ms: lateness.percentile(50),
     expiry_lateness_p99_ms: lateness.percentile(99),
     expiry_lateness_max_ms: lateness.max,
+    slowlog_commands_count: totals.count,
+    slowlog_commands_time_ms_max: totals.maxMs.toFixed(2),
+    slowlog_commands_time_ms_sum: totals.sumMs.toFixed(2),
   };
 }
 

@@ -19,10 +19,20 @@ export interface LatencyEvent {
   worstMs: number;
 }
 
+export interface SlowTotals {
+  readonly count: number;
+  readonly sumMs: number;
+  readonly maxMs: number;
+}
+
+const NO_TOTALS: SlowTotals = { count: 0, sumMs: 0, maxMs: 0 };
+
 /** Keeps what took too long, for SLOWLOG and LATENCY. */
 export class SlowWork {
   readonly log: CommandLog;
   readonly events = new Map<string, LatencyEvent>();
+  /** Of all that the log has taken, whether or not it still has them. */
+  totals: SlowTotals = NO_TOTALS;
   private logMs = Infinity;
   private spikeMs = Infinity;
 
@@ -52,6 +62,10 @@ export class SlowWork {
     else if (event.spikes.push({ timeSeconds, ms }) > MAX_SPIKES) event.spikes.shift();
   }
 
+  resetStats(): void {
+    this.totals = NO_TOTALS;
+  }
+
   private setThreshold(): void {
     const { dispatcher } = this.engine;
     dispatcher.slowMs = Math.min(this.logMs, this.spikeMs);
@@ -66,6 +80,8 @@ export class SlowWork {
   ): void => {
     if (client.kind === 'log') return;
     this.recordLatency(command.flags & Flag.Fast ? 'fast-command' : 'command', elapsedMs);
-    if (elapsedMs >= this.logMs) this.log.add(client, command, args, Math.floor(elapsedMs * 1000));
+    if (elapsedMs < this.logMs || !this.log.add(client, command, args, Math.floor(elapsedMs * 1000))) return;
+    const { count, sumMs, maxMs } = this.totals;
+    this.totals = { count: count + 1, sumMs: sumMs + elapsedMs, maxMs: Math.max(maxMs, elapsedMs) };
   };
 }

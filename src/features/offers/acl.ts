@@ -1,4 +1,3 @@
-import type { Slice } from '../../base/bytes/slice';
 import type { Client } from '../../engine/client';
 import type { Command } from '../../engine/command';
 import type { Args } from '../../resp/args';
@@ -18,8 +17,8 @@ export interface AclOffer {
   permitsReadingAllKeys(client: Client, command: Command, args: Args): boolean;
   /** In every database. */
   readsAllKeys(client: Client): boolean;
-  /** In any database. */
-  mayRead(client: Client, key: Slice): boolean;
+  /** The key is a byte string. */
+  mayRead(client: Client, databaseId: number, key: string): boolean;
   /** In the order that Redis lists them. */
   categoriesOf(command: Command): string[];
   /** For CONFIG REWRITE: by directive, the lines that give the users as they are. */

@@ -58,11 +58,13 @@ export const settings = {
     summary: 'For tests: the microseconds that a background snapshot takes at least for each key.',
     default: 0,
     max: INT32_MAX,
+    isHidden: true,
   }),
   'key-load-delay': integer({
     summary: 'For tests: the microseconds that loading a large snapshot takes at least for each key.',
     default: 0,
     max: INT32_MAX,
+    isHidden: true,
   }),
   appendonly: yesNo({ summary: 'Whether to log every write, and start from that log.', default: false }),
   appendfsync: oneOf(['everysec', 'always', 'no'], {

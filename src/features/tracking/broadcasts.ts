@@ -1,13 +1,18 @@
-import { Slice } from '../../base/bytes/slice';
 import type { Client } from '../../engine/client';
 import { type HeapAllowance, heapBytesOf } from '../../engine/clients/heap-allowance';
 import type { AclOffer } from '../offers/acl';
 import type { Tracker } from './tracker';
 
+interface Change {
+  /** The client that changed the key, if that was all. */
+  writer: Client | undefined;
+  readonly databaseIds: number[];
+}
+
 class Audience {
   readonly trackers = new Set<Tracker>();
-  /** Each key that changed in this turn, and the client that changed it if that was all. */
-  readonly changes = new Map<string, Client | undefined>();
+  /** By key, in this turn. */
+  readonly changes = new Map<string, Change>();
 }
 
 /** Tracking by prefix. The changes of one turn go out as one message for each prefix. */
@@ -42,11 +47,16 @@ export class Broadcasts {
     }
   }
 
-  note(key: string, writer: Client | undefined): void {
+  note(databaseId: number, key: string, writer: Client | undefined): void {
     for (const [prefix, audience] of this.audiences) {
       if (!key.startsWith(prefix)) continue;
       const { changes } = audience;
-      changes.set(key, changes.has(key) && changes.get(key) !== writer ? undefined : writer);
+      const change = changes.get(key);
+      if (!change) changes.set(key, { writer, databaseIds: [databaseId] });
+      else {
+        if (change.writer !== writer) change.writer = undefined;
+        if (!change.databaseIds.includes(databaseId)) change.databaseIds.push(databaseId);
+      }
       this.pending.add(audience);
     }
   }
@@ -54,17 +64,21 @@ export class Broadcasts {
   send(): void {
     if (this.pending.size === 0) return;
     for (const { trackers, changes } of this.pending) {
-      const changed = [...changes.keys()];
+      const all = [...changes.keys()];
       for (const tracker of trackers) {
-        const { client, options } = tracker;
-        let keys = options.noLoop ? changed.filter((key) => tracker.heeds(changes.get(key))) : changed;
-        // A key's name may be a secret, as a session's is.
-        if (!this.acl.readsAllKeys(client))
-          keys = keys.filter((key) => this.acl.mayRead(client, Slice.of(key)));
+        const isFiltered = tracker.options.noLoop || !this.acl.readsAllKeys(tracker.client);
+        const keys = isFiltered
+          ? all.filter((key) => this.concerns(tracker, key, changes.get(key) as Change))
+          : all;
         if (keys.length > 0) tracker.invalidate(keys);
       }
       changes.clear();
     }
     this.pending.clear();
+  }
+
+  /** A key's name may be a secret, as a session's is. */
+  private concerns(tracker: Tracker, key: string, { writer, databaseIds }: Change): boolean {
+    return tracker.heeds(writer) && databaseIds.some((id) => this.acl.mayRead(tracker.client, id, key));
   }
 }

@@ -107,12 +107,12 @@ export class Tracking {
     this.isExpiring = true;
   };
 
-  private readonly changed = (_db: Database, key: Slice): void => {
+  private readonly changed = (db: Database, key: Slice): void => {
     const { current, depth } = this.engine.dispatcher;
     const writer = depth > 0 && !this.isExpiring ? current : undefined;
     this.isExpiring = false;
     const name = key.toString();
-    this.broadcasts.note(name, writer);
+    this.broadcasts.note(db.id, name, writer);
     this.invalidate(name, writer);
   };
 

@@ -147,6 +147,20 @@ export class Expiry implements LazyExpiry<Database> {
     else this.removeMembers(db, collection, Infinity);
   }
 
+  /**
+   * For a write that is sure to add the named members if no live one is left: with active expiry off, removes
+   * those that are due and, as in Redis, keeps the collection even if that empties it. A key with a deadline or a
+   * blessing is left to `checkMembers`, since replicas drop those with its last member.
+   */
+  makeWayFor(db: Database, key: Slice, names: readonly Slice[]): void {
+    const entry = this.isActive ? undefined : db.table.find(key);
+    const isKept = entry && db.table.deadlineOf(entry) === NO_DEADLINE && !db.table.isBlessed(entry);
+    if (!isKept || db.table.memberDeadlineOf(entry) > this.keyspace.storage.dueThrough) return;
+    const collection = timedMembersOf(db, entry);
+    const removed = names.filter((name) => this.removeMember(db, collection, collection.dueMember(name)));
+    if (removed.length > 0) db.changed(key, expiryOf(db, entry).event, 0, this.removedNames.splice(0));
+  }
+
   /** Before a value is dropped, moved or copied, so that its due members do not go with it unreported. */
   removeDueMembers(db: Database, key: Slice): void {
     if (this.isExhaustive && db.hasDue) this.checkMembers(db, key, undefined, true);

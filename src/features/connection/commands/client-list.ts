@@ -22,7 +22,8 @@ export const clientInfo = subcommand({
   summary: 'Describes the connection.',
   flags: OWN_STATE,
   tips: [VARYING],
-  run: (client, _args, { clientList }: Context) => client.reply.verbatim(`${clientList.describe(client)}\n`),
+  run: (client, args, { clientList }: Context) =>
+    client.reply.verbatim(`${clientList.describe(client, args)}\n`),
 });
 
 export const clientList = subcommand({
@@ -31,7 +32,9 @@ export const clientList = subcommand({
   flags: ADMIN,
   tips: [VARYING],
   run(client, args, context: Context) {
-    const lines = listed(client, args, context).map((it) => `${context.clientList.describe(it)}\n`);
+    const lines = listed(client, args, context).map(
+      (it) => `${context.clientList.describe(it, it === client ? args : undefined)}\n`,
+    );
     client.reply.verbatim(lines.join(''));
   },
 });

@@ -7,8 +7,11 @@ import { wireBytesOf } from '../../../engine/shared/wire-bytes';
 import type { Args } from '../../../resp/args';
 import type { ClusterOffer } from '../../offers/cluster';
 import type { Host } from '../host';
-import { Heaviest, nameOf } from './heaviest';
+import { Heaviest } from './heaviest';
 import type { Plan } from './plan';
+
+/** Its own time is told from one call in this many. */
+const OWN_TIME_INTERVAL = 64;
 
 class Cost {
   micros = 0;
@@ -45,6 +48,7 @@ export class Session {
   private readonly timer: Timer | undefined;
   /** What its own bookkeeping has taken. */
   private ownMs = 0;
+  private calls = 0;
   /** When the running command began, and where its reply does. */
   private callStartMs = 0;
   private replyStart = 0;
@@ -126,7 +130,7 @@ export class Session {
     const endMs = clock.elapsedMs();
     const bytes = wireBytesOf(args) + client.reply.length - this.replyStart;
     this.charge(command, args, (endMs - this.callStartMs) * 1000, bytes);
-    this.ownMs += clock.elapsedMs() - endMs;
+    if (++this.calls % OWN_TIME_INTERVAL === 0) this.ownMs += (clock.elapsedMs() - endMs) * OWN_TIME_INTERVAL;
   };
 
   private charge(command: Command, args: Args, micros: number, bytes: number): void {
@@ -139,9 +143,10 @@ export class Session {
     if (sampleRatio > 1 && this.engine.random.below(sampleRatio) !== 0) return;
     this.ofSamples.add(micros, bytes);
     for (const { index } of keys) {
-      const name = nameOf(args.key(index));
-      this.byTime?.add(name, micros / keys.length);
-      this.byTraffic?.add(name, Math.floor(bytes / keys.length));
+      const key = args.key(index);
+      const hash = this.engine.keyspace.storage.hasher.of(key);
+      this.byTime?.add(key, hash, micros / keys.length);
+      this.byTraffic?.add(key, hash, Math.floor(bytes / keys.length));
     }
   }
 }

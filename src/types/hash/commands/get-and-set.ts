@@ -63,6 +63,8 @@ export const hsetex = command({
     const key = args.key(1);
     const { first, end, deadline, keeps, mustExist } = FIELDS.readLifetime(args, SETTING, db.keyspace);
     const fields = args.range(first, end, 2);
+    if (mustExist === false && db.hasDue && db.peek(key)?.typeCode === HASH.code)
+      db.keyspace.expiry.makeWayFor(db, key, fields);
     const existing = writeMembers(db, HASH, args, first, end, 2);
     if (mustExist !== undefined && fields.some((field) => (existing?.has(field) ?? false) !== mustExist))
       return reply.integer(0);
