@@ -6,8 +6,8 @@ import type { Dataset, Row } from '../support/throughput';
 const BITS = 2 ** 30;
 const SET_BITS = 100_000;
 const DENSE_BITS = 1_000_000;
-/** A prime, so that its multiples scatter. */
-const STRIDE = 715_827_883;
+/** The golden section of BITS, so that its multiples scatter. */
+const STRIDE = 663_608_941;
 
 const bitmaps: Dataset = {
   settings: { 'bitmap-default-roaring': 'yes' },

@@ -11,7 +11,7 @@ import type { Prefetcher } from '../../memory/prefetcher';
 import type { SlotVisitor } from '../entries/slots';
 import { readInt64 } from '../rdb/reader';
 import { putInt64 } from '../rdb/writer';
-import { ROWS_HEADER_BYTES, Rows, rowsLength } from './rows';
+import { ROWS_HEADER_BYTES, Rows, rowsHandle, rowsLength, rowsStart } from './rows';
 
 const DIRECTORY_AT = 0;
 const LAST_CHUNK_AT = ROWS_HEADER_BYTES;
@@ -64,14 +64,25 @@ export class SlotTable {
     const { rows, directory } = this;
     const high = typeof key === 'number' ? (key / WORD_RANGE) | 0 : Number(key >> 32n);
     const low = typeof key === 'number' ? key >>> 0 : Number(BigInt.asUintN(32, key));
-    if (directory) this.open(countBelow(directory, high, low));
-    const guess = rows.length > 0 ? (low - rows.get(0, 0)) | 0 : 0;
-    const isRight = isAt(rows, guess, high, low);
-    this.position = isRight ? guess : countBelow(rows, high, low);
-    return isRight || isAt(rows, this.position, high, low) ? this.handle : NULL;
+    const chunk = directory
+      ? countBelow(directory, high, low, Math.ceil(((low - directory.get(0, 0)) | 0) / CHUNK_ROWS) | 0)
+      : 0;
+    if (chunk !== this.chunk) this.open(chunk);
+    const last = rows.length - 1;
+    if (last < 0) {
+      this.position = 0;
+      return NULL;
+    }
+    // The directory is more likely to be in the CPU's cache.
+    const highest = directory && chunk < directory.length ? directory.get(chunk, 0) : rows.get(last, 0);
+    const position = countBelow(rows, high, low, last - ((highest - low) | 0));
+    this.position = position;
+    const isThere =
+      position <= last && rows.get(position, 0) >>> 0 === low && rows.get(position, KEY_HIGH_AT) === high;
+    return isThere ? this.handle : NULL;
   }
 
-  // These four return whether there is such a key to go to.
+  // These three return whether there is such a key to go to.
 
   /** The first that is not below the key, or for a descent the last that is not above it. */
   seek(key: Int64, descends: boolean): boolean {
@@ -88,10 +99,6 @@ export class SlotTable {
     this.open(descends ? chunk - 1 : chunk + 1);
     this.position = descends ? rows.length - 1 : 0;
     return true;
-  }
-
-  first(): boolean {
-    return this.seek(0, false);
   }
 
   last(): boolean {
@@ -137,12 +144,6 @@ export class SlotTable {
     directory.remove(dropped, 1);
     if (directory.length === 0) this.directory = undefined;
     this.open(this.lastChunk);
-  }
-
-  /** Asks for what `find` reads first. */
-  prefetch(prefetcher: Prefetcher): void {
-    const rows = this.directory ?? this.rows;
-    prefetcher.add(rows.handle, rows.at(0));
   }
 
   /** See `SlotOwner`. */
@@ -217,22 +218,29 @@ export class SlotTable {
   }
 }
 
-function isAt(rows: Rows, index: number, high: number, low: number): boolean {
-  return (
-    index >= 0 &&
-    index < rows.length &&
-    rows.get(index, 0) >>> 0 === low &&
-    rows.get(index, KEY_HIGH_AT) === high
-  );
+function isBelow(rows: Rows, index: number, high: number, low: number): boolean {
+  const rowHigh = rows.get(index, KEY_HIGH_AT);
+  return rowHigh < high || (rowHigh === high && rows.get(index, 0) >>> 0 < low);
 }
 
-function countBelow(rows: Rows, high: number, low: number): number {
+/** `guess` is what it would be if the keys had no gaps. */
+function countBelow(rows: Rows, high: number, low: number, guess: number): number {
   let from = 0;
-  for (let to = rows.length; from < to; ) {
+  let to = rows.length;
+  if (guess >= 0 && guess <= to) {
+    if (guess < to && isBelow(rows, guess, high, low)) from = guess + 1;
+    else if (guess > 0 && !isBelow(rows, guess - 1, high, low)) to = guess - 1;
+    else return guess;
+  }
+  while (from < to) {
     const middle = (from + to) >>> 1;
-    const rowHigh = rows.get(middle, KEY_HIGH_AT);
-    if (rowHigh < high || (rowHigh === high && rows.get(middle, 0) >>> 0 < low)) from = middle + 1;
+    if (isBelow(rows, middle, high, low)) from = middle + 1;
     else to = middle;
   }
   return from;
+}
+
+/** Asks for the rows that `find` reads in a small table. */
+export function prefetchTable(home: Block, headerAt: number, prefetcher: Prefetcher): void {
+  prefetcher.add(rowsHandle(home, headerAt + LAST_CHUNK_AT), rowsStart(home, headerAt + LAST_CHUNK_AT));
 }

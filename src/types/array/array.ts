@@ -14,7 +14,7 @@ import type { SlotVisitor } from '../../store/entries/slots';
 import type { Value } from '../../store/entries/value-type';
 import { readInt64 } from '../../store/rdb/reader';
 import { putInt64 } from '../../store/rdb/writer';
-import { SLOT_TABLE_BYTES, SlotTable } from '../../store/rows/slot-table';
+import { prefetchTable, SLOT_TABLE_BYTES, SlotTable } from '../../store/rows/slot-table';
 import { CENSUS_BYTES, Census } from './census';
 import { Cursor, placesBetween } from './cursor';
 import { firstInGroup, groupOf, type Index, LAST_INDEX, LEAF_PLACES, placeOf, plus } from './indexes';
@@ -29,6 +29,10 @@ export const ARRAY_BYTES: number = TABLE_AT + SLOT_TABLE_BYTES;
 export class SparseArray implements Value {
   private readonly table: SlotTable;
   private readonly leaf: Leaf;
+
+  static prefetchTable({ block, valueStart }: Entry, prefetcher: Prefetcher): void {
+    prefetchTable(block, valueStart + TABLE_AT, prefetcher);
+  }
 
   constructor(readonly entry: Entry) {
     const { memory } = entry.storage;
@@ -126,10 +130,6 @@ export class SparseArray implements Value {
 
   visitSlots(cursor: number, visit: SlotVisitor, share: SlotVisitor = visit): number {
     return this.table.visitSlots(cursor, visit, (block, at) => this.leaf.visitSlots(block, at, visit, share));
-  }
-
-  prefetchTable(prefetcher: Prefetcher): void {
-    this.table.prefetch(prefetcher);
   }
 
   prefetchLeaf(index: Index, prefetcher: Prefetcher): void {

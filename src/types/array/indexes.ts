@@ -1,7 +1,7 @@
 // An array's indexes are unsigned 64-bit integers. As with any `Int64`, only those beyond 2^53 are bigints.
 
 import type { Slice } from '../../base/bytes/slice';
-import { type Int64, narrow, parseInt64 } from '../../base/numbers/int64';
+import { type Int64, narrow } from '../../base/numbers/int64';
 
 export type Index = Int64;
 
@@ -15,11 +15,21 @@ export const LEAF_PLACES = 32;
 /** Redis falls back on C's strtoull. */
 const LOOSE_INDEX = /^[ \t-\r]*(?:\+?(\d+)|-0+)$/;
 const MAX_LOOSE_CHARS = 128;
+/** A double holds any number of this many digits. */
+const MAX_SHORT_DIGITS = 15;
+const ZERO = 0x30;
 
 /** Up to INDEX_LIMIT. */
 export function parseIndex(word: Slice): Index | undefined {
-  const canonical = parseInt64(word);
-  if (canonical !== undefined) return canonical < 0 ? undefined : canonical;
+  let short = word.length > 0 && word.length <= MAX_SHORT_DIGITS ? 0 : NaN;
+  for (let i = 0; i < word.length && short >= 0; i++) {
+    const digit = word.byteAt(i) - ZERO;
+    short = digit >= 0 && digit <= 9 ? short * 10 + digit : NaN;
+  }
+  return short >= 0 ? short : parseLooseIndex(word);
+}
+
+function parseLooseIndex(word: Slice): Index | undefined {
   const match = word.length <= MAX_LOOSE_CHARS ? LOOSE_INDEX.exec(word.toString()) : null;
   if (!match) return undefined;
   const index = BigInt(match[1] ?? 0);

@@ -27,10 +27,13 @@ function digestArray(array: SparseArray, digest: Digest): void {
 }
 
 function prefetch(entry: Entry, word: Slice | undefined, pass: number, prefetcher: Prefetcher): boolean {
+  if (pass === 0) {
+    SparseArray.prefetchTable(entry, prefetcher);
+    return true;
+  }
   const array = new SparseArray(entry);
-  if (pass === 0) array.prefetchTable(prefetcher);
-  else array.prefetchLeaf(word ? (parseIndex(word) ?? 0) : array.nextIndex, prefetcher);
-  return pass === 0;
+  array.prefetchLeaf(word ? (parseIndex(word) ?? 0) : array.nextIndex, prefetcher);
+  return false;
 }
 
 export const ARRAY: ValueType<SparseArray> = {

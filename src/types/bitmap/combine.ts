@@ -78,20 +78,22 @@ function fold(operation: PairOperation, result: Slice, operands: Operands, first
   return outcome;
 }
 
-/** Takes from the operands' XOR the bits that have ever cancelled out. */
+/** For three operands or more: takes from their XOR the bits that have ever cancelled out. */
 function keepSingles(result: Slice, operands: Operands): void {
   const spare = Slice.of(Buffer.allocUnsafe(2 * Math.min(result.length, WINDOW_BYTES)));
   for (let from = 0; from < result.length; from += WINDOW_BYTES) {
     const window = windowOf(result, from);
     const cancelled = spare.part(0, window.length);
     const overlap = spare.part(window.length, window.length);
-    copyFrom(0, cancelled, Slice.empty());
-    copyFrom(0, window, windowOf(operands.at(0) as Slice, from));
-    for (let i = 1; i < operands.length; i++) {
+    let sum = windowOf(operands.at(0) as Slice, from);
+    for (let i = 1; i < operands.length; i++, sum = window) {
       const operand = windowOf(operands.at(i) as Slice, from);
-      apply(And, overlap, window, operand);
-      apply(Or, cancelled, cancelled, overlap);
-      apply(Xor, window, window, operand);
+      // What the last operand cancels cannot come back.
+      if (i < operands.length - 1) {
+        apply(And, i === 1 ? cancelled : overlap, sum, operand);
+        if (i > 1) apply(Or, cancelled, cancelled, overlap);
+      }
+      apply(Xor, window, sum, operand);
     }
     apply(Diff, window, window, cancelled);
   }
