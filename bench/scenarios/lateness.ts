@@ -63,7 +63,10 @@ function members(title: string, event: string, command: string, ...score: Words)
 }
 
 /** No peer has these. */
-const OWN_KINDS: readonly Kind[] = [members('set members', 'sexpired', 'SADDEX')];
+const OWN_KINDS: readonly Kind[] = [
+  members('set members', 'sexpired', 'SADDEX'),
+  members('sorted-set members', 'zexpired', 'ZADDEX', 1),
+];
 
 async function measure(server: RunningServer, { channel, write }: Kind): Promise<Figures> {
   const listener = await server.connect();

@@ -10,10 +10,21 @@ import { JumpingClock, readRecords } from './support';
 
 const START = 1_800_000_000_000;
 const SEEDS = Number(process.env.MAYFLY_SEEDS ?? 1);
-const FREQUENT = 'advance advance advance addTimed addTimed addTimed addTimed expireMember store';
+/** How much more often than the rest. */
+const EXTRA = {
+  advance: 6,
+  addTimed: 10,
+  expireMember: 2,
+  add: 1,
+  store: 5,
+  moveMember: 2,
+  restore: 1,
+  restart: 1,
+};
+const KINDS = [...CHOICES.kind, ...Object.entries(EXTRA).flatMap(([kind, times]) => Array(times).fill(kind))];
 
 const step = fc.record({
-  kind: fc.constantFrom(...CHOICES.kind, ...FREQUENT.split(' '), 'restore', 'restart'),
+  kind: fc.constantFrom(...KINDS),
   type: fc.constantFrom(...CHOICES.type),
   condition: fc.constantFrom(...CHOICES.condition),
   operation: fc.constantFrom(...CHOICES.operation),
@@ -49,7 +60,7 @@ class Trial {
       if (this.replica) await this.catchUp().then(() => this.compare(this.replica));
       if (!this.isLazy || it.ms > 15) await this.compare(this.primary);
     }
-    await this.advance({ ms: 100 });
+    await this.advance({ ms: 200 });
     this.primary.clock.set(this.model.now);
     await this.compare(this.primary);
     if (this.settings['expiry-stream']) await this.compareEntries();
@@ -59,7 +70,7 @@ class Trial {
   }
 
   async advance({ ms }) {
-    const events = this.model.advance(ms * 2);
+    const events = this.model.advance(Math.ceil(ms / 4) * 2);
     this.replica?.clock.set(this.model.now);
     if (this.isLazy) return this.primary.clock.jump(this.model.now);
     this.primary.clock.set(this.model.now);
@@ -144,7 +155,10 @@ async function expectEvents(listener, expected) {
   expect(waiting).toEqual([]);
 }
 
-const sequences = fc.array(step, { minLength: 60, maxLength: 120 });
+/** Each leans to one type, so that commands on several keys often find them alike. */
+const sequences = fc
+  .tuple(fc.constantFrom(...CHOICES.type), fc.array(step, { minLength: 100, maxLength: 120 }))
+  .map(([type, steps]) => steps.map((it, i) => (i % 8 ? { ...it, type } : it)));
 
 const LOG = { appendonly: 'yes', appendfsync: 'no' };
 const STREAM = { 'expiry-stream': 'expired' };
@@ -164,7 +178,7 @@ test.each([
 ])('the model holds for %s', (title, runs, options) =>
   fc.assert(
     fc.asyncProperty(sequences, (steps) => new Trial(options).run(steps)),
-    { seed: title.length, numRuns: runs * SEEDS, endOnFailure: true },
+    { seed: title.length, numRuns: runs * SEEDS, endOnFailure: true, unbiased: true },
   ),
 );
 

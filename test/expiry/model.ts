@@ -15,6 +15,7 @@ export const TYPES = {
     item: (name, ms) => [name, 'v'.repeat(ms * 4)],
   },
   set: { prefix: 'S', list: 'MEMBERS', add: 'SADD', remove: 'SREM', item: (name) => [name] },
+  zset: { prefix: 'Z', list: 'MEMBERS', add: 'ZADD', remove: 'ZREM', item: (name, ms) => [ms, name] },
 };
 const COUNT = { hash: 'HLEN', set: 'SCARD', zset: 'ZCARD' };
 const NAMES = {
@@ -113,8 +114,8 @@ export class Model {
 /** `members` is undefined for a key of another type, and empty for a missing one. */
 const STEPS = {
   set({ keys }, { key, ms, keyAt }) {
-    keys.set(key, { deadline: ms % 2 ? keyAt : NEVER });
-    return ms % 2 ? ['SET', key, 'v', 'PXAT', keyAt] : ['SET', key, 'v'.repeat(ms * 100)];
+    keys.set(key, { deadline: ms % 4 ? keyAt : NEVER });
+    return ms % 4 ? ['SET', key, 'v', 'PXAT', keyAt] : ['SET', key, 'v'.repeat(ms * 100)];
   },
   keep({ keys }, { key, value, ms }) {
     keys.set(key, { deadline: value?.deadline ?? NEVER });
@@ -190,6 +191,12 @@ const STEPS = {
       value.members.delete(name);
     }
     return ['SMOVE', key, other, name];
+  },
+  raiseScore({ keys }, { key, value, name }) {
+    const { type, members } =
+      value ?? keys.set(key, { type: 'zset', deadline: NEVER, members: new Map() }).get(key);
+    if (type === 'zset') members.set(name, members.get(name) ?? NEVER);
+    return ['ZINCRBY', key, 1, name];
   },
   store({ keys }, { key, other, third, type, operation }) {
     const isSorted = type === 'zset';
