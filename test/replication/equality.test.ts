@@ -115,13 +115,11 @@ test.skipIf(!hasValkey)('Mayfly follows Valkey', { timeout: TIMEOUT_MS }, async 
   ];
   // Valkey garbles an HSETEX whose key is spelled like one of its options, which a spoiled command can be.
   const generator = Object.assign(new Generator(ROUNDS, SPREAD), { spoil: (words) => words });
-  // It also passes on an MSETEX with two times as one with two forms of time, which is a syntax error.
-  const valkeyRules = valkeyStringRules.map((rule) => (g) => {
-    const words = rule(g).flat(Infinity);
-    return words.indexOf('EX') === words.lastIndexOf('EX') ? words : ['PING'];
-  });
+  // And it does not pass on a BITFIELD that makes a key but then fails on overflow.
+  const pick = generator.pick.bind(generator);
+  generator.pick = (...choices) => pick(...choices.filter((it) => it !== 'FAIL'));
   const check = () => inStep(valkey, mayfly).then(() => expectSameKeys(mayfly, valkey));
-  await runRounds(valkey, allRules(valkeyRules, ifKeyExists, ifKeyExists), check, generator);
+  await runRounds(valkey, allRules(valkeyStringRules, ifKeyExists, ifKeyExists), check, generator);
   await expectNoFailures(mayfly);
 });
 

@@ -8,14 +8,14 @@ import { writeFixed } from './double-text';
 import { type Int64, writeInt64 } from './int64';
 
 /** `digits` times ten to the `exponent`. The digits are a number if they come from a short, plain text. */
-interface Decimal {
+export interface Decimal {
   readonly digits: Int64;
   readonly exponent: number;
 }
 
 export type LongDouble = Decimal | 'infinite';
 
-export const ZERO: LongDouble = { digits: 0, exponent: 0 };
+export const ZERO: Decimal = { digits: 0, exponent: 0 };
 
 const DECIMAL = /^([+-]?)(?=\.?\d)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 const MAX_TEXT_BYTES = 5 * 1024 - 1;
@@ -23,6 +23,7 @@ const MAX_TEXT_BYTES = 5 * 1024 - 1;
 const MAX_MAGNITUDE = 4932;
 const MIN_MAGNITUDE = -4950;
 const PRINTED_DECIMALS = 17;
+export const LARGEST: Decimal = { digits: 10n ** 20n - 1n, exponent: MAX_MAGNITUDE - 20 };
 
 /** Whole numbers of this many digits, and sums of two, come through a double's arithmetic unharmed. */
 const SHORT_DIGITS = 15;
@@ -61,21 +62,48 @@ function parse(text: string): LongDouble | undefined {
 
 /** The sum as Redis prints it, or undefined if it is not finite. It may be in `scratch`, which has room for an Int64. */
 export function formatSum(a: LongDouble, b: LongDouble, scratch: Block): Slice | undefined {
-  return a === 'infinite' || b === 'infinite'
-    ? undefined
-    : (formatShortSum(a, b, scratch) ?? formatLongSum(a, b));
+  if (a === 'infinite' || b === 'infinite') return undefined;
+  const { digits, exponent } = exactSum(a, b);
+  return typeof digits === 'number' ? formatShort(digits, exponent, scratch) : formatLong(digits, exponent);
+}
+
+/** Undefined if the sum is not finite. */
+export function addDecimals(a: Decimal, b: Decimal): Decimal | undefined {
+  const sum = exactSum(a, b);
+  const { digits, exponent } = sum;
+  const fits =
+    typeof digits === 'number' || String(digits < 0n ? -digits : digits).length + exponent <= MAX_MAGNITUDE;
+  return fits ? sum : undefined;
+}
+
+export function negated({ digits, exponent }: Decimal): Decimal {
+  return { digits: -digits, exponent };
+}
+
+export function isLess(a: Decimal, b: Decimal): boolean {
+  return exactSum(a, negated(b)).digits < 0;
 }
 
 /** With no bigint and no string. Undefined if the terms are too long for that. */
-function formatShortSum(a: Decimal, b: Decimal, block: Block): Slice | undefined {
+function shortSum(a: Decimal, b: Decimal): Decimal | undefined {
   if (typeof a.digits !== 'number' || typeof b.digits !== 'number') return undefined;
-  let decimals = 0 - Math.min(a.exponent, b.exponent);
-  const first = a.digits * POWERS_OF_TEN[decimals + a.exponent];
-  const second = b.digits * POWERS_OF_TEN[decimals + b.exponent];
+  const exponent = Math.min(a.exponent, b.exponent);
+  const first = a.digits * POWERS_OF_TEN[a.exponent - exponent];
+  const second = b.digits * POWERS_OF_TEN[b.exponent - exponent];
   if (Math.max(Math.abs(first), Math.abs(second)) >= POWERS_OF_TEN[SHORT_DIGITS]) return undefined;
-  let magnitude = Math.abs(first + second);
+  return { digits: first + second, exponent };
+}
+
+function exactSum(a: Decimal, b: Decimal): Decimal {
+  const exponent = Math.min(a.exponent, b.exponent, 0);
+  return shortSum(a, b) ?? { digits: scale(a, exponent) + scale(b, exponent), exponent };
+}
+
+function formatShort(sum: number, exponent: number, block: Block): Slice {
+  let decimals = 0 - exponent;
+  let magnitude = Math.abs(sum);
   for (; decimals > 0 && Number.isInteger(magnitude / 10); decimals--) magnitude /= 10;
-  const start = first + second < 0 ? 1 : 0;
+  const start = sum < 0 ? 1 : 0;
   block.setUint8(0, MINUS);
   const end =
     decimals === 0
@@ -84,9 +112,8 @@ function formatShortSum(a: Decimal, b: Decimal, block: Block): Slice | undefined
   return new Slice(block, 0, end);
 }
 
-function formatLongSum(a: Decimal, b: Decimal): Slice | undefined {
-  let exponent = Math.min(a.exponent, b.exponent, 0);
-  const sum = scale(a, exponent) + scale(b, exponent);
+function formatLong(sum: bigint, sumExponent: number): Slice | undefined {
+  let exponent = sumExponent;
   let magnitude = sum < 0n ? -sum : sum;
   if (exponent < -PRINTED_DECIMALS) {
     const unit = 10n ** BigInt(-PRINTED_DECIMALS - exponent);

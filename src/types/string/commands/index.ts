@@ -1,3 +1,5 @@
+export * from './bounded-counter';
+export * from './comparing';
 export * from './counters';
 export * from './get';
 export * from './lcs';

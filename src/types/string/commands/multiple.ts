@@ -1,15 +1,21 @@
-import { ReplyError, SYNTAX_ERROR, wrongArity } from '../../../base/errors';
-import { INT32_MAX } from '../../../base/numbers/int64';
+import type { Slice } from '../../../base/bytes/slice';
+import { ReplyError, wrongArity } from '../../../base/errors';
+import { INT32_MAX, type Int64 } from '../../../base/numbers/int64';
+import type { Client } from '../../../engine/client';
 import { command, Flag } from '../../../engine/command';
 import { TIME_OPTIONS } from '../../../engine/shared/deadlines';
+import { NO_DEADLINE } from '../../../memory/deadline-heap';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
+import { Event } from '../../../store/events';
+import { StringEvent } from '../events';
 import { contentOf } from '../string';
 import { STRING } from '../type';
 import { Option, StringOptions } from './options';
-import { store, storeUntil } from './store';
+import { putString, store, storeUntil } from './store';
 
-const BAD_NUMKEYS = new ReplyError('ERR invalid numkeys value or out of range');
+const BAD_NUMKEYS = new ReplyError('ERR invalid numkeys value');
+const TOO_FEW_PAIRS = new ReplyError('ERR wrong number of key-value pairs');
 
 export const mget = command({
   syntax: 'MGET key [key ...]',
@@ -56,6 +62,14 @@ export const msetnx = command({
   },
 });
 
+/** Unlike SET, it reports the deadline first. */
+function storeOneOfMany({ db, effects }: Client, key: Slice, value: Slice, deadline: Int64): void {
+  putString(db, key, db.writeAny(key), value, deadline);
+  db.changed(key, Event.Expire, 0);
+  db.changed(key, StringEvent.Set);
+  if (effects.active) effects.rewrite(db, 'SET', key, value, 'PXAT', deadline);
+}
+
 export const msetex = command({
   syntax: `MSETEX numkeys key value [key value ...] [NX | XX] [${TIME_OPTIONS} | KEEPTTL]`,
   summary: 'Sets several keys to strings with one deadline.',
@@ -65,7 +79,7 @@ export const msetex = command({
   run(client, args) {
     const { db, reply } = client;
     const end = 2 + 2 * args.integerBetween(1, 1, INT32_MAX, BAD_NUMKEYS);
-    if (end > args.count) throw SYNTAX_ERROR;
+    if (end > args.count) throw TOO_FEW_PAIRS;
     const options = new StringOptions(args, end, Option.NX | Option.XX | Option.KeepTtl | Option.Time);
     const deadline = options.has(Option.KeepTtl) ? 'keep' : options.deadline(args, db.keyspace.now);
     const isConditional = options.has(Option.NX | Option.XX);
@@ -76,7 +90,10 @@ export const msetex = command({
       return reply.integer(0);
     }
     for (let i = 2; i < end; i += 2) {
-      storeUntil(client, args.key(i), db.writeAny(args.key(i)), args.bytes(i + 1), deadline);
+      const [key, value] = [args.key(i), args.bytes(i + 1)];
+      if (deadline === 'keep' || deadline === NO_DEADLINE)
+        storeUntil(client, key, db.writeAny(key), value, deadline);
+      else storeOneOfMany(client, key, value, deadline);
     }
     reply.integer(1);
   },

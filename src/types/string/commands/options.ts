@@ -1,28 +1,29 @@
-import type { Slice } from '../../../base/bytes/slice';
 import { SYNTAX_ERROR } from '../../../base/errors';
 import type { Int64 } from '../../../base/numbers/int64';
 import { readPositiveTime, type TimeForm, timeFormAt } from '../../../engine/shared/deadlines';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
 import type { Args } from '../../../resp/args';
+import { type Comparison, comparisonAt } from './comparison';
 
 /** The options of SET, GETEX and MSETEX, which each allow some. */
 export enum Option {
   NX = 1 << 0,
   XX = 1 << 1,
-  IfEqual = 1 << 2,
+  Compare = 1 << 2,
   Get = 1 << 3,
   KeepTtl = 1 << 4,
   Persist = 1 << 5,
   Time = 1 << 6,
 }
 
-const CONDITIONS = Option.NX | Option.XX | Option.IfEqual;
+const CONDITIONS = Option.NX | Option.XX | Option.Compare;
 const LIFETIMES = Option.KeepTtl | Option.Persist | Option.Time;
 
 export class StringOptions {
   given = 0;
-  /** IFEQ's value. */
-  expected: Slice | undefined = undefined;
+  comparison: Comparison | undefined = undefined;
+  /** The index of the value or digest to compare with. */
+  operandAt = 0;
   private form: TimeForm | undefined = undefined;
   private timeAt = 0;
 
@@ -36,9 +37,11 @@ export class StringOptions {
         if ((this.form && this.form !== form) || ++i === args.count) throw SYNTAX_ERROR;
         this.form = form;
         this.timeAt = i;
-      } else if (option === Option.IfEqual) {
-        if (this.expected) throw SYNTAX_ERROR;
-        this.expected = args.bytes(++i);
+      } else if (option === Option.Compare) {
+        const comparison = comparisonAt(args, i);
+        if ((this.comparison && this.comparison !== comparison) || ++i === args.count) throw SYNTAX_ERROR;
+        this.comparison = comparison;
+        this.operandAt = i;
       }
       this.given |= option;
     }
@@ -60,5 +63,5 @@ function optionAt(args: Args, index: number): Option | 0 {
   if (args.is(index, 'GET')) return Option.Get;
   if (args.is(index, 'KEEPTTL')) return Option.KeepTtl;
   if (args.is(index, 'PERSIST')) return Option.Persist;
-  return args.is(index, 'IFEQ') ? Option.IfEqual : 0;
+  return comparisonAt(args, index) ? Option.Compare : 0;
 }

@@ -2,19 +2,20 @@ import { command, type Declared, Flag } from '../../../engine/command';
 import { EX, PX, readPositiveTime, TIME_OPTIONS, type TimeForm } from '../../../engine/shared/deadlines';
 import { openAs } from '../../../store/database';
 import { STRING } from '../type';
+import { COMPARISONS, hasComparison, holds } from './comparison';
 import { Option, StringOptions } from './options';
 import { store, storeTimed, storeUntil } from './store';
 
-const SET_OPTIONS = Option.NX | Option.XX | Option.IfEqual | Option.Get | Option.KeepTtl | Option.Time;
+const SET_OPTIONS = Option.NX | Option.XX | Option.Compare | Option.Get | Option.KeepTtl | Option.Time;
 
 export const set = command({
-  syntax: `SET key value [NX | XX | IFEQ comparison-value] [GET] [${TIME_OPTIONS} | KEEPTTL]`,
+  syntax: `SET key value [NX | XX | ${COMPARISONS}] [GET] [${TIME_OPTIONS} | KEEPTTL]`,
   summary: 'Sets a key to a string, whatever it held.',
   flags: Flag.Write | Flag.DenyOom | Flag.Quick,
   keys: 'RW access update variable_flags',
   findKeys: (args) => {
-    const reads = args.range(3).some((word) => word.is('GET') || word.is('IFEQ'));
-    return [{ index: 1, use: reads ? 'RW access update' : 'OW update' }];
+    if (args.range(3).some((word) => word.is('GET'))) return [{ index: 1, use: 'RW access update' }];
+    return [{ index: 1, use: hasComparison(args, 3) ? 'RW update' : 'OW update' }];
   },
   run(client, args) {
     const { db, reply } = client;
@@ -32,8 +33,8 @@ export const set = command({
       storeTimed(db, key, existing, args.bytes(2), deadline);
       return reply.ok();
     }
-    const isRefused = options.expected
-      ? !existing || !openAs(existing, STRING).bytes.equals(options.expected)
+    const isRefused = options.comparison
+      ? !holds(options.comparison, existing && openAs(existing, STRING).bytes, args.bytes(options.operandAt))
       : options.has(existing ? Option.NX : Option.XX);
     if (!isRefused)
       storeUntil(client, key, existing, args.bytes(2), options.has(Option.KeepTtl) ? 'keep' : deadline);
@@ -83,19 +84,5 @@ export const getset = command({
     reply.bulkOrNil(db.read(key, STRING)?.bytes);
     store(db, key, db.writeAny(key), args.bytes(2));
     effects.rewrite(db, 'set', key, args.bytes(2));
-  },
-});
-
-export const delifeq = command({
-  syntax: 'DELIFEQ key value',
-  summary: 'Deletes a key if it holds this string. From Valkey.',
-  flags: Flag.Write | Flag.Fast,
-  keys: 'RW access delete',
-  run({ db, reply, effects }, args) {
-    const string = db.write(args.key(1), STRING);
-    if (!string?.bytes.equals(args.bytes(2))) return reply.integer(0);
-    db.remove(string.entry);
-    effects.rewrite(db, 'DEL', args.key(1));
-    reply.integer(1);
   },
 });
