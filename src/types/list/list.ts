@@ -63,6 +63,18 @@ export class List implements Value {
     }
   }
 
+  /** The same elements, from the last of them to the first. */
+  forEachBackward(visit: (element: Slice) => void, from: number, count: number): void {
+    const { digitBlock } = this.entry.storage;
+    for (let index = from + count - 1; index >= from; ) {
+      const cursor = this.store.seek(index);
+      for (let inRun = cursor.index; inRun >= 0 && index >= from; inRun--, index--) {
+        cursor.moveTo(inRun);
+        visit(cursor.read(digitBlock));
+      }
+    }
+  }
+
   /** Writes an array of `count` elements, which start `from` elements away from an end and lead away from it. */
   replyWith(reply: ReplyWriter, end: End, from: number, count: number): void {
     const backward = end === End.Tail;
@@ -133,7 +145,11 @@ export class List implements Value {
   /** Removes elements at an end. */
   drop(end: End, count: number): void {
     if (count === 1) return this.pop(end);
-    removeElements(this.store, end === End.Head ? 0 : this.size - count, count);
+    this.remove(end === End.Head ? 0 : this.size - count, count);
+  }
+
+  remove(from: number, count: number): void {
+    removeElements(this.store, from, count);
     this.afterRemoving();
   }
 

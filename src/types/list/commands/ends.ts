@@ -3,6 +3,7 @@
 import type { Slice } from '../../../base/bytes/slice';
 import { SYNTAX_ERROR } from '../../../base/errors';
 import type { Client } from '../../../engine/client';
+import { Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
 import type { KeyEvent } from '../../../store/events';
@@ -12,6 +13,12 @@ import { LINK_BYTES } from '../run';
 import { LIST } from '../type';
 
 const MAX_RESERVED_BYTES = 4096;
+
+export const MOVE = {
+  flags: Flag.Write | Flag.DenyOom | Flag.Quick,
+  keys: ['RW access delete', 'RW insert'],
+} as const;
+export const BLOCKING_MOVE = { ...MOVE, flags: MOVE.flags | Flag.Blocking };
 
 // By `End`.
 export const END_WORDS: readonly string[] = ['left', 'right'];

@@ -1,17 +1,20 @@
 import type { Client } from '../../../engine/client';
-import { command, Flag } from '../../../engine/command';
+import { command } from '../../../engine/command';
 import { abandon } from '../../../engine/shared/abandon';
 import { readTimeoutSeconds } from '../../../engine/shared/timeouts';
 import type { Args } from '../../../resp/args';
 import { End } from '../list';
 import { LIST } from '../type';
-import { createList, END_WORDS, POP_EVENTS, PUSH_EVENTS, readEnd, waitForList } from './ends';
-
-const MOVE = {
-  flags: Flag.Write | Flag.DenyOom | Flag.Quick,
-  keys: ['RW access delete', 'RW insert'],
-} as const;
-const BLOCKING_MOVE = { ...MOVE, flags: MOVE.flags | Flag.Blocking };
+import {
+  BLOCKING_MOVE,
+  createList,
+  END_WORDS,
+  MOVE,
+  POP_EVENTS,
+  PUSH_EVENTS,
+  readEnd,
+  waitForList,
+} from './ends';
 
 /** Returns false, with no reply written, if the source does not exist. */
 function move({ db, reply }: Client, args: Args, from: End, to: End): boolean {
