@@ -47,6 +47,8 @@ export interface KeyWaits {
   waitForKeys(client: Client, args: Args, options: KeyWaitOptions): void;
   /** Has the key's waiting clients looked at. Every write does this; call it for changes that watchers do not see. */
   signal(db: Database, key: Slice): void;
+  /** The same, but only if a wait for the key has a `retryAt`, which may have come nearer. */
+  signalRetries(db: Database, key: Slice): void;
 }
 
 interface Host {

@@ -107,13 +107,17 @@ export async function runAll(wire, commands) {
   expect((await wire.pipeline(commands)).filter((reply) => reply?.error)).toEqual([]);
 }
 
-/** Redis counts its own nodes, and a log keeps neither when a consumer was seen nor what it has read. */
+/**
+ * Redis counts its own nodes, and released entries only from 8.8. Valkey has no idempotent IDs. A log keeps neither
+ * when a consumer was seen nor what it has read.
+ */
 function streamFacts(info, isExact) {
-  const ignored = /^radix-tree/;
+  const ignored = /^(radix-tree|nacked-count|idmp-|[ip]ids-)/;
   const notLogged = /^(seen-time|active-time|entries-read|lag)$/;
   const isDropped = (name) =>
     typeof name === 'string' && (ignored.test(name) || (!isExact && notLogged.test(name)));
-  const strip = (it) => (Array.isArray(it) ? it.filter((_, i) => !isDropped(it[i - 1])).map(strip) : it);
+  const strip = (it) =>
+    Array.isArray(it) ? it.filter((item, i) => !isDropped(item) && !isDropped(it[i - 1])).map(strip) : it;
   return strip(info);
 }
 

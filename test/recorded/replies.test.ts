@@ -16,7 +16,7 @@ import { listRules } from '../differential/rules/lists';
 import { setRules } from '../differential/rules/sets';
 import { sortRules } from '../differential/rules/sort';
 import { algebraRules, sortedSetRules } from '../differential/rules/sorted-sets';
-import { streamRules } from '../differential/rules/streams';
+import { idempotenceRules, streamRules } from '../differential/rules/streams';
 import { stringRules } from '../differential/rules/strings';
 import { hasRedis, startMayfly, startRedis } from '../support/servers';
 import { readRecording, spell, writeRecording } from './recording';
@@ -24,7 +24,7 @@ import { readRecording, spell, writeRecording } from './recording';
 const ROUNDS = 8;
 const MAX_VALUE_CHARS = 70;
 /** These replies depend on the date, and only Mayfly can be set back to that of the recording. */
-const DATED = /^(H?P?(TTL|EXPIRETIME)|XINFO|XPENDING)$/;
+const DATED = /^(H?P?(TTL|EXPIRETIME)|XINFO|XPENDING|XREADGROUP)$/;
 
 const RULES = {
   keys: [...stringRules.slice(0, 2), ...keyRules, ...expiryRules('string')],
@@ -33,7 +33,8 @@ const RULES = {
   lists: listRules,
   sets: setRules,
   'sorted-sets': [...sortedSetRules, ...algebraRules],
-  streams: streamRules(),
+  streams: streamRules(0n, { claims: true, gaps: true }),
+  'idempotent-streams': idempotenceRules(),
   bitmaps: bitmapRules,
   hyperloglogs: hyperLogLogRules,
   geo: geoRules,

@@ -5,12 +5,16 @@ import { expect } from 'vitest';
 import { Slice } from '../../src/base/bytes/slice';
 import { narrow } from '../../src/base/numbers/int64';
 import { StreamId } from '../../src/types/stream/id';
+import { RELEASED } from '../../src/types/stream/pending';
 
 const MS = 2n ** 64n;
 
 const idOf = (number) => StreamId.of(narrow(number / MS), narrow(number % MS));
 const numberOf = (id) => BigInt(id.ms) * MS + BigInt(id.sequence);
 const sorted = (map) => [...map].sort(([a], [b]) => (a < b ? -1 : 1));
+const byMoment = ([, a], [, b]) => a.moment - b.moment;
+/** As of a pending entry. The moment stays out of the model's text. */
+const held = (owner, deliveries, moment) => Object.assign([owner, deliveries], { moment });
 
 export class Model {
   lastId = 0n;
@@ -18,15 +22,25 @@ export class Model {
   entries = [];
   /** By name: the names of its consumers, and by ID the owner and deliveries of its pending entries. */
   groups = new Map();
+  /** By name, its idempotent IDs with their entries' IDs, oldest first. */
+  producers = new Map();
+  maxSize = 100;
+  /** Pending entries are claimed in the order of their moments. */
+  moment = 0;
 
   toString() {
     const groups = sorted(this.groups).map(([name, { consumers, pending }]) => {
       const all = sorted(pending);
       const owned = new Map([...consumers].sort().map((it) => [it, []]));
-      for (const item of all) owned.get(item[1][0]).push(item);
-      return [name, all.length, all, [...owned].map(([it, items]) => [it, items.length, items])];
+      for (const item of all) owned.get(item[1][0])?.push(item);
+      const released = all
+        .filter(([, [owner]]) => owner === '')
+        .sort(byMoment)
+        .map(([id]) => id);
+      return [name, all.length, all, released, [...owned].map(([it, items]) => [it, items.length, items])];
     });
-    return [this.entries.length, this.entries, groups].join('\n');
+    const producers = sorted(this.producers).map(([name, iids]) => [name, [...iids]]);
+    return [this.entries.length, this.entries, groups, producers].join('\n');
   }
 }
 
@@ -39,21 +53,39 @@ function entriesOf(cursor, limit = Infinity) {
   return entries;
 }
 
+function claimOrderOf(group, limit) {
+  const order = [];
+  while (order.length < limit) order.push(group.nextToClaim(order.at(-1)));
+  return order.map(({ id }) => numberOf(id));
+}
+
+function producersOf({ ledger }) {
+  return (ledger?.roster.sortedSerials ?? []).flatMap((serial) => {
+    const producer = ledger.producerAt(serial);
+    const iids = [];
+    producer.forEach((iid, id) => {
+      iids.push([String(iid), numberOf(id)]);
+    });
+    return iids.length > 0 ? [[producer.name, iids]] : [];
+  });
+}
+
 /** In the form of `Model.toString`. */
 export function describeStream(stream) {
   const pendingOf = (group, consumer) => {
     const items = [];
     group.walkPending(StreamId.MIN, consumer, ({ id, owner, deliveries }) =>
-      items.push([numberOf(id), group.consumerAt(owner).name, deliveries]),
+      items.push([numberOf(id), owner === RELEASED ? '' : group.consumerAt(owner).name, deliveries]),
     );
     return [(consumer ?? group).pendingCount, items];
   };
   const groups = stream.groups.map((group) => [
     group.name,
     ...pendingOf(group),
+    claimOrderOf(group, group.releasedCount),
     group.consumers.map((it) => [it.name, ...pendingOf(group, it)]),
   ]);
-  return [stream.size, entriesOf(stream.entries()), groups].join('\n');
+  return [stream.size, entriesOf(stream.entries()), groups, producersOf(stream)].join('\n');
 }
 
 /** Mostly close behind the last, and now and then across a limit of the ways that IDs are stored. */
@@ -154,9 +186,53 @@ function assign(g, stream, model) {
   const ids = model.entries.map(([id]) => id);
   for (const id of someOf(g, ids, g.pick(2, 400))) {
     const deliveries = g.pick(1, 2n ** 63n - 1n);
-    group.assign(idOf(id), consumer, 0, deliveries);
-    state.pending.set(id, [name, deliveries]);
+    const time = g.int(1, 3);
+    group.assign(idOf(id), consumer, time, deliveries);
+    state.pending.set(id, held(name, deliveries, time * 1e9 + model.moment++));
   }
+}
+
+function release(g, stream, model) {
+  const [group, { pending }] = openGroup(g, stream, model);
+  const ids = g.chance(0.8) ? [...pending.keys()] : model.entries.map(([id]) => id);
+  for (const id of someOf(g, ids, g.pick(2, 200))) {
+    group.release(idOf(id), 7);
+    pending.set(id, held('', 7, model.moment++));
+  }
+}
+
+function listClaimable(g, stream, model) {
+  const [group, { pending }] = openGroup(g, stream, model);
+  expect(claimOrderOf(group, pending.size).join()).toBe(
+    [...pending]
+      .sort(byMoment)
+      .map(([id]) => id)
+      .join(),
+  );
+}
+
+function produce(g, stream, model) {
+  if (g.chance(0.05)) {
+    const maxSize = g.pick(1, 30, 100);
+    if (stream.limitIdempotence(100, maxSize)) model.producers.clear();
+    model.maxSize = maxSize;
+  }
+  const name = g.pick('main', nameOf(g, 30));
+  const ledger = stream.openLedger();
+  const producer = ledger.openProducer(Slice.of(name));
+  for (let left = g.pick(1, 150); left > 0; left--) {
+    const [iid, iids] = [nameOf(g, 300), model.producers.get(name) ?? new Map()];
+    const known = producer.find(Slice.of(iid));
+    expect(known && numberOf(known)).toBe(iids.get(iid));
+    if (known) continue;
+    // From the future, so that none expires.
+    const id = MS ** 2n - BigInt(g.int(1, 1000));
+    producer.makeRoomFor(Slice.of(iid));
+    ledger.record(producer, Slice.of(iid), idOf(id));
+    model.producers.set(name, iids.set(iid, id));
+    if (iids.size > model.maxSize) iids.delete(iids.keys().next().value);
+  }
+  ledger.sweep();
 }
 
 function acknowledge(g, stream, model) {
@@ -191,4 +267,19 @@ function leave(g, stream, model) {
   }
 }
 
-export const EDITS = [append, append, read, read, remove, trim, assign, assign, acknowledge, join, leave];
+export const EDITS = [
+  append,
+  append,
+  read,
+  read,
+  remove,
+  trim,
+  assign,
+  assign,
+  acknowledge,
+  join,
+  leave,
+  release,
+  listClaimable,
+  produce,
+];

@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { ManualClock } from '../../src/base/time/manual-clock';
 import { stepsFrom } from '../differential/compare';
 import { Generator } from '../differential/generator';
-import { streamRules } from '../differential/rules/streams';
+import { idempotenceRules, streamRules } from '../differential/rules/streams';
+import { untilInfo } from '../persistence/support';
 import { hasRedis, startMayfly, startRedis } from '../support/servers';
 
 const SEEDS = Array.from({ length: Number(process.env.MAYFLY_SEEDS ?? 1) }, (_, seed) => seed);
@@ -61,14 +62,31 @@ test.each(SEEDS)('thousands of entries and pending entries agree with a model (s
 /** All of a stream but its nodes, and when its consumers were last at work, which no command can set. */
 function lasting(info) {
   if (!Array.isArray(info)) return info;
-  return info.map((item, i) =>
-    /^(radix-tree|seen-time|active-time)/.test(info[i - 1]) ? 'any' : lasting(item),
+  return (
+    info
+      .map((item, i) => (/^(radix-tree|seen-time|active-time)/.test(info[i - 1]) ? 'any' : lasting(item)))
+      // Redis has this from 8.8, and the entries themselves show who owns them.
+      .filter((_, i) => info[i] !== 'nacked-count' && info[i - 1] !== 'nacked-count')
   );
 }
 
-for (const [name, start, isThere] of [
-  ['Mayfly', startMayfly, true],
-  ['Redis', startRedis, hasRedis],
+async function expectSameStreams(copy, original) {
+  for (const key of KEYS) {
+    const describe = async (wire) => lasting(await wire.call('XINFO', 'STREAM', key, 'FULL', 'COUNT', 0));
+    expect(await describe(copy)).toEqual(await describe(original));
+  }
+}
+
+const automatic = (g) => ['XADD', 'stream:2', 'MAXLEN', '~', g.int(3, 9), '*', 'f', 'v'];
+const release = (g) => [
+  ['XNACK', g.key('stream'), 'g0', g.pick('SILENT', 'FAIL', 'FATAL'), g.maybe('FORCE')],
+  ['IDS', 20, g.some(20, 20, () => g.int(0, 200))],
+];
+const GROUP_WORK = [...streamRules(0n, { claims: true, gaps: true }), automatic];
+
+for (const [name, start, isThere, rules] of [
+  ['Mayfly', startMayfly, true, [...GROUP_WORK, release]],
+  ['Redis', startRedis, hasRedis, GROUP_WORK],
 ]) {
   test.skipIf(!isThere).each(SEEDS)(
     `what is propagated rebuilds the streams on ${name} (seed %i)`,
@@ -81,8 +99,7 @@ for (const [name, start, isThere] of [
         true,
       );
       const g = new Generator(seed);
-      const automatic = (it) => ['XADD', 'stream:2', 'MAXLEN', '~', it.int(3, 9), '*', 'f', 'v'];
-      for (const { words } of stepsFrom([...streamRules(), automatic], g, 800)) {
+      for (const { words } of stepsFrom(rules, g, 800)) {
         await client.call(...words);
         clock.set(clock.now() + g.int(0, 3));
       }
@@ -90,10 +107,24 @@ for (const [name, start, isThere] of [
       for (let reply = await copy.next(); reply !== 'end'; reply = await copy.next()) {
         expect(JSON.stringify(reply)).not.toContain('"error"');
       }
-      for (const key of KEYS) {
-        const describe = async (wire) => lasting(await wire.call('XINFO', 'STREAM', key, 'FULL', 'COUNT', 0));
-        expect(await describe(copy)).toEqual(await describe(client));
-      }
+      await expectSameStreams(copy, client);
     },
   );
+
+  test.skipIf(!isThere).each(SEEDS)(`a replica on ${name} has the same producers (seed %i)`, async (seed) => {
+    const { connect, port } = await startMayfly({
+      'stream-idmp-maxsize': 3,
+      'repl-diskless-sync-delay': 0,
+      'repl-redis-version': '8.6',
+    });
+    const [client, g] = [await connect(), new Generator(seed)];
+    const work = () => client.pipeline([...stepsFrom(idempotenceRules(), g, 100)].map(({ words }) => words));
+    await work();
+    const copy = await (await start({ replicaof: `127.0.0.1 ${port}` })).connect();
+    await untilInfo(copy, 'master_link_status', 'up');
+    await work();
+    expect(await client.run('WAIT 1 0')).toBe(1);
+    await expectSameStreams(copy, client);
+    expect(await client.info('sync_full')).toBe('1');
+  });
 }

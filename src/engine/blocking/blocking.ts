@@ -17,6 +17,9 @@ import type { Suspension } from '../dispatch/suspension';
 import { type KeyGroup, KeyGroups } from './key-groups';
 import { type KeyWaitOptions, Wait, type WaitOptions } from './wait';
 
+/** How soon a wait looks again if its own time for that has been overtaken. */
+const HELD_RETRY_MS = 100;
+
 interface Host {
   readonly clock: Clock;
   readonly keyspace: Keyspace;
@@ -44,6 +47,7 @@ export class Blocking implements KeyWaits {
   waitForKeys(client: Client, args: Args, options: KeyWaitOptions): void {
     const wait = client.wait ?? this.beginForKeys(client, args, options);
     wait.isUnserved = true;
+    if (options.retryAt !== undefined) this.retryAt(wait, options.retryAt);
   }
 
   /** Blocks the client until `answer` is called with the result, or it times out. */
@@ -87,6 +91,7 @@ export class Blocking implements KeyWaits {
     client.wait = undefined;
     if (client.mutedReplies > 0) client.mutedReplies--;
     wait.timer?.cancel();
+    wait.retryTimer?.cancel();
     this.waits.delete(wait);
     if (wait.options.wakeOnLoss) this.lossWaits--;
     for (const group of wait.groups) this.keys.leave(group, wait);
@@ -98,7 +103,10 @@ export class Blocking implements KeyWaits {
 
   /** The clock was set back by this much. Each wait keeps the time that it had left. */
   rewind(durationMs: number): void {
-    for (const wait of this.waits) this.timeOutAt(wait, wait.until - durationMs);
+    for (const wait of this.waits) {
+      this.timeOutAt(wait, wait.until - durationMs);
+      if (wait.retryTimer) this.retryAt(wait, this.engine.clock.now() + HELD_RETRY_MS);
+    }
   }
 
   /** Marks a key for `serveReadyKeys`. */
@@ -108,6 +116,11 @@ export class Blocking implements KeyWaits {
     this.ready.add(group);
     this.hasReadyKeys = true;
   };
+
+  signalRetries(db: Database, key: Slice): void {
+    for (const { options } of this.keys.find(db, key)?.members ?? [])
+      if (options.retryAt !== undefined) return this.signal(db, key);
+  }
 
   /** Runs after an outermost command, so that nobody is served from the middle of a transaction. */
   serveReadyKeys(): void {
@@ -156,6 +169,19 @@ export class Blocking implements KeyWaits {
     if (options.wakeOnLoss) this.lossWaits++;
     this.timeOutAt(wait, options.until);
     return wait;
+  }
+
+  private retryAt(wait: Wait<Client>, time: number): void {
+    const { engine } = this;
+    wait.retryTimer?.cancel();
+    if (time === Infinity) return;
+    const retry = (): void => {
+      if (wait.client.wait !== wait) return;
+      // The command may write, and no key changes to set it off while writes are paused.
+      if (engine.keyspace.expiry.isHeld) this.retryAt(wait, engine.keyspace.now + HELD_RETRY_MS);
+      else for (const { db, key } of wait.groups) this.signal(db, key);
+    };
+    wait.retryTimer = engine.clock.at(time, () => engine.turn(retry));
   }
 
   private timeOutAt(wait: Wait<Client>, until: number): void {

@@ -19,12 +19,15 @@ export interface KeyWaitOptions extends WaitOptions {
   readonly type: ValueType;
   /** Also run the command again when a key is deleted or changes type. */
   readonly wakeOnLoss?: boolean;
+  /** Also run it again at this clock time, which may be Infinity. Each run that finds nothing gives its own. */
+  readonly retryAt?: number;
 }
 
 export class Wait<Waiter> {
   /** When it times out. */
   until = Infinity;
   timer: Timer | undefined;
+  retryTimer: Timer | undefined;
   groups: KeyGroup<Wait<Waiter>>[] = [];
   /** Whether the latest run of its command found nothing. Such a run is not counted as a call. */
   isUnserved = false;

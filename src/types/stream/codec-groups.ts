@@ -1,4 +1,5 @@
 // A group is its position, its pending entries, and its consumers, each with the IDs of those that are its own.
+// From format 5, the IDs of the released entries follow in their order.
 
 import { Slice } from '../../base/bytes/slice';
 import { ensure, repeat, STEP_ELEMENTS, type Steps } from '../../store/rdb/format';
@@ -6,41 +7,32 @@ import type { RdbReader } from '../../store/rdb/reader';
 import type { RdbWriter } from '../../store/rdb/writer';
 import { type Format, idOf, readId, readSigned, writeId } from './codec-numbers';
 import type { Consumer } from './consumer';
-import { describePending, type Group } from './group';
+import type { Group } from './group';
 import { ID_BYTES, StreamId } from './id';
 import type { IdTable } from './id-table';
+import { describePending, type Pending } from './pending';
+import { QUEUED_ID_AT } from './pending-queue';
 import { countThrough } from './progress';
 import { NOBODY, type Roster } from './roster';
 import type { Stream } from './stream';
 
 const DAMAGED = "a stream's consumer group is damaged";
-/** Groups and consumers are written in the order of their names, as by Redis, unless sorting them would take long. */
-const MAX_SORTED = 1024;
-const STEP_BYTES = 16 * 1024;
-
-/** Runs small steps together, until `position` has moved on by a step's worth. */
-function* inLargerSteps(steps: Steps, position: () => number): Steps {
-  let stopAt = position() + STEP_BYTES;
-  while (!steps.next().done) {
-    if (position() < stopAt) continue;
-    yield;
-    stopAt = position() + STEP_BYTES;
-  }
-}
-
-export function writeGroups(out: RdbWriter, stream: Stream): Steps {
-  return inLargerSteps(writeEachGroup(out, stream), () => out.size);
-}
 
 /** Compaction may move anything between steps, so the writers take ways to open their subjects afresh. */
-function* writeEachGroup(out: RdbWriter, stream: Stream): Steps {
-  for (const serial of writeCount(out, stream.roster)) yield* writeGroup(out, () => stream.groupAt(serial));
+export function* writeGroups(out: RdbWriter, stream: Stream, format: Format): Steps {
+  for (const serial of writeCount(out, stream.roster)) {
+    const open = (): Group => stream.groupAt(serial);
+    yield* writeGroup(out, open);
+    if (format < 5) continue;
+    out.length(open().releasedCount);
+    yield* writeRecords(out, () => open().openReleased(), QUEUED_ID_AT);
+  }
 }
 
 /** Returns the serials to write after it. */
 function writeCount(out: RdbWriter, roster: Roster): number[] {
   out.length(roster.size);
-  return roster.size > MAX_SORTED ? roster.serials : roster.sortedSerials;
+  return roster.serialsToSave;
 }
 
 function* writeGroup(out: RdbWriter, open: () => Group): Steps {
@@ -52,6 +44,7 @@ function* writeGroup(out: RdbWriter, open: () => Group): Steps {
   yield* writeRecords(
     out,
     () => open().openPending(),
+    0,
     (table) => {
       const { deliveredAt, deliveries } = describePending(table);
       out.int64(deliveredAt);
@@ -68,27 +61,28 @@ function writeConsumer(out: RdbWriter, open: () => Consumer): Steps {
   out.int64(seenAt);
   out.int64(activeAt);
   out.length(pendingCount);
-  return writeRecords(out, () => open().openPendingIds());
+  return writeRecords(out, () => open().openPendingIds(), 0);
 }
 
 /** Writes each record's ID, and whatever follows it. It yields at least once. */
-function* writeRecords(out: RdbWriter, open: () => IdTable, writeRest?: (table: IdTable) => void): Steps {
+function* writeRecords(
+  out: RdbWriter,
+  open: () => IdTable,
+  idAt: number,
+  writeRest?: (table: IdTable) => void,
+): Steps {
   for (let from: StreamId | undefined = StreamId.MIN; from; yield) {
     const table = open();
     let isThere = table.first(from);
     for (let count = 0; isThere && count < STEP_ELEMENTS; count++, isThere = table.next()) {
-      out.raw(new Slice(table.block, table.at, ID_BYTES));
+      out.raw(new Slice(table.block, table.at + idAt, ID_BYTES));
       writeRest?.(table);
     }
     from = isThere ? table.id : undefined;
   }
 }
 
-export function readGroups(input: RdbReader, stream: Stream, format: Format): Steps {
-  return inLargerSteps(readEachGroup(input, stream, format), () => input.offset);
-}
-
-function* readEachGroup(input: RdbReader, stream: Stream, format: Format): Steps {
+export function* readGroups(input: RdbReader, stream: Stream, format: Format): Steps {
   for (let left = input.count(); left > 0; left--) yield* readGroup(input, stream, format);
 }
 
@@ -103,6 +97,12 @@ function* readGroup(input: RdbReader, stream: Stream, format: Format): Steps {
     group.assign(idOf(input.raw(ID_BYTES)), undefined, Number(input.int64()), input.unsigned());
   });
   ensure(group.pendingCount === unowned, DAMAGED);
+  const readUnowned = (): Pending => {
+    const pending = group.findPending(idOf(input.raw(ID_BYTES)));
+    ensure(pending?.owner === NOBODY, DAMAGED);
+    unowned--;
+    return pending;
+  };
   yield;
   for (let left = input.count(); left > 0; left--) {
     const consumerName = input.string();
@@ -110,12 +110,14 @@ function* readGroup(input: RdbReader, stream: Stream, format: Format): Steps {
     const consumer = group.addConsumer(consumerName, Number(input.int64()));
     consumer.activeAt = format >= 3 ? Number(input.int64()) : consumer.seenAt;
     yield* repeat(input.count(), () => {
-      const pending = group.findPending(idOf(input.raw(ID_BYTES)));
-      ensure(pending?.owner === NOBODY, DAMAGED);
-      group.assign(pending.id, consumer, pending.deliveredAt, pending.deliveries);
-      unowned--;
+      const { id, deliveredAt, deliveries } = readUnowned();
+      group.assign(id, consumer, deliveredAt, deliveries);
     });
     yield;
   }
+  yield* repeat(format >= 5 ? input.count() : 0, () => {
+    const { id, deliveries } = readUnowned();
+    group.release(id, deliveries);
+  });
   ensure(unowned === 0, DAMAGED);
 }

@@ -5,8 +5,11 @@ import type { RdbReader } from '../../store/rdb/reader';
 import type { RdbWriter } from '../../store/rdb/writer';
 import { ID_BYTES, StreamId } from './id';
 
-/** 2 (Redis 7.0) added the counters that lag is reckoned from, and 3 (Redis 7.2) when each consumer was last active. */
-export type Format = 1 | 2 | 3;
+/**
+ * 2 (Redis 7.0) added the counters that lag is reckoned from, 3 (7.2) when each consumer was last active, 4 (8.6) the
+ * ledger of idempotent IDs, and 5 (8.8) the released entries.
+ */
+export type Format = 1 | 2 | 3 | 4 | 5;
 
 export const DAMAGED_ENTRIES = "a stream's entries are damaged";
 

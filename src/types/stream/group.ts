@@ -1,5 +1,6 @@
 import type { Block } from '../../base/bytes/block';
 import type { Slice } from '../../base/bytes/slice';
+import { OUT_OF_MEMORY } from '../../base/errors';
 import type { Int64 } from '../../base/numbers/int64';
 import type { Handle } from '../../memory/memory';
 import type { Storage } from '../../store/entries/storage';
@@ -7,8 +8,10 @@ import { readInt64 } from '../../store/rdb/reader';
 import { putInt64 } from '../../store/rdb/writer';
 import type { SlotWalk } from '../../store/rows/slot-walk';
 import { CONSUMER_BYTES, Consumer, NEVER } from './consumer';
-import { ID_BYTES, readUint64, StreamId, UINT64_BYTES, writeUint64 } from './id';
+import { ID_BYTES, StreamId } from './id';
 import { ID_TABLE_BYTES, IdTable, tableSize } from './id-table';
+import { describePending, ownerAt, PENDING_BYTES, type Pending, RELEASED, writePending } from './pending';
+import { enqueue, openQueue, queuedAfter, queueKeyOf } from './pending-queue';
 import { NOBODY, nameOf, ROSTER_BYTES, Roster, recordOf } from './roster';
 
 /** For `Group.entriesRead`, when deletions or an arbitrary ID keep it from being known. */
@@ -16,32 +19,19 @@ export const UNKNOWN_COUNT = -1;
 
 // A group's record, after its last ID.
 const ENTRIES_READ_AT = ID_BYTES;
-const PENDING_AT = ENTRIES_READ_AT + 8;
+const NEXT_TICKET_AT = ENTRIES_READ_AT + 8;
+const PENDING_AT = NEXT_TICKET_AT + 8;
 const CONSUMERS_AT = PENDING_AT + ID_TABLE_BYTES;
-export const GROUP_BYTES: number = CONSUMERS_AT + ROSTER_BYTES;
-
-// A pending entry's, after its ID.
-const OWNER_AT = ID_BYTES;
-const DELIVERED_AT = OWNER_AT + 4;
-const DELIVERIES_AT = DELIVERED_AT + 8;
-const PENDING_BYTES = DELIVERIES_AT + UINT64_BYTES;
-
-/** A copy of what a group knows of an entry that was delivered and not acknowledged. */
-export interface Pending {
-  readonly id: StreamId;
-  /** The serial of its consumer, or NOBODY. */
-  readonly owner: number;
-  readonly deliveredAt: number;
-  readonly deliveries: Int64;
-}
-
-export function idleMs({ deliveredAt }: Pending, now: number): number {
-  return Math.max(0, now - deliveredAt);
-}
+const BY_TIME_AT = CONSUMERS_AT + ROSTER_BYTES;
+const RELEASED_AT = BY_TIME_AT + ID_TABLE_BYTES;
+export const GROUP_BYTES: number = RELEASED_AT + ID_TABLE_BYTES;
 
 /**
- * A view of a consumer group, for one command. Each pending entry is in the group's table and in that of its owner.
- * If memory runs out, an entry is as it was.
+ * A view of a consumer group, for one command. Each pending entry is in the group's table, and is listed either by
+ * its consumer or in the queue of released entries. If memory runs out, an entry is as it was.
+ *
+ * A second queue has the entries that consumers hold, by time. Only CLAIM needs it, so it is empty until then, and
+ * whenever it is not empty it has them all.
  */
 export class Group {
   private readonly block: Block;
@@ -92,6 +82,15 @@ export class Group {
     return tableSize(this.block, this.at + PENDING_AT);
   }
 
+  get releasedCount(): number {
+    return tableSize(this.block, this.at + RELEASED_AT);
+  }
+
+  /** Every pending entry's ticket is below this. */
+  get nextTicket(): number {
+    return this.block.getFloat64(this.at + NEXT_TICKET_AT, true);
+  }
+
   get lastPendingId(): StreamId | undefined {
     const table = this.openPending();
     return table.last() ? table.id : undefined;
@@ -121,6 +120,7 @@ export class Group {
       const { id } = ids;
       table.findToChange(id);
       ids.remove();
+      if (this.keepsTimes) this.retime(describePending(table), undefined);
       table.remove();
     }
     this.roster.remove(consumer.serial);
@@ -149,41 +149,48 @@ export class Group {
     }
   }
 
-  /** Makes the entry pending for this consumer or for none, whether or not it was for another. */
-  assign(id: StreamId, consumer: Consumer | undefined, deliveredAt: number, deliveries: Int64): void {
-    const table = this.openPending();
-    const isNew = table.add(id);
-    const { block, at } = table;
-    const owner = consumer?.serial ?? NOBODY;
-    const previous = isNew ? NOBODY : block.getInt32(at + OWNER_AT, true);
-    if (previous !== owner) {
-      const previousIds = this.findOwned(previous, id);
-      try {
-        consumer?.openPendingIds().add(id);
-      } catch (error) {
-        if (isNew) table.remove();
-        throw error;
-      }
-      previousIds?.remove();
+  /**
+   * The order for CLAIM: the released entries as they came, and then the others, the longest idle first. This gives
+   * the first, or the one after another, which may have been claimed since.
+   */
+  nextToClaim(after?: Pending): Pending | undefined {
+    const isHeld = after !== undefined && after.owner !== RELEASED;
+    let id = isHeld || this.releasedCount === 0 ? undefined : queuedAfter(this.openReleased(), after);
+    if (!id && this.pendingCount > this.releasedCount) {
+      if (!this.keepsTimes) this.orderByTime();
+      id = queuedAfter(this.openByTime(), isHeld ? after : undefined);
     }
-    block.setInt32(at + OWNER_AT, owner, true);
-    block.setFloat64(at + DELIVERED_AT, deliveredAt, true);
-    writeUint64(block, at + DELIVERIES_AT, deliveries);
+    return id && this.findPending(id);
+  }
+
+  /** Makes the entry pending for this consumer, whether or not it was for another. A loader may name none at first. */
+  assign(id: StreamId, consumer: Consumer | undefined, deliveredAt: number, deliveries: Int64): void {
+    const owner = consumer?.serial ?? NOBODY;
+    this.place({ id, owner, deliveredAt, ticket: this.takeTicket(), deliveries }, consumer);
+  }
+
+  /** Makes the entry pending for no consumer, and the last of those that wait for one. */
+  release(id: StreamId, deliveries: Int64): void {
+    this.place({ id, owner: RELEASED, deliveredAt: 0, ticket: this.takeTicket(), deliveries }, undefined);
   }
 
   /** Returns whether the entry was pending. */
   acknowledge(id: StreamId): boolean {
     const table = this.openPending();
     if (!table.findToChange(id)) return false;
-    this.findOwned(table.block.getInt32(table.at + OWNER_AT, true), id)?.remove();
+    const owner = ownerAt(table);
+    if (owner >= 0 && !this.keepsTimes) this.findOwned(owner, id).remove();
+    else this.unlist(describePending(table));
     table.remove();
     return true;
   }
 
   visitSlots(walk: SlotWalk, cursor: number): number {
     const { memory } = this.storage;
-    return walk.parts(2, cursor, (part, inner) => {
+    return walk.parts(4, cursor, (part, inner) => {
       if (part === 0) return this.openPending().visitSlots(walk, inner);
+      if (part === 1) return this.openReleased().visitSlots(walk, inner);
+      if (part === 2) return this.openByTime().visitSlots(walk, inner);
       return this.roster.visitSlots(walk, inner, (handle, serial, next) =>
         new Consumer(memory, handle, serial).openPendingIds().visitSlots(walk, next),
       );
@@ -195,21 +202,87 @@ export class Group {
     return new IdTable(this.storage.memory, PENDING_BYTES, this.block, this.at + PENDING_AT);
   }
 
-  /** The owner's table, ready to remove the entry from. */
-  private findOwned(owner: number, id: StreamId): IdTable | undefined {
-    if (owner === NOBODY) return undefined;
+  /** For reading; see `openQueue`. */
+  openReleased(): IdTable {
+    return openQueue(this.storage.memory, this.block, this.at + RELEASED_AT);
+  }
+
+  private openByTime(): IdTable {
+    return openQueue(this.storage.memory, this.block, this.at + BY_TIME_AT);
+  }
+
+  private get keepsTimes(): boolean {
+    return tableSize(this.block, this.at + BY_TIME_AT) > 0;
+  }
+
+  private takeTicket(): number {
+    const ticket = this.nextTicket;
+    this.block.setFloat64(this.at + NEXT_TICKET_AT, ticket + 1, true);
+    return ticket;
+  }
+
+  private place(pending: Pending, consumer: Consumer | undefined): void {
+    const table = this.openPending();
+    const previous = table.add(pending.id) ? undefined : describePending(table);
+    const staysListed = consumer !== undefined && previous?.owner === pending.owner;
+    try {
+      // Once it has been found, taking it off its old list cannot fail.
+      if (previous && !staysListed) this.findListed(previous);
+      if (consumer) consumer.openPendingIds().add(pending.id);
+      else if (pending.owner === RELEASED) enqueue(this.openReleased(), pending);
+    } catch (error) {
+      if (!previous) table.remove();
+      throw error;
+    }
+    if (previous && !staysListed) this.findListed(previous)?.remove();
+    if (this.keepsTimes) this.retime(previous, pending);
+    // An entry keeps the place that its loader gave it.
+    const keepsTicket = consumer !== undefined && previous?.owner === NOBODY;
+    writePending(table, keepsTicket ? { ...pending, ticket: previous.ticket } : pending);
+  }
+
+  private unlist(pending: Pending): void {
+    this.findListed(pending)?.remove();
+    if (this.keepsTimes) this.retime(pending, undefined);
+  }
+
+  /** The table that lists the entry, ready to remove it from. */
+  private findListed(pending: Pending): IdTable | undefined {
+    if (pending.owner === NOBODY) return undefined;
+    if (pending.owner !== RELEASED) return this.findOwned(pending.owner, pending.id);
+    const queue = this.openReleased();
+    queue.findToChange(queueKeyOf(pending));
+    return queue;
+  }
+
+  private findOwned(owner: number, id: StreamId): IdTable {
     const ids = this.consumerAt(owner).openPendingIds();
     ids.findToChange(id);
     return ids;
   }
-}
 
-/** The one that a view of a group's table stands at. */
-export function describePending({ id, block, at }: IdTable): Pending {
-  return {
-    id,
-    owner: block.getInt32(at + OWNER_AT, true),
-    deliveredAt: block.getFloat64(at + DELIVERED_AT, true),
-    deliveries: readUint64(block, at + DELIVERIES_AT),
-  };
+  /** It never fails: without memory, the queue is given up until it is needed again. */
+  private retime(from: Pending | undefined, to: Pending | undefined): void {
+    const queue = this.openByTime();
+    try {
+      if (to && to.owner !== RELEASED) enqueue(queue, to);
+      if (from && queue.findToChange(queueKeyOf(from))) queue.remove();
+    } catch (error) {
+      this.openByTime().clear();
+      if (error !== OUT_OF_MEMORY) throw error;
+    }
+  }
+
+  private orderByTime(): void {
+    const queue = this.openByTime();
+    try {
+      this.walkPending(StreamId.MIN, undefined, (pending) => {
+        if (pending.owner !== RELEASED) enqueue(queue, pending);
+        return true;
+      });
+    } catch (error) {
+      this.openByTime().clear();
+      throw error;
+    }
+  }
 }

@@ -114,6 +114,17 @@ export class IdTable {
     this.open(earlier.length);
   }
 
+  /** It never fails. The view then stands nowhere. */
+  clear(): void {
+    const { directory, records } = this;
+    for (let chunk = 0; chunk <= directory.length; chunk++) {
+      this.open(chunk);
+      records.clear();
+    }
+    directory.clear();
+    this.home.setInt32(this.headerAt, 0, true);
+  }
+
   visitSlots(walk: SlotWalk, cursor: number): number {
     if (cursor === 0) this.records.visitSlot(walk.visitShareable);
     return walk.handlesIn(this.directory, ID_BYTES + ROWS_HANDLE_AT, cursor);

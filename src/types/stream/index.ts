@@ -1,5 +1,6 @@
 import { defineModule } from '../../engine/module';
 import * as commands from './commands';
+import { Sweeper, type SweeperHost } from './idempotence/sweeper';
 import { settings } from './settings';
 import { STREAM } from './type';
 
@@ -9,4 +10,6 @@ export const streams = defineModule({
   settings,
   commands,
   categories: ['stream'],
+  create: (engine: SweeperHost) => new Sweeper(engine),
+  stop: (sweeper) => sweeper.stop(),
 });

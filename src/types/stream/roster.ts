@@ -1,5 +1,5 @@
-// Records by name: a stream's groups, or a group's consumers. Each is an entry of its own with the name for its key,
-// which never moves within a command, and has a serial that stays the same for as long as it exists.
+// Records by name: a stream's groups or producers, or a group's consumers. Each is an entry of its own with the name
+// for its key, which never moves within a command, and has a serial that stays the same for as long as it exists.
 //
 // The rows lead from serials to entries, and those that are free form a list. A roster of more than a few also has an
 // index from names to serials.
@@ -32,6 +32,7 @@ const NEXT_FREE = 4;
 const ROW_BYTES = 8;
 
 const MAX_UNINDEXED_ROWS = 8;
+const MAX_SORTED_TO_SAVE = 1024;
 
 /** Where the record starts, in the block of its entry. */
 export function recordOf(block: Block, handle: Handle): number {
@@ -73,6 +74,11 @@ export class Roster {
     return this.rowCount * ROW_BYTES + this.entryBytes;
   }
 
+  /** Every serial is below this. */
+  get rowCount(): number {
+    return rowsLength(this.home, this.headerAt);
+  }
+
   /** Of those that exist, in rising order. */
   get serials(): number[] {
     const serials: number[] = [];
@@ -87,6 +93,12 @@ export class Roster {
     return named.sort((a, b) => a.name.compare(b.name)).map(({ serial }) => serial);
   }
 
+  /** The same, as Redis saves them, unless sorting would take long. */
+  get serialsToSave(): number[] {
+    return this.size > MAX_SORTED_TO_SAVE ? this.serials : this.sortedSerials;
+  }
+
+  /** NULL for a serial that is free. */
   handleOf(serial: number): Handle {
     const { home, headerAt } = this;
     const block = this.storage.memory.block(rowsHandle(home, headerAt));
@@ -159,10 +171,6 @@ export class Roster {
 
   private get rows(): Rows {
     return new Rows(this.storage.memory, ROW_BYTES, this.home, this.headerAt);
-  }
-
-  private get rowCount(): number {
-    return rowsLength(this.home, this.headerAt);
   }
 
   private get entryBytes(): number {

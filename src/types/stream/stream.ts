@@ -1,10 +1,11 @@
 import type { Block } from '../../base/bytes/block';
 import type { Slice } from '../../base/bytes/slice';
 import { INT32_MAX, INT64_MAX, type Int64 } from '../../base/numbers/int64';
+import { NULL } from '../../memory/memory';
 import type { Prefetcher } from '../../memory/prefetcher';
-import type { Entry } from '../../store/entries/entry';
+import { Entry, NO_OWNER } from '../../store/entries/entry';
 import { OWNS_SLOTS } from '../../store/entries/entry-layout';
-import { discard } from '../../store/entries/slots';
+import { discard, visitHandleAt } from '../../store/entries/slots';
 import type { Value } from '../../store/entries/value-type';
 import { readInt64 } from '../../store/rdb/reader';
 import { putInt64 } from '../../store/rdb/writer';
@@ -24,9 +25,11 @@ import {
 } from './entry-log';
 import { GROUP_BYTES, Group } from './group';
 import { ID_BYTES, StreamId } from './id';
+import { DEFAULT_TERMS, Ledger, type LedgerTerms } from './idempotence/ledger';
 import { NodeRow, StreamNode } from './node';
 import { Pairs } from './pairs';
 import { NOBODY, prefetchRoster, ROSTER_BYTES, Roster } from './roster';
+import { limitsOf } from './settings';
 
 // The entry's value, after the log.
 const LAST_ID_AT = LOG_BYTES;
@@ -34,9 +37,10 @@ const ENTRIES_ADDED_AT = LAST_ID_AT + ID_BYTES;
 const ADDED_HIGH_AT = ENTRIES_ADDED_AT + 4;
 const GROUPS_AT = ADDED_HIGH_AT + 4;
 const MAX_DELETED_ID_AT = GROUPS_AT + ROSTER_BYTES;
-export const STREAM_BYTES: number = MAX_DELETED_ID_AT + ID_BYTES;
+const LEDGER_AT = MAX_DELETED_ID_AT + ID_BYTES;
+export const STREAM_BYTES: number = LEDGER_AT + 4;
 
-/** A fork copies the records of groups and consumers. This is some 3,500 consumers, which takes a millisecond or two. */
+/** A fork copies the records of groups, consumers and producers. This is some 3,500 consumers, which takes a millisecond or two. */
 const MAX_FORKED_RECORD_BYTES = 256 * 1024;
 
 function increment(block: Block, at: number): number {
@@ -121,10 +125,17 @@ export class Stream implements Value {
     return this.roster.sortedSerials.map((serial) => this.groupAt(serial));
   }
 
-  /** Whether a fork would be quick. It shares the entries and the pending entries, however many. */
+  /** Undefined for as long as it would hold just the DEFAULT_TERMS. */
+  get ledger(): Ledger | undefined {
+    const { storage, block, valueStart } = this.entry;
+    const handle = block.getInt32(valueStart + LEDGER_AT, true);
+    return handle === NULL ? undefined : new Ledger(Entry.openPart(storage, NO_OWNER, handle));
+  }
+
+  /** Whether a fork would be quick. It shares the entries, the pending entries and the idempotent IDs, however many. */
   get canFork(): boolean {
     const { roster } = this;
-    let bytes = roster.bytes;
+    let bytes = roster.bytes + (this.ledger?.roster.bytes ?? 0);
     if (bytes > MAX_FORKED_RECORD_BYTES) return false;
     for (const serial of roster.serials) bytes += this.groupAt(serial).roster.bytes;
     return bytes <= MAX_FORKED_RECORD_BYTES;
@@ -202,14 +213,45 @@ export class Stream implements Value {
     });
   }
 
+  openLedger(): Ledger {
+    return this.ledger ?? this.startLedger(DEFAULT_TERMS);
+  }
+
+  /** Returns whether that changed the limits, which makes the stream forget its idempotent IDs. */
+  limitIdempotence(seconds: number, maxSize: number): boolean {
+    const terms = this.ledger ?? DEFAULT_TERMS;
+    if (seconds === terms.seconds && maxSize === terms.maxSize) return false;
+    this.startLedger({ seconds, maxSize, added: terms.added, duplicates: terms.duplicates });
+    return true;
+  }
+
+  /** For a new stream, which keeps them whatever becomes of the server's. */
+  adoptSettings(): void {
+    const limits = limitsOf(this.entry.storage);
+    this.limitIdempotence(limits['stream-idmp-duration'], limits['stream-idmp-maxsize']);
+  }
+
   visitSlots(walk: SlotWalk, cursor: number): number {
-    const { storage } = this.entry;
-    return walk.parts(2, cursor, (part, inner) => {
+    const { storage, block, valueStart } = this.entry;
+    return walk.parts(3, cursor, (part, inner) => {
       if (part === 0) return walk.handlesIn(nodesOf(this.entry), NodeRow.Handle, inner);
+      if (part === 1) {
+        if (inner === 0) visitHandleAt(block, valueStart + LEDGER_AT, walk.visit);
+        return this.ledger?.visitSlots(walk, inner) ?? 0;
+      }
       return this.roster.visitSlots(walk, inner, (handle, serial, next) =>
         new Group(storage, handle, serial).visitSlots(walk, next),
       );
     });
+  }
+
+  private startLedger(terms: LedgerTerms): Ledger {
+    const { entry } = this;
+    const ledger = Ledger.create(entry.storage, terms);
+    this.ledger?.discard();
+    entry.block.setInt32(entry.valueStart + LEDGER_AT, ledger.entry.handle, true);
+    entry.flags |= OWNS_SLOTS;
+    return ledger;
   }
 }
 

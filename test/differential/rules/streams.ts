@@ -9,6 +9,15 @@ const count = (g) => g.maybe('COUNT', g.pick(g.int(-1, 4), g.int(1, g.spread * 2
 const DAY_MS = 86_400_000;
 const minIdle = (g) => g.pick(0, 0, -1, DAY_MS / 2);
 
+const policy = (g) => g.maybe(g.pick('KEEPREF', 'DELREF', 'DELREF', 'ACKED', 'ACKED'));
+
+/** Redis has this from 8.8. */
+function withoutNackedCount(frame) {
+  if (!Array.isArray(frame.value)) return frame;
+  const isDropped = (i) => [frame.value[i], frame.value[i - 1]].some((it) => it?.value === 'nacked-count');
+  return { ...frame, value: frame.value.filter((_, i) => !isDropped(i)).map(withoutNackedCount) };
+}
+
 /** Times and idle times differ a little, and Mayfly has no radix tree to count the nodes of. */
 function sameButForTimes(ours, theirs) {
   const align = (frame, other) => {
@@ -28,11 +37,16 @@ function sameButForTimes(ours, theirs) {
     });
     return { ...frame, value };
   };
-  return [align(ours, theirs), theirs];
+  const reference = withoutNackedCount(theirs);
+  return [align(withoutNackedCount(ours), reference), reference];
 }
 
-/** IDs are explicit, since the two servers' clocks differ. They rise from `base` as the run goes on. */
-export function streamRules(base = 0n) {
+/**
+ * IDs are explicit, since the two servers' clocks differ. They rise from `base` as the run goes on. `claims` puts
+ * CLAIM in place of COPY, after which Redis's order for it depends on timing. `gaps` adds trims with ACKED, which
+ * Valkey cannot follow.
+ */
+export function streamRules(base = 0n, { claims = false, gaps = false } = {}) {
   const clocks = new WeakMap();
   const now = (g) => clocks.get(g) ?? 0;
   const tick = (g) => {
@@ -53,7 +67,10 @@ export function streamRules(base = 0n) {
       ? ['MAXLEN', g.maybe(g.pick('~', '~', '=')), g.int(0, g.spread * 3)]
       : ['MINID', g.maybe(g.pick('~', '~', '=')), id(g)],
     g.chance(0.2) ? ['LIMIT', g.int(0, g.spread)] : [],
+    policy(g).filter((word) => gaps || word !== 'ACKED'),
   ];
+  const countedIds = (g, some = ids(g)) =>
+    g.pick([policy(g), 'IDS', some.length, some], ['IDS', some.length, some, policy(g)]);
   // Up to 8.10, Redis lets XSETID leave a group having read more than was added.
   let added = 0;
   const moreThanEver = () => (added += 10_000);
@@ -72,6 +89,22 @@ export function streamRules(base = 0n) {
     ['XREADGROUP', 'GROUP', group(g), consumer(g), count(g), g.chance(0.2) ? 'NOACK' : []],
     sources(g, () => '>'),
   ];
+  const claim = (g) =>
+    timed(
+      [
+        'XREADGROUP',
+        'GROUP',
+        group(g),
+        consumer(g),
+        count(g),
+        'CLAIM',
+        minIdle(g),
+        g.chance(0.2) ? 'NOACK' : [],
+      ],
+      sources(g, () => '>'),
+    );
+  const copy = (g) =>
+    g.chance(0.3) ? ['COPY', key(g), key(g), 'REPLACE'] : ['OBJECT', 'ENCODING', 'stream:0'];
 
   return [
     add,
@@ -87,6 +120,8 @@ export function streamRules(base = 0n) {
     (g) => ['XADD', key(g), `${tick(g)}-${g.pick(MAX, '9007199254740991', 300)}`, fields(g)],
     (g) => ['XTRIM', key(g), trim(g)],
     (g) => ['XDEL', key(g), ids(g)],
+    (g) => ['XDELEX', key(g), countedIds(g)],
+    (g) => ['XACKDEL', key(g), group(g), countedIds(g)],
     (g) => ['XLEN', key(g)],
     (g) => ['XRANGE', key(g), bound(g, '-'), bound(g, '+'), count(g)],
     (g) => ['XREVRANGE', key(g), bound(g, '+'), bound(g, '-'), count(g)],
@@ -146,7 +181,39 @@ export function streamRules(base = 0n) {
     (g) => timed('XINFO', 'STREAM', key(g), g.maybe('FULL', count(g))),
     (g) => ['XINFO', 'GROUPS', key(g)],
     (g) => timed('XINFO', 'CONSUMERS', key(g), group(g)),
-    (g) => (g.chance(0.3) ? ['COPY', key(g), key(g), 'REPLACE'] : ['OBJECT', 'ENCODING', 'stream:0']),
+    ...(claims ? [claim, claim] : [copy]),
+  ];
+}
+
+/** Each stream starts in the year 2100, so that automatic IDs are the same everywhere and nothing expires. */
+export function idempotenceRules() {
+  const FUTURE = 4_102_444_800_000;
+  const producer = (g) => (g.chance(0.03) ? '' : g.pick('p', 'p', g.member()));
+  const iid = (g) => g.pick(g.member(), g.member(), g.value());
+  const fields = (g) => g.some(1, 2, () => [g.pick('f', 'g'), g.pick('a', g.value())]);
+  const started = (g, make, stream = key(g)) => ({
+    steps: [['XADD', stream, FUTURE, 'f', 'v'], ...g.some(1, g.spread / 2, () => make(stream))],
+  });
+  const add = (g) =>
+    started(g, (stream) => [
+      ['XADD', stream, g.pick(['IDMP', producer(g), iid(g)], ['IDMPAUTO', producer(g)])],
+      g.chance(0.03) ? g.pick('IDMPAUTO', ['IDMPAUTO', 'p'], ['IDMP', 'p', 'i'], '7-*') : [],
+      [g.chance(0.2) ? ['MAXLEN', g.spread, policy(g)] : [], '*', fields(g)],
+    ]);
+  const limit = (g) =>
+    g.pick(
+      ['IDMP-DURATION', g.pick(100, 100, 86_400, 86_401)],
+      ['IDMP-MAXSIZE', g.pick(100, g.int(0, g.spread))],
+    );
+  return [
+    add,
+    add,
+    add,
+    (g) => ['XIDMPRECORD', key(g), producer(g), iid(g), `${FUTURE}-${g.int(0, g.spread * 2)}`],
+    (g) => ['XCFGSET', key(g), g.some(0, 2, () => limit(g))],
+    (g) => ['XDEL', key(g), `${FUTURE}-${g.int(0, g.spread * 2)}`],
+    (g) => ({ words: ['XINFO', 'STREAM', key(g)], relax: sameButForTimes }),
+    (g) => g.pick(['COPY', key(g), key(g), 'REPLACE'], ['RENAME', key(g), key(g)]),
   ];
 }
 

@@ -4,16 +4,13 @@ import type { Client } from '../../../engine/client';
 import { command, Flag } from '../../../engine/command';
 import { echo } from '../../../engine/commands/registry';
 import type { Args } from '../../../resp/args';
-import type { Database } from '../../../store/database';
 import { Event } from '../../../store/events';
 import type { EntryCursor } from '../entry-cursor';
-import { type Group, idleMs } from '../group';
 import { StreamId } from '../id';
+import { idleMs } from '../pending';
 import { oneMoreDelivery } from '../progress';
-import type { Stream } from '../stream';
-import { STREAM } from '../type';
 import { parseId, readId, readStart } from './ids';
-import { Membership, noSuchKeyOrGroup } from './membership';
+import { Membership, openGroup } from './membership';
 import { replyWithEntry, replyWithId } from './replies';
 
 const DEFAULT_COUNT = 100;
@@ -27,13 +24,6 @@ const BAD_AUTOCLAIM_IDLE = invalid('min-idle-time', 'XAUTOCLAIM');
 
 function invalid(argument: string, commandName: string): ReplyError {
   return new ReplyError(`ERR Invalid ${argument} argument for ${commandName}`);
-}
-
-function openGroup(db: Database, args: Args): [Stream, Group] {
-  const stream = db.write(args.key(1), STREAM);
-  const group = stream?.group(args.bytes(2));
-  if (!stream || !group) throw noSuchKeyOrGroup(args.key(1), args.bytes(2));
-  return [stream, group];
 }
 
 /** What becomes of a claimed entry. */
@@ -118,6 +108,7 @@ export const xclaim = command({
       member.propagatePosition();
     }
     db.changed(args.key(1), Event.Bookkeeping, claimed.length + dropped || Number(movesGroup));
+    if (claimed.length > 0) client.blocking.signalRetries(db, args.key(1));
     replyWithClaimed(client, claimed, terms);
   },
 });

@@ -10,6 +10,7 @@ import { StreamId } from '../id';
 import { atMostAdded } from '../progress';
 import type { Stream } from '../stream';
 import { STREAM } from '../type';
+import { createStream } from './creating';
 import { readBound, readId } from './ids';
 import { requireGroup } from './membership';
 
@@ -52,7 +53,7 @@ export const xgroupCreate = subcommand({
     const lastId = args.is(4, '$') ? (existing?.lastId ?? StreamId.MIN) : readId(args.bytes(4));
     if (existing?.group(args.bytes(3))) throw GROUP_EXISTS;
 
-    const stream = existing ?? db.create(key, STREAM);
+    const stream = existing ?? createStream(db, key);
     stream.addGroup(args.bytes(3), lastId, atMostAdded(stream, entriesRead));
     db.changed(key, existing ? StreamEvent.XgroupCreate : StreamEvent.XgroupMkstream);
     reply.ok();
@@ -63,7 +64,7 @@ export const xgroupSetid = subcommand({
   syntax: 'XGROUP SETID key group <id | $> [ENTRIESREAD entries-read]',
   summary: 'Makes a consumer group read on from another ID.',
   flags: Flag.Write,
-  run({ db, reply }, args) {
+  run({ db, reply, blocking }, args) {
     const { entriesRead } = readOptions(args, false);
     const stream = requireStream(db, args);
     const group = requireGroup(stream, args.bytes(3));
@@ -71,6 +72,7 @@ export const xgroupSetid = subcommand({
     group.lastId = args.is(4, '$') ? stream.lastId : readBound(args.bytes(4));
     group.entriesRead = atMostAdded(stream, entriesRead);
     db.changed(args.key(2), StreamEvent.XgroupSetid);
+    blocking.signalRetries(db, args.key(2));
     reply.ok();
   },
 });

@@ -53,10 +53,10 @@ export function readId(text: Slice, isEnd = false): StreamId {
   return id;
 }
 
-/** All of the remaining words, so that a bad one is found before any is acted on. */
-export function readIds(args: Args, from: number): StreamId[] {
-  const ids = new Array<StreamId>(args.count - from);
-  for (let i = from; i < args.count; i++) ids[i - from] = readId(args.bytes(i));
+/** All at once, so that a bad one is found before any is acted on. */
+export function readIds(args: Args, from: number, to: number = args.count): StreamId[] {
+  const ids = new Array<StreamId>(to - from);
+  for (let i = from; i < to; i++) ids[i - from] = readId(args.bytes(i));
   return ids;
 }
 

@@ -9,12 +9,12 @@ import type { Database } from '../../../store/database';
 import { type Consumer, NEVER } from '../consumer';
 import { type Group, UNKNOWN_COUNT } from '../group';
 import { StreamId } from '../id';
+import { DEFAULT_TERMS } from '../idempotence/ledger';
 import { lagOf } from '../progress';
-import { limitsOf } from '../settings';
 import type { Stream } from '../stream';
 import { STREAM } from '../type';
 import { requireGroup } from './membership';
-import { replyWithEntries, replyWithEntry, replyWithId, replyWithPending } from './replies';
+import { replyWithEntries, replyWithEntry, replyWithId, replyWithOwner, replyWithPending } from './replies';
 
 const DEFAULT_FULL_COUNT = 10;
 
@@ -84,6 +84,19 @@ export const xinfoGroups = subcommand({
   },
 });
 
+function idempotenceFacts({ ledger }: Stream): Facts {
+  const { seconds, maxSize, added, duplicates } = ledger ?? DEFAULT_TERMS;
+  const tracked = ledger?.tracked;
+  return {
+    'idmp-duration': seconds,
+    'idmp-maxsize': maxSize,
+    'pids-tracked': tracked?.producers ?? 0,
+    'iids-tracked': tracked?.iids ?? 0,
+    'iids-added': added,
+    'iids-duplicates': duplicates,
+  };
+}
+
 function briefFacts(reply: ReplyWriter, stream: Stream): Facts {
   const edge = (isLast: boolean): void => {
     const cursor = stream.entries(StreamId.MIN, StreamId.MAX, isLast);
@@ -96,6 +109,7 @@ function briefFacts(reply: ReplyWriter, stream: Stream): Facts {
 function pendingFacts(reply: ReplyWriter, group: Group, limit: number, consumer?: Consumer): Facts {
   return {
     'pel-count': (consumer ?? group).pendingCount,
+    ...(consumer ? {} : { 'nacked-count': group.releasedCount }),
     pending: () =>
       replyWithPending(
         reply,
@@ -103,7 +117,7 @@ function pendingFacts(reply: ReplyWriter, group: Group, limit: number, consumer?
         (pending) => {
           reply.array(consumer ? 3 : 4);
           replyWithId(reply, pending.id);
-          if (!consumer) reply.bulk(group.consumerAt(pending.owner).name);
+          if (!consumer) replyWithOwner(reply, group, pending);
           reply.integer(pending.deliveredAt);
           reply.integer(pending.deliveries);
           return true;
@@ -154,12 +168,7 @@ export const xinfoStream = subcommand({
       'max-deleted-entry-id': stream.maxDeletedId,
       'entries-added': stream.entriesAdded,
       'recorded-first-entry-id': stream.firstId,
-      'idmp-duration': limitsOf(db.keyspace.storage)['stream-idmp-duration'],
-      'idmp-maxsize': limitsOf(db.keyspace.storage)['stream-idmp-maxsize'],
-      'pids-tracked': 0,
-      'iids-tracked': 0,
-      'iids-added': 0,
-      'iids-duplicates': 0,
+      ...idempotenceFacts(stream),
       ...(args.count === 3 ? briefFacts(reply, stream) : fullFacts(reply, stream, readFullLimit(args))),
     });
   },

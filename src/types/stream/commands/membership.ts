@@ -3,15 +3,26 @@ import { ReplyError } from '../../../base/errors';
 import type { Int64 } from '../../../base/numbers/int64';
 import type { Client } from '../../../engine/client';
 import { echo } from '../../../engine/commands/registry';
+import type { Args } from '../../../resp/args';
+import type { Database } from '../../../store/database';
 import type { Consumer } from '../consumer';
 import { StreamEvent } from '../events';
 import type { Group } from '../group';
 import type { StreamId } from '../id';
 import type { Stream } from '../stream';
+import { STREAM } from '../type';
 
 export function noSuchKeyOrGroup(key: Slice, group: Slice, context = ''): ReplyError {
   const [keyName, groupName] = [echo(key, Infinity), echo(group, Infinity)];
   return new ReplyError(`NOGROUP No such key '${keyName}' or consumer group '${groupName}'${context}`);
+}
+
+/** For writing, by the command's first two words. */
+export function openGroup(db: Database, args: Args): [Stream, Group] {
+  const stream = db.write(args.key(1), STREAM);
+  const group = stream?.group(args.bytes(2));
+  if (!stream || !group) throw noSuchKeyOrGroup(args.key(1), args.bytes(2));
+  return [stream, group];
 }
 
 export function requireGroup(stream: Stream, name: Slice): Group {

@@ -4,12 +4,14 @@ import { command, Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
 import { Event } from '../../../store/events';
-import { type Group, idleMs } from '../group';
+import { NEVER } from '../consumer';
+import type { Group } from '../group';
 import { StreamId } from '../id';
+import { idleMs, RELEASED } from '../pending';
 import { STREAM } from '../type';
 import { readEnd, readIds, readStart } from './ids';
 import { noSuchKeyOrGroup } from './membership';
-import { replyWithId, replyWithPending } from './replies';
+import { replyWithId, replyWithOwner, replyWithPending } from './replies';
 
 export const xack = command({
   syntax: 'XACK key group id [id ...]',
@@ -75,8 +77,8 @@ function replyWithMatches(reply: ReplyWriter, group: Group, query: Query, now: n
     if (idleMs(pending, now) < minIdleMs) return false;
     reply.array(4);
     replyWithId(reply, pending.id);
-    reply.bulk(group.consumerAt(pending.owner).name);
-    reply.integer(idleMs(pending, now));
+    replyWithOwner(reply, group, pending);
+    reply.integer(pending.owner === RELEASED ? NEVER : idleMs(pending, now));
     reply.integer(pending.deliveries);
     return true;
   });

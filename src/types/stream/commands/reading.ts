@@ -3,20 +3,21 @@ import { ReplyError } from '../../../base/errors';
 import type { Client } from '../../../engine/client';
 import { command, Flag } from '../../../engine/command';
 import { Args } from '../../../resp/args';
-import type { ReplyWriter } from '../../../resp/writer';
 import type { Database } from '../../../store/database';
-import { Event } from '../../../store/events';
 import type { EntryCursor } from '../entry-cursor';
 import type { Group } from '../group';
 import { StreamId } from '../id';
-import { advance, oneMoreDelivery } from '../progress';
+import { idleMs } from '../pending';
 import type { Stream } from '../stream';
 import { STREAM } from '../type';
+import { deliverAgain, deliverIdle, deliverNew, nextClaimable } from './delivering';
 import { isSign, readId, Sign } from './ids';
 import { Membership, noSuchKeyOrGroup } from './membership';
-import { keysAfterStreams, ReadRequest } from './read-request';
-import { replyWithEntry, replyWithId } from './replies';
+import { keysAfterStreams, NO_CLAIM, ReadRequest } from './read-request';
+import { replyWithEntry } from './replies';
+import { Results } from './results';
 
+const LIMITS = '[COUNT count] [MAXCOUNT maxcount] [MAXSIZE maxsize]';
 const STREAMS = 'STREAMS key [key ...] id [id ...]';
 
 const ONLY_FOR_GROUPS = new ReplyError(
@@ -29,50 +30,11 @@ function notForGroups(id: Slice): ReplyError {
   );
 }
 
-/** The reply: each stream that has something, with its entries. A map in RESP3, and pairs in RESP2. */
-class Results {
-  count = 0;
-  private opened = 0;
-
-  constructor(private readonly reply: ReplyWriter) {}
-
-  /** The stream's entries are written next. */
-  add(key: Slice): void {
-    if (this.count++ === 0) this.opened = this.reply.open();
-    if (this.reply.protocol === 2) this.reply.array(2);
-    this.reply.bulk(key);
-  }
-
-  close(): void {
-    if (this.count === 0) this.reply.nilArray();
-    else this.reply.close(this.opened, this.reply.protocol === 2 ? 'array' : 'map', this.count);
-  }
-}
-
 /** A cursor that stands at the first entry above the ID, if there is one. */
 function firstAfter(stream: Stream | undefined, id: StreamId): EntryCursor | undefined {
   if (!stream || id.compare(stream.lastId) >= 0) return undefined;
   const cursor = stream.entries(id.next);
   return cursor.next() ? cursor : undefined;
-}
-
-/** Writes the entry that the cursor stands at and those after it. With a member, its group moves past each. */
-function replyFrom(
-  reply: ReplyWriter,
-  cursor: EntryCursor,
-  limit: number,
-  member?: Membership,
-  isPending = false,
-): void {
-  const opened = reply.open();
-  let count = 0;
-  do {
-    replyWithEntry(reply, cursor);
-    if (!member) continue;
-    if (isPending) member.take(cursor.id, member.now, 1);
-    advance(member.stream, member.group, cursor);
-  } while (++count < limit && cursor.next());
-  reply.close(opened, 'array', count);
 }
 
 function readPosition(word: Slice, stream: Stream | undefined): StreamId {
@@ -83,25 +45,30 @@ function readPosition(word: Slice, stream: Stream | undefined): StreamId {
 }
 
 export const xread = command({
-  syntax: `XREAD [COUNT count] [BLOCK milliseconds] ${STREAMS}`,
+  syntax: `XREAD ${LIMITS} [BLOCK milliseconds] ${STREAMS}`,
   summary: 'Returns the entries after given IDs, and can wait for some.',
   flags: Flag.ReadOnly | Flag.Blocking | Flag.Quick,
   ...keysAfterStreams(1),
   run(client, args) {
     const { db, reply } = client;
     const request = new ReadRequest(args, db.keyspace.now, false);
-    const { firstKey, keyCount, limit, until } = request;
-    const results = new Results(reply);
+    const { firstKey, keyCount, until } = request;
+    const results = new Results(reply, request);
     const positions = new Array<StreamId>(keyCount);
+    let hasRoom = true;
     for (let i = 0; i < keyCount; i++) {
-      const stream = db.read(args.key(firstKey + i), STREAM);
+      const key = args.key(firstKey + i);
+      const stream = db.read(key, STREAM);
       positions[i] = readPosition(args.bytes(firstKey + keyCount + i), stream);
-      const cursor = firstAfter(stream, positions[i]);
+      hasRoom &&= results.hasRoomFor(key);
+      const cursor = hasRoom ? firstAfter(stream, positions[i]) : undefined;
       if (!cursor) continue;
-      results.add(args.key(firstKey + i));
-      replyFrom(reply, cursor, limit);
+      results.openStream(key);
+      do replyWithEntry(reply, cursor);
+      while (results.addEntry() && cursor.next());
+      results.closeStream();
     }
-    if (results.count > 0 || until === undefined || !client.mayBlock) return results.close();
+    if (results.streams > 0 || until === undefined || !client.mayBlock) return results.close();
 
     // When the command runs again, "$" must still mean what it does now.
     const firstId = firstKey + keyCount;
@@ -120,33 +87,6 @@ function readHistoryPosition(word: Slice): StreamId | undefined {
   const id = readId(word);
   // Redis spells ">" as the highest ID, so that ID means the same.
   return id.next && id;
-}
-
-function deliverNew(client: Client, member: Membership, cursor: EntryCursor, request: ReadRequest): void {
-  replyFrom(client.reply, cursor, request.limit, member, request.needsAcknowledgement);
-  if (request.needsAcknowledgement) member.consumer.activeAt = member.now;
-  client.db.changed(member.stream.entry.key, Event.Bookkeeping);
-  if (client.effects.active) member.propagatePosition();
-}
-
-function deliverAgain(reply: ReplyWriter, member: Membership, after: StreamId, limit: number): void {
-  const { stream, group, consumer, now } = member;
-  const opened = reply.open();
-  let count = 0;
-  for (let pending = group.firstPending(after.next, consumer); pending && count < limit; count++) {
-    const { id, deliveries } = pending;
-    const cursor = stream.find(id);
-    if (cursor) {
-      replyWithEntry(reply, cursor);
-      member.take(id, now, oneMoreDelivery(deliveries));
-    } else {
-      reply.array(2);
-      replyWithId(reply, id);
-      reply.nilArray();
-    }
-    pending = group.firstPending(id.next, consumer);
-  }
-  reply.close(opened, 'array', count);
 }
 
 interface Source {
@@ -169,9 +109,29 @@ function openSources(db: Database, args: Args, { firstKey, keyCount, groupIndex 
   return sources;
 }
 
+/** Returns when the stream may have something to claim, if it has nothing now; or else Infinity. */
+function serve(client: Client, results: Results, request: ReadRequest, source: Source, name: Slice): number {
+  const { stream, group, after } = source;
+  const { minIdleMs } = request;
+  const { now } = client.db.keyspace;
+  const oldest = after || minIdleMs === NO_CLAIM ? undefined : nextClaimable(stream, group);
+  const idle = oldest && idleMs(oldest.pending, now) >= minIdleMs ? oldest : undefined;
+  const cursor = after ? undefined : firstAfter(stream, group.lastId);
+  const willClaim = idle !== undefined || (cursor !== undefined && request.needsAcknowledgement);
+  const member = new Membership(client, stream, group, name, willClaim);
+  if (!after && !idle && !cursor) return oldest ? oldest.pending.deliveredAt + minIdleMs : Infinity;
+  results.openStream(stream.entry.key);
+  if (after) deliverAgain(client, results, member, after);
+  const hasRoom = !idle || deliverIdle(client, results, member, idle, minIdleMs);
+  if (cursor && hasRoom) deliverNew(client, results, member, cursor, request);
+  results.closeStream();
+  return Infinity;
+}
+
 export const xreadgroup = command({
-  syntax: `XREADGROUP GROUP group consumer [COUNT count] [BLOCK milliseconds] [NOACK] ${STREAMS}`,
-  summary: "Gives a consumer its group's new entries, or its own pending ones, and can wait for some.",
+  syntax: `XREADGROUP GROUP group consumer ${LIMITS} [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] ${STREAMS}`,
+  summary:
+    "Gives a consumer its group's idle and new entries, or its own pending ones, and can wait for some.",
   flags: Flag.Write | Flag.Blocking | Flag.Quick,
   ...keysAfterStreams(4),
   run(client, args) {
@@ -179,18 +139,16 @@ export const xreadgroup = command({
     const request = new ReadRequest(args, db.keyspace.now, true);
     const { firstKey, keyCount, groupIndex, until } = request;
     const sources = openSources(db, args, request);
-    const results = new Results(reply);
-    for (let i = 0; i < keyCount; i++) {
-      const { stream, group, after } = sources[i];
-      const cursor = after ? undefined : firstAfter(stream, group.lastId);
-      const willClaim = cursor !== undefined && request.needsAcknowledgement;
-      const member = new Membership(client, stream, group, args.bytes(groupIndex + 1), willClaim);
-      if (after || cursor) results.add(args.key(firstKey + i));
-      if (after) deliverAgain(reply, member, after, request.limit);
-      else if (cursor) deliverNew(client, member, cursor, request);
-    }
-    if (results.count > 0 || until === undefined || !client.mayBlock) return results.close();
+    const results = new Results(reply, request);
+    let claimableAt = Infinity;
+    for (let i = 0; i < keyCount && results.hasRoomFor(args.key(firstKey + i)); i++)
+      claimableAt = Math.min(
+        claimableAt,
+        serve(client, results, request, sources[i], args.bytes(groupIndex + 1)),
+      );
+    if (results.streams > 0 || until === undefined || !client.mayBlock) return results.close();
     const keys = args.range(firstKey, firstKey + keyCount);
-    client.blocking.waitForKeys(client, args, { keys, type: STREAM, until, wakeOnLoss: true });
+    const retryAt = request.minIdleMs === NO_CLAIM ? undefined : claimableAt;
+    client.blocking.waitForKeys(client, args, { keys, type: STREAM, until, wakeOnLoss: true, retryAt });
   },
 });

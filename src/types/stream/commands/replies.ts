@@ -1,8 +1,9 @@
 import type { ReplyWriter } from '../../../resp/writer';
 import type { Consumer } from '../consumer';
 import type { EntryCursor } from '../entry-cursor';
-import type { Group, Pending } from '../group';
+import type { Group } from '../group';
 import type { StreamId } from '../id';
+import { type Pending, RELEASED } from '../pending';
 
 /** Pending entries of a group, or of one of its consumers. */
 interface PendingRange {
@@ -17,9 +18,15 @@ export function replyWithId(reply: ReplyWriter, id: StreamId): void {
   reply.bulkIntegerPair(id.ms, id.sequence);
 }
 
-/** The entry that the cursor stands at. */
-export function replyWithEntry(reply: ReplyWriter, cursor: EntryCursor): void {
-  reply.array(2);
+/** A released entry's is empty. */
+export function replyWithOwner(reply: ReplyWriter, group: Group, { owner }: Pending): void {
+  if (owner === RELEASED) reply.text('');
+  else reply.bulk(group.consumerAt(owner).name);
+}
+
+/** The entry that the cursor stands at, in an array that the caller adds `more` elements to. */
+export function replyWithEntry(reply: ReplyWriter, cursor: EntryCursor, more = 0): void {
+  reply.array(2 + more);
   replyWithId(reply, cursor.id);
   cursor.replyWithPairs(reply);
 }
