@@ -26,7 +26,10 @@ COPY docker/base.conf /etc/mayflydb/
 COPY docker/docker-entrypoint.sh docker/mayflydb-healthcheck /usr/local/bin/
 RUN chmod 755 /opt/mayflydb/bin/mayflydb.js /usr/local/bin/docker-entrypoint.sh /usr/local/bin/mayflydb-healthcheck \
  && ln -s /opt/mayflydb/bin/mayflydb.js /usr/local/bin/mayflydb \
- && ln -s mayflydb /usr/local/bin/redis-server
+ && ln -s mayflydb /usr/local/bin/redis-server \
+ && ln -s docker-entrypoint.sh /usr/local/bin/valkey-server \
+ && ln -s /usr/local/bin/docker-entrypoint.sh /entrypoint.sh \
+ && ln -s /usr/bin/redis-cli /usr/local/bin/valkey-cli
 # From Node 22.14 on, SIGUSR1 can be kept from opening the inspector even while Node starts.
 RUN if node --disable-sigusr1 --version >/dev/null 2>&1; then \
       sed -i '1s|env node|env -S node --disable-sigusr1|' /opt/mayflydb/bin/mayflydb.js; \

@@ -55,7 +55,12 @@ server_uid() { awk '/^Uid/ { print $2 }' "/proc/$(server_pid)/status"; }
 
 start() {
   (($#)) || set -- "${default_command[@]}"
-  enter "${entrypoint[@]}" "$@" >"$scratch/log" 2>&1 &
+  start_with "${entrypoint[@]}" "$@"
+}
+
+# With another entry point.
+start_with() {
+  enter "$@" >"$scratch/log" 2>&1 &
   runner=$!
   for _ in {1..300}; do [[ -e $scratch/shm/mayflydb-address ]] && return || sleep 0.1; done
   cat "$scratch/log" && exit 1
@@ -119,6 +124,65 @@ chown -R 1234 "$scratch/data"
 user=1234:1234 start redis-server --appendonly yes
 expect 'runs as the given user' 1234 "$(server_uid)"
 expect 'writes as that user' OK "$(remote set greeting again)"
+stop
+
+# The command lines and wait conditions of Testcontainers' modules. Testcontainers itself needs a Docker engine.
+fresh() { rm -rf "$scratch/data" && mkdir "$scratch/data"; }
+inside() { (enter "$@") 2>&1; }
+logs() { grep -c "$@" "$scratch/log" || true; }
+listens() {
+  inside /bin/sh -c "cat /proc/net/tcp* | awk '{print \$2}' | grep -i :18eb" >/dev/null &&
+    ip netns exec "$outside" bash -c '</dev/tcp/192.0.2.1/6379' && echo yes || echo no
+}
+
+fresh && start redis-server '--requirepass secret' '--save 1 1 ' '--appendonly yes'
+expect 'Node, redis: logs that it is ready' 1 "$(logs 'Ready to accept connections')"
+expect 'Node, redis: imports data' '*OK' "$(echo 'SET a 1' | inside bash -c 'redis-cli -a secret')"
+stop
+
+fresh && start valkey-server '--requirepass "secret"' '--user "app" on >secret ~* +@all' '--save 1 1 ' '--appendonly yes'
+expect 'Node, valkey: logs that it is ready' 1 "$(logs 'Ready to accept connections')"
+expect 'Node, valkey: imports data' '*OK' "$(echo 'SET a 1' | inside bash -c 'valkey-cli -a secret')"
+expect 'Node, valkey: has the user' app "$(remote --no-auth-warning --user app -a secret acl whoami)"
+stop
+
+variables=('REDIS_ARGS=--requirepass secret --save 1 1  --appendonly yes')
+fresh && start_with /entrypoint.sh
+expect 'Node, redis-stack: asks for the password' 'NOAUTH*' "$(remote ping)"
+stop
+variables=()
+
+mkdir "$root/tls"
+openssl req -x509 -nodes -days 1 -newkey rsa:2048 -subj /CN=localhost \
+  -out "$root/tls/server.crt" -keyout "$root/tls/server.key" 2>/dev/null
+cp "$root/tls/server.crt" "$root/tls/ca.crt" && chmod 644 "$root"/tls/*
+echo 'maxmemory 64mb' | tee "$root/usr/local/redis.conf" >"$root/usr/local/valkey.conf"
+tls=(--tls-port 6379 --port 0 --tls-cert-file /tls/server.crt --tls-key-file /tls/server.key
+  --tls-ca-cert-file /tls/ca.crt --tls-auth-clients yes)
+secure=(--tls --cacert /tls/ca.crt --cert /tls/server.crt --key /tls/server.key)
+for module in redis valkey; do
+  # Go's Valkey module replaces the entry point.
+  [[ $module == redis ]] && starter=(start) || starter=(start_with valkey-server)
+  fresh && "${starter[@]}"
+  expect "Go, $module: listens, and logs that it is ready" 'yes 1' "$(listens) $(logs -F '* Ready to accept connections')"
+  stop
+  fresh && "${starter[@]}" "/usr/local/$module.conf" "${tls[@]}" --loglevel verbose --save 10 1
+  expect "Go, $module: does so with every option" 'yes 1' "$(listens) $(logs -F '* Ready to accept connections')"
+  expect "Go, $module: serves TLS, with the file's settings" '*67108864' "$(remote "${secure[@]}" config get maxmemory)"
+  stop
+done
+
+fresh && echo 'notify-keyspace-events KEA' >"$scratch/data/redis.conf" && start redis-server /data/redis.conf
+expect 'Java: logs that it is ready' 1 "$(logs -x '.*Ready to accept connections.*')"
+expect 'Java: sends keyspace notifications' '*AKE' "$(remote config get notify-keyspace-events)"
+stop
+
+fresh && start redis-server --requirepass secret
+expect 'Python, redis: answers PING' PONG "$(remote --no-auth-warning -a secret ping)"
+stop
+
+fresh && start valkey-server --requirepass secret
+expect 'Python, valkey: answers valkey-cli' '*PONG' "$(inside valkey-cli -a secret ping)"
 stop
 
 expect 'runs other commands' 'redis-cli *' "$(enter "${entrypoint[@]}" redis-cli --version)"

@@ -6,6 +6,11 @@ root=${MAYFLY_IMAGE_ROOT%/}
 # For the health check. Any user can write there, even in a read-only container.
 export MAYFLY_ADDRESS_FILE="$root/dev/shm/mayflydb-address"
 
+# Links to this script stand in for other images' entry points, which take only the server's arguments.
+case "${0##*/}" in
+  valkey-server | entrypoint.sh) set -- mayflydb "$@" ;;
+esac
+
 case "$1" in
   -* | *.conf) set -- mayflydb "$@" ;;
   # How the images that this one stands in for start their servers.

@@ -1,32 +1,34 @@
-// A BullMQ job that is delayed by a day. BullMQ reads `Date.now()`, so the server follows the same fake date.
+// A BullMQ job that is delayed, fails once, and is tried again. One call moves the server, `Date` and the timers.
 
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import { test } from 'node:test';
+import FakeTimers from '@sinonjs/fake-timers';
 import { Queue, Worker } from 'bullmq';
-import { Redis } from 'ioredis';
 import { startServer } from 'mayflydb';
 
-const DAY = 86_400_000;
+const MINUTE = 60_000;
 
-test('the reminder is sent a day later', async (t) => {
-  t.mock.timers.enable({ apis: ['Date'], now: Date.now() });
+test('the reminder is tried after five minutes, and again a minute later', async (t) => {
+  const toFake = ['Date', 'setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'];
+  const fakes = FakeTimers.install({ now: Date.now(), toFake });
   const server = await startServer({ clock: 'date' });
-  const connection = new Redis(server.url, { maxRetriesPerRequest: null });
-  const queue = new Queue('mail', { connection });
-  const job = await queue.add('reminder', { user: 42 }, { delay: DAY });
-  const worker = new Worker('mail', async () => Date.now(), { connection });
+  const connection = { host: server.host, port: server.port };
+
+  const triedAfter = [];
+  const send = async (job) => {
+    triedAfter.push(Date.now() - job.timestamp);
+    if (job.attemptsMade === 0) throw new Error('The mail server is down');
+  };
+  const [queue, worker] = [new Queue('mail', { connection }), new Worker('mail', send, { connection })];
   t.after(async () => {
     await Promise.all([worker.close(), queue.close()]);
-    await connection.quit();
     await server.close();
+    fakes.uninstall();
   });
 
-  // Let the worker go to sleep before time moves.
-  while (!(await connection.info('clients')).includes('blocked_clients:1'));
-  assert.equal(await job.getState(), 'delayed');
+  const job = await queue.add('reminder', { user: 42 }, { delay: 5 * MINUTE, attempts: 2, backoff: MINUTE });
+  await server.clock.advance(10 * MINUTE);
 
-  t.mock.timers.tick(DAY);
-  const [, sentAt] = await once(worker, 'completed');
-  assert.equal(sentAt - job.timestamp, DAY);
+  assert.deepEqual(triedAfter, [5 * MINUTE, 6 * MINUTE]);
+  assert.equal(await job.getState(), 'completed');
 });

@@ -7,6 +7,13 @@ export const wrong: ServerOptions[] = [
   { 'maxmemory-policy': 'newest' },
   // @ts-expect-error: no such setting.
   { maxmemroy: 1 },
+  // @ts-expect-error: neither yes nor no.
+  { appendonly: 'maybe' },
+];
+
+export const asInRedisConf: ServerOptions[] = [
+  { appendonly: 'yes', appendfsync: 'no', save: '60 1', databases: '4', 'enable-debug-command': 'local' },
+  { appendonly: true, save: [60, 1], 'enable-debug-command': true, user: ['a on', 'b off'] },
 ];
 
 async function main(): Promise<void> {
@@ -22,6 +29,7 @@ async function main(): Promise<void> {
   await server.clock.advance(300_000);
   assert.equal(await redis.get('code'), null);
   assert.deepEqual(names.slice(-2), ['SET', 'GET']);
+  assert.equal(await server.call('INCRBY', 'n', 5), 5);
   await redis.quit();
 }
 

@@ -1,0 +1,1 @@
+export default { test: { alias: { ioredis: 'mayflydb/ioredis' }, testTimeout: 60_000 } };
