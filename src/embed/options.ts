@@ -1,11 +1,13 @@
 import type { Log } from '../base/log';
 import { CATALOG, createConfig, type ServerConfig, type SettingValues } from '../server';
 
+type AsBoolean<Choice> = Choice extends 'yes' ? true : Choice extends 'no' ? false : never;
+
 /** Each value may be written as in redis.conf, or as JavaScript would. A line that may be repeated takes a list. */
 type Spelling<Value> = [Value] extends [boolean]
   ? boolean | 'yes' | 'no'
   : [Value] extends [string]
-    ? Value | (Value extends 'yes' ? true : Value extends 'no' ? false : never)
+    ? Value | AsBoolean<Value>
     : [Value] extends [readonly unknown[]]
       ? string | readonly (string | number)[]
       : string | number;
