@@ -128,21 +128,21 @@ stop
 
 # The command lines and wait conditions of Testcontainers' modules. Testcontainers itself needs a Docker engine.
 fresh() { rm -rf "$scratch/data" && mkdir "$scratch/data"; }
-inside() { (enter "$@") 2>&1; }
+within() { (enter "$@") 2>&1; }
 logs() { grep -c "$@" "$scratch/log" || true; }
 listens() {
-  inside /bin/sh -c "cat /proc/net/tcp* | awk '{print \$2}' | grep -i :18eb" >/dev/null &&
+  within /bin/sh -c "cat /proc/net/tcp* | awk '{print \$2}' | grep -i :18eb" >/dev/null &&
     ip netns exec "$outside" bash -c '</dev/tcp/192.0.2.1/6379' && echo yes || echo no
 }
 
 fresh && start redis-server '--requirepass secret' '--save 1 1 ' '--appendonly yes'
 expect 'Node, redis: logs that it is ready' 1 "$(logs 'Ready to accept connections')"
-expect 'Node, redis: imports data' '*OK' "$(echo 'SET a 1' | inside bash -c 'redis-cli -a secret')"
+expect 'Node, redis: imports data' '*OK' "$(echo 'SET a 1' | within bash -c 'redis-cli -a secret')"
 stop
 
 fresh && start valkey-server '--requirepass "secret"' '--user "app" on >secret ~* +@all' '--save 1 1 ' '--appendonly yes'
 expect 'Node, valkey: logs that it is ready' 1 "$(logs 'Ready to accept connections')"
-expect 'Node, valkey: imports data' '*OK' "$(echo 'SET a 1' | inside bash -c 'valkey-cli -a secret')"
+expect 'Node, valkey: imports data' '*OK' "$(echo 'SET a 1' | within bash -c 'valkey-cli -a secret')"
 expect 'Node, valkey: has the user' app "$(remote --no-auth-warning --user app -a secret acl whoami)"
 stop
 
@@ -182,7 +182,7 @@ expect 'Python, redis: answers PING' PONG "$(remote --no-auth-warning -a secret 
 stop
 
 fresh && start valkey-server --requirepass secret
-expect 'Python, valkey: answers valkey-cli' '*PONG' "$(inside valkey-cli -a secret ping)"
+expect 'Python, valkey: answers valkey-cli' '*PONG' "$(within valkey-cli -a secret ping)"
 stop
 
 expect 'runs other commands' 'redis-cli *' "$(enter "${entrypoint[@]}" redis-cli --version)"

@@ -6,13 +6,15 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Scenario } from '../support/bench';
-import { type Figures, medianFigures } from '../support/report';
+import { measurePresets } from '../support/presets';
+import { type Figures, medianFigures, type Table } from '../support/report';
 import { ROOT } from '../support/servers';
 
 const PEERS = { 'ioredis-mock': '8.13.1', 'js-redis-server': '0.3.0', ioredis: '5.11.1', node: '22.24.0' };
 const CONTENDERS = ['Mayfly', 'Mayfly, no port', 'ioredis-mock', 'js-redis-server'];
 const FOLDER = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'mayfly-bench/embedded');
 const NODE = join(FOLDER, 'node_modules/.bin/node');
+const TARGETS_MS = { import: 40, file: 60, test: 1 };
 
 function installPeers(): void {
   if (existsSync(NODE)) return;
@@ -31,6 +33,27 @@ function measure(job: string, name: string, rounds: number): Figures {
   return medianFigures(runs);
 }
 
+function againstTargets(importMs: Figures[string], rounds: number): Table {
+  const costs = Object.entries(measurePresets(NODE, rounds));
+  return {
+    title: 'What it adds to a test run, ms',
+    columns: ['', 'Mayfly', 'Target'],
+    rows: [
+      ['Importing the package', importMs, TARGETS_MS.import],
+      ...costs.map(([runner, { fileMs }]) => [
+        `A test file, with the ${runner} preset`,
+        fileMs,
+        TARGETS_MS.file,
+      ]),
+      ...costs.map(([runner, { testMs }]) => [
+        `A test on 100 keys, with the ${runner} preset`,
+        testMs,
+        TARGETS_MS.test,
+      ]),
+    ],
+  };
+}
+
 export const scenario: Scenario = async ({ quick }) => {
   installPeers();
   const figures = CONTENDERS.map((name) => ({
@@ -39,5 +62,8 @@ export const scenario: Scenario = async ({ quick }) => {
     ...(name.startsWith('Mayfly') && measure('memory', name, 1)),
   }));
   const rows = Object.keys(figures[0]).map((row) => [row, ...figures.map((it) => it[row])]);
-  return [{ title: `Inside a test process, on Node ${PEERS.node}`, columns: ['', ...CONTENDERS], rows }];
+  return [
+    { title: `Inside a test process, on Node ${PEERS.node}`, columns: ['', ...CONTENDERS], rows },
+    againstTargets(figures[0]['Import, ms'], quick ? 1 : 5),
+  ];
 };
