@@ -22,6 +22,7 @@ export default class MayflyEnvironment extends TestEnvironment {
   readonly #options: PresetOptions | undefined;
   readonly #running = new Set<unknown>();
   #fileServer: FileServer | undefined;
+  #replaced: [name: string, value: string | undefined][] = [];
 
   constructor({ globalConfig, projectConfig }: Parameters[0], context: Parameters[1]) {
     const fakeTimers = { doNotFake: [...KEPT_REAL], ...projectConfig.fakeTimers };
@@ -37,7 +38,9 @@ export default class MayflyEnvironment extends TestEnvironment {
       useFakeTimers: () => this.fakeTimersModern?.useFakeTimers(),
     });
     // The processes that a test starts inherit these, and not the sandbox's.
-    Object.assign(process.env, variablesFor(this.#fileServer.server));
+    const variables = variablesFor(this.#fileServer.server);
+    this.#replaced = Object.keys(variables).map((name) => [name, process.env[name]]);
+    Object.assign(process.env, variables);
   }
 
   async handleTestEvent({ name, test }: { readonly name: string; readonly test?: unknown }): Promise<void> {
@@ -55,6 +58,10 @@ export default class MayflyEnvironment extends TestEnvironment {
   }
 
   override async teardown(): Promise<void> {
+    for (const [name, value] of this.#replaced) {
+      if (value === undefined) delete process.env[name];
+      else process.env[name] = value;
+    }
     await this.#fileServer?.close();
     await super.teardown();
   }

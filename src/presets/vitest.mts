@@ -21,32 +21,32 @@ interface Worker {
 
 const worker = globalThis as unknown as Worker;
 const { isolate, fakeTimers } = worker.__vitest_worker__.config;
-vi.setConfig({ fakeTimers: { toFake: [...FAKED], ...fakeTimers } });
 
-const fileServer =
-  worker[KEPT] ??
-  (await FileServer.start({
-    scope: globalThis,
-    options: inject('mayfly'),
-    useFakeTimers: () => vi.useFakeTimers(),
-  }));
-fileServer.keepTimersFake();
+async function serveFile(): Promise<FileServer> {
+  vi.setConfig({ fakeTimers: { toFake: [...FAKED], ...fakeTimers } });
+  const runner = { scope: globalThis, options: inject('mayfly'), useFakeTimers: () => vi.useFakeTimers() };
+  // Without isolation a worker's files get the same modules, with their clients, and so must get the same server.
+  worker[KEPT] ??= await FileServer.start(runner);
+  const fileServer = worker[KEPT];
+  fileServer.keepTimersFake();
 
-beforeEach(({ onTestFinished }) => {
-  onTestFinished(() => fileServer.endTest());
-  return fileServer.beginTest();
-});
-
-if (isolate) {
-  afterAll(() => fileServer.close());
-} else {
-  // The worker's next file gets the same modules, with their clients and what they set up. So it gets this server too.
-  worker[KEPT] = fileServer;
-  beforeAll(async () => {
-    const loaded = await fileServer.server.snapshot();
-    return () => fileServer.rollBack(loaded);
+  beforeEach(({ onTestFinished }) => {
+    onTestFinished(() => fileServer.endTest());
+    return fileServer.beginTest();
   });
+  if (isolate) {
+    afterAll(() => fileServer.close());
+  } else {
+    beforeAll(async () => {
+      const loaded = await fileServer.server.snapshot();
+      return () => fileServer.rollBack(loaded);
+    });
+  }
+  return fileServer;
 }
 
+/** After `vi.resetModules()`, an import runs this module again. */
+const served = isolate ? worker[KEPT] : undefined;
+
 /** This test file's server. */
-export const server: MayflyServer = fileServer.server;
+export const server: MayflyServer = (served ?? (await serveFile())).server;

@@ -14,6 +14,11 @@ test('plain fake timers do not hang node-redis', async ({ onTestFinished }) => {
   expect(await redis.incr('n')).toBe(1);
 });
 
+test('the server stays when the modules are reset', async () => {
+  vi.resetModules();
+  expect((await import('mayflydb/vitest')).server).toBe(server);
+});
+
 test('a test may skip itself', async ({ skip }) => {
   await redis.incr('n');
   skip();
