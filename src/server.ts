@@ -79,7 +79,7 @@ export const MODULES = [
   cluster.using({ network, transactions }),
   persistence.using({ transactions }),
   backup.using({ persistence }),
-  memory.using({ persistence, monitoring }),
+  memory.using({ persistence, monitoring, pubsub }),
   scripting.using({ acl, cluster, memory }),
   replication.using({ persistence, network, cluster }),
   shutdown.using({ persistence, replication, scripting }),

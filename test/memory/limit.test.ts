@@ -232,3 +232,15 @@ test.each(['allkeys-lrm', 'volatile-lrm'])(
     expect(await wire.call('EXISTS', ...range(100, (i) => 100 + i))).toBe(100);
   },
 );
+
+test('subscriptions may take as much as the limit, whatever the data takes, and evict nothing', async () => {
+  const { connect } = await startMayfly({ maxmemory: '1mb', 'maxmemory-policy': 'allkeys-lru' });
+  const [wire, first, second] = [await connect(), await connect(), await connect()];
+  await wire.run('SETRANGE k 700000 x');
+  const name = 'c'.repeat(600_000);
+  expect((await first.call('SUBSCRIBE', name)).at(-1)).toBe(1);
+  expect(await second.call('PSUBSCRIBE', name)).toEqual(OOM);
+  await first.run('UNSUBSCRIBE');
+  expect((await second.call('PSUBSCRIBE', name)).at(-1)).toBe(1);
+  expect(await wire.run('DBSIZE')).toBe(1);
+});

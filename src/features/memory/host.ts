@@ -1,6 +1,7 @@
 import type { Uses } from '../../engine/module';
 import type { MonitoringOffer } from '../offers/monitoring';
 import type { PersistenceOffer } from '../offers/persistence';
+import type { PubSubOffer } from '../offers/pubsub';
 import type { settings } from './settings';
 
 export type Host = Uses<
@@ -20,4 +21,5 @@ export type Host = Uses<
 export interface Offers {
   readonly persistence: PersistenceOffer;
   readonly monitoring: MonitoringOffer;
+  readonly pubsub: PubSubOffer;
 }

@@ -2,12 +2,14 @@ import type { Slice } from '../../base/bytes/slice';
 import { OUT_OF_MEMORY } from '../../base/errors';
 import type { Timer } from '../../base/time/clock';
 import { runUntil } from '../../base/time/slices';
+import { Flag } from '../../engine/command';
 import { type Guard, Stage } from '../../engine/dispatch/guards';
 import type { Fields } from '../../engine/modules/declaration';
 import type { Memory } from '../../memory/memory';
 import type { Database } from '../../store/database';
 import { Event } from '../../store/events';
 import type { PinnedData } from '../../store/pinned-data';
+import type { PubSubOffer } from '../offers/pubsub';
 import type { Host } from './host';
 import { needsMemory } from './needs-memory';
 import { type Victim, VictimPicker } from './victims';
@@ -16,6 +18,7 @@ import { type Victim, VictimPicker } from './victims';
 const STEPS_PER_CHECK = 16;
 /** As in Redis, writes go on up to this multiple of the limit while blessed keys stand in the way of eviction. */
 const BLESSED_OVERSHOOT = 1.25;
+const SUBSCRIBING = Flag.PubSub | Flag.DenyOom;
 const POLICY_SETTINGS = [
   'maxmemory-policy',
   'maxmemory-samples',
@@ -54,7 +57,10 @@ export class MemoryLimit {
   private exceededAt: number | undefined;
   private exceededMs = 0;
 
-  constructor(private readonly engine: Host) {
+  constructor(
+    private readonly engine: Host,
+    private readonly pubsub: PubSubOffer,
+  ) {
     const { config, dispatcher, keyspace } = engine;
     this.memory = keyspace.storage.memory;
     this.pinned = keyspace.pinned;
@@ -110,6 +116,12 @@ export class MemoryLimit {
     // Nothing is evicted inside a script or a transaction, nor for a stream that brings its own deletions.
     if (this.engine.dispatcher.depth === 0) this.isExhausted = !client.isReplaying && !this.makeRoom();
     if (this.isExhausted && needsMemory(client, command, args)) throw OUT_OF_MEMORY;
+    // Subscriptions have the limit to themselves: a cache is always full, and no subscriber should cost it a key.
+    if (
+      (command.flags & SUBSCRIBING) === SUBSCRIBING &&
+      this.pubsub.subscriptionBytes + args.byteLength > this.maxBytes
+    )
+      throw OUT_OF_MEMORY;
   };
 
   private applyPolicy(): void {

@@ -18,9 +18,9 @@ export class MemoryControl implements MemoryOffer {
 
   constructor(
     readonly engine: Host,
-    { persistence, monitoring }: Offers,
+    { persistence, monitoring, pubsub }: Offers,
   ) {
-    this.limit = new MemoryLimit(engine);
+    this.limit = new MemoryLimit(engine, pubsub);
     this.shortage = new MemoryShortage(engine);
     this.compaction = new Compaction(engine, persistence.snapshots);
     this.clientEviction = new ClientEviction(engine);

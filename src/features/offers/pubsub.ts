@@ -2,6 +2,8 @@ import type { Slice } from '../../base/bytes/slice';
 import type { Client } from '../../engine/client';
 
 export interface PubSubOffer {
+  /** Of all clients, as `maxmemory` counts them. */
+  readonly subscriptionBytes: number;
   /** Whether `publish` could reach anyone. */
   readonly hasListeners: boolean;
   /** Returns the number of deliveries. */

@@ -27,6 +27,10 @@ export class PubSub implements PubSubOffer {
     return this.channels.topics.size > 0 || this.patterns.topics.size > 0;
   }
 
+  get subscriptionBytes(): number {
+    return this.channels.bytes + this.patterns.bytes + this.shardChannels.bytes;
+  }
+
   publish(channel: Slice, message: Slice): number {
     let deliveries = this.deliver(this.channels.find(channel), 'message', channel, message);
     if (this.patterns.topics.size === 0) return deliveries;

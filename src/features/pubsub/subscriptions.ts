@@ -4,6 +4,9 @@ import { type HeapAllowance, heapBytesOf } from '../../engine/clients/heap-allow
 import type { Hasher } from '../../memory/hasher';
 import { NameMap } from '../../memory/name-map';
 
+/** What a subscription counts for toward `maxmemory`, besides its name: about what it takes in Redis. */
+const SUBSCRIPTION_BYTES = 128;
+
 /** A channel or pattern, and who listens to it. */
 export interface Topic {
   readonly name: Slice;
@@ -13,6 +16,7 @@ export interface Topic {
 /** One kind of subscription: channels, patterns or shard channels. */
 export class Subscriptions {
   readonly topics = new Set<Topic>();
+  bytes = 0;
   private readonly byName: NameMap<Topic>;
   private readonly byClient = new Map<Client, Set<Topic>>();
 
@@ -43,6 +47,7 @@ export class Subscriptions {
     topic.clients.add(client);
     this.byClient.set(client, (this.byClient.get(client) ?? new Set<Topic>()).add(topic));
     client.subscriptionCount++;
+    this.bytes += SUBSCRIPTION_BYTES + name.length;
   }
 
   remove(client: Client, name: Slice): void {
@@ -50,6 +55,7 @@ export class Subscriptions {
     if (!topic?.clients.delete(client)) return;
     this.allowance.giveBack(client, heapBytesOf(name));
     client.subscriptionCount--;
+    this.bytes -= SUBSCRIPTION_BYTES + name.length;
     this.byClient.get(client)?.delete(topic);
     if (this.countOf(client) === 0) this.byClient.delete(client);
     if (topic.clients.size > 0) return;
