@@ -24,3 +24,28 @@ test.each(SEEDS)('a set that runs out of memory frees each of its slots once (se
   expect(shortage.failures).toBeGreaterThan(100);
   harness.expectAllMemoryBack();
 });
+
+test.each(SEEDS)('running out of memory leaves no member without its deadline (seed %i)', (seed) => {
+  const g = new Generator(seed);
+  const harness = new Harness(SET);
+  const { db, key } = harness;
+  const shortage = failAllocations(harness.storage.memory, () => g.chance(0.5));
+  for (let round = 0; round < 40; round++) {
+    const size = g.pick(1, 5, 200);
+    harness.edit((set) => {
+      for (let i = 0; i < size; i++) set.add(Slice.of(`lasting${i}`));
+    });
+    let earliest = Infinity;
+    for (let step = 0; step < 60; step++) {
+      const [member, deadline] = [Slice.of(`m${step}`), g.int(1, 1000)];
+      harness.edit((set) => {
+        const fails = shortage.during(() => set.put(member, deadline));
+        expect(set.deadlineOf(member)).toBeOneOf(fails ? [undefined, deadline] : [deadline]);
+        if (set.has(member)) earliest = Math.min(earliest, deadline);
+      });
+      expect(db.table.memberDeadlines.earliest).toBe(earliest);
+    }
+    db.delete(key);
+  }
+  expect(shortage.failures).toBeGreaterThan(100);
+});

@@ -172,7 +172,13 @@ export class Members implements TimedCollection {
     if (spot === NOWHERE) placed = append(bucket, name, value);
     else replaceValue(bucket, spot, value);
     this.directory?.count(spot === NOWHERE ? 1 : 0, 0, bucket.valueLength - bytesBefore);
-    if (deadlineAt(bucket, placed) !== deadline) this.retime(placed, deadline);
+    try {
+      if (deadlineAt(bucket, placed) !== deadline) this.retime(placed, deadline);
+    } catch (error) {
+      // A member that was meant to expire must not stay for good.
+      if (spot === NOWHERE) this.remove(placed);
+      throw error;
+    }
     this.splitIfFull();
   }
 
@@ -276,10 +282,22 @@ export class Members implements TimedCollection {
     return timedCountOf(this.bucket) > 0 ? nthSpot(this.bucket, 0) : NOWHERE;
   }
 
+  /** If memory runs out, nothing has changed. */
   private retime(spot: Spot, deadline: number): void {
-    const { bucket } = this;
+    const { bucket, entry } = this;
     const timedBefore = timedCountOf(bucket);
-    setDeadline(bucket, spot, deadline, this.keepsOrder);
+    const isFirst = timedBefore === 0 && this.earliestDeadline === NO_DEADLINE;
+    // The first deadline takes memory for its schedule, which had better fail before it is stored.
+    if (isFirst) {
+      this.directory?.reschedule(bucket, NO_DEADLINE);
+      entry.owner.scheduleMembers(entry, deadline);
+    }
+    try {
+      setDeadline(bucket, spot, deadline, this.keepsOrder);
+    } catch (error) {
+      if (isFirst) entry.owner.scheduleMembers(entry, NO_DEADLINE);
+      throw error;
+    }
     const change = timedCountOf(bucket) - timedBefore;
     this.directory?.count(0, change, change * DEADLINE_BYTES);
     this.reschedule(deadline);
