@@ -1,11 +1,8 @@
 import type { Handle } from '../../memory/memory';
 import type { Forking } from '../entries/value-type';
 
-/** Sharing this many takes a few milliseconds. */
-const MAX_FORKED_SLOTS = 2 ** 15;
-
 /** For a type that can share nearly all of its slots, so that a fork's cost is their number. */
-export function forkingWhileFew(visitSlots: Forking['visitSlots']): Forking {
+export function forkingWhileFew(visitSlots: Forking['visitSlots'], maxSlots: number): Forking {
   return {
     visitSlots,
     isPossible(entry) {
@@ -16,8 +13,8 @@ export function forkingWhileFew(visitSlots: Forking['visitSlots']): Forking {
       };
       let cursor = 0;
       do cursor = visitSlots(entry, cursor, count, count);
-      while (cursor !== 0 && slots <= MAX_FORKED_SLOTS);
-      return slots <= MAX_FORKED_SLOTS;
+      while (cursor !== 0 && slots <= maxSlots);
+      return slots <= maxSlots;
     },
   };
 }

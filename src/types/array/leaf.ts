@@ -8,11 +8,12 @@
 //
 // A leaf with no long element may be shared with a fork, and so may a long element, which never changes.
 
-import { type Block, EMPTY_BLOCK, moveBytes } from '../../base/bytes/block';
+import { type Block, moveBytes } from '../../base/bytes/block';
 import type { Slice } from '../../base/bytes/slice';
 import { countBitsInWord } from '../../base/numbers/words';
-import { type Handle, type Memory, NULL, offsetOf } from '../../memory/memory';
+import { type Handle, NULL, offsetOf } from '../../memory/memory';
 import { type SlotVisitor, visitHandleAt } from '../../store/entries/slots';
+import { SlotView } from '../../store/rows/slot-view';
 
 const LONG_PLACES_AT = 4;
 const USED_AT = 8;
@@ -34,21 +35,7 @@ function sizeOf(element: Slice): number {
   return element.length > MAX_SHORT_BYTES ? REFERENCE_BYTES : element.length;
 }
 
-/** A view. A change may move the leaf, so whoever refers to it reads `handle` again afterwards. */
-export class Leaf {
-  handle: Handle = NULL;
-  private block: Block = EMPTY_BLOCK;
-  private start = 0;
-
-  constructor(private readonly memory: Memory) {}
-
-  open(handle: Handle): this {
-    this.handle = handle;
-    this.block = this.memory.block(handle);
-    this.start = offsetOf(handle);
-    return this;
-  }
-
+export class Leaf extends SlotView {
   /** Turns to a new, empty leaf with room for the element, and for `expectedBytes` in all. */
   create(element: Slice, expectedBytes: number): this {
     this.open(this.memory.allocate(Math.max(expectedBytes, SIZES_AT + 1 + sizeOf(element))));
@@ -191,17 +178,6 @@ export class Leaf {
       throw error;
     }
     return slot;
-  }
-
-  private makeWritable(bytes: number): void {
-    const { memory, handle, usedBytes } = this;
-    if (bytes > memory.capacity(handle) || memory.isShared(handle))
-      this.open(memory.reallocate(handle, Math.max(bytes, usedBytes), usedBytes));
-  }
-
-  /** Gives back room that is no longer needed. */
-  private trim(): void {
-    this.open(this.memory.splice(this.handle, this.usedBytes, this.usedBytes, 0, 0));
   }
 
   /** Within the slot's capacity. */

@@ -11,6 +11,8 @@ import { parseIndex } from './indexes';
 
 /** Redis mixes in a word for each empty index, which for some arrays would never end. */
 const MAX_DIGESTED_GAPS = 2 ** 20;
+/** Reading and sharing this many takes a few milliseconds. */
+const MAX_FORKED_SLOTS = 2 ** 15;
 
 function visitSlots(entry: Entry, cursor: number, visit: SlotVisitor, share?: SlotVisitor): number {
   return new SparseArray(entry).visitSlots(cursor, visit, share);
@@ -43,7 +45,7 @@ export const ARRAY: ValueType<SparseArray> = {
   open: (entry) => new SparseArray(entry),
   codec: ARRAY_CODEC,
   visitSlots,
-  forking: forkingWhileFew(visitSlots),
+  forking: forkingWhileFew(visitSlots, MAX_FORKED_SLOTS),
   prefetch,
   digest: digestArray,
 };

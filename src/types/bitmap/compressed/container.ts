@@ -5,10 +5,11 @@
 //   2 bytes   its form
 //   then a sorted list of 16-bit positions, or the bits themselves as in a string
 
-import { type Block, EMPTY_BLOCK, moveBytes } from '../../../base/bytes/block';
+import { moveBytes } from '../../../base/bytes/block';
 import { Slice } from '../../../base/bytes/slice';
 import { OUT_OF_MEMORY } from '../../../base/errors';
-import { type Handle, type Memory, NULL, offsetOf } from '../../../memory/memory';
+import { type Handle, NULL } from '../../../memory/memory';
+import { SlotView } from '../../../store/rows/slot-view';
 import { countBits, findBit, flipBit, getBit } from '../bits';
 import {
   addRun,
@@ -38,21 +39,7 @@ const MAX_LENGTH = CONTAINER_BYTES / POSITION_BYTES;
 /** A container that a write gives a new form is far from needing another. */
 const MAX_REFORMED_LENGTH = MAX_LENGTH / 2;
 
-/** A view. A change may move the container, so whoever refers to it reads `handle` again afterwards. */
-export class Container {
-  handle: Handle = NULL;
-  private block: Block = EMPTY_BLOCK;
-  private start = 0;
-
-  constructor(private readonly memory: Memory) {}
-
-  open(handle: Handle): this {
-    this.handle = handle;
-    this.block = this.memory.block(handle);
-    this.start = offsetOf(handle);
-    return this;
-  }
-
+export class Container extends SlotView {
   /** Turns to a new container in the smallest form. Returns its handle, or NULL if there are no runs. */
   createFromRuns(edges: Edges, maxLength: number = MAX_LENGTH): Handle {
     const count = countInRuns(edges);
@@ -157,7 +144,7 @@ export class Container {
     if (this.length + 2 > MAX_LENGTH) this.reform();
     const { form, length } = this;
     const change = this.get(position) ? -1 : 1;
-    this.makeWritable(form === Form.Runs ? 2 : Math.max(0, change));
+    this.makeWritable(bytesFor(form, length + (form === Form.Runs ? 2 : change)));
     this.count += change;
     if (form === Form.Bits) {
       flipBit(this.bits, position);
@@ -166,11 +153,10 @@ export class Container {
     }
     this.toggle(position);
     if (form === Form.Runs && position + 1 < CONTAINER_BITS) this.toggle(position + 1);
-    if (this.length < length)
-      this.open(this.memory.splice(this.handle, this.usedBytes, this.usedBytes, 0, 0));
+    if (this.length < length) this.trim();
   }
 
-  private get usedBytes(): number {
+  get usedBytes(): number {
     return bytesFor(this.form, this.length);
   }
 
@@ -214,13 +200,6 @@ export class Container {
     moveBytes(this.block, this.offsetAt(from), this.offsetAt(to), (this.length - from) * POSITION_BYTES);
     this.length += to - from;
     if (!isListed) this.list(index, position);
-  }
-
-  private makeWritable(morePositions: number): void {
-    const { memory, handle, usedBytes } = this;
-    const bytes = bytesFor(this.form, this.length + morePositions);
-    if (bytes > memory.capacity(handle) || memory.isShared(handle))
-      this.open(memory.reallocate(handle, bytes, usedBytes));
   }
 
   private reform(): void {

@@ -9,6 +9,9 @@ import { BITMAP_BYTES, CompressedBitmap } from './bitmap';
 import { readBitmap } from './reading';
 import { writeBitmap } from './writing';
 
+/** More than a bitmap of 2^32 bits has. A container is shared without being read, so that is quick. */
+const MAX_FORKED_SLOTS = 70_000;
+
 function visitSlots(entry: Entry, cursor: number, visit: SlotVisitor, share?: SlotVisitor): number {
   return new CompressedBitmap(entry).visitSlots(cursor, visit, share);
 }
@@ -35,6 +38,6 @@ export const COMPRESSED_BITMAP: ValueType<CompressedBitmap> = {
     readers: { [COMPRESSED_OBJECT_TYPE]: readBitmap },
   },
   visitSlots,
-  forking: forkingWhileFew(visitSlots),
+  forking: forkingWhileFew(visitSlots, MAX_FORKED_SLOTS),
   digest: digestBitmap,
 };
