@@ -8,7 +8,7 @@ const commonJs = {
   input: {
     index: 'src/index.ts',
     cli: 'src/cli/main.ts',
-    'file-server': 'src/presets/file-server.ts',
+    load: 'src/presets/load.ts',
     current: 'src/presets/current.ts',
     jest: 'src/presets/jest.ts',
     ioredis: 'src/presets/ioredis/index.ts',
@@ -38,8 +38,7 @@ const commonJs = {
 const presets = ['vitest', 'node-test'].map((name) => ({
   input: `src/presets/${name}.mts`,
   platform: 'node',
-  external: (id) => id === './file-server.js' || (isPackage(id) && !id.startsWith('src/')),
-  makeAbsoluteExternalsRelative: false,
+  external: (id) => !id.endsWith('.mts'),
   output: { file: `dist/${name}.mjs`, format: 'esm', comments: false },
 }));
 

@@ -1,7 +1,8 @@
 // Chooses what the command is to do. Each choice loads only its own code.
 
+import { keepCompiledCode } from '../platform/process/compiled-code';
 import { ignoreHarmlessSignals } from '../platform/process/signals';
-import { fitV8ToOneCore, keepCompiledCode } from './tuning';
+import { fitV8ToOneCore } from './tuning';
 
 function asksForUsage([first = '', ...rest]: readonly string[]): boolean {
   const asksForHelp =

@@ -1,8 +1,6 @@
 // Only for a process that is Mayfly's own: an embedded server leaves its host's V8 alone.
 
-import Module from 'node:module';
 import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
 import { flagsAgainstSigusr1 } from '../platform/process/signals';
 
 const POOL_FLAG = '--v8-pool-size';
@@ -24,13 +22,4 @@ export function fitV8ToOneCore(): void {
   const { execve } = process as { execve?: Execve };
   const flags = [`${POOL_FLAG}=1`, ...flagsAgainstSigusr1(), ...execArgv];
   execve?.(execPath, [execPath, ...flags, ...argv.slice(1)], env);
-}
-
-/**
- * Has Node, from 22.8 on, store the compiled code as it exits, which spares later starts a third of their time.
- * Not in the default folder, where any local user could plant code: whoever can write here can change Mayfly anyway.
- */
-export function keepCompiledCode(): void {
-  const { enableCompileCache } = Module as { enableCompileCache?: (folder: string) => void };
-  enableCompileCache?.(join(__dirname, '../node_modules/.cache/mayflydb'));
 }

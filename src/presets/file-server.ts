@@ -5,14 +5,13 @@ import { installedFakes } from '../base/time/fake-timers';
 import { variablesFor } from '../embed/address';
 import type { MayflyServer, Snapshot } from '../embed/api';
 import { clockFor } from '../embed/clocks';
+import { restoreSnapshot } from '../embed/data';
 import { assemble, start } from '../embed/embedded-server';
 import type { Server } from '../server';
 import { ClientSockets } from './left-open';
 import { type PresetOptions, readOptions } from './options';
 import { type Scope, SERVER } from './slot';
 import { findStreamEnds, keepStreamEnds } from './stream-readers';
-
-export { FAKED } from './options';
 
 const clientSockets = once(() => new ClientSockets());
 
@@ -82,7 +81,7 @@ export class FileServer {
     this.keepTimersFake();
     if (this.options.clock === 'fake' && server.clock.now !== snapshot.now)
       await server.clock.set(snapshot.now);
-    await server.restore(snapshot);
+    await restoreSnapshot(core, snapshot);
     await keepStreamEnds(core, streamEnds);
   }
 

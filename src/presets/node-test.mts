@@ -5,14 +5,16 @@ import { createRequire } from 'node:module';
 import { after, afterEach, beforeEach, type TestContext } from 'node:test';
 import { isMainThread } from 'node:worker_threads';
 import type { MayflyServer } from '../embed/api.js';
-import { FAKED, FileServer } from './file-server.js';
+
+const require = createRequire(import.meta.url);
+/** An `import` of CommonJS would have it scanned for its exports. */
+const { FAKED, startFileServer } = require('./load.js') as typeof import('./load.js');
 
 /** The threads and processes that a test starts inherit `--import`, but are to use the test's server. */
 const isTestFile = isMainThread && !process.env.MAYFLY_TEST_FILE;
 
 /** Node's own mock timers do not tell which is next, so the clock cannot stop at each. */
 function useFakeTimers(): void {
-  const require = createRequire(import.meta.url);
   try {
     require.resolve('@sinonjs/fake-timers');
   } catch {
@@ -26,7 +28,10 @@ function useFakeTimers(): void {
 }
 
 async function serveFile(): Promise<MayflyServer> {
-  const fileServer = await FileServer.start({ scope: globalThis, useFakeTimers });
+  const fileServer = await startFileServer(
+    { scope: globalThis, useFakeTimers },
+    !!process.env.NODE_V8_COVERAGE,
+  );
   process.env.MAYFLY_TEST_FILE = String(process.pid);
   fileServer.keepTimersFake();
   const endings = new WeakMap<object, () => Promise<void>>();

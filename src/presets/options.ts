@@ -8,17 +8,6 @@ export interface PresetOptions extends Omit<ServerOptions, 'clock'> {
   readonly rollback?: boolean;
 }
 
-/** What fake timers replace. Redis clients hang without the real `setImmediate` and `nextTick`. */
-export const FAKED = [
-  'Date',
-  'performance',
-  'hrtime',
-  'setTimeout',
-  'clearTimeout',
-  'setInterval',
-  'clearInterval',
-] as const;
-
 const CLOCKS = ['real', 'manual', 'date', 'fake'];
 
 /** Those of the runner's config override those of the environment. */

@@ -10,13 +10,17 @@ const { bun, deno } = process.versions;
 export const HAS_SOCKET_HANDLES: boolean = !bun && !deno;
 
 /** Linux hands loopback bytes over inside the write. Other systems leave that to a thread of the kernel. */
-const LOOPBACK_MS = process.platform === 'linux' ? 0 : 0.05;
+const IS_LOOPBACK_INSTANT = process.platform === 'linux';
+const LOOPBACK_MS = 0.05;
 
 /** Resolves once the event loop has looked for bytes that were written on loopback before the call. */
-export async function nextPoll(clock: Clock): Promise<void> {
+export function nextPoll(clock: Clock): Promise<void> {
   // Deno runs over a hundred immediates between two looks at its sockets.
   if (deno) return sleep(1);
-  const arrivesAt = clock.elapsedMs() + LOOPBACK_MS;
-  while (clock.elapsedMs() < arrivesAt) await nextTurn(clock);
-  return nextTurn(clock);
+  return IS_LOOPBACK_INSTANT ? nextTurn(clock) : turnsFor(clock, LOOPBACK_MS);
+}
+
+async function turnsFor(clock: Clock, durationMs: number): Promise<void> {
+  for (const endsAt = clock.elapsedMs() + durationMs; clock.elapsedMs() < endsAt; ) await nextTurn(clock);
+  await nextTurn(clock);
 }
