@@ -1,5 +1,5 @@
 import { version } from '../../package.json';
 
 export const MAYFLY_VERSION: string = version;
-/** The Redis release whose behaviour Mayfly follows, and that clients are told of. */
-export const REDIS_VERSION = '8.0.0';
+/** The newest Redis release whose core commands all work. Clients switch features on by it. */
+export const REDIS_VERSION = '8.12.0';

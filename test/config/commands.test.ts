@@ -32,14 +32,10 @@ cases('CONFIG', {
   ],
 });
 
-const AWAITED = /^stream-idmp-/;
-
 /** Gives a new config all of a server's settings. */
 async function configOf({ connect }) {
   const pairs = await (await connect()).run('CONFIG GET *');
-  const given = pairs.flatMap((name, i) =>
-    i % 2 === 0 && !AWAITED.test(name) ? [[name, pairs[i + 1]]] : [],
-  );
+  const given = pairs.flatMap((name, i) => (i % 2 === 0 ? [[name, pairs[i + 1]]] : []));
   expect(given.map(([name]) => name).filter((name) => !CATALOG.settings.find(name))).toEqual([]);
   const config = createConfig();
   config.update(given.map(([name, value]) => [CATALOG.settings.find(name), value]));

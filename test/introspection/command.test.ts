@@ -18,12 +18,11 @@ async function catalogueOf({ connect }) {
 
 /** The commands of modules, of a cluster of several nodes, and for testing a server's own internals. */
 const BEYOND_THE_CORE = /^(cluster|module\||trimslots$|pfselftest$)/;
-const AWAITED = /^(delex|digest|xackdel|xcfgset|xdelex|xidmprecord)$/;
 
 async function lackedOf(reference) {
   const [ours, theirs] = [await catalogueOf(await startMayfly()), await catalogueOf(reference)];
   const isCore = (name) => !BEYOND_THE_CORE.test(name) && !theirs.get(name).flags.includes('module');
-  return [...theirs.keys()].filter((name) => !ours.has(name) && isCore(name) && !AWAITED.test(name));
+  return [...theirs.keys()].filter((name) => !ours.has(name) && isCore(name));
 }
 
 /** Where Mayfly follows a later Redis than 8.6: what it says, in the words of 8.6. */
@@ -67,6 +66,12 @@ cases('COMMAND', {
       ['client|id', expect.arrayContaining(['summary', 'group', 'connection'])],
     ],
   ],
+});
+
+test('the commands that run scripts say so', async () => {
+  const catalogue = [...(await catalogueOf(await startMayfly()))];
+  const runners = catalogue.filter(([, { flags }]) => flags.includes('script_runner')).map(([name]) => name);
+  expect(runners).toEqual(inAnyOrder('eval', 'eval_ro', 'evalsha', 'evalsha_ro', 'fcall', 'fcall_ro'));
 });
 
 test('COMMAND COUNT counts what COMMAND describes', async () => {

@@ -135,6 +135,7 @@ cases('DEBUG', {
     ],
     ['DEBUG ERROR "ODD one"', { error: 'ODD one' }],
     ['DEBUG LOG hello', 'OK'],
+    ['DEBUG STRINGMATCH-TEST', expect.stringContaining('test passed')],
     ['DEBUG LOG', error('unknown subcommand or wrong number of arguments')],
   ],
 });
@@ -156,5 +157,5 @@ test.skipIf(!hasRedis).each([2, 3])("DEBUG PROTOCOL gives Redis's frames in RESP
 test('there are no modules, and LOLWUT gives the version', async () => {
   const wire = await (await startMayfly()).connect();
   expect(await wire.run('MODULE LIST')).toEqual([]);
-  expect(await wire.run('LOLWUT VERSION 5')).toContain('Redis ver. 8.0.0');
+  expect(await wire.run('LOLWUT VERSION 5')).toContain('Redis ver. 8.12.0');
 });

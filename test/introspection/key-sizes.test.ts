@@ -12,7 +12,6 @@ cases('INFO keysizes', {
     ['HSET h a 1 b 2 c 3'],
     ['ZADD z 1 a'],
     ['SADD s 1 2 3 4'],
-    ['XADD x * a 1'],
     ['SELECT 3'],
     ['RPUSH l a b'],
     [
@@ -57,4 +56,22 @@ test('a census outlasts a flush, and serves those who came during it with anothe
   ]);
   expect(replies[2]).toBe(section('db0_distrib_strings_sizes:2=2000'));
   expect(await first.next()).toMatch(/^# Keysizes/);
+});
+
+test('streams are counted as in Redis 8.12, and with stream-stats their groups too', async () => {
+  await play(await (await startMayfly()).connect(), [
+    ['XGROUP CREATE empty g $ MKSTREAM'],
+    ...['1', '2', '3'].map((id) => [`XADD s ${id} a 1`]),
+    ['XGROUP CREATE s idle 0'],
+    ['XGROUP CREATE s busy 0'],
+    ['XREADGROUP GROUP busy c STREAMS s >'],
+    ['INFO keysizes', section('db0_distrib_streams_items:0=1,2=1')],
+    ['INFO streams', '# Streams\r\n'],
+    ['CONFIG SET stream-stats yes'],
+    [
+      'INFO streams',
+      '# Streams\r\ndb0_stream_distrib_streams_cgroups:1=1,2=1\r\n' +
+        'db0_stream_distrib_cgroups_pel:0=2,2=1\r\ndb0_stream_distrib_cgroups_consumers:0=2,1=1\r\n',
+    ],
+  ]);
 });

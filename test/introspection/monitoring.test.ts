@@ -82,7 +82,7 @@ onBoth('SLOWLOG', (start) => {
     const entry = (await wire.run('SLOWLOG GET')).find((it) => it[3][0] === 'DEBUG');
     const address = `127.0.0.1:${wire.socket.localPort}`;
     const now = Date.now() / 1000;
-    expect(entry.slice(1)).toEqual([
+    expect(entry.slice(1, 6)).toEqual([
       between(now - 60, now),
       between(19_000, 6e7),
       SLOW.split(' '),

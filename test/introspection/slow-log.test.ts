@@ -1,4 +1,4 @@
-// What Redis 8.8 adds to the slow log.
+// What Redis 8.8 and 8.10 add to the slow log.
 
 import { expect, test } from 'vitest';
 import { error, play } from '../support/cases';
@@ -19,15 +19,15 @@ test('INFO sums up the slow commands until RESETSTAT, whatever the log keeps', a
 
 test('slow commands are cut as the settings say, and never take more than a megabyte', async () => {
   const wire = await (await startMayfly({ 'slowlog-log-slower-than': 0 })).connect();
-  const wordsOfLast = async () => (await wire.run('SLOWLOG GET 1'))[0][3];
   await play(wire, [
     ['CONFIG SET slowlog-entry-max-argc 1', error('between 2 and 2147483647')],
     ['CONFIG SET slowlog-entry-max-argc 3 slowlog-entry-max-string-len 5'],
     ['RPUSH longer a b'],
   ]);
-  expect(await wordsOfLast()).toEqual(['RPUSH', 'longe... (1 more bytes)', '... (2 more arguments)']);
+  const [entry] = await wire.run('SLOWLOG GET 1');
+  expect([entry[3], entry[6]]).toEqual([['RPUSH', 'longe... (1 more bytes)', '... (2 more arguments)'], 4]);
   await wire.run('CONFIG SET slowlog-entry-max-argc 1000 slowlog-entry-max-string-len 100000000');
   await wire.call('RPUSH', 'list', 'x'.repeat(2 ** 21), 'y');
-  const words = await wordsOfLast();
+  const words = (await wire.run('SLOWLOG GET 1'))[0][3];
   expect([words[2].length < 2 ** 20, words[3]]).toEqual([true, '... (1 more arguments)']);
 });

@@ -24,6 +24,8 @@ const FLAG_NAMES: readonly (readonly [Flag, string])[] = [
   [Flag.NoAsyncLoading, 'no_async_loading'],
   [Flag.NoMulti, 'no_multi'],
   [Flag.AllowBusy, 'allow_busy'],
+  // EXEC is a wrapper too, but has no keys of its own.
+  [Flag.Wrapper | Flag.NoMandatoryKeys, 'script_runner'],
 ];
 
 /** Where the keys are, for clients that predate key specifications. */
@@ -78,7 +80,7 @@ function describeKeySpec({ use, begin, find }: KeySpec): Structure {
 
 export function describeCommand(command: Command, acl: AclOffer): Structure {
   const { first, last, step, isMovable } = keyPositions(command.keySpecs);
-  const flags = FLAG_NAMES.filter(([flag]) => command.flags & flag).map(([, name]) => name);
+  const flags = FLAG_NAMES.filter(([flag]) => (command.flags & flag) === flag).map(([, name]) => name);
   return [
     command.name,
     command.arity,

@@ -51,7 +51,7 @@ export const DEBUG_COMMANDS: Readonly<Record<string, Handler<Host>>> = {
   OBJECT: taking(1, 1, describeObject),
 
   PROTOCOL: taking(1, 1, debugProtocol),
-  'STRINGMATCH-LEN': taking(0, 0, fuzzGlobs),
+  'STRINGMATCH-TEST': taking(0, 0, fuzzGlobs),
 
   ERROR: taking(1, 1, ({ reply }, args) => reply.error(args.text(2))),
 

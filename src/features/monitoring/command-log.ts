@@ -12,6 +12,8 @@ export interface LoggedCall {
   /** Microseconds or bytes. */
   readonly amount: number;
   readonly words: readonly string[];
+  /** Before they were cut. */
+  readonly wordCount: number;
   readonly address: string;
   readonly clientName: string;
 }
@@ -46,6 +48,7 @@ export class CommandLog {
         words: config.get('slowlog-entry-max-argc'),
         wordBytes: config.get('slowlog-entry-max-string-len'),
       }),
+      wordCount: args.count,
       address: client.caller.link?.address ?? '',
       clientName: client.caller.name,
     });

@@ -158,5 +158,6 @@ export const SECTIONS = {
   Commandstats: commandStats,
   Errorstats: errorStats,
   Keyspace: databases,
-  Keysizes: ({ keySizes }: Context) => keySizes.fields,
+  Keysizes: ({ keySizes }: Context) => keySizes.fieldsOf('keysizes'),
+  Streams: ({ keySizes }: Context) => keySizes.fieldsOf('streams'),
 };

@@ -1,4 +1,4 @@
-// INFO keysizes. No write keeps a tally: the keys are counted when somebody looks.
+// INFO keysizes and streams. No write keeps a tally: the keys are counted when somebody looks.
 //
 // A few keys are counted on the spot. Of more, INFO shows the latest census and starts the next, which goes on in the
 // background at a gentle pace, or as fast as other clients allow if one is waiting for it.
@@ -6,7 +6,7 @@
 import type { Timer } from '../../base/time/clock';
 import { runSlice, SLICE_MS } from '../../base/time/slices';
 import type { Fields } from '../../engine/modules/declaration';
-import { Census } from './census';
+import { Census, type Scope, type Section } from './census';
 import type { Host } from './host';
 
 const MAX_KEYS_ON_THE_SPOT = 1024;
@@ -32,20 +32,15 @@ export class KeySizes {
 
   constructor(private readonly engine: Host) {}
 
-  /** Whether `fields` would describe the keys as they are. */
+  /** Whether `fieldsOf` would describe the keys as they are. */
   get isCurrent(): boolean {
     return this.keyCount <= MAX_KEYS_ON_THE_SPOT || this.latest?.state === this.state;
   }
 
-  get fields(): Fields {
+  fieldsOf(section: Section): Fields {
+    if (section === 'streams' && !this.scope.countsGroups) return {};
     if (this.latest?.state !== this.state) this.refresh();
-    const fields: Record<string, string> = {};
-    for (const { id, table } of this.engine.keyspace.databases) {
-      this.latest?.census.histograms.get(table)?.forEach((histogram) => {
-        fields[`db${id}_distrib_${histogram.name}`] = String(histogram);
-      });
-    }
-    return fields;
+    return this.latest?.census.fieldsOf(section) ?? {};
   }
 
   /** Resolves after a census that begins no sooner than now. */
@@ -64,19 +59,24 @@ export class KeySizes {
     return this.engine.keyspace.databases.reduce((sum, { table }) => sum + table.size, 0);
   }
 
+  private get scope(): Scope {
+    const { config } = this.engine;
+    return { countsMemory: config.get('key-memory-histograms'), countsGroups: config.get('stream-stats') };
+  }
+
   /** Differs after anything that could change the counts. */
   private get state(): string {
-    const { keyspace, config } = this.engine;
+    const { keyspace } = this.engine;
     return [
       keyspace.changes,
       this.keyCount,
       keyspace.stats.expiredMembers,
-      config.get('key-memory-histograms'),
+      ...Object.values(this.scope),
     ].join();
   }
 
   private newCensus(): Census {
-    return new Census(this.engine.keyspace, this.engine.config.get('key-memory-histograms'));
+    return new Census(this.engine.keyspace, this.scope);
   }
 
   private refresh(): void {

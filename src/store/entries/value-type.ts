@@ -15,6 +15,8 @@ export interface Value {
   readonly isSpent: boolean;
   /** A string's bytes, or a collection's members. */
   readonly size?: number;
+  /** Gives the sizes of its parts, each under the name of its histogram in INFO. */
+  measureParts?(note: (histogram: string, size: number) => void): void;
 }
 
 export interface TimedMember {

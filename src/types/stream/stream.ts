@@ -187,6 +187,14 @@ export class Stream implements Value {
     return trimEntries(this.entry, trim);
   }
 
+  measureParts(note: (histogram: string, size: number) => void): void {
+    note('stream_distrib_streams_cgroups', this.roster.size);
+    for (const { pendingCount, roster } of this.groups) {
+      note('stream_distrib_cgroups_pel', pendingCount);
+      note('stream_distrib_cgroups_consumers', roster.size);
+    }
+  }
+
   group(name: Slice): Group | undefined {
     const serial = this.roster.find(name);
     return serial === NOBODY ? undefined : this.groupAt(serial);

@@ -3,10 +3,10 @@ import { INT64_MAX } from '../../../base/numbers/int64';
 import { DATALESS, Flag, subcommand } from '../../../engine/command';
 import { subcommandSyntaxError } from '../../../engine/commands/registry';
 import { ALL_NODES, ON_ALL_NODES, VARYING } from '../../../engine/shared/administration';
-import { writeStructure } from '../../../engine/shared/structured-reply';
+import { type Structure, writeStructure } from '../../../engine/shared/structured-reply';
 import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
-import type { CommandLog } from '../command-log';
+import type { CommandLog, LoggedCall } from '../command-log';
 import type { Monitoring } from '../monitoring';
 
 const FLAGS = Flag.Admin | DATALESS;
@@ -30,12 +30,8 @@ function readLog(args: Args, index: number, { slowWork, largeTraffic }: Monitori
   throw BAD_KIND;
 }
 
-function list(reply: ReplyWriter, count: number, log: CommandLog): void {
-  const calls = log.latest(count);
-  writeStructure(
-    reply,
-    calls.map((it) => [it.id, it.timeSeconds, it.amount, it.words, it.address, it.clientName]),
-  );
+function describe({ id, timeSeconds, amount, words, address, clientName }: LoggedCall): Structure[] {
+  return [id, timeSeconds, amount, words, address, clientName];
 }
 
 function clear(reply: ReplyWriter, log: CommandLog): void {
@@ -49,7 +45,11 @@ export const slowlogGet = subcommand({
   ...LISTING,
   run({ reply }, args, { slowWork }: Monitoring) {
     if (args.count > 3) throw subcommandSyntaxError(args);
-    list(reply, args.count === 3 ? readCount(args) : DEFAULT_COUNT, slowWork.log);
+    const calls = slowWork.log.latest(args.count === 3 ? readCount(args) : DEFAULT_COUNT);
+    writeStructure(
+      reply,
+      calls.map((it) => [...describe(it), it.wordCount]),
+    );
   },
 });
 
@@ -71,7 +71,10 @@ export const commandlogGet = subcommand({
   syntax: `COMMANDLOG GET count ${KINDS}`,
   summary: 'Returns the latest commands that were slow or large; all for -1. From Valkey.',
   ...LISTING,
-  run: ({ reply }, args, state: Monitoring) => list(reply, readCount(args), readLog(args, 3, state)),
+  run({ reply }, args, state: Monitoring) {
+    const count = readCount(args);
+    writeStructure(reply, readLog(args, 3, state).latest(count).map(describe));
+  },
 });
 
 export const commandlogLen = subcommand({

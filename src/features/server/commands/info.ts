@@ -21,9 +21,12 @@ const TITLES = [
   'Cluster',
   'Keyspace',
   'Keysizes',
+  'Streams',
 ];
-/** These have a line for each command, so they are shown only on request. */
-const LONG_SECTIONS = ['Commandstats', 'Latencystats'];
+/** These are shown only on request. */
+const LONG_SECTIONS = ['Commandstats', 'Latencystats', 'Streams'];
+/** Who names one of these wants it up to date, and can wait. */
+const COUNTED_SECTIONS = ['keysizes', 'streams'];
 
 function isWanted(title: string, wanted: ReadonlySet<string>): boolean {
   if (wanted.has(title.toLowerCase()) || wanted.has('all') || wanted.has('everything')) return true;
@@ -54,8 +57,7 @@ export const info = command({
     );
     const answer = (): void =>
       client.reply.verbatim(titles.map((title) => formatSection(modules, title)).join('\r\n'));
-    // Who names that section wants it up to date, and can wait.
-    if (wanted.has('keysizes') && client.mayBlock && !keySizes.isCurrent)
+    if (COUNTED_SECTIONS.some((name) => wanted.has(name)) && client.mayBlock && !keySizes.isCurrent)
       blocking.parkUntil(client, keySizes.recount(), answer);
     else answer();
   },
