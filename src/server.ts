@@ -16,6 +16,7 @@ import { commandTable } from './features/command-table';
 import { config } from './features/config';
 import { connection } from './features/connection';
 import { databases } from './features/databases';
+import { deadlines } from './features/deadlines';
 import { debug } from './features/debug';
 import { expiryStream } from './features/expiry-stream';
 import { hotKeys } from './features/hotkeys';
@@ -29,6 +30,7 @@ import { persistence } from './features/persistence';
 import { backup } from './features/persistence/backup';
 import type { Persistence } from './features/persistence/persistence';
 import { pubsub } from './features/pubsub';
+import { removals } from './features/removals';
 import { replication } from './features/replication';
 import { scripting } from './features/scripting';
 import { server } from './features/server';
@@ -89,6 +91,8 @@ export const MODULES = [
   databases.using({ cluster, persistence }),
   connection.using({ acl, clientList, cluster, replication }),
   commandTable.using({ acl }),
+  removals.using({ acl }),
+  deadlines.using({ acl }),
   config.using({ acl, network }),
   hotKeys.using({ cluster }),
   importMode,

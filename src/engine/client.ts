@@ -35,6 +35,8 @@ export interface Transaction {
   readonly bytes: number;
   /** Whether EXEC has begun. */
   readonly isRunning: boolean;
+  /** The command that EXEC has come to. */
+  readonly running: Signature | undefined;
   /** Writes the reply too. */
   queue(command: Signature, args: Args, flags: Flag): void;
   /** A command was refused. */

@@ -61,6 +61,16 @@ export class DeadlineHeap {
     return this.memberAt(ROOT + index);
   }
 
+  nthDeadline(index: number): number {
+    return this.deadlineAt(ROOT + index);
+  }
+
+  /** Index 0 has the earliest deadline, and no child has an earlier one than its parent. */
+  forEachChild(index: number, visit: (index: number) => void): void {
+    const first = firstChildOf(ROOT + index);
+    for (let child = first; child < Math.min(first + ARITY, this.end); child++) visit(child - ROOT);
+  }
+
   has(member: Handle): boolean {
     return this.positionOf(member) !== UNSCHEDULED;
   }

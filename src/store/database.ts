@@ -14,6 +14,7 @@ import { ACCESS_SHIFT, TIMED } from './entries/entry-layout';
 import type { Value, ValueType } from './entries/value-type';
 import { Event, type KeyEvent } from './events';
 import type { KeyTable } from './key-table';
+import { Cause } from './removals';
 
 export class Database {
   constructor(
@@ -198,12 +199,20 @@ export class Database {
     this.publish(key, event);
     if (members && members.length > 0 && this.wantsMembers)
       keyspace.hooks.memberEvent.emit(this, key, event, members);
-    if (key !== target) this.removeIfSpent(target as Value);
+    const isEmptied = key !== target && this.removeIfSpent(target as Value);
+    if (event.cause !== Cause.None || isEmptied) this.tellWitness(key, event, isEmptied, members);
+  }
+
+  /** Names a member that the next `changed` reports as removed, where that gives no list of them. */
+  noteRemoved(name: Slice): void {
+    this.keyspace.hooks.witness?.noteMember(name);
   }
 
   /** Reports, besides the change itself, that a key's whole value has given way to another. The types are codes. */
   overwritten(key: Slice, oldType: number, newType: number): void {
-    if (!this.keyspace.hooks.event.active) return;
+    const { hooks } = this.keyspace;
+    hooks.witness?.keyRemoved(this, key, Cause.Overwritten);
+    if (!hooks.event.active) return;
     this.publish(key, Event.Overwritten);
     if (oldType !== newType) this.publish(key, Event.TypeChanged);
   }
@@ -213,16 +222,29 @@ export class Database {
     return this.keyspace.hooks.memberEvent.active;
   }
 
-  removeIfSpent(collection: Value): void {
-    if (!collection.isSpent) return;
+  /** Returns whether it was. */
+  removeIfSpent(collection: Value): boolean {
+    if (!collection.isSpent) return false;
     this.table.remove(collection.entry);
     this.publish(collection.entry.key, Event.Del);
+    return true;
   }
 
   /** Lets access control refuse a key. Every door but `peek` does this. */
   admit(key: Slice, forWrite: boolean): void {
     const { opening } = this.keyspace.hooks;
     if (opening.active) opening.emit(this, key, forWrite);
+  }
+
+  private tellWitness(key: Slice, event: KeyEvent, isEmptied: boolean, members?: readonly Slice[]): void {
+    const { witness } = this.keyspace.hooks;
+    if (!witness) return;
+    if (event.removesKey) witness.keyRemoved(this, key, event.cause);
+    else if (event.cause === Cause.None) witness.keyRemoved(this, key, Cause.Deleted);
+    else {
+      if (members?.length) witness.noteMember(members[members.length - 1]);
+      witness.membersRemoved(this, key, event.cause, isEmptied);
+    }
   }
 
   private publish(key: Slice, event: KeyEvent): void {

@@ -5,9 +5,11 @@ import type { Entry } from './entries/entry';
 import type { TimedMember } from './entries/value-type';
 import type { KeyEvent } from './events';
 import type { KeyTable } from './key-table';
+import type { RemovalWitness } from './removals';
 
 /** The far end of the write funnel: what the layers above hear of the data. */
 export class KeyspaceHooks<Database> {
+  witness: RemovalWitness<Database> | undefined = undefined;
   /** A command looks a key up. A listener may refuse by throwing. */
   readonly opening = new Hook<[db: Database, key: Slice, forWrite: boolean]>();
   /** An existing entry may be about to change or go. */

@@ -16,10 +16,12 @@ export class JumpingClock extends ManualClock {
   }
 }
 
+/** From names and values in turn. */
+export const toObject = (words) =>
+  Object.fromEntries(words.flatMap((word, i) => (i % 2 ? [] : [[word, words[i + 1]]])));
+
 /** The entries of an expiry stream, each as an object. */
 export async function readRecords(wire, key) {
   const entries = await wire.call('XRANGE', key, '-', '+');
-  return entries.map(([, words]) =>
-    Object.fromEntries(words.flatMap((word, i) => (i % 2 ? [] : [[word, words[i + 1]]]))),
-  );
+  return entries.map(([, words]) => toObject(words));
 }

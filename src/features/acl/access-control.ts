@@ -131,6 +131,15 @@ export class AccessControl implements AclOffer {
     return this.userOf(client)?.allowsKey(databaseId, Slice.of(key), Access.Read) ?? true;
   }
 
+  keyFilter(client: Client, command: Command, args: Args): ((key: Slice) => boolean) | undefined {
+    if (this.permitsReadingAllKeys(client, command, args)) return undefined;
+    const needs = this.needsOf(command);
+    const selectors = (this.userOf(client) as User).selectors.filter(
+      (it) => !it.check(command, args, needs, client.db.id),
+    );
+    return (key) => selectors.some((it) => it.allowsKey(key, Access.Read));
+  }
+
   check(user: User, command: Command, args: Args, databaseId: number): Denial | undefined {
     return user.check(command, args, this.needsOf(command), databaseId);
   }

@@ -1,8 +1,9 @@
 import type { Fields } from '../../engine/modules/declaration';
+import { countDue } from './expiry-health';
 import type { Monitoring } from './monitoring';
 
-export function rates({ metrics, slowWork: { totals } }: Monitoring): Fields {
-  const lateness = metrics.expiryLateness;
+export function rates({ metrics, engine, slowWork: { totals } }: Monitoring): Fields {
+  const lateness = metrics.expiryLateness.recent;
   return {
     instantaneous_ops_per_sec: Math.floor(metrics.perSecond('commands')),
     instantaneous_input_kbps: (metrics.perSecond('inputBytes') / 1024).toFixed(2),
@@ -10,6 +11,7 @@ export function rates({ metrics, slowWork: { totals } }: Monitoring): Fields {
     expiry_lateness_p50_ms: lateness.percentile(50),
     expiry_lateness_p99_ms: lateness.percentile(99),
     expiry_lateness_max_ms: lateness.max,
+    expiry_due_items: countDue(engine.keyspace),
     slowlog_commands_count: totals.count,
     slowlog_commands_time_ms_max: totals.maxMs.toFixed(2),
     slowlog_commands_time_ms_sum: totals.sumMs.toFixed(2),

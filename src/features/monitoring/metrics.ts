@@ -1,6 +1,6 @@
-import { Histogram } from '../../base/numbers/histogram';
 import type { Timer } from '../../base/time/clock';
 import type { Peak } from '../offers/monitoring';
+import { Lateness } from './expiry-health';
 import type { Host } from './host';
 
 const READING_INTERVAL_MS = 1000;
@@ -11,8 +11,7 @@ type Reading = Readonly<Record<Counter | 'atMs', number>>;
 
 /** The figures in INFO that have to be followed over time. */
 export class Metrics {
-  /** Milliseconds from each deadline to the removal of its key or field. */
-  expiryLateness: Histogram = new Histogram();
+  expiryLateness: Lateness;
   private peak = NO_PEAK;
   private older: Reading;
   private newer: Reading;
@@ -21,6 +20,7 @@ export class Metrics {
   constructor(private readonly engine: Host) {
     this.newer = { commands: 0, inputBytes: 0, outputBytes: 0, atMs: engine.clock.elapsedMs() };
     this.older = this.newer;
+    this.expiryLateness = new Lateness(this.newer.atMs);
     const { keyExpiring, memberExpiring } = engine.keyspace.hooks;
     keyExpiring.add((_db, _entry, deadline) => this.expired(deadline));
     memberExpiring.add((_db, _entry, { deadline }) => this.expired(deadline));
@@ -31,6 +31,7 @@ export class Metrics {
       this.older = this.newer;
       this.newer = this.read();
       this.peakMemory();
+      this.expiryLateness.age(this.newer.atMs);
     });
   }
 
@@ -39,7 +40,7 @@ export class Metrics {
   }
 
   resetStats(): void {
-    this.expiryLateness = new Histogram();
+    this.expiryLateness = new Lateness(this.engine.clock.elapsedMs());
     this.peak = NO_PEAK;
     this.newer = this.read();
     this.older = this.newer;

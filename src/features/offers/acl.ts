@@ -1,3 +1,4 @@
+import type { Slice } from '../../base/bytes/slice';
 import type { Client } from '../../engine/client';
 import type { Command } from '../../engine/command';
 import type { Args } from '../../resp/args';
@@ -19,6 +20,8 @@ export interface AclOffer {
   readsAllKeys(client: Client): boolean;
   /** The key is a byte string. */
   mayRead(client: Client, databaseId: number, key: string): boolean;
+  /** Which keys the client may read through this request, which names none. Undefined for all. */
+  keyFilter(client: Client, command: Command, args: Args): ((key: Slice) => boolean) | undefined;
   /** In the order that Redis lists them. */
   categoriesOf(command: Command): string[];
   /** For CONFIG REWRITE: by directive, the lines that give the users as they are. */

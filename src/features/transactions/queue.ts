@@ -14,6 +14,7 @@ export class CommandQueue implements Transaction {
   hasFailed = false;
   /** EXEC is running the commands. */
   isRunning = false;
+  private reader: RequestReader | undefined = undefined;
 
   constructor(
     private readonly client: Client,
@@ -25,10 +26,15 @@ export class CommandQueue implements Transaction {
     return this.requests.bytes;
   }
 
+  get running(): Signature | undefined {
+    return this.reader?.command;
+  }
+
   /** Starts EXEC. */
   run(): RequestReader {
     this.isRunning = true;
-    return this.requests.read(this.words);
+    this.reader = this.requests.read(this.words);
+    return this.reader;
   }
 
   queue(command: Signature, args: Args, flags: Flag): void {

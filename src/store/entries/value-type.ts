@@ -1,6 +1,6 @@
 import type { Slice } from '../../base/bytes/slice';
 import type { Prefetcher } from '../../memory/prefetcher';
-import type { KeyEvent } from '../events';
+import type { KeyEvent, MemberRemoval } from '../events';
 import { type Codec, kindsReadBy, type RecordKind } from '../rdb/codec';
 import type { Digest } from './digest';
 import type { Entry } from './entry';
@@ -25,8 +25,27 @@ export interface TimedMember {
   readonly deadline: number;
 }
 
+/** Some of a collection's members, by the earliest of their deadlines. It is good until the collection is written. */
+export interface DeadlineBranch {
+  readonly deadline: number;
+  /** Hands over its smaller parts, and returns the name of the member with that deadline unless one of them has it. */
+  open(add: (part: DeadlineBranch) => void): Slice | undefined;
+}
+
+/** For reading: members, among which are all of a collection's that have a deadline. */
+export interface MemberDeadlines {
+  /** With those that are due, and without. */
+  readonly size: number;
+  readonly liveSize: number;
+  readonly deadlineOrder: DeadlineBranch;
+  deadlineOf(name: Slice): number | undefined;
+  scan(cursor: number, count: number, visit: (name: Slice, value: Slice, deadline: number) => void): number;
+}
+
 /** A value whose members have deadlines of their own. Those that are due stay hidden until they are removed. */
 export interface TimedCollection extends Value {
+  /** Only while a member has a deadline. */
+  readonly timed: MemberDeadlines;
   /** Whether any member is not due. */
   readonly hasLive: boolean;
   /** NO_DEADLINE for a member without one; undefined for no member, or for one that is due. */
@@ -47,7 +66,7 @@ export interface TimedCollection extends Value {
 export interface MemberExpiry {
   /** Only for an entry in which some member has a deadline. */
   open(entry: Entry): TimedCollection;
-  readonly event: KeyEvent;
+  readonly event: MemberRemoval;
   /** That of giving members a deadline. */
   readonly scheduled: KeyEvent;
   /** Takes a key and a member, and replays the removal. */

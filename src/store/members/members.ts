@@ -11,7 +11,7 @@ import type { Prefetcher } from '../../memory/prefetcher';
 import type { Entry } from '../entries/entry';
 import { FIRST_TYPE_FLAG, MAX_INLINE_BYTES, OWNS_SLOTS } from '../entries/entry-layout';
 import type { SlotVisitor } from '../entries/slots';
-import type { TimedCollection, TimedMember } from '../entries/value-type';
+import type { DeadlineBranch, MemberDeadlines, TimedCollection, TimedMember } from '../entries/value-type';
 import {
   append,
   countDue,
@@ -31,6 +31,7 @@ import {
   timedCountOf,
   visitLongParts,
 } from './bucket';
+import { deadlineOrderOf } from './deadline-order';
 import { Directory } from './directory';
 import { LONG, MAX_RECORD_BYTES, nameAt, recordEnd, valueAt } from './record';
 
@@ -94,6 +95,14 @@ export class Members implements TimedCollection {
 
   get earliestDeadline(): number {
     return this.directory ? (this.directory.tournament?.earliest ?? NO_DEADLINE) : nthDeadline(this.entry, 0);
+  }
+
+  get timed(): MemberDeadlines {
+    return this;
+  }
+
+  get deadlineOrder(): DeadlineBranch {
+    return deadlineOrderOf(this.entry, this.directory);
   }
 
   get liveSize(): number {

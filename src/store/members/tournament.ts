@@ -7,7 +7,7 @@ import { NO_DEADLINE } from '../../memory/deadline-heap';
 import { type Handle, type Memory, offsetOf } from '../../memory/memory';
 
 const NODE_BYTES = 8;
-const ROOT = 1;
+export const ROOT = 1;
 
 export class Tournament {
   private readonly block: Block;
@@ -16,7 +16,7 @@ export class Tournament {
   constructor(
     memory: Memory,
     readonly handle: Handle,
-    private readonly leaves: number,
+    readonly leaves: number,
   ) {
     this.block = memory.block(handle);
   }
@@ -63,7 +63,8 @@ export class Tournament {
     return Math.min(this.read(2 * node), this.read(2 * node + 1));
   }
 
-  private read(node: number): number {
+  /** The earliest deadline below a node. */
+  read(node: number): number {
     return this.block.getFloat64(offsetOf(this.handle) + node * NODE_BYTES, true);
   }
 

@@ -1,7 +1,7 @@
 import type { Slice } from '../../../base/bytes/slice';
 import type { NamedMembers } from '../../../store/context';
 import type { ValueType } from '../../../store/entries/value-type';
-import type { KeyEvent } from '../../../store/events';
+import type { KeyEvent, MemberRemoval } from '../../../store/events';
 import type { MemberSyntax } from './syntax';
 
 /** What the deadline commands need of a collection. */
@@ -23,7 +23,7 @@ export interface MemberKind<View extends TimedMembers = TimedMembers> {
     readonly expire: KeyEvent;
     readonly persist: KeyEvent;
     /** That of the type's own removal, which a deadline in the past amounts to. */
-    readonly remove: KeyEvent;
+    readonly remove: MemberRemoval;
   };
   /** Whether `expired_subkeys` counts a member that is given a deadline in the past. */
   readonly countsLapsed?: boolean;

@@ -41,7 +41,11 @@ export const srem = command({
     const set = writeToRemove(db, SET, args);
     if (!set) return reply.integer(0);
     let removed = 0;
-    for (let i = 2; i < args.count; i++) if (set.delete(args.bytes(i))) removed++;
+    for (let i = 2; i < args.count; i++) {
+      if (!set.delete(args.bytes(i))) continue;
+      db.noteRemoved(args.bytes(i));
+      removed++;
+    }
     if (removed > 0) db.changed(set, SetEvent.Srem, removed);
     reply.integer(removed);
   },
@@ -61,6 +65,7 @@ export const smove = command({
     const existing = db.write(destinationKey, SET);
     const deadline = source.hasDeadlines ? source.deadlineOf(member) : NO_DEADLINE;
     if (deadline === undefined || !source.delete(member)) return reply.integer(0);
+    db.noteRemoved(member);
     db.changed(source, SetEvent.Srem);
 
     const previous = (existing ?? db.create(destinationKey, SET)).put(member, deadline);

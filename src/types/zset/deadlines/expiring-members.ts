@@ -1,7 +1,8 @@
 import type { Slice } from '../../../base/bytes/slice';
 import type { Entry } from '../../../store/entries/entry';
-import type { TimedCollection, TimedMember } from '../../../store/entries/value-type';
+import type { MemberDeadlines, TimedCollection, TimedMember } from '../../../store/entries/value-type';
 import { SortedSet } from '../sorted-set';
+import type { Deadlines } from './deadlines';
 
 class DueMember implements TimedMember {
   constructor(
@@ -30,6 +31,10 @@ export class ExpiringMembers implements TimedCollection {
 
   get isSpent(): boolean {
     return this.set.isSpent;
+  }
+
+  get timed(): MemberDeadlines {
+    return (this.set.deadlines as Deadlines).members;
   }
 
   get hasLive(): boolean {

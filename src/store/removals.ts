@@ -1,0 +1,21 @@
+import type { Slice } from '../base/bytes/slice';
+
+/** Why a key, or a member of one, went. */
+export enum Cause {
+  /** Nothing went. */
+  None,
+  Expired,
+  Evicted,
+  Deleted,
+  Overwritten,
+  Renamed,
+  Flushed,
+}
+
+/** Hears of every removal. Unlike a hook it is one plain call, since most writes make one. */
+export interface RemovalWitness<Database> {
+  keyRemoved(db: Database, key: Slice, cause: Cause): void;
+  /** Names a member that the next `membersRemoved` is about. */
+  noteMember(name: Slice): void;
+  membersRemoved(db: Database, key: Slice, cause: Cause, wereLast: boolean): void;
+}
