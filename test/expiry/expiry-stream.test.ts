@@ -53,18 +53,61 @@ test('an entry holds the key, its type, its deadline and its last content', asyn
 });
 
 test('content over the limit is left out, and the entry says so', async () => {
-  const { client, run, passTo, records } = await start({ 'expiry-stream-max-content': 4 });
+  const { client, run, passTo, records } = await start({
+    'expiry-stream-max-content': 2,
+    'expiry-stream-max-pieces': 2,
+  });
   await client.call('ZADD', 'huge', ...Array.from({ length: 500 }, (_, i) => [i, i]).flat());
   await run('SET fits 1234 PX 1', 'SET long 12345 PX 2', 'HSETEX f PX 3 FIELDS 1 a 12345', 'HSET h ab 123');
   await run('PEXPIRE h 4', 'ZADD z 1 a', 'PEXPIRE z 5', 'PEXPIRE huge 6');
   passTo(6);
   expect((await records()).map(({ type, deadline, ...rest }) => rest)).toEqual([
-    { key: 'fits', value: '1234' },
+    { key: 'fits', piece: '1', pieces: '2', 'value-part': '12' },
+    { key: 'fits', piece: '2', pieces: '2', 'value-part': '34' },
     { key: 'long', omitted: 'value' },
     { key: 'f', field: 'a', omitted: 'value' },
     { key: 'h', omitted: 'fields' },
     { key: 'z', omitted: 'dump' },
     { key: 'huge', omitted: 'dump' },
+  ]);
+});
+
+test('a large hash comes as numbered pieces, in the step that removes it', async () => {
+  const { client, run, jumpTo, records } = await start();
+  const fields = Object.fromEntries(Array.from({ length: 3000 }, (_, i) => [`field:f${i}`, 'v'.repeat(60)]));
+  await client.call(
+    'HSET',
+    'h',
+    ...Object.entries(fields).flatMap(([name, value]) => [name.slice(6), value]),
+  );
+  await run('PEXPIRE h 1');
+  jumpTo(1);
+  expect(
+    await client.pipeline([
+      ['EXISTS', 'h'],
+      ['XLEN', 'expired'],
+    ]),
+  ).toEqual([0, 3]);
+  const pieces = await records();
+  expect(pieces.map(({ key, piece, pieces }) => `${key} ${piece}/${pieces}`)).toEqual([
+    'h 1/3',
+    'h 2/3',
+    'h 3/3',
+  ]);
+  const { key, type, deadline, piece, pieces: count, ...joined } = Object.assign({}, ...pieces);
+  expect(joined).toEqual(fields);
+});
+
+test('with names only, no value reaches the stream', async () => {
+  const { run, passTo, records } = await start({ 'expiry-stream-content': 'names' });
+  await run('SET s "" PX 1', 'HSETEX f PX 2 FIELDS 1 a secret', 'HSET h a secret', 'PEXPIRE h 3');
+  await run('RPUSH l secret', 'PEXPIRE l 4');
+  passTo(4);
+  expect((await records()).map(({ type, deadline, ...rest }) => rest)).toEqual([
+    { key: 's', omitted: 'value' },
+    { key: 'f', field: 'a', omitted: 'value' },
+    { key: 'h', omitted: 'fields' },
+    { key: 'l', omitted: 'dump' },
   ]);
 });
 
@@ -118,6 +161,34 @@ test.each([
   await run('SET k v', line, 'EXISTS k');
   expect(await records()).toEqual([{ key: 'k', type: 'string', deadline, value: 'v' }]);
 });
+
+test.each([
+  ['HSET k m v', 'HEXPIRE k 0 FIELDS 2 m m', { type: 'hash', field: 'm', value: 'v' }],
+  ['HSET k m v', `HGETEX k PXAT ${at(0)} FIELDS 1 m`, { type: 'hash', field: 'm', value: 'v' }],
+  ['HSET k m old', `HSETEX k PXAT ${at(0)} FIELDS 1 m v`, { type: 'hash', field: 'm', value: 'v' }],
+  ['SADD k 7', 'SEXPIRE k 0 MEMBERS 1 7', { type: 'set', member: '7' }],
+  ['PING', `SADDEX k PXAT ${at(0)} MEMBERS 1 m`, { type: 'set', member: 'm' }],
+  ['ZADD k 1.5 m', 'ZEXPIRE k 0 MEMBERS 1 m', { type: 'zset', member: 'm', value: '1.5' }],
+  ['PING', `ZADDEX k PXAT ${at(0)} MEMBERS 1 2 m`, { type: 'zset', member: 'm', value: '2' }],
+])('after %s, %s gets an entry', async (first, line, entry) => {
+  const { run, records } = await start();
+  await run(first, line);
+  expect(await records()).toEqual([{ key: 'k', deadline: at(0), ...entry }]);
+});
+
+test.each(['passTo', 'jumpTo'])(
+  'a sorted set that expires reports earlier members apart (%s)',
+  async (move) => {
+    const { client, run, records, [move]: moveTo } = await start();
+    await run('ZADD z 1 before 2 with', 'PEXPIRE z 20', 'ZPEXPIRE z 10 MEMBERS 1 before');
+    moveTo(50);
+    await run('EXISTS z');
+    const entries = await records();
+    expect(entries).toMatchObject([{ member: 'before', value: '1', deadline: at(10) }, { deadline: at(20) }]);
+    await client.call('RESTORE', 'back', 0, entries[1].dump);
+    await play(client, [['ZRANGE back 0 -1', ['with']]]);
+  },
+);
 
 test('RESTORE with a past deadline gets an entry for the value that it brought', async () => {
   const { client, run, records } = await start();

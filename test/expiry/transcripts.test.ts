@@ -1,3 +1,4 @@
+import { expect } from 'vitest';
 import { between, cases, error } from '../support/cases';
 
 cases('key expiry', {
@@ -79,6 +80,13 @@ cases('field expiry', {
     ['HSET h a 1 b 2'],
     ['HEXPIRE h 0 FIELDS 2 a b', [2, 2]],
     ['EXISTS h', 0],
+  ],
+  'a field that is given a past deadline counts as expired, and such a key does not': [
+    ['HSET h a 1 b 2'],
+    ['HEXPIRE h 0 FIELDS 1 a'],
+    ['HSETEX h PXAT 1 FIELDS 1 c 3'],
+    ['EXPIRE h 0'],
+    ['INFO stats', expect.stringMatching(/^(?=.*\bexpired_subkeys:2\r)(?=.*\bexpired_keys:0\r)/s)],
   ],
   'a small hash lists fields with deadlines first, soonest leading': [
     ['HSET h a 1 b 2 c 3 d 4'],

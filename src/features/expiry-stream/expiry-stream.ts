@@ -3,7 +3,7 @@
 // Expiry strikes in the middle of other commands' lookups, and such a command may be about to create, rename or
 // delete the stream itself. So a record is only taken then, and appended when the unit of effects ends: after
 // the outermost command, or after one step of active expiry. No client runs in between, and the log and
-// replicas get the deletion and the XADD inside one MULTI and EXEC. That is what makes it exactly once.
+// replicas get the deletion and the XADD inside one MULTI and EXEC. So the stream has each expiry once.
 
 import { Slice } from '../../base/bytes/slice';
 import { matchesFilter } from '../../base/glob';
@@ -75,7 +75,13 @@ export class ExpiryStream {
       this.maxLength = length || Infinity;
     });
     config.watch('expiry-stream-max-content', (bytes) => {
-      this.records.maxContentBytes = bytes;
+      this.records.maxPieceBytes = bytes;
+    });
+    config.watch('expiry-stream-max-pieces', (count) => {
+      this.records.maxPieces = count;
+    });
+    config.watch('expiry-stream-content', (mode) => {
+      this.records.hasContent = mode === 'full';
     });
   }
 
@@ -133,8 +139,8 @@ export class ExpiryStream {
     return !collection.isSpent;
   }
 
-  private hold(db: Database, record: ExpiryRecord): void {
-    this.waiting.push({ db, name: this.name, record });
+  private hold(db: Database, records: readonly ExpiryRecord[]): void {
+    for (const record of records) this.waiting.push({ db, name: this.name, record });
   }
 
   private readonly appendWaiting = (): void => {

@@ -1,5 +1,5 @@
-// What the expiry stream says about a key or field. Each record is an entry's fields and values in turn. The data
-// that it describes is freed next, so that is copied, to one buffer that all records share.
+// What the expiry stream says about a key, a field or a member. Each record is an entry's fields and values in turn.
+// The data that it describes is freed next, so that is copied, to one buffer that all records share.
 
 import { ByteBuffer } from '../../base/bytes/byte-buffer';
 import { Slice } from '../../base/bytes/slice';
@@ -20,51 +20,54 @@ const TYPE = Slice.of('type');
 const DEADLINE = Slice.of('deadline');
 const FIELD = Slice.of('field');
 const MEMBER = Slice.of('member');
-const VALUE = Slice.of('value');
-const DUMP = Slice.of('dump');
 const OMITTED = Slice.of('omitted');
 const FIELDS = Slice.of('fields');
-/** Goes before each name in a whole hash. None of the names above starts with it. */
+const PIECE = Slice.of('piece');
+const PIECES = Slice.of('pieces');
+/** Goes before each name in a whole hash. None of the other names starts with it. */
 const FIELD_PREFIX = Slice.of('field:');
+
+/** A part has a name of its own, so that a reader that knows nothing of pieces cannot take it for the whole. */
+interface ContentNames {
+  readonly whole: Slice;
+  readonly part: Slice;
+}
+
+const VALUE: ContentNames = { whole: Slice.of('value'), part: Slice.of('value-part') };
+const DUMP: ContentNames = { whole: Slice.of('dump'), part: Slice.of('dump-part') };
+
 /** A value whose memory is this many times the limit is left out without being serialised first. */
-const MAX_MEMORY_RATIO = 32;
+const MAX_MEMORY_RATIO = 4;
+/** For a limit of few pieces, where a waste of effort matters less. */
+const MIN_SERIALISED_PIECES = 32;
 const MIN_SERIALISED_MEMORY = 4096;
 const MAX_IDLE_BYTES = 256 * 1024;
 
 export class RecordMaker {
-  maxContentBytes = 0;
+  hasContent = true;
+  maxPieceBytes = 0;
+  maxPieces = 1;
   /** It has no pool, so a block that it outgrows stays good for the slices of it. */
   private readonly copies = new ByteBuffer();
-
   private readonly typeNames: Slice[] = [];
 
-  ofMember(entry: Entry, { name, value, deadline }: TimedMember): ExpiryRecord {
-    const record = this.start(entry, deadline);
+  ofMember(entry: Entry, { name, value, deadline }: TimedMember): ExpiryRecord[] {
+    const head = this.head(entry, deadline);
     const isField = entry.typeCode === HASH.code;
-    record.push(isField ? FIELD : MEMBER, this.copy(name));
+    head.push(isField ? FIELD : MEMBER, this.copy(name));
     // A set's members have no value.
-    return isField || value.length > 0 ? this.withContent(record, VALUE, value) : record;
+    return isField || value.length > 0 ? this.withBytes(head, VALUE, value) : [head];
   }
 
-  private ofHash(hash: Hash, deadline: Int64): ExpiryRecord {
-    const pairs: Slice[] = [];
-    let room = this.maxContentBytes;
-    let cursor = 0;
-    do {
-      cursor = hash.walk(cursor, 1, (name, value) => {
-        room -= name.length + value.length;
-        if (room >= 0) pairs.push(this.prefixed(name), this.copy(value));
-      });
-    } while (cursor !== 0 && room >= 0);
-    return this.start(hash.entry, deadline).concat(room >= 0 ? pairs : [OMITTED, FIELDS]);
-  }
-
-  ofKey(entry: Entry, deadline: Int64): ExpiryRecord {
-    if (entry.typeCode === HASH.code) return this.ofHash(HASH.open(entry), deadline);
-    const record = this.start(entry, deadline);
-    return entry.typeCode === STRING.code
-      ? this.withContent(record, VALUE, contentOf(entry))
-      : this.withContent(record, DUMP, this.dump(entry));
+  ofKey(entry: Entry, deadline: Int64): ExpiryRecord[] {
+    const head = this.head(entry, deadline);
+    if (entry.typeCode === STRING.code) return this.withBytes(head, VALUE, contentOf(entry));
+    if (entry.typeCode !== HASH.code)
+      return this.withBytes(head, DUMP, this.hasContent ? this.dump(entry) : undefined);
+    return this.inPieces(
+      head,
+      (this.hasContent && this.groupFields(HASH.open(entry))) || [[OMITTED, FIELDS]],
+    );
   }
 
   /** Ends the life of all records so far. */
@@ -73,7 +76,11 @@ export class RecordMaker {
     this.copies.trim(MAX_IDLE_BYTES);
   }
 
-  private start(entry: Entry, deadline: Int64): Slice[] {
+  private get maxBytes(): number {
+    return this.maxPieceBytes * this.maxPieces;
+  }
+
+  private head(entry: Entry, deadline: Int64): Slice[] {
     const digits = this.copy(entry.storage.digits(deadline));
     return [KEY, this.copy(entry.key), TYPE, this.typeNameOf(entry), DEADLINE, digits];
   }
@@ -83,15 +90,66 @@ export class RecordMaker {
     return this.typeNames[entry.typeCode];
   }
 
-  private withContent(record: Slice[], name: Slice, content: Slice | undefined): ExpiryRecord {
-    if (content && content.length <= this.maxContentBytes) record.push(name, this.copy(content));
-    else record.push(OMITTED, name);
-    return record;
+  private withBytes(head: Slice[], names: ContentNames, content: Slice | undefined): ExpiryRecord[] {
+    if (!content || !this.hasContent || content.length > this.maxBytes) head.push(OMITTED, names.whole);
+    else if (content.length <= this.maxPieceBytes) head.push(names.whole, this.copy(content));
+    else
+      return this.inPieces(
+        head,
+        this.cut(this.copy(content)).map((part) => [names.part, part]),
+      );
+    return [head];
+  }
+
+  private cut(content: Slice): Slice[] {
+    const size = this.maxPieceBytes;
+    return Array.from({ length: Math.ceil(content.length / size) }, (_, i) =>
+      content.part(i * size, Math.min(size, content.length - i * size)),
+    );
+  }
+
+  private inPieces(head: Slice[], contents: readonly Slice[][]): ExpiryRecord[] {
+    if (contents.length === 1) return [head.concat(contents[0])];
+    const count = Slice.of(String(contents.length));
+    return contents.map((content, i) =>
+      head.concat([PIECE, Slice.of(String(i + 1)), PIECES, count], content),
+    );
+  }
+
+  /** Names and values, for each piece; undefined past the limit. A pair is never divided. */
+  private groupFields(hash: Hash): Slice[][] | undefined {
+    if (!this.fits(hash)) return undefined;
+    const groups: Slice[][] = [];
+    let room = -1;
+    hash.walk(0, Infinity, (name, value) => {
+      const bytes = name.length + value.length;
+      if (bytes > room) {
+        groups.push([]);
+        room = this.maxPieceBytes;
+      }
+      room -= bytes;
+      groups[groups.length - 1].push(this.prefixed(name), this.copy(value));
+    });
+    return groups;
+  }
+
+  private fits(hash: Hash): boolean {
+    let room = this.maxBytes;
+    let cursor = 0;
+    // Only one name can be empty.
+    if (hash.size - 1 > room) return false;
+    do {
+      cursor = hash.walk(cursor, 1, (name, value) => {
+        room -= name.length + value.length;
+      });
+    } while (cursor !== 0 && room >= 0);
+    return room >= 0;
   }
 
   private dump(entry: Entry): Slice | undefined {
-    const maxBytes = Math.max(MIN_SERIALISED_MEMORY, this.maxContentBytes * MAX_MEMORY_RATIO);
-    const mayFit = tableOf(entry).bytesOf(entry, maxBytes) <= maxBytes;
+    const pieces = Math.max(MIN_SERIALISED_PIECES, this.maxPieces * MAX_MEMORY_RATIO);
+    const maxMemory = Math.max(MIN_SERIALISED_MEMORY, this.maxPieceBytes * pieces);
+    const mayFit = tableOf(entry).bytesOf(entry, maxMemory) <= maxMemory;
     return mayFit ? Slice.of(dumpValue(entry, false)) : undefined;
   }
 

@@ -1,8 +1,8 @@
-import { bytes, integer, text, words } from '../../engine/settings/setting';
+import { bytes, integer, oneOf, text, words } from '../../engine/settings/setting';
 
 export const settings = {
   'expiry-stream': text({
-    summary: 'The stream that gets an entry for each key or field that expires, in its own database.',
+    summary: 'The stream that gets an entry for each key, field or member that expires, in its own database.',
     default: '',
     exposesKeys: true,
   }),
@@ -17,9 +17,21 @@ export const settings = {
     exposesKeys: true,
   }),
   'expiry-stream-max-content': bytes({
-    summary: "Larger content is left out of the expiry stream's entries.",
+    summary: "The most content in one of the expiry stream's entries. More is added in pieces.",
     default: 64 * 1024,
     exposesKeys: true,
     max: 64 * 1024 * 1024,
+  }),
+  'expiry-stream-max-pieces': integer({
+    summary: 'Content over this many times expiry-stream-max-content is left out of the expiry stream.',
+    default: 128,
+    exposesKeys: true,
+    min: 1,
+    max: 65_536,
+  }),
+  'expiry-stream-content': oneOf(['full', 'names'], {
+    summary: "Whether the expiry stream's entries hold last values, or only names.",
+    default: 'full',
+    exposesKeys: true,
   }),
 };
