@@ -87,6 +87,47 @@ export interface Snapshot {
   readonly now: number;
 }
 
+/** What last removed a key, or one of its members. */
+export interface Removal {
+  readonly cause: 'expired' | 'evicted' | 'deleted' | 'overwritten' | 'renamed' | 'flushed';
+  /** `database` is a flush or a swap of over 1,000 keys, among which this one may not have been. */
+  readonly removed: 'key' | 'member' | 'database';
+  /** The field or member that went last, up to its 64th byte. */
+  readonly member?: string;
+  /** Its length in bytes, if it was cut. */
+  readonly memberLength?: number;
+  /** Unix time in milliseconds. */
+  readonly time: number;
+  /** Of an expiry. */
+  readonly deadline?: number;
+  /** In lower case. Missing, as is the client, where the server acted by itself. */
+  readonly command?: string;
+  readonly clientId?: number;
+  readonly clientAddress?: string;
+  readonly clientName?: string;
+  readonly user?: string;
+}
+
+/** When a key, a field or a member is due. */
+export interface Deadline {
+  readonly key: string;
+  /** As `TYPE` replies. */
+  readonly type: string;
+  /** The field or member. Missing for the key's own deadline. */
+  readonly member?: string;
+  /** Unix time in milliseconds. */
+  readonly time: number;
+}
+
+export interface DeadlineOptions {
+  /** A glob that the key must match. */
+  readonly match?: string;
+  /** The most to return, which may be `Infinity`. Default: 10. */
+  readonly count?: number;
+  /** Only what is due within this many milliseconds. */
+  readonly withinMs?: number;
+}
+
 /** A Redis-compatible server in this process. It emits `command` for each request that a client sends. */
 export interface MayflyServer extends EventEmitter<{ command: [command: CommandEvent] }>, AsyncDisposable {
   /** The address to connect to: `127.0.0.1`, unless `bind` says otherwise. */
@@ -115,6 +156,10 @@ export interface MayflyServer extends EventEmitter<{ command: [command: CommandE
   call(command: string, ...args: Argument[]): Promise<ReplyOf<string>>;
   /** As {@link call}, with strings as bytes. */
   callBuffer(command: string, ...args: Argument[]): Promise<ReplyOf<Buffer>>;
+  /** `MAYFLY WHY`, in the database of {@link call}. Undefined if there is no record. */
+  why(key: string | Uint8Array): Promise<Removal | undefined>;
+  /** `MAYFLY DEADLINES`, in the database of {@link call}: what is due next, earliest first. */
+  deadlines(options?: DeadlineOptions): Promise<Deadline[]>;
   /** Resolves once the clients have had their replies and messages, and have nothing more to send. */
   settle(options?: QuietOptions): Promise<void>;
   /** Deletes all keys and functions, ends every fault and zeroes the statistics. Connections and settings stay. */

@@ -13,8 +13,11 @@ import { addressOf } from './address';
 import type {
   Argument,
   CommandEvent,
+  Deadline,
+  DeadlineOptions,
   MayflyServer,
   QuietOptions,
+  Removal,
   ReplyOf,
   ServerClock,
   Snapshot,
@@ -27,6 +30,7 @@ import { deleteEverything, restoreSnapshot, takeSnapshot } from './data';
 import { FaultControl } from './faults';
 import { configFrom, type ServerOptions } from './options';
 import { createPipe } from './pipe';
+import { askDeadlines, askWhy } from './seeing';
 
 const IN_PROCESS: Peer = { address: 'in-process:0', localAddress: 'in-process:0', isLocal: true };
 /** Reading it would be a tenth of each start. */
@@ -123,6 +127,14 @@ class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> 
   async callBuffer(...words: Argument[]): Promise<ReplyOf<Buffer>> {
     this.#assertOpen();
     return this.#caller.call(words, (bytes) => bytes);
+  }
+
+  why(key: string | Uint8Array): Promise<Removal | undefined> {
+    return askWhy(this.call.bind(this), key);
+  }
+
+  deadlines(options?: DeadlineOptions): Promise<Deadline[]> {
+    return askDeadlines(this.call.bind(this), options);
   }
 
   async settle(options?: QuietOptions): Promise<void> {
