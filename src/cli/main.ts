@@ -4,6 +4,13 @@ import { keepCompiledCode } from '../platform/process/compiled-code';
 import { ignoreHarmlessSignals } from '../platform/process/signals';
 import { fitV8ToOneCore } from './tuning';
 
+/** Each takes the words after its name, and returns the exit status. */
+const SUBCOMMANDS: Readonly<Record<string, (argv: string[]) => Promise<number>>> = {
+  cli: async (argv) => (await import('./client')).runClient(argv),
+  run: async (argv) => (await import('./run')).runWithServer(argv),
+  ttl: async (argv) => (await import('./ttl')).runTtlReport(argv),
+};
+
 function asksForUsage([first = '', ...rest]: readonly string[]): boolean {
   const asksForHelp =
     first.startsWith('-') && [first, ...rest].some((word) => word === '-h' || word === '--help');
@@ -13,11 +20,9 @@ function asksForUsage([first = '', ...rest]: readonly string[]): boolean {
 async function main(argv: string[]): Promise<void> {
   const [first, ...rest] = argv;
   keepCompiledCode();
-  if (first === 'cli' || first === 'run') {
+  if (Object.hasOwn(SUBCOMMANDS, first)) {
     (await import('./title')).showSubcommand(first);
-    const run =
-      first === 'cli' ? (await import('./client')).runClient : (await import('./run')).runWithServer;
-    process.exitCode = await run(rest);
+    process.exitCode = await SUBCOMMANDS[first](rest);
   } else if (asksForUsage(argv)) {
     (await import('./usage')).showUsage();
   } else {

@@ -8,6 +8,7 @@ Examples:
   mayflydb --port 6380 --save ''           another port, and no snapshots
   mayflydb redis.conf --loglevel warning   a flag overrides the file
   mayflydb cli -p 6380 get greeting        send one command
+  mayflydb ttl dump.rdb                    report on the TTLs in a file, or in a server
   mayflydb run -- npm test                 run tests, with the server's address in REDIS_URL`;
 
 const program: Command = new Command('mayflydb')
@@ -23,6 +24,10 @@ const program: Command = new Command('mayflydb')
   .action(() => program.help());
 
 program.command('cli').description('talk to a server, as redis-cli does').helpOption(false);
+program
+  .command('ttl')
+  .description('report what never expires, and when the rest falls due')
+  .helpOption(false);
 program.command('run').description('serve for as long as a command runs').helpOption(false);
 
 function describeSettings(): string {

@@ -1,10 +1,10 @@
 import { createInterface } from 'node:readline';
-import { CommanderError } from 'commander';
 import { splitWords } from '../../base/bytes/quoting';
+import { exitStatusOf } from './exit';
 import { toBytes } from './format';
 import { loadHistory, MAX_HISTORY_LINES, remember } from './history';
 import { complete, describe } from './manual';
-import { ClientError, type Options, parseArguments } from './options';
+import { type Options, parseArguments } from './options';
 import { connectTo, labelOf } from './remote';
 import { print, Session } from './session';
 
@@ -80,19 +80,9 @@ async function converse(options: Options, words: readonly string[]): Promise<num
 }
 
 /** `mayflydb cli`, given the arguments after those words. Returns the exit status. */
-export async function runClient(argv: string[]): Promise<number> {
-  // A reader such as `head` may leave before the output ends.
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error;
-    process.exit(0);
-  });
-  try {
+export function runClient(argv: string[]): Promise<number> {
+  return exitStatusOf(() => {
     const { options, words } = parseArguments(argv);
-    return await converse(options, words);
-  } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode;
-    if (!(error instanceof ClientError)) throw error;
-    process.stderr.write(`${error.message}\n`);
-    return 1;
-  }
+    return converse(options, words);
+  });
 }

@@ -12,13 +12,17 @@ export interface Target {
   readonly db?: string;
 }
 
-export interface Options extends Target {
+/** All that it takes to connect. */
+export interface Reach extends Target {
   readonly url?: string;
   readonly cacert?: string;
   readonly cert?: string;
   readonly key?: string;
   readonly sni?: string;
   readonly insecure?: boolean;
+}
+
+export interface Options extends Reach {
   readonly raw?: boolean;
   readonly exitCode?: boolean;
   readonly scan?: boolean;
@@ -34,10 +38,9 @@ function parsePort(text: string): number {
   throw new InvalidArgumentError(`A port is a number up to ${MAX_PORT}.`);
 }
 
-function commandLine(): Command {
-  return new Command('mayflydb cli')
-    .description('Runs one command, or those typed at a prompt or given on standard input.')
-    .argument('[command...]')
+export function withReachOptions(program: Command): Command {
+  return program
+    .exitOverride()
     .helpOption('--help', 'print this help')
     .option('-h, --host <host>', "the server's host (default: 127.0.0.1)")
     .option('-p, --port <port>', "the server's port (default: 6379)", parsePort)
@@ -51,23 +54,34 @@ function commandLine(): Command {
     .option('--cert <file>', "this client's certificate")
     .option('--key <file>', 'its private key')
     .option('--sni <host>', "the name that the server's certificate must have")
-    .option('--insecure', "accept any server's certificate")
+    .option('--insecure', "accept any server's certificate");
+}
+
+/** Flags override what the URL says. */
+export function withUrl<Flags extends Reach>(flags: Flags): Flags {
+  return { ...(flags.url !== undefined && parseUrl(flags.url)), ...flags };
+}
+
+function commandLine(): Command {
+  const program = new Command('mayflydb cli')
+    .description('Runs one command, or those typed at a prompt or given on standard input.')
+    .argument('[command...]');
+  return withReachOptions(program)
     .option('--scan', 'list the keys, with SCAN')
     .option('--pattern <glob>', 'the keys that --scan lists', '*')
     .option('--count <number>', 'about how many keys --scan asks for at a time', '1000')
     .option('--raw', 'print bare values, as when the output is not a terminal')
     .option('--no-raw', 'print types and quotes, as on a terminal')
     .option('-e, --exit-code', 'stop with status 1 at an error reply')
-    .passThroughOptions()
-    .exitOverride();
+    .passThroughOptions();
 }
 
-/** Flags override what the URL says. Throws a `CommanderError` once it has printed a mistake, or the help. */
+/** Throws a `CommanderError` once it has printed a mistake, or the help. */
 export function parseArguments(argv: string[]): { options: Options; words: string[] } {
   const program = commandLine().parse(argv, { from: 'user' });
   const flags = program.opts<Options>();
   if (flags.scan && program.args.length > 0) throw new ClientError('--scan takes no command; see --pattern');
-  return { options: { ...(flags.url !== undefined && parseUrl(flags.url)), ...flags }, words: program.args };
+  return { options: withUrl(flags), words: program.args };
 }
 
 /** The error does not repeat the URL, which may hold a password. */

@@ -3,16 +3,16 @@ import { readFileSync } from 'node:fs';
 import { connect, isIP, type Socket } from 'node:net';
 import { formatAddress } from '../../platform/network/peer';
 import { BadReply, type Reply, RespClient } from '../../resp/client';
-import { ClientError, type Options } from './options';
+import { ClientError, type Reach } from './options';
 
 const DEFAULT_HOST = '127.0.0.1';
 const DEFAULT_PORT = 6379;
 
-export function labelOf({ socket, host = DEFAULT_HOST, port = DEFAULT_PORT }: Options): string {
+export function labelOf({ socket, host = DEFAULT_HOST, port = DEFAULT_PORT }: Reach): string {
   return socket ?? formatAddress(host, port);
 }
 
-export async function connectTo(options: Options): Promise<RespClient> {
+export async function connectTo(options: Reach): Promise<RespClient> {
   try {
     const socket = await open(options);
     await once(socket, options.tls ? 'secureConnect' : 'connect');
@@ -26,7 +26,7 @@ export async function connectTo(options: Options): Promise<RespClient> {
   }
 }
 
-async function open(options: Options): Promise<Socket> {
+async function open(options: Reach): Promise<Socket> {
   const { socket, host = DEFAULT_HOST, port = DEFAULT_PORT, sni, insecure } = options;
   const address = socket ? { path: socket } : { host, port };
   if (!options.tls) return connect(address);
