@@ -211,7 +211,7 @@ export class Database {
   /** Reports, besides the change itself, that a key's whole value has given way to another. The types are codes. */
   overwritten(key: Slice, oldType: number, newType: number): void {
     const { hooks } = this.keyspace;
-    hooks.witness?.keyRemoved(this, key, Cause.Overwritten);
+    hooks.witness?.keyOverwritten(this, key);
     if (!hooks.event.active) return;
     this.publish(key, Event.Overwritten);
     if (oldType !== newType) this.publish(key, Event.TypeChanged);

@@ -20,30 +20,15 @@ interface Sighting {
 /** Makes one `Actor` for each client, and another only when its name or user changes. */
 export class Actors {
   private readonly sightings = new WeakMap<Client, Sighting>();
-  private last: Sighting | undefined = undefined;
 
   of(client: Client): Actor {
-    const { last } = this;
-    return last?.actor.id === client.id && stillHolds(last, client) ? last.actor : this.turnTo(client);
+    const { id, link, name, userName: user } = client;
+    const known = this.sightings.get(client);
+    if (known?.name === name && known.user === user) return known.actor;
+    const actor = { id, address: link?.address ?? '', name: cut(name), user: cut(user) };
+    this.sightings.set(client, { actor, name, user });
+    return actor;
   }
-
-  private turnTo(client: Client): Actor {
-    this.last = this.sightings.get(client);
-    if (!this.last || !stillHolds(this.last, client)) {
-      const { id, link, name, userName: user } = client;
-      this.last = {
-        actor: { id, address: link?.address ?? '', name: cut(name), user: cut(user) },
-        name,
-        user,
-      };
-      this.sightings.set(client, this.last);
-    }
-    return this.last.actor;
-  }
-}
-
-function stillHolds({ name, user }: Sighting, client: Client): boolean {
-  return name === client.name && user === client.userName;
 }
 
 /** Through bytes, since a substring would keep the whole string alive. */

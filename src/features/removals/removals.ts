@@ -1,14 +1,12 @@
 // What last removed each key, for as far back as two rings reach.
 //
 // Expiries and evictions have a ring of their own, so that the far more frequent overwrites and deletions cannot push
-// them out. An answer must be the key's last removal, never an earlier one that the other ring has kept longer. So
-// a client's removal is also written over the key's slot in the server's ring, and counts only for as long as that
-// ring has dropped nothing that came after it.
+// them out. A removal only appends to its ring, and all searching is left to the rare question. An answer must not be
+// an earlier removal that one ring has kept longer than the other: see `lastOf` and `carryOver`.
 
 import { Block, copyBytes } from '../../base/bytes/block';
-import { Slice } from '../../base/bytes/slice';
+import { Slice, UNHASHED } from '../../base/bytes/slice';
 import type { Int64 } from '../../base/numbers/int64';
-import { NO_DEADLINE } from '../../memory/deadline-heap';
 import type { Hasher } from '../../memory/hasher';
 import { NULL } from '../../memory/memory';
 import type { Database } from '../../store/database';
@@ -18,30 +16,53 @@ import type { KeyTable } from '../../store/key-table';
 import { Cause, type RemovalWitness } from '../../store/removals';
 import type { AclOffer } from '../offers/acl';
 import { Actors } from './actors';
+import { checkOf } from './check';
+import { ClientRing } from './client-ring';
 import type { Host } from './host';
-import { Extent, MAX_MEMBER_BYTES, NO_COMMAND, NO_SLOT, type Removal, RING_SLOTS, Ring } from './ring';
-import { IndexedRing } from './ring-index';
+import {
+  EXTENT_SHIFT,
+  Extent,
+  eventOf,
+  MAX_MEMBER_BYTES,
+  NO_COMMAND,
+  NO_SLOT,
+  type Removal,
+  RING_SLOTS,
+  Ring,
+} from './ring';
 
 /** A larger database that is flushed or swapped gets one slot for all of its keys. */
 const MAX_KEYS_NOTED_APART = 1000;
-const UNNAMED = -1;
+const OVERWRITE = Cause.Overwritten | (Extent.Key << EXTENT_SHIFT);
+
+/** Whether a deadline is behind the removal that is reported next. */
+enum Expiring {
+  No,
+  /** A command that came upon it is not to blame. */
+  Due,
+  Lapsed,
+}
 
 export class Removals implements RemovalWitness<Database> {
-  private byServer = new IndexedRing();
-  private byClients = new Ring();
   private readonly actors = new Actors();
+  private byServer = new Ring();
+  private byClients = new ClientRing(this.byServer, this.actors);
   private readonly hasher: Hasher;
-  /** What is known of the removal that is reported next: the deadline behind it, and a member's name. */
-  private deadline = NO_DEADLINE;
-  private isLapse = false;
-  private readonly memberStart = Block.allocate(MAX_MEMBER_BYTES);
-  private memberLength = UNNAMED;
+  private readonly dispatcher: Host['dispatcher'];
+  // What is known of the removal that is reported next.
+  private expiring = Expiring.No;
+  private deadline = 0;
+  private member: Slice | undefined = undefined;
+  private memberLength = 0;
+  /** For the start of a name that is freed before then. */
+  private readonly memberCopy = new Slice(Block.allocate(MAX_MEMBER_BYTES), 0, MAX_MEMBER_BYTES);
 
   constructor(
     readonly engine: Host,
     readonly acl: AclOffer,
   ) {
     this.hasher = engine.keyspace.storage.hasher;
+    this.dispatcher = engine.dispatcher;
   }
 
   start(): void {
@@ -58,109 +79,120 @@ export class Removals implements RemovalWitness<Database> {
   }
 
   clear(): void {
-    this.byServer = new IndexedRing();
-    this.byClients = new Ring();
+    this.byServer = new Ring();
+    this.byClients = new ClientRing(this.byServer, this.actors);
   }
 
-  lastOf(db: Database, key: Slice): Removal | undefined {
+  lastOf({ id }: Database, key: Slice): Removal | undefined {
     const { byServer, byClients } = this;
-    const hash = this.hasher.of(key);
-    const found = byServer.find(db.id, key, hash);
-    if (found !== NO_SLOT) return byServer.ring.read(found);
-    for (let age = 0; age < byClients.size; age++) {
-      const slot = byClients.slotOfAge(age);
-      const isOfAll = byClients.extentAt(slot) === Extent.Database;
-      if (isOfAll ? byClients.databaseAt(slot) === db.id : byClients.isOfKey(slot, db.id, key, hash)) {
-        const removal = byClients.read(slot);
-        return byServer.ring.taken - removal.stamp <= RING_SLOTS ? removal : undefined;
-      }
-    }
-    return undefined;
+    const [hash, check] = [this.hasher.of(key), checkOf(id, key)];
+    const servers = byServer.findNewest((slot) => byServer.isOfKey(slot, hash, check));
+    // The server's slots of the keys that went with a whole database were written over then.
+    const isOfAll = (slot: number): boolean =>
+      servers === NO_SLOT &&
+      byClients.extentAt(slot) === Extent.Database &&
+      byClients.databaseAt(slot) === id;
+    const clients = byClients.findNewest((slot) => byClients.isOfKey(slot, hash, check) || isOfAll(slot));
+    // With no slot of its own there, the key may still have been in any that the server's ring has dropped.
+    const after = servers === NO_SLOT ? byServer.count - RING_SLOTS - 1 : byServer.numberAt(servers);
+    if (clients !== NO_SLOT && byClients.stampAt(clients) > after) return byClients.read(clients);
+    return servers === NO_SLOT ? undefined : byServer.read(servers);
   }
 
   keyRemoved(db: Database, key: Slice, cause: Cause): void {
     this.record(db, key, cause, Extent.Key);
   }
 
-  noteMember({ block, start, length }: Slice): void {
-    copyBytes(block, start, this.memberStart, 0, Math.min(length, MAX_MEMBER_BYTES));
-    this.memberLength = length;
+  keyOverwritten(db: Database, key: Slice): void {
+    this.byClients.append(db, key, OVERWRITE, this.dispatcher.current);
+  }
+
+  noteMember(name: Slice): void {
+    this.member = name;
+    this.memberLength = name.length;
   }
 
   membersRemoved(db: Database, key: Slice, cause: Cause, wereLast: boolean): void {
-    const named = this.memberLength === UNNAMED ? 0 : Extent.Named;
-    this.record(db, key, cause, (wereLast ? Extent.Key : Extent.Members) | named);
-    this.memberLength = UNNAMED;
+    const { member } = this;
+    const ring = this.expiring === Expiring.No ? this.byClients : this.byServer;
+    const slot = this.record(
+      db,
+      key,
+      cause,
+      (wereLast ? Extent.Key : Extent.Members) | (member ? Extent.Named : 0),
+    );
+    if (member) ring.setMember(slot, member, this.memberLength);
+    this.member = undefined;
   }
 
-  private record(db: Database, key: Slice, cause: Cause, extent: Extent): void {
-    const { byServer } = this;
-    const hash = this.hasher.of(key);
-    if (this.deadline !== NO_DEADLINE) return this.recordExpiry(byServer.add(db.id, key, hash), extent);
-    if (cause !== Cause.Evicted) this.fill(this.byClients, this.takeClientSlot(db, key, hash), cause, extent);
-    const slot = cause === Cause.Evicted ? byServer.add(db.id, key, hash) : byServer.find(db.id, key, hash);
-    if (slot !== NO_SLOT) this.fill(byServer.ring, slot, cause, extent);
-  }
-
-  private takeClientSlot(db: Database, key: Slice, hash: number): number {
-    const { byClients } = this;
-    const slot = byClients.take();
-    byClients.setKey(slot, db.id, key, hash);
-    byClients.setStamp(slot, this.byServer.ring.taken);
+  /** Returns the slot. */
+  private record(db: Database, key: Slice, cause: Cause, extent: Extent): number {
+    if (key.hash === UNHASHED) this.hasher.of(key);
+    if (this.expiring !== Expiring.No || cause === Cause.Evicted)
+      return this.recordServers(db, key, cause, extent);
+    const slot = this.byClients.append(db, key, cause | (extent << EXTENT_SHIFT), this.dispatcher.current);
+    this.byClients.hasDeletions = true;
     return slot;
   }
 
-  /** A command that merely came upon what was due is not to blame. */
-  private recordExpiry(slot: number, extent: Extent): void {
-    const { ring } = this.byServer;
-    this.fill(ring, slot, Cause.Expired, extent);
-    ring.setStamp(slot, this.deadline);
-    if (!this.isLapse) ring.setAgent(slot, NO_COMMAND, undefined);
-    this.deadline = NO_DEADLINE;
-    this.isLapse = false;
-  }
-
-  private fill(ring: Ring, slot: number, cause: Cause, extent: Extent): void {
-    const { keyspace, dispatcher } = this.engine;
-    const client = dispatcher.current;
+  private recordServers(db: Database, key: Slice, cause: Cause, extent: Extent): number {
+    const { expiring } = this;
+    const client = expiring === Expiring.Due ? undefined : this.dispatcher.current;
     const command = client?.transaction?.running ?? client?.lastCommand;
-    ring.setEvent(slot, cause, extent, keyspace.now);
-    ring.setAgent(slot, command?.id ?? NO_COMMAND, client && this.actors.of(client));
-    if (extent & Extent.Named) ring.setMember(slot, this.memberStart, this.memberLength);
+    const event = eventOf(
+      expiring === Expiring.No ? cause : Cause.Expired,
+      extent,
+      command?.id ?? NO_COMMAND,
+    );
+    this.expiring = Expiring.No;
+    this.byClients.closeOccasion();
+    return this.byServer.add(
+      key.hash,
+      checkOf(db.id, key),
+      event,
+      db,
+      this.deadline,
+      client && this.actors.of(client),
+    );
   }
 
   private readonly keyExpiring = (_db: Database, _entry: Entry, deadline: number): void => {
+    this.expiring = Expiring.Due;
     this.deadline = deadline;
   };
 
   private readonly keyLapsing = (db: Database, entry: Entry, deadline: Int64): void => {
+    this.expiring = Expiring.Lapsed;
     this.deadline = Number(deadline);
-    this.isLapse = true;
     if (!entry.indexed) this.keyRemoved(db, entry.key, Cause.Expired);
   };
 
-  private readonly memberExpiring = (_db: Database, _entry: Entry, { name, deadline }: TimedMember): void => {
-    this.deadline = deadline;
-    this.noteMember(name);
+  private readonly memberExpiring = (db: Database, entry: Entry, { name, deadline }: TimedMember): void => {
+    this.keyExpiring(db, entry, deadline);
+    copyBytes(name.block, name.start, this.memberCopy.block, 0, Math.min(name.length, MAX_MEMBER_BYTES));
+    this.member = this.memberCopy;
+    this.memberLength = name.length;
   };
 
   private readonly memberLapsing = (db: Database, entry: Entry, member: TimedMember): void => {
     this.memberExpiring(db, entry, member);
-    this.isLapse = true;
+    this.expiring = Expiring.Lapsed;
   };
 
   private readonly replaced = (db: Database, previous: KeyTable, how: 'flush' | 'swap'): void => {
     const cause = how === 'flush' ? Cause.Flushed : Cause.Renamed;
     if (previous.size > MAX_KEYS_NOTED_APART) this.recordAll(db, previous, cause);
-    else previous.index.forEach((handle) => void this.keyRemoved(db, previous.open(handle).key, cause));
+    else if (previous.size > 0)
+      previous.index.forEach((handle) => void this.keyRemoved(db, previous.open(handle).key, cause));
   };
 
   private recordAll(db: Database, previous: KeyTable, cause: Cause): void {
-    this.fill(this.byClients, this.takeClientSlot(db, Slice.empty(), 0), cause, Extent.Database);
-    const { ring } = this.byServer;
-    for (let slot = 0; slot < ring.size; slot++) {
-      const wasThere = ring.databaseAt(slot) === db.id && previous.index.find(ring.hashAt(slot)) !== NULL;
-      if (wasThere) this.fill(ring, slot, cause, Extent.Database);
+    const { byServer } = this;
+    const removal = this.byClients.read(this.record(db, Slice.empty(), cause, Extent.Database));
+    for (let slot = 0; slot < byServer.size; slot++) {
+      const wasThere =
+        byServer.databaseAt(slot) === db.id && previous.index.find(byServer.hashAt(slot)) !== NULL;
+      if (wasThere) byServer.overwrite(slot, removal);
     }
   }
 }

@@ -1,12 +1,15 @@
-// The latest removals, in slots of one cache line. Writing one allocates nothing once the ring has grown.
+// The latest removals, in slots of 16 bytes. Writing one allocates nothing once the ring has grown. What a run of them
+// has in common, such as the time and the client, is kept once, as an occasion.
 //
-// A key is only ever compared, so a slot need not spell it: a long one is known by its length, its keyed hash and
-// the bytes at both of its ends.
+// A key is only ever compared, so a slot does not spell it. It has the key's hash, which is keyed with the server's
+// secret, and a second one of the key and its database: 64 bits in all.
 
-import { Block, copyBytes, EMPTY_BLOCK, equalBytes } from '../../base/bytes/block';
+import { Block, copyBytes, EMPTY_BLOCK } from '../../base/bytes/block';
 import { Slice } from '../../base/bytes/slice';
+import type { Database } from '../../store/database';
 import type { Cause } from '../../store/removals';
 import type { Actor } from './actors';
+import { type Occasion, Occasions } from './occasions';
 
 export const RING_SLOTS = 10_000;
 export const NO_SLOT = -1;
@@ -15,23 +18,22 @@ export const MAX_MEMBER_BYTES = 64;
 const FIRST_SLOTS = 16;
 const GROWTH = 4;
 
-const SLOT_BYTES = 64;
-const KEY_BYTES = 32;
-const END_BYTES = KEY_BYTES / 2;
+/** The words of a slot. */
+export enum Word {
+  Hash,
+  Check,
+  /** The cause, the extent and the command, from the low bits up. */
+  Event,
+  Occasion,
+  Count,
+}
+
+export const EXTENT_SHIFT = 8;
+export const COMMAND_SHIFT = 16;
+const BYTE = 0xff;
+
 const MEMBER_LENGTH_BYTES = 4;
 const MEMBER_SLOT_BYTES = MEMBER_LENGTH_BYTES + MAX_MEMBER_BYTES;
-
-enum At {
-  Time = 0,
-  Stamp = 8,
-  Hash = 16,
-  KeyLength = 20,
-  Database = 24,
-  Command = 28,
-  Cause = 30,
-  Extent = 31,
-  Key = 32,
-}
 
 /** What went, as bits. */
 export enum Extent {
@@ -43,123 +45,140 @@ export enum Extent {
   Named = 1 << 2,
 }
 
-export const NO_COMMAND = 0xffff;
+export const NO_COMMAND = -1;
+
+export function eventOf(cause: Cause, extent: Extent, commandId: number): number {
+  return cause | (extent << EXTENT_SHIFT) | (commandId << COMMAND_SHIFT);
+}
 
 /** What a slot says. */
-export interface Removal {
+export interface Removal extends Occasion {
   readonly cause: Cause;
   readonly extent: Extent;
-  readonly time: number;
-  /** An expiry's deadline. In the clients' ring, how many slots the server's had taken by then. */
-  readonly stamp: number;
   readonly commandId: number;
-  readonly actor: Actor | undefined;
   readonly member: { readonly start: Slice; readonly length: number } | undefined;
 }
 
 export class Ring {
-  capacity = 0;
-  /** How many removals it has ever had. */
-  taken = 0;
-  private next = 0;
-  private slots = EMPTY_BLOCK;
+  /** There is room for as many as there are slots. */
+  protected readonly occasions: Occasions = new Occasions();
+  private laps = 0;
+  protected capacity = 0;
+  protected next = 0;
+  protected words = new Int32Array(0);
   /** Apart, since many servers never remove a member. */
   private members = EMPTY_BLOCK;
-  private readonly actors: (Actor | undefined)[] = [];
+
+  /** How many removals it has ever had. */
+  get count(): number {
+    return this.laps * RING_SLOTS + this.next;
+  }
 
   /** How many slots are in use. */
   get size(): number {
-    return Math.min(this.taken, RING_SLOTS);
+    return Math.min(this.count, RING_SLOTS);
   }
 
-  /** Returns a free slot or the oldest, with its content still there. */
-  take(): number {
+  /** Grows, or starts another lap. */
+  protected makeRoom(): void {
+    if (this.capacity === RING_SLOTS) {
+      this.laps++;
+      this.next = 0;
+      return;
+    }
+    const { words } = this;
+    this.capacity = Math.min(Math.max(FIRST_SLOTS, this.capacity * GROWTH), RING_SLOTS);
+    this.words = new Int32Array(this.capacity * Word.Count);
+    this.words.set(words);
+    this.occasions.grow(this.capacity);
+  }
+
+  /** Takes a removal with an occasion of its own, and returns its slot. */
+  add(
+    hash: number,
+    check: number,
+    event: number,
+    db: Database,
+    stamp: number,
+    actor: Actor | undefined,
+  ): number {
     if (this.next === this.capacity) this.makeRoom();
-    this.taken++;
-    return this.next++;
+    const { words, next: slot } = this;
+    const at = this.next++ * Word.Count;
+    words[at + Word.Hash] = hash;
+    words[at + Word.Check] = check;
+    words[at + Word.Event] = event;
+    words[at + Word.Occasion] = slot;
+    this.occasions.set(slot, db.id, db.keyspace.now, stamp, actor);
+    return slot;
   }
 
-  /** 0 is the newest. */
-  slotOfAge(age: number): number {
-    return (this.next - 1 - age + this.size) % this.size;
+  /** `start` has at least as much of the name as is kept. */
+  setMember(slot: number, { block, start }: Slice, length: number): void {
+    const at = slot * MEMBER_SLOT_BYTES;
+    if (at >= this.members.size) this.growMembers();
+    this.members.setInt32(at, length, true);
+    copyBytes(block, start, this.members, at + MEMBER_LENGTH_BYTES, Math.min(length, MAX_MEMBER_BYTES));
   }
 
-  setKey(slot: number, db: number, { block, start, length }: Slice, hash: number): void {
-    const { slots } = this;
-    const at = slot * SLOT_BYTES;
-    slots.setInt32(at + At.Hash, hash, true);
-    slots.setInt32(at + At.KeyLength, length, true);
-    slots.setInt32(at + At.Database, db, true);
-    copyBytes(block, start, slots, at + At.Key, length > KEY_BYTES ? END_BYTES : length);
-    if (length > KEY_BYTES)
-      copyBytes(block, start + length - END_BYTES, slots, at + At.Key + END_BYTES, END_BYTES);
-  }
-
-  isOfKey(slot: number, db: number, { block, start, length }: Slice, hash: number): boolean {
-    const { slots } = this;
-    const at = slot * SLOT_BYTES;
-    if (this.hashAt(slot) !== hash || this.databaseAt(slot) !== db) return false;
-    if (slots.getInt32(at + At.KeyLength, true) !== length) return false;
-    if (length <= KEY_BYTES) return equalBytes(block, start, slots, at + At.Key, length);
-    return (
-      equalBytes(block, start, slots, at + At.Key, END_BYTES) &&
-      equalBytes(block, start + length - END_BYTES, slots, at + At.Key + END_BYTES, END_BYTES)
-    );
+  /** How many removals came before the one in this slot. */
+  numberAt(slot: number): number {
+    return this.count - 1 - ((this.next - 1 - slot + RING_SLOTS) % RING_SLOTS);
   }
 
   hashAt(slot: number): number {
-    return this.slots.getInt32(slot * SLOT_BYTES + At.Hash, true);
+    return this.words[slot * Word.Count + Word.Hash];
+  }
+
+  checkAt(slot: number): number {
+    return this.words[slot * Word.Count + Word.Check];
   }
 
   databaseAt(slot: number): number {
-    return this.slots.getInt32(slot * SLOT_BYTES + At.Database, true);
+    return this.occasions.databaseAt(this.words[slot * Word.Count + Word.Occasion]);
+  }
+
+  causeAt(slot: number): Cause {
+    return this.words[slot * Word.Count + Word.Event] & BYTE;
   }
 
   extentAt(slot: number): Extent {
-    return this.slots.getUint8(slot * SLOT_BYTES + At.Extent);
+    return (this.words[slot * Word.Count + Word.Event] >> EXTENT_SHIFT) & BYTE;
   }
 
-  setEvent(slot: number, cause: Cause, extent: Extent, time: number): void {
-    const { slots } = this;
-    const at = slot * SLOT_BYTES;
-    slots.setFloat64(at + At.Time, time, true);
-    slots.setUint8(at + At.Cause, cause);
-    slots.setUint8(at + At.Extent, extent);
+  stampAt(slot: number): number {
+    return this.occasions.stampAt(this.words[slot * Word.Count + Word.Occasion]);
   }
 
-  setAgent(slot: number, commandId: number, actor: Actor | undefined): void {
-    this.slots.setUint16(slot * SLOT_BYTES + At.Command, commandId, true);
-    if (this.actors[slot] !== actor) this.actors[slot] = actor;
+  isOfKey(slot: number, hash: number, check: number): boolean {
+    return this.hashAt(slot) === hash && this.checkAt(slot) === check;
   }
 
-  setStamp(slot: number, stamp: number): void {
-    this.slots.setFloat64(slot * SLOT_BYTES + At.Stamp, stamp, true);
+  findNewest(passes: (slot: number) => boolean): number {
+    for (let slot = this.next - 1; slot >= 0; slot--) if (passes(slot)) return slot;
+    for (let slot = this.size - 1; slot >= this.next; slot--) if (passes(slot)) return slot;
+    return NO_SLOT;
   }
 
-  /** `start` has as much of the name as is kept. */
-  setMember(slot: number, start: Block, length: number): void {
-    const at = slot * MEMBER_SLOT_BYTES;
-    if (at >= this.members.size) this.members = enlarged(this.members, this.capacity * MEMBER_SLOT_BYTES);
-    this.members.setInt32(at, length, true);
-    copyBytes(start, 0, this.members, at + MEMBER_LENGTH_BYTES, Math.min(length, MAX_MEMBER_BYTES));
+  /** For a slot that has its occasion to itself. */
+  overwrite(slot: number, { cause, extent, commandId, member, db, time, stamp, actor }: Removal): void {
+    this.words[slot * Word.Count + Word.Event] = eventOf(cause, extent, commandId);
+    this.occasions.set(this.words[slot * Word.Count + Word.Occasion], db, time, stamp, actor);
+    if (member) this.setMember(slot, member.start, member.length);
   }
 
   read(slot: number): Removal {
-    const { slots } = this;
-    const at = slot * SLOT_BYTES;
-    const extent = this.extentAt(slot);
     return {
-      cause: slots.getUint8(at + At.Cause),
-      extent,
-      time: slots.getFloat64(at + At.Time, true),
-      stamp: slots.getFloat64(at + At.Stamp, true),
-      commandId: slots.getUint16(at + At.Command, true),
-      actor: this.actors[slot],
-      member: extent & Extent.Named ? this.memberAt(slot) : undefined,
+      cause: this.causeAt(slot),
+      extent: this.extentAt(slot),
+      commandId: this.words[slot * Word.Count + Word.Event] >> COMMAND_SHIFT,
+      member: this.memberAt(slot),
+      ...this.occasions.read(this.words[slot * Word.Count + Word.Occasion]),
     };
   }
 
   private memberAt(slot: number): Removal['member'] {
+    if (!(this.extentAt(slot) & Extent.Named)) return undefined;
     const at = slot * MEMBER_SLOT_BYTES;
     const length = this.members.getInt32(at, true);
     return {
@@ -168,19 +187,9 @@ export class Ring {
     };
   }
 
-  private makeRoom(): void {
-    if (this.capacity === RING_SLOTS) {
-      this.next = 0;
-      return;
-    }
-    this.capacity = Math.min(Math.max(FIRST_SLOTS, this.capacity * GROWTH), RING_SLOTS);
-    this.slots = enlarged(this.slots, this.capacity * SLOT_BYTES);
-    while (this.actors.length < this.capacity) this.actors.push(undefined);
+  private growMembers(): void {
+    const { bytes } = this.members;
+    this.members = new Block(Buffer.alloc(this.capacity * MEMBER_SLOT_BYTES));
+    this.members.bytes.set(bytes);
   }
-}
-
-function enlarged(old: Block, bytes: number): Block {
-  const block = new Block(Buffer.alloc(bytes));
-  block.bytes.set(old.bytes);
-  return block;
 }
