@@ -270,7 +270,7 @@ describe('A damaged log', () => {
     ['', 'names no file'],
     ['file appendonly.aof.1.incr.aof seq 1\n', 'line 1 is not of the form'],
     ['file ../dump.rdb seq 1 type b\n', 'another folder'],
-    ['file gone seq 1 type b\n', 'the manifest names it, but it is missing'],
+    ['file gone seq 1 type b\n', 'gone: it is missing'],
   ])('with the manifest %j stops the start', async (content, problem) => {
     const settings = logWith(whole);
     const path = join(folderOf(settings), 'appendonly.aof.manifest');
