@@ -17,7 +17,7 @@ export const ROWS_HEADER_BYTES = 12;
 const MAX_SPARSENESS = 6;
 const MIN_SPARE_BYTES = 256;
 
-// These three read a header without the cost of a view.
+// These work on a header without the cost of a view.
 
 export function rowsHandle(home: Block, headerAt: number): Handle {
   return home.getInt32(headerAt + ROWS_HANDLE_AT, true);
@@ -30,6 +30,12 @@ export function rowsLength(home: Block, headerAt: number): number {
 /** Where the first row is in the slot's block. */
 export function rowsStart(home: Block, headerAt: number): number {
   return offsetOf(rowsHandle(home, headerAt)) + home.getInt32(headerAt + HEAD_ROOM_AT, true);
+}
+
+/** Another row must be left. Unlike `Rows.remove`, it never gives memory back. */
+export function dropFirstRow(home: Block, headerAt: number, rowBytes: number): void {
+  home.setInt32(headerAt + HEAD_ROOM_AT, home.getInt32(headerAt + HEAD_ROOM_AT, true) + rowBytes, true);
+  home.setInt32(headerAt + LENGTH_AT, rowsLength(home, headerAt) - 1, true);
 }
 
 /** A view, which remembers the header: once another view has changed the rows, `open` this one again. */

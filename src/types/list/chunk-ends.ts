@@ -7,7 +7,9 @@ import type { Prefetcher } from '../../memory/prefetcher';
 import type { Entry } from '../../store/entries/entry';
 import { rowsHandle, rowsLength, rowsStart } from '../../store/rows/rows';
 import { addToTotals, Row } from './chunk-directory';
-import { extendRun, LINK_BYTES, readEnd, shortenRun } from './run';
+import { extendRun, LINK_BYTES, readEnd, shortenRun, storedBytes, tagOf } from './run';
+
+const MAX_USUAL_BYTES = 4096;
 
 function rowsBlock({ storage, block, valueStart }: Entry): Block {
   return storage.memory.block(rowsHandle(block, valueStart));
@@ -29,14 +31,10 @@ function moveEnd(rows: Block, row: number, atHead: boolean, link: number, change
   rows.setInt32(row + Row.Position, rows.getInt32(row + Row.Position, true) - change, true);
 }
 
-/** `step` is the element's bytes with a link. Returns false if the chunk at that end has no room for them. */
-export function pushIfRoom(
-  entry: Entry,
-  atHead: boolean,
-  step: number,
-  tag: number,
-  element: Slice,
-): boolean {
+/** Returns false if the chunk at that end has no room for the element. */
+export function pushIfRoom(entry: Entry, atHead: boolean, element: Slice): boolean {
+  const tag = tagOf(element);
+  const step = LINK_BYTES + storedBytes(tag, element.length);
   const { memory } = entry.storage;
   const rows = rowsBlock(entry);
   const row = endRow(entry, atHead);
@@ -61,8 +59,8 @@ export function peekEnd(entry: Entry, atHead: boolean, digitBlock: Block): Slice
   );
 }
 
-/** Returns whether the chunk needs tidying: it is empty, or the element was longer than `usualBytes`. */
-export function popEnd(entry: Entry, atHead: boolean, usualBytes: number): boolean {
+/** Returns whether the chunk needs tidying: it is empty, or the element was unusually long. */
+export function popEnd(entry: Entry, atHead: boolean): boolean {
   const rows = rowsBlock(entry);
   const row = endRow(entry, atHead);
   const chunk = rows.getInt32(row + Row.Handle, true);
@@ -71,7 +69,7 @@ export function popEnd(entry: Entry, atHead: boolean, usualBytes: number): boole
   const inner = atHead ? link + step : link - step;
   moveEnd(rows, row, atHead, inner, -1);
   addToTotals(entry, -step, -1);
-  return step > usualBytes || inner === endLink(rows, row, !atHead);
+  return step > MAX_USUAL_BYTES || inner === endLink(rows, row, !atHead);
 }
 
 /** The rows at both ends in pass 0, and the elements there in pass 1; see `ValueType.prefetch`. */

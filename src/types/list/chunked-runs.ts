@@ -71,9 +71,8 @@ export class ChunkedRuns implements RunStore {
   }
 
   push(atHead: boolean, element: Slice): void {
-    const tag = tagOf(element);
-    const step = LINK_BYTES + storedBytes(tag, element.length);
-    while (!pushIfRoom(this.entry, atHead, step, tag, element)) this.addEndChunk(atHead, step);
+    while (!pushIfRoom(this.entry, atHead, element))
+      this.addEndChunk(atHead, LINK_BYTES + storedBytes(tagOf(element), element.length));
   }
 
   peek(atHead: boolean, digitBlock: Block): Slice {
@@ -81,7 +80,11 @@ export class ChunkedRuns implements RunStore {
   }
 
   pop(atHead: boolean): void {
-    if (!popEnd(this.entry, atHead, SMALL_CHUNK_BYTES)) return;
+    if (popEnd(this.entry, atHead)) this.tidyEnd(atHead);
+  }
+
+  /** After a `popEnd` that asks for it. */
+  tidyEnd(atHead: boolean): void {
     const chunk = this.endChunk(atHead);
     this.tidy(chunk, chunk + 1);
   }

@@ -9,6 +9,8 @@ const LISTPACK_EXTRA_BYTES = 6;
 const SMALLEST_PACKED_BYTES = 4096;
 const MAX_DOUBLINGS = 4;
 const COUNTED_PACKED_BYTES = 8192;
+/** Under any setting. */
+export const MAX_LISTPACK_BYTES: number = SMALLEST_PACKED_BYTES << MAX_DOUBLINGS;
 
 /** Whether so many elements in a run of so many bytes are within the limit, or with `halvings` 1 within half of it. */
 export function fitsListpack(storage: Storage, size: number, runBytes: number, halvings: 0 | 1): boolean {

@@ -27,6 +27,10 @@ const TRAVEL_SHIFT = 4;
 const MAX_EXCESS_BYTES = 128;
 const MAX_ROOM_BYTES = MAX_INLINE_BYTES - INLINE_HEADER_BYTES;
 
+export function inlineSizeOf({ block, valueStart }: Entry): number {
+  return block.getUint16(valueStart, true);
+}
+
 export class InlineRun implements RunStore {
   constructor(private readonly entry: Entry) {}
 
@@ -39,7 +43,7 @@ export class InlineRun implements RunStore {
   }
 
   get size(): number {
-    return this.entry.block.getUint16(this.entry.valueStart, true);
+    return inlineSizeOf(this.entry);
   }
 
   get runBytes(): number {

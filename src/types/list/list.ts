@@ -4,11 +4,12 @@ import type { Entry } from '../../store/entries/entry';
 import { FIRST_TYPE_FLAG, OWNS_SLOTS } from '../../store/entries/entry-layout';
 import { dropValue } from '../../store/entries/slots';
 import type { Value } from '../../store/entries/value-type';
-import { visitChunkSlots } from './chunk-directory';
+import { runBytesOf, sizeOf, visitChunkSlots } from './chunk-directory';
+import { peekEnd, popEnd, pushIfRoom } from './chunk-ends';
 import { ChunkedRuns } from './chunked-runs';
 import { insertElement, removeElements, replaceElement } from './edits';
-import { fitsListpack } from './encoding';
-import { INLINE_HEADER_BYTES, InlineRun } from './inline-run';
+import { fitsListpack, MAX_LISTPACK_BYTES } from './encoding';
+import { INLINE_HEADER_BYTES, InlineRun, inlineSizeOf } from './inline-run';
 import { Wanted } from './run';
 import type { RunStore } from './run-store';
 
@@ -19,6 +20,7 @@ export enum End {
 
 /** Redis would hold it as a quicklist. The real form is chunks if the entry owns slots, and otherwise one run. */
 const QUICKLIST = FIRST_TYPE_FLAG;
+const LARGE = QUICKLIST | OWNS_SLOTS;
 
 const MAX_INLINE_RUN_BYTES = 8192;
 /** Half as much, so that a list that hovers around the limit is not converted back and forth. */
@@ -28,22 +30,22 @@ const MAX_HELD_BYTES = 64 * 1024;
 
 /** Elements in order. Indexes count from 0 at the head and must be in range; no argument may be a slice of this list. */
 export class List implements Value {
-  private store: RunStore;
+  /** Work at the ends of a large list does without it. */
+  private opened: RunStore | undefined = undefined;
 
-  constructor(readonly entry: Entry) {
-    this.store = entry.flags & OWNS_SLOTS ? new ChunkedRuns(entry) : new InlineRun(entry);
-  }
+  constructor(readonly entry: Entry) {}
 
   get encoding(): string {
     return this.entry.flags & QUICKLIST ? 'quicklist' : 'listpack';
   }
 
   get size(): number {
-    return this.store.size;
+    const { entry } = this;
+    return entry.flags & OWNS_SLOTS ? sizeOf(entry) : inlineSizeOf(entry);
   }
 
   get isSpent(): boolean {
-    return this.store.size === 0;
+    return this.size === 0;
   }
 
   /** The slice is good until any value is next read or written. */
@@ -117,17 +119,25 @@ export class List implements Value {
   }
 
   push(end: End, element: Slice): void {
+    if (this.isLarge && pushIfRoom(this.entry, end === End.Head, element)) return;
     this.beforeAdding(element);
     this.store.push(end === End.Head, element);
   }
 
   /** The element at an end. The slice is good until this list is written, or any value is read. */
   peek(end: End): Slice {
-    return this.store.peek(end === End.Head, this.entry.storage.digitBlock);
+    const { entry } = this;
+    const { digitBlock } = entry.storage;
+    if (entry.flags & OWNS_SLOTS) return peekEnd(entry, end === End.Head, digitBlock);
+    return this.store.peek(end === End.Head, digitBlock);
   }
 
   pop(end: End): void {
-    this.store.pop(end === End.Head);
+    const { entry } = this;
+    const atHead = end === End.Head;
+    if (!(entry.flags & OWNS_SLOTS)) this.store.pop(atHead);
+    else if (popEnd(entry, atHead)) (this.store as ChunkedRuns).tidyEnd(atHead);
+    else if (runBytesOf(entry) > MAX_LISTPACK_BYTES) return;
     this.afterRemoving();
   }
 
@@ -178,10 +188,21 @@ export class List implements Value {
     return count;
   }
 
+  private get store(): RunStore {
+    const { entry } = this;
+    this.opened ??= entry.flags & OWNS_SLOTS ? new ChunkedRuns(entry) : new InlineRun(entry);
+    return this.opened;
+  }
+
+  /** Whether more elements change neither its form nor its encoding. */
+  private get isLarge(): boolean {
+    return (this.entry.flags & LARGE) === LARGE;
+  }
+
   private beforeAdding(element: Slice): void {
+    if (this.isLarge) return;
     const { entry, store } = this;
     const { flags } = entry;
-    if (flags & QUICKLIST && flags & OWNS_SLOTS) return;
     const bytes = store.runBytes + element.length;
     // Redis counts the new element without the byte that `fitsListpack` adds for each.
     if (!fitsListpack(entry.storage, store.size + 1, bytes - 1, 0)) entry.flags = flags | QUICKLIST;
@@ -200,7 +221,7 @@ export class List implements Value {
   }
 
   private split({ content, size }: InlineRun): void {
-    this.store = ChunkedRuns.around(this.entry, content, size);
+    this.opened = ChunkedRuns.around(this.entry, content, size);
     this.entry.flags |= OWNS_SLOTS;
   }
 
@@ -212,6 +233,6 @@ export class List implements Value {
     chunks.joinInto(run.block);
     dropValue(entry, { visitSlots: visitChunkSlots }, INLINE_HEADER_BYTES + run.length);
     entry.flags = flags & ~OWNS_SLOTS;
-    this.store = InlineRun.around(entry, run, size);
+    this.opened = InlineRun.around(entry, run, size);
   }
 }

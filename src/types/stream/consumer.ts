@@ -2,7 +2,7 @@ import type { Block } from '../../base/bytes/block';
 import type { Slice } from '../../base/bytes/slice';
 import type { Handle, Memory } from '../../memory/memory';
 import { ID_BYTES } from './id';
-import { ID_TABLE_BYTES, IdTable, tableSize } from './id-table';
+import { ID_TABLE_BYTES, IdTable, removeFirst, tableSize } from './id-table';
 import { nameOf, recordOf } from './roster';
 
 /** For `Consumer.activeAt`, until it has been given an entry. */
@@ -52,6 +52,11 @@ export class Consumer {
 
   get pendingCount(): number {
     return tableSize(this.block, this.at + PENDING_AT);
+  }
+
+  /** Of its pending IDs. Only its group may. */
+  removeFirstId(): void {
+    removeFirst(this.memory, ID_BYTES, this.block, this.at + PENDING_AT);
   }
 
   /** The IDs of its pending entries. Only its group changes them. */

@@ -9,7 +9,7 @@ import { putInt64 } from '../../store/rdb/writer';
 import type { SlotWalk } from '../../store/rows/slot-walk';
 import { CONSUMER_BYTES, Consumer, NEVER } from './consumer';
 import { ID_BYTES, StreamId } from './id';
-import { ID_TABLE_BYTES, IdTable, tableSize } from './id-table';
+import { ID_TABLE_BYTES, IdTable, peekFirst, removeFirst, tableSize } from './id-table';
 import { describePending, ownerAt, PENDING_BYTES, type Pending, RELEASED, writePending } from './pending';
 import { enqueue, openQueue, queuedAfter, queueKeyOf } from './pending-queue';
 import { NOBODY, nameOf, ROSTER_BYTES, Roster, recordOf } from './roster';
@@ -176,12 +176,12 @@ export class Group {
 
   /** Returns whether the entry was pending. */
   acknowledge(id: StreamId): boolean {
-    const table = this.openPending();
-    if (!table.findToChange(id)) return false;
-    const owner = ownerAt(table);
-    if (owner >= 0 && !this.keepsTimes) this.findOwned(owner, id).remove();
-    else this.unlist(describePending(table));
-    table.remove();
+    const { memory } = this.storage;
+    const owner = peekFirst(memory, this.block, this.at + PENDING_AT, id) ?? NOBODY;
+    if (owner < 0 || this.keepsTimes) return this.removePending(id);
+    // The group's first is its owner's first too.
+    this.consumerAt(owner).removeFirstId();
+    removeFirst(memory, PENDING_BYTES, this.block, this.at + PENDING_AT);
     return true;
   }
 
@@ -241,9 +241,15 @@ export class Group {
     writePending(table, keepsTicket ? { ...pending, ticket: previous.ticket } : pending);
   }
 
-  private unlist(pending: Pending): void {
-    this.findListed(pending)?.remove();
-    if (this.keepsTimes) this.retime(pending, undefined);
+  private removePending(id: StreamId): boolean {
+    const table = this.openPending();
+    if (!table.findToChange(id)) return false;
+    const owner = ownerAt(table);
+    const list = owner >= 0 ? this.findOwned(owner, id) : this.findListed(describePending(table));
+    list?.remove();
+    if (this.keepsTimes) this.retime(describePending(table), undefined);
+    table.remove();
+    return true;
   }
 
   /** The table that lists the entry, ready to remove it from. */

@@ -6,7 +6,15 @@
 
 import type { Block } from '../../base/bytes/block';
 import type { Memory } from '../../memory/memory';
-import { ROWS_HANDLE_AT, ROWS_HEADER_BYTES, Rows, rowsLength } from '../../store/rows/rows';
+import {
+  dropFirstRow,
+  ROWS_HANDLE_AT,
+  ROWS_HEADER_BYTES,
+  Rows,
+  rowsHandle,
+  rowsLength,
+  rowsStart,
+} from '../../store/rows/rows';
 import type { SlotWalk } from '../../store/rows/slot-walk';
 import { countBelow, ID_BYTES, StreamId } from './id';
 
@@ -19,9 +27,49 @@ const DIRECTORY_ROW_BYTES = ID_BYTES + ROWS_HEADER_BYTES;
 const CHUNK_RECORDS = 128;
 /** After this many chunks, each new one starts at its full size. */
 const MIN_CHUNKS_TO_RESERVE = 4;
+/** A chunk that drains from its start is looked at for memory to give back once in this many records. */
+const DRAIN_STRIDE = 16;
 
 export function tableSize(home: Block, headerAt: number): number {
   return home.getInt32(headerAt, true);
+}
+
+// Most entries are acknowledged in the order that they came, so these work at a table's start without views.
+
+function firstChunkHome(memory: Memory, home: Block, headerAt: number): Block {
+  const directoryAt = headerAt + DIRECTORY_AT;
+  return rowsLength(home, directoryAt) > 0 ? memory.block(rowsHandle(home, directoryAt)) : home;
+}
+
+function firstChunkAt(home: Block, headerAt: number): number {
+  const directoryAt = headerAt + DIRECTORY_AT;
+  return rowsLength(home, directoryAt) > 0
+    ? rowsStart(home, directoryAt) + ID_BYTES
+    : headerAt + LAST_CHUNK_AT;
+}
+
+/** The first 32 bits after the ID of the first record, if that has this ID. */
+export function peekFirst(memory: Memory, home: Block, headerAt: number, id: StreamId): number | undefined {
+  const chunkHome = firstChunkHome(memory, home, headerAt);
+  const chunkAt = firstChunkAt(home, headerAt);
+  if (rowsLength(chunkHome, chunkAt) === 0) return undefined;
+  const block = memory.block(rowsHandle(chunkHome, chunkAt));
+  const at = rowsStart(chunkHome, chunkAt);
+  return id.compareAt(block, at) === 0 ? block.getInt32(at + ID_BYTES, true) : undefined;
+}
+
+/** There must be a record. It never fails. */
+export function removeFirst(memory: Memory, recordBytes: number, home: Block, headerAt: number): void {
+  const chunkHome = firstChunkHome(memory, home, headerAt);
+  const chunkAt = firstChunkAt(home, headerAt);
+  if (rowsLength(chunkHome, chunkAt) % DRAIN_STRIDE === 1) {
+    const table = new IdTable(memory, recordBytes, home, headerAt);
+    table.first(StreamId.MIN);
+    table.remove();
+  } else {
+    dropFirstRow(chunkHome, chunkAt, recordBytes);
+    home.setInt32(headerAt, tableSize(home, headerAt) - 1, true);
+  }
 }
 
 /** A view that stands at one record, or between two. It is good until another view changes the table. */
@@ -94,8 +142,9 @@ export class IdTable {
    * it did. If memory runs out, the records are as they were.
    */
   add(id: StreamId): boolean {
-    if (this.findToChange(id)) return false;
     const { records } = this;
+    if (this.isBeyondLast(id)) this.position = records.length;
+    else if (this.findToChange(id)) return false;
     if (records.length >= CHUNK_RECORDS) this.split(id);
     records.unshare();
     const at = records.insert(this.position);
@@ -128,6 +177,13 @@ export class IdTable {
   visitSlots(walk: SlotWalk, cursor: number): number {
     if (cursor === 0) this.records.visitSlot(walk.visitShareable);
     return walk.handlesIn(this.directory, ID_BYTES + ROWS_HANDLE_AT, cursor);
+  }
+
+  /** Whether the view is in the last chunk, and that ends below the ID. */
+  private isBeyondLast(id: StreamId): boolean {
+    const { records } = this;
+    if (records.length === 0 || this.chunk !== (this.earlier?.length ?? 0)) return false;
+    return id.compareAt(records.block, records.at(records.length - 1)) > 0;
   }
 
   private get directory(): Rows {

@@ -7,7 +7,7 @@ import type { IdTable } from './id-table';
 /** The owner of an entry that XNACK has given back to its group. */
 export const RELEASED = -2;
 
-// The record, after its ID.
+// The record, after its ID. The owner is first, for `peekFirst`.
 const OWNER_AT = ID_BYTES;
 const DELIVERED_AT = OWNER_AT + 4;
 const TICKET_AT = DELIVERED_AT + 8;

@@ -9,7 +9,7 @@ import type { Group } from '../group';
 import { StreamId } from '../id';
 import { idleMs, RELEASED } from '../pending';
 import { STREAM } from '../type';
-import { readEnd, readIds, readStart } from './ids';
+import { readEnd, readId, readIds, readStart } from './ids';
 import { noSuchKeyOrGroup } from './membership';
 import { replyWithId, replyWithOwner, replyWithPending } from './replies';
 
@@ -20,9 +20,9 @@ export const xack = command({
   run({ db, reply }, args) {
     const group = db.write(args.key(1), STREAM)?.group(args.bytes(2));
     if (!group) return reply.integer(0);
-    const ids = readIds(args, 3);
     let acknowledged = 0;
-    for (let i = 0; i < ids.length; i++) if (group.acknowledge(ids[i])) acknowledged++;
+    if (args.count === 4) acknowledged = Number(group.acknowledge(readId(args.bytes(3))));
+    else for (const id of readIds(args, 3)) if (group.acknowledge(id)) acknowledged++;
     db.changed(args.key(1), Event.Bookkeeping, acknowledged);
     reply.integer(acknowledged);
   },
