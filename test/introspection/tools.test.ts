@@ -108,8 +108,9 @@ async function scrape({ port }) {
   return metrics;
 }
 
-/** Node 20 has no time for one thread, every payload is checked, and a replica's own deadlines are not counted. */
-const NOT_EXPORTED = /main_thread|dump_payload_sanitizations|slave_expires_tracked_keys/;
+/** What docs/monitoring.md says is left out. Later exporters than 1.45 read more of it. */
+const NOT_EXPORTED =
+  /main_thread|dump_payload_sanitizations|slave_expires_tracked_keys|eventloop|reply_buffer|_hz|muzzy|mem_cluster|rehashing|prefetch|io_thread_|repl_kbps|current_active_defrag|module_info/;
 
 test.skipIf(!exporter || !hasRedis)(
   'the Prometheus exporter has the metrics that it has of Redis',

@@ -118,14 +118,22 @@ test("blessings reach snapshots, in 8.12's version only while there are any, and
   const wire = await primary.connect();
   const signature = async () =>
     (await wire.run('SAVE')) && readFileSync(join(dir, 'dump.rdb'), 'latin1').slice(0, 9);
-  await play(wire, [['MSET a 1 b 2 c 3']]);
+  await play(wire, [['MSET a 1 c 3'], ['HSET b old 1']]);
   expect(await signature()).toBe('REDIS0011');
   await wire.call(...blessing('a'));
   expect(await signature()).toBe('REDIS0017');
   const replica = await (await startMayfly({ replicaof: `127.0.0.1 ${primary.port}` })).connect();
   await until(async () => (await replica.info('blessed_keys')) === '1');
   await wire.call(...blessing('b'));
-  await until(async () => (await replica.info('blessed_keys')) === '2');
+  // These two reach the stream as a deletion, and then the new value.
+  await play(wire, [
+    ['ZADD z 1 m'],
+    ['ZUNIONSTORE a 1 z AGGREGATE COUNT'],
+    ['HIMPORT PREPARE p f'],
+    ['HIMPORT SET b p v'],
+  ]);
+  await until(async () => (await replica.run('HGET b f')) === 'v');
+  expect(await blessedKeys(replica)).toEqual(['a', 'b']);
   await primary.server.close();
   expect(await blessedKeys(await (await startMayfly({ dir, appendonly: 'yes' })).connect())).toEqual([
     'a',

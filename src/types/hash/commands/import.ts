@@ -1,5 +1,6 @@
 import { ReplyError } from '../../../base/errors';
 import { Flag, subcommand } from '../../../engine/command';
+import { propagateBlessing } from '../../../engine/shared/blessing';
 import { Event } from '../../../store/events';
 import { HashEvent } from '../events';
 import type { Fieldsets } from '../fieldsets';
@@ -49,6 +50,7 @@ export const himportSet = subcommand({
       key,
       fields.flatMap(({ name, position }) => [name, args.bytes(FIRST_VALUE + position)]),
     );
+    propagateBlessing(client, key);
   },
 });
 

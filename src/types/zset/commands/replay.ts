@@ -1,6 +1,7 @@
 import type { Slice } from '../../../base/bytes/slice';
 import { formatDouble } from '../../../base/numbers/double';
 import type { Client } from '../../../engine/client';
+import { propagateBlessing } from '../../../engine/shared/blessing';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
 import type { SortedSet } from '../sorted-set';
 
@@ -46,4 +47,5 @@ export function propagateResult(client: Client, key: Slice, result: SortedSet | 
     );
     propagateMembers(client, key, batch);
   }
+  propagateBlessing(client, key);
 }
