@@ -11,6 +11,7 @@ cases('hashes', {
     ['HTTL h FIELDS 2 a NX', [-1, between(190, 200)]],
     ['HEXPIRE h 200 NX FIELDS 1 a XX', error('Multiple condition flags')],
     ['HGETEX h FIELDS 1 a FIELDS 1 a', error('FIELDS keyword specified multiple times')],
+    ['HGETEX h "a\\x00b" FIELDS 1 a', { error: 'ERR unknown argument: a' }],
     ['HGETEX h KEEPTTL FIELDS 1 a', { error: 'ERR unknown argument' }],
     ['HSETEX h PERSIST FIELDS 1 a 1', { error: 'ERR unknown argument' }],
     ['HGETEX h PERSIST EX 1 FIELDS 1 a', error('EX, PX, EXAT, PXAT or PERSIST')],

@@ -5,6 +5,7 @@ import { ReplyError, wrongArity } from '../../../base/errors';
 import { INT32_MAX, INT64_MAX, type Int64, parseInt64 } from '../../../base/numbers/int64';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
 import type { Args } from '../../../resp/args';
+import { echo } from '../../commands/registry';
 import { conditionAt, invalidExpireTime, type TimeForm, timeFormAt, toDeadline } from '../deadlines';
 
 /** Redis's limit, which falls in the year 4199. */
@@ -180,7 +181,7 @@ function isKeyCondition(args: Args, index: number): boolean {
 }
 
 function refuse(args: Args, index: number): never {
-  throw error(`unknown argument: ${args.text(index)}`);
+  throw error(`unknown argument: ${echo(args.bytes(index), Infinity)}`);
 }
 
 function countAt(args: Args, index: number, max: Int64): number | undefined {
