@@ -75,6 +75,11 @@ class Trial {
     if (this.isLazy) return this.primary.clock.jump(this.model.now);
     this.primary.clock.set(this.model.now);
     await expectEvents(this.listener, events);
+    const [, listed] = await this.primary.wire.run('MAYFLY DEADLINES COUNT 100');
+    expect(listed.map(([key, , name, at]) => `${key} ${name ?? '-'} ${at}`).sort()).toEqual(
+      this.model.deadlines(),
+    );
+    expect(listed).toEqual(listed.toSorted((a, b) => a[3] - b[3]));
   }
 
   /** Time passes while the server is down. */

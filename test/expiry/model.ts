@@ -92,6 +92,14 @@ export class Model {
     return words.flat();
   }
 
+  /** Those of database 0, as "key member deadline". */
+  deadlines() {
+    const all = [...this.keys].flatMap(([key, { deadline, members = [] }]) =>
+      [['-', deadline], ...members].map(([name, at]) => `${key} ${name} ${at}`),
+    );
+    return all.filter((it) => !it.endsWith(` ${NEVER}`)).sort();
+  }
+
   /** Commands that show all of database 0, with their replies. Lists of names are sorted. */
   questions() {
     const left = (deadline) => (deadline === undefined ? -2 : deadline === NEVER ? -1 : deadline - this.now);
