@@ -21,6 +21,10 @@ export function indexedTagsFor(size: number): number {
   return Math.min(TAG_COUNT, steps * TAGS_PER_STEP);
 }
 
+export function isIndexed(nodes: Nodes, hash: number): boolean {
+  return tagOf(hash) < nodes.read(At.IndexedTags);
+}
+
 export class NameIndex {
   readonly hashes: HashIndex;
 
@@ -29,7 +33,7 @@ export class NameIndex {
   }
 
   covers(hash: number): boolean {
-    return tagOf(hash) < this.nodes.read(At.IndexedTags);
+    return isIndexed(this.nodes, hash);
   }
 
   /** For an empty index, which is about to get all the members of a set of this size. */

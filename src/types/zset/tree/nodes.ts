@@ -41,6 +41,12 @@ export function readField({ block, valueStart }: Entry, at: At): number {
   return block.getInt32(valueStart + at, true);
 }
 
+/** `Nodes.handleOf`, for a single look. */
+export function nodeHandleOf(entry: Entry, id: NodeId): Handle {
+  const table = readField(entry, At.Table);
+  return entry.storage.memory.words(table)[startOf(table) + id * ROW_WORDS];
+}
+
 export class Nodes {
   readonly memory: Memory;
   private rows: Int32Array;

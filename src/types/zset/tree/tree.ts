@@ -1,6 +1,7 @@
 // A large sorted set: leaves under a counted B+tree, with an index from names to leaves. No leaf is empty.
 
 import type { Slice } from '../../../base/bytes/slice';
+import { HashIndex } from '../../../memory/hash-index';
 import type { Handle } from '../../../memory/memory';
 import type { Entry } from '../../../store/entries/entry';
 import { LONG_NAMES } from '../flags';
@@ -9,7 +10,7 @@ import { Leaf, leafBytes } from '../leaf/leaf';
 import { widthOf } from '../leaf/scores';
 import { Branch } from './branch';
 import { addWeight, leafBeside, outermostLeaf, rankOf, Side } from './branching';
-import { indexedTagsFor, NameIndex } from './name-index';
+import { indexedTagsFor, isIndexed, NameIndex } from './name-index';
 import { At, FIRST_NODE, NO_NODE, type NodeId, Nodes } from './nodes';
 import { MAX_LEAF_MEMBERS, splitLeaf, tidyLeaf } from './regrouping';
 
@@ -63,10 +64,12 @@ export class Tree {
   }
 
   find(name: Slice, hash: number): boolean {
-    const { names, leaf } = this;
-    if (!names.covers(hash)) return this.findInAnyLeaf(name, hash);
+    const { nodes, leaf } = this;
+    if (!isIndexed(nodes, hash)) return this.findInAnyLeaf(name, hash);
+    // A search needs no `NameIndex`, and this view is never allocated once it is compiled.
+    const hashes = new HashIndex(nodes.memory, nodes.read(At.Index));
     for (let nth = 0; ; nth++) {
-      const id = names.hashes.findNth(hash, nth);
+      const id = hashes.findNth(hash, nth);
       if (id === NO_NODE) return false;
       this.open(id);
       if (leaf.find(name, hash)) return true;
