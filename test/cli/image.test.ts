@@ -1,7 +1,7 @@
 // The image's entry point and health check, as scripts, with a folder that stands for the container's root.
 
 import { execFile } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { error, play } from '../support/cases';
@@ -10,6 +10,7 @@ import { BIN, hasRedis, isOnPath, startMayfly, temporaryFolder, until } from '..
 import { commandLineOf, isLinux, launch, onFreePort } from './support';
 
 const DOCKER = join(import.meta.dirname, '../../docker');
+const ENTRY_POINT = join(DOCKER, 'docker-entrypoint.sh');
 
 function container(files = {}) {
   const root = temporaryFolder();
@@ -28,8 +29,8 @@ function container(files = {}) {
     MAYFLY_IMAGE_ROOT: root,
     MAYFLY_BASE_CONFIG: write('base.conf', 'bind 127.0.0.1\nport 0'),
   };
-  const start = (env, words = ['mayflydb']) =>
-    launch(['sh', join(DOCKER, 'docker-entrypoint.sh'), ...words], {
+  const start = (env, words = ['mayflydb'], entryPoint = ENTRY_POINT) =>
+    launch(['sh', entryPoint, ...words], {
       cwd: join(root, 'data'),
       env: { ...common, ...env },
     });
@@ -66,6 +67,17 @@ describe.skipIf(!isLinux)('the image', () => {
     expect(readFileSync(join(root, 'words'), 'utf8')).toBe('\n');
     expect(commandLineOf(server.child.pid)).toMatch(/^mayflydb 127.0.0.1:\d+$/);
   });
+
+  test.each(['valkey-server', 'entrypoint.sh'])(
+    'serves as the entry point %s, with no command',
+    async (name) => {
+      const { root, start } = container();
+      symlinkSync(ENTRY_POINT, join(root, name));
+      const server = start({ REDIS_ARGS: '--requirepass hush' }, [], join(root, name));
+      await expectPassword(server, 'hush');
+      expect(server.output()).toContain('* Ready to accept connections');
+    },
+  );
 
   test('a password in a file wins, however the file was saved', async () => {
     const { write, start } = container();
