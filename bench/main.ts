@@ -59,11 +59,11 @@ async function main(): Promise<void> {
   mkdirSync(RESULTS, { recursive: true });
 
   for (const name of names.length > 0 ? names : byName.keys()) {
-    const { scenario, title, rows, isLong } = await import(byName.get(name) as string);
+    const { scenario, title, rows, peers: able, isLong } = await import(byName.get(name) as string);
     // Those that take many minutes run only when they are named.
     if (isLong && names.length === 0) continue;
     const [stolenBefore, startedAt] = [stolenMs(), performance.now()];
-    const tables: Table[] = scenario ? await scenario(bench) : [await measureRows(bench, title, rows)];
+    const tables: Table[] = scenario ? await scenario(bench) : [await measureRows(bench, title, rows, able)];
     console.log(tables.map(toMarkdown).join('\n'));
     const seconds = Math.round((performance.now() - startedAt) / 1000);
     console.error(

@@ -1,13 +1,10 @@
-import { VALUE } from '../support/core';
 import { fill, padded, type Words } from '../support/load';
-import type { RunningServer } from '../support/servers';
+import { deliver, FIELDS, LARGE, onLarge, readGroup, startGroup } from '../support/streams';
 import type { Dataset, Row } from '../support/throughput';
 
 const SMALL_STREAMS = 20_000;
 const SMALL = 10;
-const LARGE = 1_000_000;
 const CONSUMERS = 5000;
-const FIELDS = ['sensor', '1234', 'reading', VALUE];
 const SMALL_KEY = 'stream:__rand_int__';
 
 const small: Dataset = {
@@ -20,11 +17,6 @@ const small: Dataset = {
     ]),
 };
 
-/** Entry n has the ID "n-0", so that a random number is an ID. */
-const large: Dataset = {
-  load: (server) => fill(server, LARGE, (i) => ['XADD', 'stream', `${i + 1}-0`, ...FIELDS]),
-};
-
 const onSmall = (name: string, command: Words, requests?: number): Row => ({
   name: `${name}, 10 entries`,
   data: small,
@@ -32,22 +24,6 @@ const onSmall = (name: string, command: Words, requests?: number): Row => ({
   command,
   requests,
 });
-
-const onLarge = (name: string, command: Row['command'], more: Partial<Row> = {}): Row => ({
-  name: `${name}, 1M entries`,
-  data: large,
-  command,
-  requests: 200_000,
-  ...more,
-});
-
-async function startGroup(server: RunningServer): Promise<void> {
-  await server.call('XGROUP', 'DESTROY', 'stream', 'group');
-  await server.call('XGROUP', 'CREATE', 'stream', 'group', 0);
-}
-
-const readGroup = (count: number, consumer = 'worker'): Words =>
-  `XREADGROUP GROUP group ${consumer} COUNT ${count} STREAMS stream >`.split(' ');
 
 export const title = 'Streams, pipeline 64';
 export const rows: readonly Row[] = [
@@ -62,12 +38,7 @@ export const rows: readonly Row[] = [
     keyspace: CONSUMERS,
     beforeRound: startGroup,
   }),
-  onLarge('XACK', (_, i) => ['XACK', 'stream', 'group', `${i + 1}-0`], {
-    async beforeRound(server, requests) {
-      await startGroup(server);
-      await fill(server, requests / 100, () => readGroup(100));
-    },
-  }),
+  onLarge('XACK', (_, i) => ['XACK', 'stream', 'group', `${i + 1}-0`], { beforeRound: deliver }),
   onLarge('XADD with MAXLEN ~', ['XADD', 'stream', 'MAXLEN', '~', LARGE, '*', ...FIELDS], {
     requests: 640_000,
   }),

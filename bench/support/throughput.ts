@@ -6,7 +6,7 @@ import { comparisonHeadings, SPEED, timesTheBestPeer } from './comparison';
 import { undisturbed } from './host';
 import { batches, redisBenchmark, replay, type Words, withoutErrors } from './load';
 import { type Cell, geometricMean, percentile, type Table } from './report';
-import type { RunningServer, Settings } from './servers';
+import { isMayfly, type RunningServer, type ServerName, type Settings } from './servers';
 
 const DEFAULT_PIPELINE = 64;
 const DEFAULT_CONNECTIONS = 50;
@@ -22,7 +22,7 @@ export interface Dataset {
   readonly load?: (server: RunningServer, bench: Bench) => Promise<unknown>;
 }
 
-/** Each file in bench/rows exports a `title` and its `rows`. */
+/** Each file in bench/rows exports a `title` and its `rows`; and its `peers`, if not all have its commands. */
 export interface Row {
   readonly name: string;
   readonly data: Dataset;
@@ -98,9 +98,13 @@ async function timeRow(bench: Bench, servers: readonly RunningServer[], row: Row
   }));
 }
 
-async function startWith(bench: Bench, data: Dataset): Promise<RunningServer[]> {
+async function startWith(
+  bench: Bench,
+  names: readonly ServerName[],
+  data: Dataset,
+): Promise<RunningServer[]> {
   const servers: RunningServer[] = [];
-  for (const name of bench.servers) {
+  for (const name of names) {
     const settings = typeof data.settings === 'function' ? await data.settings(bench) : data.settings;
     const server = await bench.start(name, settings);
     await data.load?.(server, bench);
@@ -109,9 +113,15 @@ async function startWith(bench: Bench, data: Dataset): Promise<RunningServer[]> 
   return servers;
 }
 
-export async function measureRows(bench: Bench, title: string, allRows: readonly Row[]): Promise<Table> {
+export async function measureRows(
+  bench: Bench,
+  title: string,
+  allRows: readonly Row[],
+  peers?: readonly ServerName[],
+): Promise<Table> {
+  const names = bench.servers.filter((name) => isMayfly(name) || (peers?.includes(name) ?? true));
   const rows = allRows.filter(({ name }) => bench.options.only.test(name));
-  const headings = comparisonHeadings(bench.servers, SPEED);
+  const headings = comparisonHeadings(names, SPEED);
   const lines: Cell[][] = [];
   const ratios: number[][] = [];
   let servers: RunningServer[] = [];
@@ -120,12 +130,12 @@ export async function measureRows(bench: Bench, title: string, allRows: readonly
   for (const row of rows) {
     if (row.data !== loaded) {
       await stopAll();
-      servers = await startWith(bench, row.data);
+      servers = await startWith(bench, names, row.data);
       loaded = row.data;
     }
     const timings = await timeRow(bench, servers, row);
     const costs = timings.map(({ cpuNs }) => Math.round(cpuNs));
-    const rowRatios = timesTheBestPeer(bench.servers, costs).map((it) => 1 / it);
+    const rowRatios = timesTheBestPeer(names, costs).map((it) => 1 / it);
     const rates = timings.map(({ perSecond }) => Math.round(perSecond / 1000)).join(' / ');
     ratios.push(rowRatios);
     lines.push([row.name, ...costs, ...rowRatios, rates]);
@@ -135,8 +145,8 @@ export async function measureRows(bench: Bench, title: string, allRows: readonly
   const means = headings.map((_, i) => geometricMean(ratios.map((it) => it[i])));
   return {
     title,
-    columns: ['', ...bench.servers.map((name) => `${name}, ns`), ...headings, 'Thousands a second'],
-    rows: [...lines, ['Geometric mean', ...bench.servers.map(() => undefined), ...means, undefined]],
-    pipelined: rows.filter(({ pipeline }) => pipeline !== 1).map(({ name }) => name),
+    columns: ['', ...names.map((name) => `${name}, ns`), ...headings, 'Thousands a second'],
+    rows: [...lines, ['Geometric mean', ...names.map(() => undefined), ...means, undefined]],
+    pipelined: rows.filter(({ pipeline }) => pipeline !== 1 && headings.length > 0).map(({ name }) => name),
   };
 }

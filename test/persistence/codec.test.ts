@@ -20,7 +20,7 @@ import {
   TEMPLATE_PAYLOADS,
   TEMPLATE_RECORDS,
 } from './encodings';
-import { contentsOf, everyKindOfValue, range, runAll } from './support';
+import { contentsOf, everyKindOfValue, range, runAll, YEAR_2100_MS } from './support';
 
 const FUZZ_ROUNDS = Number(process.env.MAYFLY_FUZZ_ROUNDS ?? 1);
 
@@ -154,7 +154,14 @@ describe('Damaged input', () => {
       wire,
       everyKindOfValue().filter((words) => words.some((it) => /^[\w-]+:(short|wide)$/.test(it))),
     );
-    await runAll(wire, [['SET', 'compressed', 'abc'.repeat(50), 'EX', 1000]]);
+    await runAll(wire, [
+      ['SET', 'compressed', 'abc'.repeat(50), 'EX', 1000],
+      ['XADD', 'released', YEAR_2100_MS, 'f', 'v'],
+      ...range(4, (i) => ['XADD', 'released', 'IDMP', i % 2, i, '*', 'f', 'v']),
+      ['XGROUP', 'CREATE', 'released', 'g', 0],
+      ['XREADGROUP', 'GROUP', 'g', 'c', 'STREAMS', 'released', '>'],
+      ['XNACK', 'released', 'g', 'FAIL', 'IDS', 2, `${YEAR_2100_MS}-2`, YEAR_2100_MS],
+    ]);
     return { server, wire, memory: server.engine.keyspace.storage.memory };
   }
 

@@ -2,6 +2,7 @@
 
 import { Block } from '../bytes/block';
 import type { Slice } from '../bytes/slice';
+import { upperProduct } from '../numbers/wide-product';
 import {
   avalanche,
   mix,
@@ -16,7 +17,7 @@ import {
   SECRET,
   secretAt,
 } from './mixing';
-import { productHigh, Word } from './word';
+import { Word } from './word';
 
 const SEEDS = [PRIME32_3, PRIME64_1, PRIME64_2, PRIME64_3, PRIME64_4, PRIME32_2, PRIME64_5, PRIME32_1];
 const WORD_BYTES = 8;
@@ -72,7 +73,7 @@ function addStripes(block: Block, start: number, count: number, secret: number):
       const b = block.getInt32(stripe + lane + 4, true) ^ keys.getInt32(key + 4, true);
       const product = Math.imul(a, b);
       low = (low + product) | 0;
-      high = (high + productHigh(a, b) + carry(low, product)) | 0;
+      high = (high + upperProduct(a, b) + carry(low, product)) | 0;
       const neighbour = stripe + (lane ^ WORD_BYTES);
       const term = block.getInt32(neighbour, true);
       low = (low + term) | 0;

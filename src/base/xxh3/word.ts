@@ -1,15 +1,11 @@
 import type { Block } from '../bytes/block';
+import { upperProduct } from '../numbers/wide-product';
 
 const HALF_BITS = 32;
 const HALF_RANGE = 2 ** HALF_BITS;
 
-/** The upper half of the product of two unsigned halves. The double is off by far less than the rounding takes. */
-export function productHigh(a: number, b: number): number {
-  return (((a >>> 0) * (b >>> 0) - (Math.imul(a, b) >>> 0)) / HALF_RANGE + 0.5) | 0;
-}
-
 /** What goes into the upper half, for a lower half that was summed without wrapping. */
-export function carryOf(sum: number): number {
+function carryOf(sum: number): number {
   return (sum / HALF_RANGE) | 0;
 }
 
@@ -72,18 +68,18 @@ export class Word {
 
   times({ high, low }: Word): Word {
     const crossed = Math.imul(this.high, low) + Math.imul(this.low, high);
-    return new Word((productHigh(this.low, low) + crossed) | 0, Math.imul(this.low, low));
+    return new Word((upperProduct(this.low, low) + crossed) | 0, Math.imul(this.low, low));
   }
 
   /** The upper 64 bits of the product, which `times` drops. */
   timesHigh({ high, low }: Word): Word {
     const middle =
-      (productHigh(this.low, low) >>> 0) +
+      (upperProduct(this.low, low) >>> 0) +
       (Math.imul(this.high, low) >>> 0) +
       (Math.imul(this.low, high) >>> 0);
-    const crossed = (productHigh(this.high, low) >>> 0) + (productHigh(this.low, high) >>> 0);
+    const crossed = (upperProduct(this.high, low) >>> 0) + (upperProduct(this.low, high) >>> 0);
     const sum = (Math.imul(this.high, high) >>> 0) + crossed + carryOf(middle);
-    return new Word((productHigh(this.high, high) + carryOf(sum)) | 0, sum | 0);
+    return new Word((upperProduct(this.high, high) + carryOf(sum)) | 0, sum | 0);
   }
 
   /** By 1 to 63 bits, as is `shiftedLeft`. */

@@ -2,6 +2,7 @@
 
 import type { Block } from '../../base/bytes/block';
 import type { Slice } from '../../base/bytes/slice';
+import { upperProduct } from '../../base/numbers/wide-product';
 import { INDEX_BITS, RANK_BITS, REGISTER_BITS, REGISTERS } from './format';
 
 const SEED = 0xadc83b19 | 0;
@@ -17,12 +18,7 @@ function productLow(low: number): number {
 }
 
 function productHigh(high: number, low: number): number {
-  const bottom = low & 0xffff;
-  const top = low >>> 16;
-  const first =
-    (Math.imul(top, MULTIPLIER_LOW & 0xffff) + (Math.imul(bottom, MULTIPLIER_LOW & 0xffff) >>> 16)) | 0;
-  const second = (Math.imul(bottom, MULTIPLIER_LOW >>> 16) + (first & 0xffff)) | 0;
-  const carried = Math.imul(top, MULTIPLIER_LOW >>> 16) + (first >>> 16) + (second >>> 16);
+  const carried = upperProduct(low, MULTIPLIER_LOW);
   return (carried + Math.imul(high, MULTIPLIER_LOW) + Math.imul(low, MULTIPLIER_HIGH)) | 0;
 }
 
