@@ -2,6 +2,7 @@ import { types } from 'node:util';
 import { type Clock, SystemClock } from '../base/time/clock';
 import { DateClock } from '../base/time/date-clock';
 import { ManualClock } from '../base/time/manual-clock';
+import { MAX_DELAY_MS } from '../base/time/real-time';
 import { type Guard, Stage } from '../engine/dispatch/guards';
 import type { Engine } from '../engine/engine';
 import { MAX_TIME_MS, type TimeTravel } from '../features/clock/time-travel';
@@ -56,7 +57,7 @@ export class ClockControl implements ServerClock {
 }
 
 export function quietMsOf({ quietMs = 0 }: QuietOptions = {}): number {
-  return checkMilliseconds(quietMs);
+  return checkMilliseconds(quietMs, MAX_DELAY_MS);
 }
 
 export function checkMilliseconds(ms: number, max: number = MAX_TIME_MS): number {

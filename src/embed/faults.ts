@@ -1,3 +1,4 @@
+import { MAX_DELAY_MS } from '../base/time/real-time';
 import type { Server } from '../server';
 import type { CommandMatcher, Failure, Faults } from './api';
 import { isCaller } from './caller';
@@ -5,8 +6,6 @@ import { checkMilliseconds } from './clocks';
 import { Failures } from './failures';
 import { ReplyDelay } from './reply-delay';
 
-/** The longest that Node's timers can wait. */
-const MAX_DELAY_MS = 2 ** 31 - 1;
 /** One round for a client in this process to read the end of its socket, and one to close it. */
 const POLLS_TO_NOTICE = 2;
 

@@ -10,6 +10,8 @@ const MINUTE = 60_000;
 const EXPIRED = '__keyevent@0__:expired';
 const TIMERS = ['Date', 'setTimeout', 'clearTimeout', 'setInterval', 'clearInterval'];
 
+const stall = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+
 afterEach(() => vi.useRealTimers());
 
 describe.each(
@@ -28,6 +30,7 @@ describe.each(
     ['a few commands', () => {}, {}],
     ['a file', () => stat(import.meta.filename), {}],
     ['a real timer', () => sleep(1), { quietMs: 5 }],
+    ['long work before a real timer', () => stall(6) && sleep(1), { quietMs: 5 }],
   ])('waits for a subscriber that renews a key, with %s', async (_, work, options) => {
     const { server, start, open } = await begin();
     const [redis, subscriber] = [open(), open()];

@@ -1,8 +1,7 @@
 import type { Timeline } from './clock';
 import type { DateClock } from './date-clock';
+import { MAX_DELAY_MS } from './real-time';
 
-/** A longer timeout would fire at once. */
-const MAX_DELAY_MS = 2 ** 31 - 1;
 /** More timers at one moment than this are a loop. */
 const MAX_STEPS_AT_ONCE = 100_000;
 

@@ -8,6 +8,9 @@ function original<Original extends object>(current: Original, name: string): Ori
   return (current as { clock?: Record<string, Original> }).clock?.[`_${name}`] ?? current;
 }
 
+/** The longest that a timer can wait: with more, it fires at once. */
+export const MAX_DELAY_MS = 2 ** 31 - 1;
+
 export const realNow: () => number = original(Date, 'Date').now;
 export const setTimeout = original(timers.setTimeout, 'setTimeout');
 export const clearTimeout = original(timers.clearTimeout, 'clearTimeout');

@@ -3,6 +3,7 @@
 // They share the server's event loop, so a client that has more to say says it within a few rounds. One that waits
 // for something else, such as a real timer or another server, cannot be told from one that is done.
 
+import { sleep } from '../../base/time/real-time';
 import type { Host, Offers } from './host';
 
 /** A reply takes two rounds to bring the next request. The rest are for clients that put their writes off. */
@@ -21,25 +22,36 @@ export class Quiet {
     private readonly offers: Offers,
   ) {}
 
-  /** Resolves once nothing has been sent or received for some rounds, after `quietMs` of the same. */
+  /**
+   * Resolves once nothing has been sent or received for some rounds. A `quietMs` lies between two such spells: in the
+   * first a handler gets to set its timer, and in the second to act on it, however long this process was kept waiting.
+   */
   async wait(quietMs = 0): Promise<void> {
-    const { clock, outbox } = this.engine;
-    let [traffic, quietAt] = ['', Infinity];
+    const { clock } = this.engine;
     const givesUpAt = clock.elapsedMs() + quietMs + this.patience;
-    for (let rounds = 0, quietRounds = 0; quietRounds < QUIET_ROUNDS; rounds++) {
-      if (rounds > QUIET_ROUNDS + this.patience && clock.elapsedMs() > givesUpAt) {
-        this.patience /= 2;
-        return;
-      }
-      outbox.flushAll();
-      if (traffic !== this.traffic || this.isWorking) {
-        [traffic, quietAt, quietRounds] = [this.traffic, clock.elapsedMs() + quietMs, 0];
-      }
-      const counts = clock.elapsedMs() >= quietAt;
-      await this.offers.network.nextPoll();
-      if (counts && traffic === this.traffic) quietRounds++;
+    let rounds = 0;
+    const mayGoOn = (): boolean => rounds++ < this.patience || clock.elapsedMs() < givesUpAt;
+    let isQuiet = await this.awaitSpell(mayGoOn);
+    for (let before = ''; isQuiet && quietMs > 0 && before !== this.traffic; ) {
+      before = this.traffic;
+      await sleep(quietMs);
+      rounds += quietMs;
+      isQuiet = (await this.awaitSpell(mayGoOn)) && (before === this.traffic || mayGoOn());
     }
-    this.patience = PATIENCE;
+    this.patience = isQuiet ? PATIENCE : this.patience / 2;
+  }
+
+  /** `mayGoOn` is asked after each round that was not quiet. Returns false if it says no. */
+  private async awaitSpell(mayGoOn: () => boolean): Promise<boolean> {
+    for (let quietRounds = 0; quietRounds < QUIET_ROUNDS; ) {
+      this.engine.outbox.flushAll();
+      const [before, isWorking] = [this.traffic, this.isWorking];
+      await this.offers.network.nextPoll();
+      if (!isWorking && before === this.traffic) quietRounds++;
+      else if (mayGoOn()) quietRounds = 0;
+      else return false;
+    }
+    return true;
   }
 
   /** Changes whenever bytes move. */
