@@ -52,6 +52,11 @@ test.for(
       ['ZMOVEMEMBER from to NX MEMBERS 1 a XX', error('not compatible')],
       ['ZCARD from', 1],
     ],
+    'MAYFLY WHY names the member that moved last': [
+      ['ZADD from 1 a 2 b 3 c 4 d'],
+      ['ZMOVE from to MIN COUNT 2'],
+      ['MAYFLY WHY from', expect.arrayContaining(['member', 'b'])],
+    ],
     'AGGREGATE COUNT adds up the weights of the sets that have a member': [
       ['ZADD x inf a 7 b'],
       ['SADD y b c'],

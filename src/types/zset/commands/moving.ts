@@ -51,8 +51,9 @@ class Move {
     const { client, source, targetKey, members } = this;
     const { db, reply, effects } = client;
     if (members.length === 0) return reply.nilArray();
-    // The source's bytes are about to change.
-    const names = db.wantsMembers ? members.map(({ name }) => name.copy()) : members.map(({ name }) => name);
+    // The source's bytes change before the events. Those use all names or, for MAYFLY WHY, the last.
+    const firstKept = db.wantsMembers ? 0 : members.length - 1;
+    const names = members.map(({ name }, i) => (i < firstKept ? name : name.copy()));
     const addition = new Addition(db, targetKey, this.targetFor(db, names), AddOption.None, members.length);
     members.forEach(({ score, deadline }, i) => void addition.add(names[i], score, deadline));
     reply.array(members.length);
