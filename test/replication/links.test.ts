@@ -297,6 +297,15 @@ describe('a primary', () => {
     expect([await replica.wire.run('GET k'), await second.wire.info('sync_full')]).toEqual(['saved', '1']);
   });
 
+  test('counts a replica as good as soon as it shows it as online', async () => {
+    const primary = await node(startMayfly, { 'min-replicas-to-write': 1, 'min-replicas-max-lag': 1000 });
+    const loading = await primary.connect();
+    await loading.run('REPLCONF capa eof');
+    loading.socket.removeAllListeners('data').write(encode(['PSYNC', '?', '-1']));
+    await until(async () => (await primary.wire.info('slave0'))?.includes('state=online'));
+    expect(await primary.wire.run('SET k v')).toBe('OK');
+  });
+
   test('starts its replicas over when its data is replaced', async () => {
     const [primary, replica] = [await node(startMayfly, { dir: temporaryFolder() }), await node(startMayfly)];
     await follow(replica, primary);

@@ -80,10 +80,11 @@ export class Replication implements ReplicationOffer {
     return this.upstream !== undefined;
   }
 
-  /** How many replicas have been heard from lately. */
+  /** How many replicas have been heard from lately. As in Redis, one that is loading its snapshot counts. */
   get goodReplicas(): number {
     const maxLag = this.engine.config.get('min-replicas-max-lag');
-    return this.replicas.count((replica) => replica.lagSeconds <= maxLag);
+    return this.replicas.all.filter(({ state, lagSeconds }) => state === 'online' && lagSeconds <= maxLag)
+      .length;
   }
 
   /** What Sentinel is told. It never promotes a replica with 0. */
