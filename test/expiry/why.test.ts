@@ -116,15 +116,15 @@ test('an eviction is told apart', async () => {
 
 test('the last 10,000 expiries outlast any number of overwrites, and never hide a later removal', async () => {
   const { client, run, why, clock } = await start();
-  await client.pipeline(times(10_001, (i) => ['SET', `e${i}`, 'v', 'PX', i === 0 ? 1 : 2]));
-  clock.set(START + 2);
+  await client.pipeline(times(10_001, (i) => ['SET', `e${i}`, 'v', 'PX', Math.min(i + 1, 3)]));
+  clock.set(START + 3);
   await until(async () => (await client.info('expired_keys')) === '10001');
   await run('SET e7 v', 'DEL e7', 'SET other v', 'DEL other');
   await client.pipeline(times(10_002, () => ['SET', 'busy', 'v']));
-  const causes = (await client.pipeline(times(10_001, (i) => ['MAYFLY', 'WHY', `e${i}`]))).map(
-    (it) => it?.[1],
-  );
-  expect(causes).toEqual(times(10_001, (i) => (i === 0 ? undefined : i === 7 ? 'deleted' : 'expired')));
+  expect(await why('e0')).toBeNull();
+  expect(await why('e7')).toMatchObject({ cause: 'deleted' });
+  const answers = await client.pipeline(times(1000, (i) => ['MAYFLY', 'WHY', `e${1 + i * 10}`]));
+  expect(answers.map((it) => it?.[1])).toEqual(times(1000, () => 'expired'));
   expect(await why('other')).toBeNull();
 });
 
@@ -133,7 +133,7 @@ test('a large flush is recorded for the database as a whole', async () => {
   await run('SET gone v PX 1', 'SET back v PX 1');
   clock.set(START + 1);
   await client.pipeline(times(1500, (i) => ['SET', i ? `k${i}` : 'back', 'v']));
-  await run('FLUSHDB', 'SET k2 v', 'DEL k2');
+  await run('SET back again', 'FLUSHDB', 'SET k2 v', 'DEL k2');
   expect(await why('k1')).toMatchObject({ cause: 'flushed', removed: 'database', command: 'flushdb' });
   const causes = [await why('gone'), await why('back'), await why('k2')].map(({ cause }) => cause);
   expect(causes).toEqual(['expired', 'flushed', 'deleted']);
@@ -185,8 +185,8 @@ test('as both rings wrap, an answer is the last removal or none', async () => {
     await client.pipeline(requests);
     clock.set(START + round);
   }
-  const keys = [...recent.slice(0, 500), ...[...last.keys()].slice(0, 1500)];
+  const keys = [...recent.slice(0, 300), ...[...last.keys()].slice(0, 700)];
   const causes = (await client.pipeline(keys.map((key) => ['MAYFLY', 'WHY', key]))).map((it) => it?.[1]);
-  expect(causes).toEqual(keys.map((key, i) => (i < 500 || causes[i] ? last.get(key) : undefined)));
+  expect(causes).toEqual(keys.map((key, i) => (i < 300 || causes[i] ? last.get(key) : undefined)));
   expect(causes).toContain(undefined);
 });

@@ -16,7 +16,9 @@ export function carryOver(byClients: Ring, byServer: Ring): void {
   for (let slot = 0; slot < size; slot++) {
     const deletion = deletions[placeOf(deletions, byClients, byServer.hashAt(slot), byServer.checkAt(slot))];
     if (deletion !== NO_SLOT && byClients.stampAt(deletion) > byServer.numberAt(slot)) {
-      byServer.overwrite(slot, byClients.read(deletion));
+      const removal = byClients.read(deletion);
+      // A flush may have been written there since.
+      if (removal.time >= byServer.read(slot).time) byServer.overwrite(slot, removal);
     }
   }
 }

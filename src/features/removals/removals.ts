@@ -33,6 +33,8 @@ import {
 
 /** A larger database that is flushed or swapped gets one slot for all of its keys. */
 const MAX_KEYS_NOTED_APART = 1000;
+/** Stands for them. It is never hashed, which tells it from the empty key. */
+const ALL_KEYS = Slice.empty();
 const OVERWRITE = Cause.Overwritten | (Extent.Key << EXTENT_SHIFT);
 
 /** Whether a deadline is behind the removal that is reported next. */
@@ -86,13 +88,12 @@ export class Removals implements RemovalWitness<Database> {
   lastOf({ id }: Database, key: Slice): Removal | undefined {
     const { byServer, byClients } = this;
     const [hash, check] = [this.hasher.of(key), checkOf(id, key)];
-    const servers = byServer.findNewest((slot) => byServer.isOfKey(slot, hash, check));
-    // The server's slots of the keys that went with a whole database were written over then.
-    const isOfAll = (slot: number): boolean =>
-      servers === NO_SLOT &&
-      byClients.extentAt(slot) === Extent.Database &&
-      byClients.databaseAt(slot) === id;
-    const clients = byClients.findNewest((slot) => byClients.isOfKey(slot, hash, check) || isOfAll(slot));
+    const servers = byServer.findNewest(hash, check);
+    let clients = byClients.findNewest(hash, check);
+    // Otherwise the server's slot says whether the key went with a whole database.
+    if (servers === NO_SLOT || clients !== NO_SLOT) {
+      clients = byClients.newerOf(clients, byClients.findNewest(UNHASHED, checkOf(id, ALL_KEYS)));
+    }
     // With no slot of its own there, the key may still have been in any that the server's ring has dropped.
     const after = servers === NO_SLOT ? byServer.count - RING_SLOTS - 1 : byServer.numberAt(servers);
     if (clients !== NO_SLOT && byClients.stampAt(clients) > after) return byClients.read(clients);
@@ -187,8 +188,9 @@ export class Removals implements RemovalWitness<Database> {
   };
 
   private recordAll(db: Database, previous: KeyTable, cause: Cause): void {
-    const { byServer } = this;
-    const removal = this.byClients.read(this.record(db, Slice.empty(), cause, Extent.Database));
+    const { byServer, byClients } = this;
+    const event = cause | (Extent.Database << EXTENT_SHIFT);
+    const removal = byClients.read(byClients.append(db, ALL_KEYS, event, this.dispatcher.current));
     for (let slot = 0; slot < byServer.size; slot++) {
       const wasThere =
         byServer.databaseAt(slot) === db.id && previous.index.find(byServer.hashAt(slot)) !== NULL;

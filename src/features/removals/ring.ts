@@ -154,10 +154,18 @@ export class Ring {
     return this.hashAt(slot) === hash && this.checkAt(slot) === check;
   }
 
-  findNewest(passes: (slot: number) => boolean): number {
-    for (let slot = this.next - 1; slot >= 0; slot--) if (passes(slot)) return slot;
-    for (let slot = this.size - 1; slot >= this.next; slot--) if (passes(slot)) return slot;
+  findNewest(hash: number, check: number): number {
+    const { words, next, size } = this;
+    for (let age = 0, slot = next - 1; age < size; age++, slot--) {
+      if (slot < 0) slot = size - 1;
+      if (words[slot * Word.Count + Word.Hash] === hash && this.checkAt(slot) === check) return slot;
+    }
     return NO_SLOT;
+  }
+
+  /** Either may be NO_SLOT. */
+  newerOf(a: number, b: number): number {
+    return a === NO_SLOT || (b !== NO_SLOT && this.numberAt(b) > this.numberAt(a)) ? b : a;
   }
 
   /** For a slot that has its occasion to itself. */
