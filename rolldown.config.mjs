@@ -42,4 +42,11 @@ const presets = ['vitest', 'node-test'].map((name) => ({
   output: { file: `dist/${name}.mjs`, format: 'esm', comments: false },
 }));
 
-export default defineConfig([commonJs, ...presets]);
+// Apart, so that an app's worker loads nothing of the server.
+const worker = {
+  input: 'src/worker/index.ts',
+  platform: 'node',
+  output: { file: 'dist/worker.js', format: 'cjs', strict: true, comments: false },
+};
+
+export default defineConfig([commonJs, ...presets, worker]);

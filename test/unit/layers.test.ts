@@ -7,7 +7,7 @@ const SRC = join(import.meta.dirname, '../../src');
 /** A folder imports only from itself and the rows above it. */
 const ROWS = [
   ['base'],
-  ['resp', 'memory'],
+  ['resp', 'memory', 'worker'],
   ['lua'],
   ['store'],
   ['engine'],
@@ -108,7 +108,7 @@ test('time and randomness come only from the injected Clock and Random', () => {
     /\b(Date\.now|new Date\(\)|performance\.now|Math\.random|randomBytes|(?<!\.)set(Timeout|Interval|Immediate)\()/;
   const offenders = sources.filter(
     ({ name, text }) =>
-      !['base', 'embed', 'cli'].includes(partOf(name)) &&
+      !['base', 'worker', 'embed', 'cli'].includes(partOf(name)) &&
       direct.test(text.replace(/^\s*(\/\/|\/?\*|summary:).*$/gm, '')),
   );
   expect(offenders.map(({ name }) => name)).toEqual([]);

@@ -1,6 +1,7 @@
 import { strict as assert } from 'node:assert';
 import { Redis } from 'ioredis';
 import { type ServerOptions, startServer } from 'mayflydb';
+import { onExpiry } from 'mayflydb/worker';
 
 export const wrong: ServerOptions[] = [
   // @ts-expect-error: no such policy.
@@ -14,6 +15,13 @@ export const wrong: ServerOptions[] = [
 export const asInRedisConf: ServerOptions[] = [
   { appendonly: 'yes', appendfsync: 'no', save: '60 1', databases: '4', 'enable-debug-command': 'local' },
   { appendonly: true, save: [60, 1], 'enable-debug-command': true, user: ['a on', 'b off'] },
+];
+
+export const startWorkers = (redis: Redis) => [
+  onExpiry(redis, { stream: 'expired' }, (it) => it.kind === 'field' && it.field.toUpperCase()),
+  onExpiry(redis, { stream: 'expired', buffers: true }, ({ key }) => key.readUInt8()),
+  // @ts-expect-error: only a field's expiry has one.
+  onExpiry(redis, { stream: 'expired' }, ({ field }) => field),
 ];
 
 async function main(): Promise<void> {
