@@ -74,7 +74,9 @@ function replyWithDeadlines(
 ): void {
   const rows = page.flatMap((deadline) => {
     const current = confirm(db, deadline);
-    return current && (mayRead?.(current.entry.key) ?? true) ? [{ ...deadline, ...current }] : [];
+    return current && (mayRead?.(current.entry.key) ?? true)
+      ? [{ member: deadline.member, entry: current.entry, time: current.time }]
+      : [];
   });
   reply.array(rows.length);
   for (const { entry, member, time } of rows) {
