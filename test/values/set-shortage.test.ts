@@ -49,3 +49,20 @@ test.each(SEEDS)('running out of memory leaves no member without its deadline (s
   }
   expect(shortage.failures).toBeGreaterThan(100);
 });
+
+test.each(SEEDS)('integers are not lost when memory runs out as a name joins them (seed %i)', (seed) => {
+  const g = new Generator(seed);
+  const harness = new Harness(SET);
+  const shortage = failAllocations(harness.storage.memory, () => g.chance(0.05));
+  for (let round = 0; round < 60; round++) {
+    const integers = Array.from({ length: g.pick(3, 100, 500) }, (_, i) => String(i * 1_000_003));
+    harness.edit((set) => {
+      for (const integer of integers) set.add(Slice.of(integer));
+      shortage.during(() => set.add(Slice.of('name')));
+      expect(integers.filter((it) => !set.has(Slice.of(it)))).toEqual([]);
+    });
+    harness.db.delete(harness.key);
+  }
+  expect(shortage.failures).toBeGreaterThan(10);
+  harness.expectAllMemoryBack();
+});

@@ -87,10 +87,15 @@ export function duplicateSlots(entry: Entry, type: SlotOwner): void {
 
 /** Gives an entry whose value owns no slots a copy of another's value. If memory runs out, it is good only for freeing. */
 export function duplicateValue(source: Entry, target: Entry, type: SlotOwner): void {
+  aliasValue(source, target);
+  duplicateSlots(target, type);
+}
+
+/** Gives the target, which owns no slots, the source's value. Both then own the same slots. */
+export function aliasValue(source: Entry, target: Entry): void {
   const start = target.resize(source.valueLength);
   copyBytes(source.block, source.valueStart, target.block, start, source.valueLength);
   target.flags = (target.flags & ~VALUE_FLAGS_MASK) | (source.flags & VALUE_FLAGS_MASK);
-  duplicateSlots(target, type);
 }
 
 /** Finds all slots before it frees any, since the way to one leads through others. */

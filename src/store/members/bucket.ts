@@ -146,14 +146,19 @@ export function append(bucket: Entry, name: Slice, value: Slice): Spot {
   return spotOf(bucket, count, at);
 }
 
-/** The spot stays good. */
+/** The spot stays good. If memory runs out, nothing has changed. */
 export function replaceValue(bucket: Entry, spot: Spot, value: Slice): void {
   const { block, storage } = bucket;
   const at = recordAt(bucket, spot);
   const oldSlot = valueSlotOf(block, at);
   const slot = setAside(storage.memory, value);
   const oldBytes = valueBytes(block.getUint8(at + 1));
-  bucket.splice(valueStartOf(block, at) - bucket.valueStart, oldBytes, valueBytes(value.length));
+  try {
+    bucket.splice(valueStartOf(block, at) - bucket.valueStart, oldBytes, valueBytes(value.length));
+  } catch (error) {
+    storage.memory.freeIfAny(slot);
+    throw error;
+  }
   writeValue(bucket.block, recordAt(bucket, spot), value, slot);
   storage.memory.freeIfAny(oldSlot);
 }

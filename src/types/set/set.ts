@@ -1,8 +1,8 @@
 import type { Slice } from '../../base/bytes/slice';
 import { type Int64, parseInt64 } from '../../base/numbers/int64';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
-import type { Entry } from '../../store/entries/entry';
-import { duplicateValue } from '../../store/entries/slots';
+import { Entry, NO_OWNER } from '../../store/entries/entry';
+import { aliasValue, discard, duplicateValue } from '../../store/entries/slots';
 import type { Value } from '../../store/entries/value-type';
 import { NOWHERE } from '../../store/members/bucket';
 import {
@@ -18,6 +18,13 @@ import { limitsOf } from './settings';
 
 /** The entry holds `Members`, and not sorted integers. */
 const NAMED = SPARE_FLAG;
+
+function startAsNames(entry: Entry): Entry {
+  const start = entry.resize(EMPTY_MEMBERS_BYTES);
+  entry.block.setInt32(start, 0, true);
+  entry.flags |= NAMED;
+  return entry;
+}
 
 /**
  * Distinct members. A set starts as sorted integers, then keeps the order of addition, then none. It never goes
@@ -142,12 +149,10 @@ export class SetValue implements Value {
   /** From now on, while the set is small, integers too are listed in the order that they were added. */
   keepOrder(): Members {
     if (this.members) return this.members;
-    const { entry, integers } = this;
-    const start = entry.resize(EMPTY_MEMBERS_BYTES);
-    entry.block.setInt32(start, 0, true);
-    entry.flags |= NAMED;
+    const { entry } = this;
+    if (this.packed.size > 0) this.rebuildAsNames();
+    else startAsNames(entry);
     this.members = new Members(entry);
-    for (const integer of integers) this.addNew(entry.storage.digits(integer));
     return this.members;
   }
 
@@ -197,6 +202,21 @@ export class SetValue implements Value {
 
   private get packed(): PackedIntegers {
     return new PackedIntegers(this.entry);
+  }
+
+  /** Aside, so that running out of memory loses no member. */
+  private rebuildAsNames(): void {
+    const { storage } = this.entry;
+    const aside = Entry.allocatePart(storage, NO_OWNER, EMPTY_MEMBERS_BYTES);
+    try {
+      const named = new SetValue(startAsNames(aside));
+      for (const integer of this.integers) named.addNew(storage.digits(integer));
+      aliasValue(aside, this.entry);
+    } catch (error) {
+      discard(storage, aside.handle, { visitSlots: visitMemberSlots });
+      throw error;
+    }
+    storage.memory.free(aside.handle);
   }
 
   private giveUpOrder(): Members {
