@@ -161,7 +161,7 @@ export interface MayflyServer extends EventEmitter<{ command: [command: CommandE
   /** `MAYFLY DEADLINES`, in the database of {@link call}: what is due next, earliest first. */
   deadlines(options?: DeadlineOptions): Promise<Deadline[]>;
   /** Resolves once the clients have had their replies and messages, and have nothing more to send. */
-  settle(options?: QuietOptions): Promise<void>;
+  whenQuiet(options?: QuietOptions): Promise<void>;
   /** Deletes all keys and functions, ends every fault and zeroes the statistics. Connections and settings stay. */
   reset(): Promise<void>;
   /** Copies the data, for {@link restore}. */

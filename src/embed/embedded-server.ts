@@ -137,7 +137,7 @@ class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> 
     return askDeadlines(this.call.bind(this), options);
   }
 
-  async settle(options?: QuietOptions): Promise<void> {
+  async whenQuiet(options?: QuietOptions): Promise<void> {
     await this.#server.timeTravel.quiet.wait(quietMsOf(options));
   }
 
@@ -170,7 +170,7 @@ class EmbeddedServer extends EventEmitter<{ command: [command: CommandEvent] }> 
 
   /** Lets what clients in this process have sent run first. */
   async #caughtUp(): Promise<Server> {
-    await this.settle();
+    await this.whenQuiet();
     this.#assertOpen();
     return this.#server;
   }

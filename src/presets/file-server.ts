@@ -63,7 +63,7 @@ export class FileServer {
     if (this.runningTests++ > 0) return this.inTurn(async () => {});
     return this.inTurn(async () => {
       this.keepTimersFake();
-      if (this.options.rollback === false) await this.server.settle();
+      if (this.options.rollback === false) await this.server.whenQuiet();
       else this.before = await this.server.snapshot();
     });
   }
@@ -76,7 +76,7 @@ export class FileServer {
   async rollBack(snapshot: Snapshot): Promise<void> {
     const { server, core } = this;
     await server.faults.clear();
-    await server.settle();
+    await server.whenQuiet();
     const streamEnds = await findStreamEnds(core);
     this.keepTimersFake();
     if (this.options.clock === 'fake' && server.clock.now !== snapshot.now)
@@ -87,7 +87,7 @@ export class FileServer {
 
   close(): Promise<void> {
     return this.inTurn(async () => {
-      await this.server.settle();
+      await this.server.whenQuiet();
       clientSockets().abandon(this.server.port);
       await this.server.close();
     });

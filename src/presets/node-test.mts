@@ -39,7 +39,7 @@ async function serveFile(): Promise<MayflyServer> {
 
   // A file that awaits its tests one by one is "over" after the first, so the next gets a moment to begin.
   const closeIfOver = async (): Promise<void> => {
-    await fileServer.server.settle();
+    await fileServer.server.whenQuiet();
     if (isOver && fileServer.isIdle) await fileServer.close();
   };
   const endFile = (): void => {

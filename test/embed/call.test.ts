@@ -51,7 +51,7 @@ test.each(Object.keys(CLIENTS))('a call sees what %s was just told to send', asy
   const { server } = await embed();
   const redis = CLIENTS[client](server.url);
   redis.call('SET', 'a', 1);
-  await server.settle();
+  await server.whenQuiet();
   redis.call('INCR', 'a');
   expect(await server.call('GET', 'a')).toBe('2');
 });

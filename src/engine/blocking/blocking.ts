@@ -104,7 +104,7 @@ export class Blocking implements KeyWaits {
   /** The clock was set back by this much. Each wait keeps the time that it had left. */
   rewind(durationMs: number): void {
     for (const wait of this.waits) {
-      this.timeOutAt(wait, wait.until - durationMs);
+      this.scheduleTimeout(wait, wait.until - durationMs);
       if (wait.retryTimer) this.retryAt(wait, this.engine.clock.now() + HELD_RETRY_MS);
     }
   }
@@ -167,7 +167,7 @@ export class Blocking implements KeyWaits {
     client.hold(Hold.Blocked);
     this.waits.add(wait);
     if (options.wakeOnLoss) this.lossWaits++;
-    this.timeOutAt(wait, options.until);
+    this.scheduleTimeout(wait, options.until);
     return wait;
   }
 
@@ -184,7 +184,7 @@ export class Blocking implements KeyWaits {
     wait.retryTimer = engine.clock.at(time, () => engine.turn(retry));
   }
 
-  private timeOutAt(wait: Wait<Client>, until: number): void {
+  private scheduleTimeout(wait: Wait<Client>, until: number): void {
     if (until === Infinity) return;
     const { engine } = this;
     wait.until = until;

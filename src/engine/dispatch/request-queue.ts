@@ -50,7 +50,8 @@ export class RequestQueue {
   }
 
   clear(): void {
-    this.chunks.length = 1;
+    // Setting a length is a slow call, even to the same.
+    if (this.chunks.length > 1) this.chunks.length = 1;
     this.chunks[0].end = 0;
     this.length = 0;
     this.bytes = 0;

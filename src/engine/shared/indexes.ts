@@ -15,9 +15,3 @@ export function startOfRange(start: number, size: number): number {
 export function endOfRange(stop: number, size: number): number {
   return Math.min(size, Math.max(0, stop < 0 ? size + stop + 1 : stop + 1)) | 0;
 }
-
-/** The elements from `start` through `stop` that exist. */
-export function resolveRange(start: number, stop: number, size: number): { from: number; count: number } {
-  const from = startOfRange(start, size);
-  return { from, count: Math.max(0, endOfRange(stop, size) - from) };
-}

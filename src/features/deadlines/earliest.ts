@@ -29,11 +29,11 @@ export class Earliest {
     if (this.dropped && compareDeadlines(deadline, this.dropped) >= 0) return;
     this.kept.push(deadline);
     this.bytes += bytesOf(deadline);
-    if (this.bytes > 2 * MAX_BYTES) this.settle();
+    if (this.bytes > 2 * MAX_BYTES) this.sort();
   }
 
   /** In order, and each once. */
-  settle(): Deadline[] {
+  sort(): Deadline[] {
     const sorted = this.kept.sort(compareDeadlines);
     this.kept = [];
     this.bytes = 0;

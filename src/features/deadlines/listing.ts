@@ -139,7 +139,7 @@ export class Listing {
   }
 
   private makeReady(kept: Earliest, areAll: boolean): void {
-    this.ready = kept.settle();
+    this.ready = kept.sort();
     this.after = this.ready.at(-1) ?? this.after;
     this.isExhausted = areAll && !kept.hasDropped;
   }

@@ -11,13 +11,6 @@ import type { Context } from './context';
 
 const SECONDS_PER_DAY = 86_400;
 const NARROW_ARCHITECTURES = ['arm', 'ia32'];
-/** Dashboards plot these, and nothing here forks. */
-const NO_FORKS = {
-  rdb_last_cow_size: 0,
-  aof_last_cow_size: 0,
-  module_fork_in_progress: 0,
-  module_fork_last_cow_size: 0,
-};
 
 function server({ engine: { config, keyspace, runId, startedAt } }: Context): Fields {
   const uptime = Math.max(0, Math.floor((keyspace.now - startedAt) / 1000));
@@ -152,7 +145,6 @@ function databases({ engine: { keyspace } }: Context): Fields {
 export const SECTIONS = {
   Server: server,
   Clients: clients,
-  Persistence: () => NO_FORKS,
   Stats: stats,
   CPU: cpu,
   Commandstats: commandStats,

@@ -3,7 +3,7 @@ import { ReplyError, WRONG_TYPE } from '../../base/errors';
 import type { Client } from '../../engine/client';
 import { type Command, command, Flag } from '../../engine/command';
 import type { KeyRef, KeySpec } from '../../engine/commands/key-specs';
-import { settleSources } from '../../engine/shared/members/lookup';
+import { expireSources } from '../../engine/shared/members/lookup';
 import type { Args } from '../../resp/args';
 import { ListEvent } from '../../types/list/events';
 import { List } from '../../types/list/list';
@@ -80,7 +80,7 @@ function runSort(context: Context, client: Client, args: Args, mayStore: boolean
   const query = readSortQuery(args, mayStore, (option, pattern) =>
     checkPattern(context, client, args, option, pattern),
   );
-  if (query.storeAt > 0) settleSources(client, [args.key(1)]);
+  if (query.storeAt > 0) expireSources(client, [args.key(1)]);
   const source = openSource(client, args.key(1));
   const elements = source ? select(client, source, query) : [];
   const { gets, storeAt } = query;

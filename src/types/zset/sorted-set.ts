@@ -148,7 +148,7 @@ export class SortedSet implements Value {
       if (!hasAny) Deadlines.addTo(this.entry);
       return (this.deadlines as Deadlines).set(name, deadline);
     } finally {
-      this.settleDeadlines();
+      this.afterRetiming();
     }
   }
 
@@ -316,7 +316,7 @@ export class SortedSet implements Value {
   }
 
   /** After deadlines have changed, which may have moved the entry. */
-  private settleDeadlines(): void {
+  private afterRetiming(): void {
     if (this.deadlines?.members.size === 0) {
       this.deadlines.discard();
       this.openDeadlines = undefined;
@@ -326,7 +326,7 @@ export class SortedSet implements Value {
 
   private shrink(): void {
     const { entry, leaf, tree } = this;
-    if (this.openDeadlines) this.settleDeadlines();
+    if (this.openDeadlines) this.afterRetiming();
     if (!tree) return this.resizeEntry(leaf.bytes);
     if (tree.size > MAX_COLLAPSED_SIZE) return;
     try {

@@ -53,7 +53,7 @@ export function countMembers(
  * Before a write whose result depends on all members of these keys. Nothing is due while a command is replayed, so
  * what it does not see must be removed, and that propagated, first.
  */
-export function settleSources({ db, effects }: Client, keys: readonly Slice[]): void {
+export function expireSources({ db, effects }: Client, keys: readonly Slice[]): void {
   if (!effects.active || !db.hasDue) return;
   for (const key of keys) db.keyspace.expiry.checkMembers(db, key, undefined, true);
 }

@@ -1,3 +1,4 @@
+import { toByteString } from '../../../base/bytes/byte-string';
 import type { Handler } from '../../../engine/command';
 import { replyingWithFailure } from '../disk';
 import { Backups } from './backups';
@@ -20,10 +21,6 @@ const status: Handler<Backups> = ({ reply }, _args, { state, error, startedAt, s
 
 const list: Handler<Backups> = ({ reply }, _args, { readyPaths }) =>
   reply.texts(readyPaths.map(toByteString));
-
-function toByteString(text: string): string {
-  return Buffer.from(text).toString('latin1');
-}
 
 export const handlers = {
   start: acting((backups) => backups.start()),

@@ -95,7 +95,6 @@ const WRITES: readonly (readonly [names: string, needs: Rule | Since | undefined
   ['increx xnack arset armset ardel ardelrange arinsert arring arseek', REDIS_8_8],
   ['lmovem blmovem himport|set', { Redis: '8.10' }],
   ['bitconvert bitroarop zmove bzmove zmovemember', REDIS_8_12],
-  ['zmove zmovemember', { Redis: '8.12' }],
   ['saddex sexpire sexpireat spexpire spexpireat spersist bless|set bless|clear', REDIS_8_12],
 ];
 

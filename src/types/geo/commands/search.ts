@@ -1,7 +1,7 @@
 import type { Client } from '../../../engine/client';
 import { command, type Declared, Flag } from '../../../engine/command';
 import type { KeyRef, KeySpec } from '../../../engine/commands/key-specs';
-import { settleSources } from '../../../engine/shared/members/lookup';
+import { expireSources } from '../../../engine/shared/members/lookup';
 import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
 import type { KeyEvent } from '../../../store/events';
@@ -106,7 +106,7 @@ function radiusSearcher(name: string, centre: 'member' | 'longitude latitude', m
     run(client: Client, args: Args): void {
       const { db } = client;
       if (mayStore && db.hasDue && findRadiusKeys(args, optionsAt).length > 1)
-        settleSources(client, [args.key(1)]);
+        expireSources(client, [args.key(1)]);
       const set = db.read(args.key(1), SORTED_SET);
       const query = new SearchQuery(args, set);
       if (centre === 'member') query.centreOnMember(2);

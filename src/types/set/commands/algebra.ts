@@ -1,5 +1,5 @@
 import { command, type Declared, Flag } from '../../../engine/command';
-import { settleSources } from '../../../engine/shared/members/lookup';
+import { expireSources } from '../../../engine/shared/members/lookup';
 import type { KeyEvent } from '../../../store/events';
 import { DIFFERENCE, INTERSECTION, type Operation, UNION } from '../algebra';
 import { SetEvent } from '../events';
@@ -38,7 +38,7 @@ function storing(name: string, event: KeyEvent, operation: Operation): Declared 
     run(client, args) {
       const { db, reply } = client;
       const keys = args.range(2);
-      settleSources(client, keys);
+      expireSources(client, keys);
       const operands = readSets(db, keys);
       const stored = db.replace(args.key(1), SET, event, (result) => {
         operation.fill(result, operands);

@@ -3,7 +3,7 @@
 import type { Slice } from '../../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import type { Client } from '../../../engine/client';
-import { settleSources } from '../../../engine/shared/members/lookup';
+import { expireSources } from '../../../engine/shared/members/lookup';
 import type { Args } from '../../../resp/args';
 import { openAs } from '../../../store/database';
 import type { Entry } from '../../../store/entries/entry';
@@ -80,7 +80,7 @@ export function readOperands(client: Client, args: Args, index: number, stores =
     throw new ReplyError(`ERR at least 1 input key is needed for '${args.text(0).toLowerCase()}' command`);
   if (index + count >= args.count) throw SYNTAX_ERROR;
   const { db } = client;
-  if (stores && db.hasDue) settleSources(client, args.range(index + 1, index + 1 + count));
+  if (stores && db.hasDue) expireSources(client, args.range(index + 1, index + 1 + count));
   const operands: Operand[] = [];
   const mayExpire = db.hasDue;
   for (let i = 1; i <= count; i++) {

@@ -12,7 +12,7 @@ function lister(syntax: string, summary: string, by?: IntervalReader, reverse?: 
   return command({
     syntax,
     summary,
-    flags: Flag.ReadOnly,
+    flags: Flag.ReadOnly | Flag.Quick,
     run({ db, reply }, args) {
       const query = new RangeQuery(args, form);
       const set = db.read(args.key(1), SORTED_SET);

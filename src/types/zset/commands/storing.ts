@@ -1,6 +1,6 @@
 import type { Slice } from '../../../base/bytes/slice';
 import type { Client } from '../../../engine/client';
-import { settleSources } from '../../../engine/shared/members/lookup';
+import { expireSources } from '../../../engine/shared/members/lookup';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
 import type { Database } from '../../../store/database';
 import type { KeyEvent } from '../../../store/events';
@@ -16,7 +16,7 @@ export interface TimedSource {
 }
 
 export function readSource(client: Client, key: Slice): SortedSet | undefined {
-  settleSources(client, [key]);
+  expireSources(client, [key]);
   return client.db.read(key, SORTED_SET);
 }
 

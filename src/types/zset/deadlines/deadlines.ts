@@ -3,6 +3,7 @@
 
 import type { Slice } from '../../../base/bytes/slice';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
+import { VISIT_EFFORT } from '../../../memory/memory';
 import { Entry, type EntryOwner } from '../../../store/entries/entry';
 import { MEMBERS_TIMED, OWNS_SLOTS } from '../../../store/entries/entry-layout';
 import { discard } from '../../../store/entries/slots';
@@ -66,6 +67,7 @@ export class Deadlines implements EntryOwner {
 
   /** A command has had to pass over this many due members. */
   addArrears(count: number): void {
+    this.entry.storage.memory.spend(count * VISIT_EFFORT);
     const arrears = readTrailer(this.entry, Trailer.Arrears) + count;
     writeTrailer(this.entry, Trailer.Arrears, Math.min(arrears, this.members.size));
   }

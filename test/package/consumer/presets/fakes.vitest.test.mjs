@@ -32,7 +32,7 @@ describe.concurrent('tests that overlap', () => {
   test('share the data', () => redis.rPush('queue', ['a', 'b']));
   test('until the last has ended', async () => {
     await server.call('BLPOP', 'queue', 0);
-    await server.settle({ quietMs: 10 });
+    await server.whenQuiet({ quietMs: 10 });
     expect(await redis.lLen('queue')).toBe(1);
   });
 });
