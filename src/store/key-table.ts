@@ -104,6 +104,7 @@ export class KeyTable implements EntryOwner, Reclaimable {
   /** A new, empty value, not yet indexed. */
   allocateEmpty(key: Slice, head: number, type: ValueType, spareBytes = 0): Entry {
     const entry = this.allocate(key, head, type.code, type.emptyBytes, spareBytes);
+    this.types.noteMade(type);
     for (let i = 0; i < type.emptyBytes; i++) entry.block.setUint8(entry.valueStart + i, 0);
     return entry;
   }

@@ -55,6 +55,21 @@ describe('The version that is written', () => {
     expect([signatureOf(server), await payloadVersion('timed')]).toEqual(['REDIS0011', 11]);
   });
 
+  test.each([
+    ['XADD k IDMP producer 1 * f v', 'REDIS0013'],
+    ['ARSET k 0 v', 'REDIS0014'],
+    ['SADDEX k EX 1000 MEMBERS 1 m', 'REDIS0017'],
+  ])('after %j is %s, also once that is loaded, and 11 once it is gone', async (line, signature) => {
+    const [server, other] = [await startMayfly(), await startMayfly()];
+    const wire = await server.connect();
+    await play(wire, [['SELECT 3'], [line]]);
+    const { loading } = other.server.persistence;
+    loading.install(loading.readNow(server.server.persistence.snapshots.toBuffer()));
+    expect([server, other].map(signatureOf)).toEqual([signature, signature]);
+    await wire.run('DEL k');
+    expect(signatureOf(server)).toBe('REDIS0011');
+  });
+
   test('counts a protection from eviction in a snapshot, and not in a payload, which lacks it', async () => {
     const server = await startMayfly();
     const replies = await (await server.connect()).pipeline([

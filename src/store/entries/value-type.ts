@@ -2,6 +2,7 @@ import type { Slice } from '../../base/bytes/slice';
 import type { Prefetcher } from '../../memory/prefetcher';
 import type { KeyEvent, MemberRemoval } from '../events';
 import { type Codec, kindsReadBy, type RecordKind } from '../rdb/codec';
+import { Format } from '../rdb/versions';
 import type { Digest } from './digest';
 import type { Entry } from './entry';
 import type { SlotOwner, SlotVisitor } from './slots';
@@ -104,11 +105,16 @@ export interface ValueType<View extends Value = Value> extends SlotOwner {
   prefetch?(entry: Entry, member: Slice | undefined, pass: number, prefetcher: Prefetcher): boolean;
 }
 
+const TYPE_CODES = 256;
+
 /** The types that a server has. */
 export class ValueTypes {
   private readonly byCode: (ValueType | undefined)[] = [];
 
   private readonly byRecordKind = new Map<RecordKind, ValueType>();
+
+  /** By code, whether a value of the type has been made empty and then filled, as collections are. */
+  private readonly made = new Uint8Array(TYPE_CODES);
 
   constructor(types: readonly ValueType[]) {
     this.add(types);
@@ -120,6 +126,17 @@ export class ValueTypes {
       this.byCode[type.code] = type;
       for (const kind of kindsReadBy(type.codec)) this.byRecordKind.set(kind, type);
     }
+  }
+
+  noteMade({ code }: ValueType): void {
+    this.made[code] = 1;
+  }
+
+  /** Whether a value that has no member deadlines may need more than the common format. */
+  get mayBeUncommon(): boolean {
+    return [...this.byRecordKind.values()].some(({ code, members, codec: { forms } }) =>
+      typeof forms === 'function' ? !members && this.made[code] === 1 : forms[0].format !== Format.Common,
+    );
   }
 
   of(entry: Entry): ValueType {

@@ -35,7 +35,9 @@ export interface Codec<View> {
    * serve Valkey and older replicas, which are refused a value that has no form for them. No form may drop data.
    *
    * A function is asked about every value before a snapshot's header is written, and again for `write`. It must be
-   * quick, and give the same answer for as long as the value is not written to.
+   * quick, and give the same answer for as long as the value is not written to. It is not asked beforehand if the
+   * answer is known to be common: that of a type with member deadlines may depend on nothing else, and that of another
+   * type only on values that began empty.
    */
   readonly forms: Forms | { of(value: View): Forms }['of'];
   /**

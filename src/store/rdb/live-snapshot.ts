@@ -23,7 +23,7 @@ import { BatchScanner } from './batch';
 import { Fork } from './fork';
 import { finish, type Steps } from './format';
 import { RecordWriter, type SnapshotOptions, type SnapshotWriter, startSurvey } from './records';
-import type { Survey } from './survey';
+import { needsSurvey, type Survey } from './survey';
 import { CHUNK_BYTES } from './writer';
 
 /** Writing a value of this much memory takes a millisecond or two. */
@@ -70,11 +70,10 @@ export class LiveSnapshot {
       totalKeys += table.size;
     }
     this.totalKeys = totalKeys;
-    this.unsurveyed = [...this.tables.keys()];
+    this.unsurveyed = [...this.tables.keys()].filter(needsSurvey);
     keyspace.hooks.beforeWrite.toggle(this.rescue, true);
-    if (!this.isScanned) return;
-    this.endSurvey(this.survey);
-    this.endScan();
+    if (this.unsurveyed.length === 0) this.endSurvey(this.survey);
+    if (this.isScanned) this.endScan();
   }
 
   /** Whether `step` has no more to do. Chunks may still be waiting. */

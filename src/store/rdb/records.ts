@@ -1,6 +1,7 @@
 import type { Int64 } from '../../base/numbers/int64';
 import { MAYFLY_VERSION, REDIS_VERSION } from '../../base/version';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
+import type { Database } from '../database';
 import type { Entry } from '../entries/entry';
 import type { KeyTable } from '../key-table';
 import type { Keyspace } from '../keyspace';
@@ -8,7 +9,7 @@ import { BatchScanner } from './batch';
 import { Crc64 } from './crc64';
 import { CHECKSUM_BYTES, Opcode, SIGNATURE_BYTES, type Steps } from './format';
 import { writeLibraries } from './payload';
-import { Survey } from './survey';
+import { needsSurvey, Survey } from './survey';
 import { writeValue } from './values';
 import { type Audience, Format, isValkeyVersion } from './versions';
 import { CHUNK_BYTES, RdbWriter } from './writer';
@@ -161,7 +162,10 @@ export function startSurvey(keyspace: Keyspace, options: SnapshotOptions): Surve
   return new Survey(options.audiences.map((audience) => new SnapshotWriter(keyspace, options, audience)));
 }
 
-function forEachEntry({ databases }: Keyspace, visit: (entry: Entry, databaseId: number) => void): void {
+function forEachEntry(
+  databases: readonly Database[],
+  visit: (entry: Entry, databaseId: number) => void,
+): void {
   const scanner = new BatchScanner();
   for (const { id, table } of databases) {
     do for (const handle of scanner.scan(table, scanner.next)) visit(table.open(handle), id);
@@ -176,13 +180,14 @@ export function writeSnapshot(
   emit: (chunk: Buffer) => void,
 ): void {
   const survey = startSurvey(keyspace, options);
-  forEachEntry(keyspace, (entry) => survey.note(entry));
+  const doubtful = keyspace.databases.filter(({ table }) => needsSurvey(table));
+  forEachEntry(doubtful, (entry) => survey.note(entry));
   const writer = survey.best();
   writer.sign();
   const drain = (): void => {
     for (let chunk = writer.nextChunk(); chunk; chunk = writer.nextChunk()) emit(chunk);
   };
-  forEachEntry(keyspace, (entry, databaseId) => {
+  forEachEntry(keyspace.databases, (entry, databaseId) => {
     const steps = writer.key(databaseId, entry);
     do drain();
     while (steps && !steps.next().done);

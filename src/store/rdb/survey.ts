@@ -3,7 +3,7 @@
 // is sent, that whoever the snapshot is for could not read it.
 
 import type { Entry } from '../entries/entry';
-import { tableOf } from '../key-table';
+import { type KeyTable, tableOf } from '../key-table';
 import type { Forms } from './codec';
 import { Opcode } from './format';
 import { formFor, formsOf, UnreadableError } from './values';
@@ -12,6 +12,11 @@ import { type Audience, Format } from './versions';
 const BLESSING: Forms = [
   { type: Opcode.NoEviction, format: Format.Redis8_12, holds: 'protected from eviction' },
 ];
+
+/** False if all of a table is known to be in the common format, as is usual. */
+export function needsSurvey({ types, memberDeadlines, blessedKeys }: KeyTable): boolean {
+  return memberDeadlines.size > 0 || blessedKeys > 0 || types.mayBeUncommon;
+}
 
 /** A snapshot as it would be for one audience. */
 export interface Draft {
