@@ -231,7 +231,9 @@ describe('a huge value is saved in steps, not on the spot', () => {
     await trigger({ clock, wire });
     await until(() => changed.includes('k'));
     expect(rushed).toEqual([]);
-    const records = (await readRecords(wire, 'expired')).filter(({ key }) => key === 'k');
+    const records = (await readRecords(wire, 'expired')).filter(
+      ({ key, piece = '1' }) => key === 'k' && piece === '1',
+    );
     expect(records).toHaveLength(trigger === byEviction ? 0 : 1);
 
     target.open();
