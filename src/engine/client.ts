@@ -53,6 +53,12 @@ export interface KeyWaits {
   signalRetries(db: Database, key: Slice): void;
 }
 
+/** One client's alone. It is replaced and never changed, so one comparison says that the client and its names are the same. */
+export interface Identity {
+  readonly name: string;
+  readonly userName: string;
+}
+
 interface Host {
   readonly blocks: BlockPool;
   readonly keyspace: Keyspace;
@@ -71,9 +77,7 @@ export class Client {
   db: Database;
   /** For a script's client, the client that started the script; otherwise this one. */
   caller: Client = this;
-  name = '';
-  /** The ACL user that it acts as. */
-  userName = 'default';
+  identity: Identity = { name: '', userName: 'default' };
   libraryName = '';
   libraryVersion = '';
   lastCommand: Signature | undefined = undefined;
@@ -120,6 +124,23 @@ export class Client {
     this.db = engine.keyspace.database(0);
     this.createdAt = engine.keyspace.now;
     this.lastActiveAt = this.createdAt;
+  }
+
+  get name(): string {
+    return this.identity.name;
+  }
+
+  set name(name: string) {
+    this.identity = { name, userName: this.userName };
+  }
+
+  /** The ACL user that it acts as. */
+  get userName(): string {
+    return this.identity.userName;
+  }
+
+  set userName(userName: string) {
+    this.identity = { name: this.name, userName };
   }
 
   /** Whether it applies a primary's stream or a log, whose commands were checked when they first ran. */

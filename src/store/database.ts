@@ -239,12 +239,9 @@ export class Database {
   private tellWitness(key: Slice, event: KeyEvent, isEmptied: boolean, members?: readonly Slice[]): void {
     const { witness } = this.keyspace.hooks;
     if (!witness) return;
-    if (event.removesKey) witness.keyRemoved(this, key, event.cause);
-    else if (event.cause === Cause.None) witness.keyRemoved(this, key, Cause.Deleted);
-    else {
-      if (members?.length) witness.noteMember(members[members.length - 1]);
-      witness.membersRemoved(this, key, event.cause, isEmptied);
-    }
+    if (members?.length) witness.noteMember(members[members.length - 1]);
+    // An event with no cause has taken the last of a list or its like.
+    witness.removed(this, key, event.cause || Cause.Deleted, event.removesKey || isEmptied);
   }
 
   private publish(key: Slice, event: KeyEvent): void {

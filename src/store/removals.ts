@@ -14,10 +14,10 @@ export enum Cause {
 
 /** Hears of every removal. Unlike a hook it is one plain call, since most writes make one. */
 export interface RemovalWitness<Database> {
-  keyRemoved(db: Database, key: Slice, cause: Cause): void;
+  /** The key or some of its members have gone, or both. */
+  removed(db: Database, key: Slice, cause: Cause, isKeyGone: boolean): void;
   /** For a key that has just been looked up. */
   keyOverwritten(db: Database, key: Slice): void;
-  /** Names a member that the next `membersRemoved` is about. */
+  /** Names a member that the next `removed` is about. */
   noteMember(name: Slice): void;
-  membersRemoved(db: Database, key: Slice, cause: Cause, wereLast: boolean): void;
 }

@@ -46,6 +46,18 @@ test('it says when, by which command and by which client, even one that has gone
   });
 });
 
+test("removals in one millisecond each keep the client's name and user of then", async () => {
+  const { run, why } = await start();
+  await run('MSET a 1 b 1 c 1', 'DEL a', 'CLIENT SETNAME second', 'DEL b');
+  await run('ACL SETUSER other on nopass ~* +@all', 'AUTH other any', 'DEL c');
+  const who = async (key) => why(key).then((it) => `${it['client-name']} ${it.user}`);
+  expect([await who('a'), await who('b'), await who('c')]).toEqual([
+    'undefined default',
+    'second default',
+    'second other',
+  ]);
+});
+
 test.each([
   [['SET k 1', 'SET k 2'], 'overwritten', 'key', 'set'],
   [['HSET k f v', 'SADD s a', 'SUNIONSTORE k s'], 'overwritten', 'key', 'sunionstore'],

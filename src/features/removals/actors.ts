@@ -1,5 +1,5 @@
 import { Slice } from '../../base/bytes/slice';
-import type { Client } from '../../engine/client';
+import type { Client, Identity } from '../../engine/client';
 
 const MAX_NAME_BYTES = 64;
 
@@ -11,22 +11,16 @@ export interface Actor {
   readonly user: string;
 }
 
-interface Sighting {
-  readonly actor: Actor;
-  readonly name: string;
-  readonly user: string;
-}
-
 /** Makes one `Actor` for each client, and another only when its name or user changes. */
 export class Actors {
-  private readonly sightings = new WeakMap<Client, Sighting>();
+  private readonly known = new WeakMap<Identity, Actor>();
 
-  of(client: Client): Actor {
-    const { id, link, name, userName: user } = client;
-    const known = this.sightings.get(client);
-    if (known?.name === name && known.user === user) return known.actor;
-    const actor = { id, address: link?.address ?? '', name: cut(name), user: cut(user) };
-    this.sightings.set(client, { actor, name, user });
+  of({ id, link, identity }: Client): Actor {
+    let actor = this.known.get(identity);
+    if (!actor) {
+      actor = { id, address: link?.address ?? '', name: cut(identity.name), user: cut(identity.userName) };
+      this.known.set(identity, actor);
+    }
     return actor;
   }
 }

@@ -1,12 +1,11 @@
 import type { Slice } from '../../base/bytes/slice';
-import type { Client } from '../../engine/client';
+import type { Client, Identity } from '../../engine/client';
 import type { Database } from '../../store/database';
 import type { Actors } from './actors';
 import { carryOver } from './carry-over';
 import { checkOf } from './check';
+import type { Host } from './host';
 import { COMMAND_SHIFT, NO_COMMAND, RING_SLOTS, Ring, Word } from './ring';
-
-const NOBODY = 0;
 
 /** The ring of what commands remove, in which a run of removals shares one occasion. */
 export class ClientRing extends Ring {
@@ -14,31 +13,29 @@ export class ClientRing extends Ring {
   hasDeletions = false;
   // The newest occasion, and what it was made from.
   private occasion = -1;
-  private clientId = NOBODY;
-  private name = '';
-  private user = '';
+  private identity: Identity | undefined = undefined;
   private databaseId = 0;
   private time = 0;
 
   constructor(
     private readonly byServer: Ring,
     private readonly actors: Actors,
+    private readonly dispatcher: Host['dispatcher'],
   ) {
     super();
   }
 
   /**
    * Returns the slot. The key must have been hashed, and `event` lacks the command. Most writes come through here,
-   * deep inside callers that have used up what V8 will inline: in several functions, it takes twice as long.
+   * deep inside callers that have used up what V8 will inline, so it is not split into helpers.
    */
-  append(db: Database, key: Slice, event: number, client: Client | undefined): number {
+  append(db: Database, key: Slice, event: number): number {
+    const client = this.dispatcher.current;
     const isSameOccasion =
       client !== undefined &&
-      client.id === this.clientId &&
+      client.identity === this.identity &&
       db.id === this.databaseId &&
-      db.keyspace.now === this.time &&
-      client.name === this.name &&
-      client.userName === this.user;
+      db.keyspace.now === this.time;
     if (!isSameOccasion || this.next === this.capacity) this.openOccasion(db, client);
     const command = client?.transaction?.running ?? client?.lastCommand;
     const { words } = this;
@@ -52,7 +49,7 @@ export class ClientRing extends Ring {
 
   /** The server's ring has had a removal, which later ones here must be known to follow. */
   closeOccasion(): void {
-    this.clientId = NOBODY;
+    this.identity = undefined;
   }
 
   private openOccasion(db: Database, client: Client | undefined): void {
@@ -62,9 +59,7 @@ export class ClientRing extends Ring {
     }
     if (this.next === this.capacity) this.makeRoom();
     this.occasion = (this.occasion + 1) % RING_SLOTS;
-    this.clientId = client?.id ?? NOBODY;
-    this.name = client?.name ?? '';
-    this.user = client?.userName ?? '';
+    this.identity = client?.identity;
     this.databaseId = db.id;
     this.time = db.keyspace.now;
     this.occasions.set(

@@ -48,9 +48,8 @@ enum Expiring {
 export class Removals implements RemovalWitness<Database> {
   private readonly actors = new Actors();
   private byServer = new Ring();
-  private byClients = new ClientRing(this.byServer, this.actors);
+  private byClients: ClientRing;
   private readonly hasher: Hasher;
-  private readonly dispatcher: Host['dispatcher'];
   // What is known of the removal that is reported next.
   private expiring = Expiring.No;
   private deadline = 0;
@@ -64,7 +63,7 @@ export class Removals implements RemovalWitness<Database> {
     readonly acl: AclOffer,
   ) {
     this.hasher = engine.keyspace.storage.hasher;
-    this.dispatcher = engine.dispatcher;
+    this.byClients = new ClientRing(this.byServer, this.actors, engine.dispatcher);
   }
 
   start(): void {
@@ -82,7 +81,7 @@ export class Removals implements RemovalWitness<Database> {
 
   clear(): void {
     this.byServer = new Ring();
-    this.byClients = new ClientRing(this.byServer, this.actors);
+    this.byClients = new ClientRing(this.byServer, this.actors, this.engine.dispatcher);
   }
 
   lastOf({ id }: Database, key: Slice): Removal | undefined {
@@ -100,12 +99,8 @@ export class Removals implements RemovalWitness<Database> {
     return servers === NO_SLOT ? undefined : byServer.read(servers);
   }
 
-  keyRemoved(db: Database, key: Slice, cause: Cause): void {
-    this.record(db, key, cause, Extent.Key);
-  }
-
   keyOverwritten(db: Database, key: Slice): void {
-    this.byClients.append(db, key, OVERWRITE, this.dispatcher.current);
+    this.byClients.append(db, key, OVERWRITE);
   }
 
   noteMember(name: Slice): void {
@@ -113,32 +108,24 @@ export class Removals implements RemovalWitness<Database> {
     this.memberLength = name.length;
   }
 
-  membersRemoved(db: Database, key: Slice, cause: Cause, wereLast: boolean): void {
+  removed(db: Database, key: Slice, cause: Cause, isKeyGone: boolean): void {
     const { member } = this;
-    const ring = this.expiring === Expiring.No ? this.byClients : this.byServer;
-    const slot = this.record(
-      db,
-      key,
-      cause,
-      (wereLast ? Extent.Key : Extent.Members) | (member ? Extent.Named : 0),
-    );
-    if (member) ring.setMember(slot, member, this.memberLength);
-    this.member = undefined;
-  }
-
-  /** Returns the slot. */
-  private record(db: Database, key: Slice, cause: Cause, extent: Extent): number {
+    const extent = (isKeyGone ? Extent.Key : Extent.Members) | (member ? Extent.Named : 0);
+    const ring = this.expiring !== Expiring.No || cause === Cause.Evicted ? this.byServer : this.byClients;
     if (key.hash === UNHASHED) this.hasher.of(key);
-    if (this.expiring !== Expiring.No || cause === Cause.Evicted)
-      return this.recordServers(db, key, cause, extent);
-    const slot = this.byClients.append(db, key, cause | (extent << EXTENT_SHIFT), this.dispatcher.current);
-    this.byClients.hasDeletions = true;
-    return slot;
+    const slot =
+      ring === this.byServer
+        ? this.recordServers(db, key, cause, extent)
+        : this.byClients.append(db, key, cause | (extent << EXTENT_SHIFT));
+    if (ring !== this.byServer) this.byClients.hasDeletions = true;
+    if (!member) return;
+    ring.setMember(slot, member, this.memberLength);
+    this.member = undefined;
   }
 
   private recordServers(db: Database, key: Slice, cause: Cause, extent: Extent): number {
     const { expiring } = this;
-    const client = expiring === Expiring.Due ? undefined : this.dispatcher.current;
+    const client = expiring === Expiring.Due ? undefined : this.engine.dispatcher.current;
     const command = client?.transaction?.running ?? client?.lastCommand;
     const event = eventOf(
       expiring === Expiring.No ? cause : Cause.Expired,
@@ -165,7 +152,7 @@ export class Removals implements RemovalWitness<Database> {
   private readonly keyLapsing = (db: Database, entry: Entry, deadline: Int64): void => {
     this.expiring = Expiring.Lapsed;
     this.deadline = Number(deadline);
-    if (!entry.indexed) this.keyRemoved(db, entry.key, Cause.Expired);
+    if (!entry.indexed) this.removed(db, entry.key, Cause.Expired, true);
   };
 
   private readonly memberExpiring = (db: Database, entry: Entry, { name, deadline }: TimedMember): void => {
@@ -184,13 +171,13 @@ export class Removals implements RemovalWitness<Database> {
     const cause = how === 'flush' ? Cause.Flushed : Cause.Renamed;
     if (previous.size > MAX_KEYS_NOTED_APART) this.recordAll(db, previous, cause);
     else if (previous.size > 0)
-      previous.index.forEach((handle) => void this.keyRemoved(db, previous.open(handle).key, cause));
+      previous.index.forEach((handle) => void this.removed(db, previous.open(handle).key, cause, true));
   };
 
   private recordAll(db: Database, previous: KeyTable, cause: Cause): void {
     const { byServer, byClients } = this;
     const event = cause | (Extent.Database << EXTENT_SHIFT);
-    const removal = byClients.read(byClients.append(db, ALL_KEYS, event, this.dispatcher.current));
+    const removal = byClients.read(byClients.append(db, ALL_KEYS, event));
     for (let slot = 0; slot < byServer.size; slot++) {
       const wasThere =
         byServer.databaseAt(slot) === db.id && previous.index.find(byServer.hashAt(slot)) !== NULL;
