@@ -4,7 +4,6 @@ import type { Slice } from '../bytes/slice';
 import { fillLanes, LOW_MERGE_AT, mergeLanes } from './lanes';
 import {
   avalanche,
-  foldedProduct,
   MAX_MEDIUM_BYTES,
   MAX_SHORT_BYTES,
   MAX_SMALL_BYTES,
@@ -54,7 +53,7 @@ function hashOneWord({ block, start, length }: Slice): Word {
 function hashTwoWords({ block, start, length }: Slice): Word {
   const first = Word.read(block, start).xor(maskAt(24));
   const last = Word.read(block, start + length - 8).xor(maskAt(40));
-  return avalanche(small(length).plus(first.swapped).plus(last).plus(foldedProduct(first, last)));
+  return avalanche(small(length).plus(first.swapped).plus(last).plus(first.timesFolded(last)));
 }
 
 /** From both ends toward the middle. */

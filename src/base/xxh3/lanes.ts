@@ -17,14 +17,13 @@ import {
   SECRET,
   secretAt,
 } from './mixing';
-import { Word } from './word';
+import { carry, Word } from './word';
 
 const SEEDS = [PRIME32_3, PRIME64_1, PRIME64_2, PRIME64_3, PRIME64_4, PRIME32_2, PRIME64_5, PRIME32_1];
 const WORD_BYTES = 8;
 const STRIPE_BYTES = 64;
 const STRIPES_PER_ROUND = 16;
 const ROUND_BYTES = STRIPES_PER_ROUND * STRIPE_BYTES;
-const SIGN_BIT = 1 << 31;
 
 // Places in the secret.
 const SCRAMBLE_AT = 128;
@@ -53,11 +52,6 @@ export function mergeLanes(lanes: Block, secret: number, first: Word): Word {
   let sum = first;
   for (let at = 0; at < STRIPE_BYTES; at += 2 * WORD_BYTES) sum = sum.plus(mix(lanes, at, secret + at));
   return avalanche(sum);
-}
-
-/** Whether adding made the unsigned half wrap around, as 1 or 0. */
-function carry(sum: number, term: number): number {
-  return Number((sum ^ SIGN_BIT) < (term ^ SIGN_BIT));
 }
 
 /** A lane at a time, and without words, so that its halves stay in registers. Nearly all the time is spent here. */

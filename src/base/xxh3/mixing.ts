@@ -38,8 +38,13 @@ export const SECRET: Slice = Slice.of(
   ),
 );
 
+/** By offset. */
+const SECRET_WORDS = Array.from({ length: SECRET.length - 7 }, (_, at) =>
+  Word.read(SECRET.block, SECRET.start + at),
+);
+
 export function secretAt(at: number): Word {
-  return Word.read(SECRET.block, SECRET.start + at);
+  return SECRET_WORDS[at];
 }
 
 /** Two words of the secret, made one. */
@@ -51,15 +56,10 @@ export function small(value: number): Word {
   return new Word(0, value | 0);
 }
 
-/** The two halves of the full product, made one. */
-export function foldedProduct(a: Word, b: Word): Word {
-  return a.times(b).xor(a.timesHigh(b));
-}
-
 /** Of 16 bytes. */
 export function mix(block: Block, at: number, secret: number): Word {
   const first = Word.read(block, at).xor(secretAt(secret));
-  return foldedProduct(first, Word.read(block, at + 8).xor(secretAt(secret + 8)));
+  return first.timesFolded(Word.read(block, at + 8).xor(secretAt(secret + 8)));
 }
 
 export function avalanche(word: Word): Word {

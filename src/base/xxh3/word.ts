@@ -2,26 +2,15 @@ import type { Block } from '../bytes/block';
 import { upperProduct } from '../numbers/wide-product';
 
 const HALF_BITS = 32;
-const HALF_RANGE = 2 ** HALF_BITS;
+const SIGN_BIT = 1 << 31;
 
-/** What goes into the upper half, for a lower half that was summed without wrapping. */
-function carryOf(sum: number): number {
-  return (sum / HALF_RANGE) | 0;
+/** Whether adding a term made an unsigned half wrap around, as 1 or 0. */
+export function carry(sum: number, term: number): number {
+  return Number((sum ^ SIGN_BIT) < (term ^ SIGN_BIT));
 }
 
 function swapBytes(half: number): number {
   return (half << 24) | ((half & 0xff00) << 8) | ((half >>> 8) & 0xff00) | (half >>> 24);
-}
-
-const HEX_BYTES = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
-
-function hexOf(half: number): string {
-  return (
-    HEX_BYTES[half >>> 24] +
-    HEX_BYTES[(half >>> 16) & 0xff] +
-    HEX_BYTES[(half >>> 8) & 0xff] +
-    HEX_BYTES[half & 0xff]
-  );
 }
 
 /** An unsigned 64-bit integer that wraps around. Its two halves cost a fraction of what a bigint would. */
@@ -53,17 +42,13 @@ export class Word {
     block.setInt32(at + 4, this.high, true);
   }
 
-  toHex(): string {
-    return hexOf(this.high) + hexOf(this.low);
-  }
-
   xor({ high, low }: Word): Word {
     return new Word(this.high ^ high, this.low ^ low);
   }
 
   plus({ high, low }: Word): Word {
-    const sum = (this.low >>> 0) + (low >>> 0);
-    return new Word((this.high + high + carryOf(sum)) | 0, sum | 0);
+    const sum = (this.low + low) | 0;
+    return new Word((this.high + high + carry(sum, low)) | 0, sum);
   }
 
   times({ high, low }: Word): Word {
@@ -73,13 +58,23 @@ export class Word {
 
   /** The upper 64 bits of the product, which `times` drops. */
   timesHigh({ high, low }: Word): Word {
-    const middle =
-      (upperProduct(this.low, low) >>> 0) +
-      (Math.imul(this.high, low) >>> 0) +
-      (Math.imul(this.low, high) >>> 0);
-    const crossed = (upperProduct(this.high, low) >>> 0) + (upperProduct(this.low, high) >>> 0);
-    const sum = (Math.imul(this.high, high) >>> 0) + crossed + carryOf(middle);
-    return new Word((upperProduct(this.high, high) + carryOf(sum)) | 0, sum | 0);
+    const first = Math.imul(this.high, low);
+    const crossed = (first + Math.imul(this.low, high)) | 0;
+    const middle = (crossed + upperProduct(this.low, low)) | 0;
+    // The upper half of a product is at most 2^32 - 2, so one carry fits.
+    const firstHigh = (upperProduct(this.high, low) + carry(crossed, first)) | 0;
+    const secondHigh = (upperProduct(this.low, high) + carry(middle, crossed)) | 0;
+    const partial = (Math.imul(this.high, high) + firstHigh) | 0;
+    const sum = (partial + secondHigh) | 0;
+    return new Word(
+      (upperProduct(this.high, high) + carry(partial, firstHigh) + carry(sum, secondHigh)) | 0,
+      sum,
+    );
+  }
+
+  /** Both halves of the full product, made one. */
+  timesFolded(factor: Word): Word {
+    return this.times(factor).xor(this.timesHigh(factor));
   }
 
   /** By 1 to 63 bits, as is `shiftedLeft`. */

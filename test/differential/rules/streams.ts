@@ -74,7 +74,10 @@ export function streamRules(base = 0n, { claims = false, gaps = false } = {}) {
   // Up to 8.10, Redis lets XSETID leave a group having read more than was added.
   let added = 0;
   const moreThanEver = () => (added += 10_000);
-  const entriesRead = (g) => (g.chance(0.2) ? ['ENTRIESREAD', g.int(-2, g.spread * 3)] : []);
+  // Redis counts on from a number that is too high for the position, into a negative lag.
+  const entriesRead = (g, position) =>
+    g.chance(0.2) ? ['ENTRIESREAD', Math.min(g.int(-2, g.spread * 3), position === '$' ? Infinity : 0)] : [];
+  const placed = (g, position, ...options) => [position, options, entriesRead(g, position)];
   const sources = (g, position) => {
     const keys = g.some(1, 2, () => key(g));
     return ['STREAMS', keys, keys.map(position)];
@@ -136,8 +139,8 @@ export function streamRules(base = 0n, { claims = false, gaps = false } = {}) {
       ],
       intact: true,
     }),
-    (g) => ['XGROUP', 'CREATE', key(g), group(g), g.pick(0, '$', id(g)), g.maybe('MKSTREAM'), entriesRead(g)],
-    (g) => ['XGROUP', 'SETID', key(g), group(g), g.pick(0, '-', '$', id(g)), entriesRead(g)],
+    (g) => ['XGROUP', 'CREATE', key(g), group(g), placed(g, g.pick(0, '$', id(g)), g.maybe('MKSTREAM'))],
+    (g) => ['XGROUP', 'SETID', key(g), group(g), placed(g, g.pick(0, '-', '$', id(g)))],
     (g) =>
       g.chance(0.15)
         ? ['XGROUP', 'DESTROY', key(g), group(g)]

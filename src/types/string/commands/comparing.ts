@@ -2,7 +2,6 @@ import { ReplyError, wrongArity } from '../../../base/errors';
 import type { Client } from '../../../engine/client';
 import { command, Flag } from '../../../engine/command';
 import type { Entry } from '../../../store/entries/entry';
-import { contentOf } from '../string';
 import { STRING } from '../type';
 import { COMPARISONS, comparisonAt, digestOf, hasComparison, holds } from './comparison';
 
@@ -15,8 +14,7 @@ export const digest = command({
   flags: Flag.ReadOnly | Flag.Fast,
   run({ db, reply }, args) {
     const string = db.read(args.key(1), STRING);
-    if (string) reply.text(digestOf(string.bytes));
-    else reply.nil();
+    reply.bulkOrNil(string && digestOf(db.keyspace.storage, string.bytes));
   },
 });
 
@@ -42,7 +40,7 @@ export const delex = command({
     if (entry.typeCode !== STRING.code) throw NOT_A_STRING;
     const comparison = comparisonAt(args, 2);
     if (!comparison) throw BAD_CONDITION;
-    if (holds(comparison, contentOf(entry), args.bytes(3))) remove(client, entry);
+    if (holds(comparison, entry, args.bytes(3))) remove(client, entry);
     else reply.integer(0);
   },
 });

@@ -1,13 +1,20 @@
 // The conditions on a key's string that SET and DELEX take.
 
-import type { Slice } from '../../../base/bytes/slice';
+import { Slice } from '../../../base/bytes/slice';
 import { ReplyError } from '../../../base/errors';
 import { xxh3 } from '../../../base/xxh3';
 import type { Args } from '../../../resp/args';
+import type { Entry } from '../../../store/entries/entry';
+import type { Storage } from '../../../store/entries/storage';
+import { contentOf } from '../string';
 
 export const COMPARISONS = 'IFEQ ifeq-value | IFNE ifne-value | IFDEQ ifdeq-digest | IFDNE ifdne-digest';
 
 const DIGEST_CHARS = 16;
+const HALF_CHARS = DIGEST_CHARS / 2;
+const HEX_DIGITS = '0123456789abcdef';
+const UPPER_A = 0x41;
+const LOWER_CASE_BIT = 0x20;
 const BAD_DIGEST = new ReplyError(`ERR must be exactly ${DIGEST_CHARS} hexadecimal characters`);
 
 export interface Comparison {
@@ -34,18 +41,33 @@ export function hasComparison(args: Args, from: number): boolean {
   return args.range(from).some((_, i) => comparisonAt(args, from + i));
 }
 
-/** In lower case. */
-export function digestOf(content: Slice): string {
-  return xxh3().hash64(content).toHex();
+/** In lower case, and good for as long as the text of `storage.digits` is. */
+export function digestOf({ digitBlock }: Storage, content: Slice): Slice {
+  const { high, low } = xxh3().hash64(content);
+  for (let i = 0; i < HALF_CHARS; i++) {
+    const shift = (HALF_CHARS - 1 - i) * 4;
+    digitBlock.setUint8(i, HEX_DIGITS.charCodeAt((high >>> shift) & 0xf));
+    digitBlock.setUint8(HALF_CHARS + i, HEX_DIGITS.charCodeAt((low >>> shift) & 0xf));
+  }
+  return new Slice(digitBlock, 0, DIGEST_CHARS);
 }
 
+function spells(operand: Slice, digest: Slice): boolean {
+  for (let i = 0; i < DIGEST_CHARS; i++) {
+    const byte = operand.byteAt(i);
+    if ((byte >= UPPER_A ? byte | LOWER_CASE_BIT : byte) !== digest.byteAt(i)) return false;
+  }
+  return true;
+}
+
+/** The entry must be a string's. */
 export function holds(
   { isOfDigest, wantsEqual }: Comparison,
-  content: Slice | undefined,
+  entry: Entry | undefined,
   operand: Slice,
 ): boolean {
-  if (!content) return !wantsEqual;
-  if (!isOfDigest) return content.equals(operand) === wantsEqual;
+  if (!entry) return !wantsEqual;
+  if (!isOfDigest) return contentOf(entry).equals(operand) === wantsEqual;
   if (operand.length !== DIGEST_CHARS) throw BAD_DIGEST;
-  return (digestOf(content) === operand.toString().toLowerCase()) === wantsEqual;
+  return spells(operand, digestOf(entry.storage, contentOf(entry))) === wantsEqual;
 }

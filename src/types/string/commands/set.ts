@@ -34,7 +34,7 @@ export const set = command({
       return reply.ok();
     }
     const isRefused = options.comparison
-      ? !holds(options.comparison, existing && openAs(existing, STRING).bytes, args.bytes(options.operandAt))
+      ? !holds(options.comparison, existing && openAs(existing, STRING).entry, args.bytes(options.operandAt))
       : options.has(existing ? Option.NX : Option.XX);
     if (!isRefused)
       storeUntil(client, key, existing, args.bytes(2), options.has(Option.KeepTtl) ? 'keep' : deadline);
