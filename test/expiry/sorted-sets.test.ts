@@ -235,8 +235,8 @@ test.skipIf(!hasRedis)('Redis refuses a payload with deadlines', async () => {
 // One server removes members on time. Another never does unless a command makes it, nor does its replica.
 describe.each(SEEDS)('seed %i', (seed) => {
   test.each([
-    ['small sets', 10, 1500, [...sortedSetRules, ...algebraRules]],
-    ['large sets', 1500, 400, [...sortedSetRules, ...algebraRules]],
+    ['small sets', 10, 1000, [...sortedSetRules, ...algebraRules]],
+    ['large sets', 800, 120, [...sortedSetRules, ...algebraRules]],
     ['places', 60, 500, geoRules],
   ])('%s with due members act as if those were gone', async (title, spread, count, ownRules) => {
     // The encoding follows how many members are stored, and shows in a few replies.
@@ -250,19 +250,17 @@ describe.each(SEEDS)('seed %i', (seed) => {
     await follow(replica, lax);
     let now = START;
     const g = new Generator(seed, spread);
-    const deadline = () => now + g.int(-1, 40);
-    const retimePlaces = () => [
-      'ZPEXPIREAT',
-      `geo:${g.int(0, 1)}`,
-      deadline(),
-      'MEMBERS',
-      9,
-      numbered(9, () => g.member()),
-    ];
-    const rules = [
-      ...ownRules,
-      ...(title === 'places' ? numbered(4, () => retimePlaces) : mayflyRules(deadline)),
-    ];
+    const deadline = () => now + g.int(-1, 12);
+    const [family, keyCount] = title === 'places' ? ['geo', 2] : ['zset', 3];
+    const rules = title === 'places' ? ownRules : [...ownRules, ...mayflyRules(deadline)];
+    /** So that most commands meet a set with both live and due members. */
+    const unsettle = (key) => {
+      const names = numbered(Math.ceil(spread / 2), () => g.member());
+      const refill = ['ZADD', key, 'NX', ...names.flatMap((name) => [g.int(-9, 9), name])];
+      const timed = names.filter(() => g.chance(0.4));
+      const retime = ['ZPEXPIREAT', key, now + 1, 'MEMBERS', timed.length, ...timed];
+      return family === 'geo' ? [retime] : [refill, retime];
+    };
 
     for (const { words, relax = exact } of stepsFrom(rules, g, count)) {
       // A key is there until its last member is removed, and a blocking pop would wait for this clock.
@@ -281,7 +279,9 @@ describe.each(SEEDS)('seed %i', (seed) => {
         const [ours, theirs] = expected?.type ? relax(actual, expected) : [actual, expected];
         expect(ours, words.join(' ').slice(0, 200)).toEqual(theirs);
       }
-      now += g.int(0, 1);
+      const commands = unsettle(`${family}:${g.int(0, keyCount - 1)}`);
+      for (const { wire } of [prompt, lax]) await wire.pipeline(commands);
+      now++;
       for (const { clock } of [prompt, lax, replica]) clock.set(now);
     }
     await inStep(lax, replica);
