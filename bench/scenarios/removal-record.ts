@@ -4,7 +4,7 @@
 import type { Bench, Scenario } from '../support/bench';
 import { VALUE } from '../support/core';
 import { batches, fill, padded, replay, type Words } from '../support/load';
-import { type Figures, percentile } from '../support/report';
+import type { Figures } from '../support/report';
 import type { RunningServer } from '../support/servers';
 
 const KEYS = 100_000;
@@ -43,16 +43,19 @@ async function measure(bench: Bench, make: (i: number) => Words): Promise<Figure
   const server = await bench.start('Mayfly');
   const work = [...batches(COMMANDS, PIPELINE, make)];
   await fill(server, KEYS, (i) => ['SET', keyAt(i), VALUE]);
-  const pairs: [off: number, on: number][] = [];
-  while (pairs.length < PAIRS)
-    pairs.push([await timeOnce(server, work, false), await timeOnce(server, work, true)]);
+  const totals = { off: 0, on: 0 };
+  for (let pair = 0; pair < PAIRS; pair++) {
+    // Each goes first half of the time.
+    for (const state of pair % 2 === 0 ? (['off', 'on'] as const) : (['on', 'off'] as const)) {
+      const ns = await timeOnce(server, work, state === 'on');
+      if (pair >= UNCOUNTED_PAIRS) totals[state] += ns / (PAIRS - UNCOUNTED_PAIRS);
+    }
+  }
   await server.stop();
-  const median = (of: (pair: [number, number]) => number): number =>
-    percentile(pairs.slice(UNCOUNTED_PAIRS).map(of), 0.5);
   return {
-    'Off, ns a command': Math.round(median(([off]) => off)),
-    'On, ns a command': Math.round(median(([, on]) => on)),
-    'Cost, %': median(([off, on]) => 100 * (on / off - 1)),
+    'Off, ns a command': Math.round(totals.off),
+    'On, ns a command': Math.round(totals.on),
+    'Cost, %': 100 * (totals.on / totals.off - 1),
   };
 }
 
