@@ -1,5 +1,5 @@
 import { copyBytes } from '../base/bytes/block';
-import type { Slice } from '../base/bytes/slice';
+import { type Slice, UNHASHED } from '../base/bytes/slice';
 import type { Int64 } from '../base/numbers/int64';
 import { DeadlineHeap, NO_DEADLINE } from '../memory/deadline-heap';
 import { HashIndex } from '../memory/hash-index';
@@ -9,12 +9,12 @@ import type { Reclaimable } from '../memory/reclaimer';
 import { Entry, type EntryOwner } from './entries/entry';
 import {
   ACCESS_SHIFT,
+  endOfKey,
   KEY_POSITION_AT,
-  keyLengthOf,
-  keyStartOf,
   MARK,
   MEMBERS_POSITION_AT,
   MEMBERS_TIMED,
+  OTHER_KEY,
   OWNS_SLOTS,
   TIMED,
 } from './entries/entry-layout';
@@ -71,16 +71,16 @@ export class KeyTable implements EntryOwner, Reclaimable {
     return Math.min(this.deadlines.earliest, this.memberDeadlines.earliest);
   }
 
+  /** V8 inlines only so much, and would spend that on the hashing and on a second copy of the index's search. */
   find(key: Slice): Entry | undefined {
-    const hash = this.storage.hasher.of(key);
-    for (let handle = this.index.find(hash); handle !== NULL; handle = this.index.find(hash, handle)) {
+    const hash = key.hash === UNHASHED ? this.storage.hasher.of(key) : key.hash;
+    for (let handle = NULL; ; ) {
+      handle = this.index.find(hash, handle);
+      if (handle === NULL) return undefined;
       const block = this.memory.block(handle);
-      const keyStart = keyStartOf(block, offsetOf(handle));
-      if (key.equalsAt(block, keyStart, keyLengthOf(block, offsetOf(handle)))) {
-        return new Entry(this.storage, this, key, handle, block, keyStart + key.length);
-      }
+      const valueStart = endOfKey(block, offsetOf(handle), key);
+      if (valueStart !== OTHER_KEY) return new Entry(this.storage, this, key, handle, block, valueStart);
     }
-    return undefined;
   }
 
   /** For reading only: the entry's `key` is a slice of its own slot. To change it, `find` a copy of the key. */

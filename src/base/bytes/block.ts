@@ -2,6 +2,8 @@
 const SHORT_RUN_BYTES = 128;
 /** The same for comparing, whose native call is dearer. */
 const SHORT_COMPARISON_BYTES = 256;
+/** Up to this length, the plainest loop is quickest, and small enough to be inlined. */
+const MAX_NAME_BYTES = 64;
 const WORD_BYTES = 4;
 const CHUNK_BYTES = 4 * WORD_BYTES;
 
@@ -59,13 +61,15 @@ export function moveBytes(block: Block, from: number, to: number, length: number
 }
 
 export function equalBytes(a: Block, aStart: number, b: Block, bStart: number, length: number): boolean {
-  if (length < WORD_BYTES || length > SHORT_COMPARISON_BYTES) {
+  if (length < WORD_BYTES || length > MAX_NAME_BYTES) {
     return compareBytes(a, aStart, length, b, bStart, length) === 0;
   }
   // Names tend to share a prefix, so the last word tells them apart soonest.
   const last = length - WORD_BYTES;
-  if (a.getInt32(aStart + last, true) !== b.getInt32(bStart + last, true)) return false;
-  return equalPrefix(a, aStart, b, bStart, length) >= last;
+  let difference = a.getInt32(aStart + last, true) ^ b.getInt32(bStart + last, true);
+  for (let i = 0; difference === 0 && i < last; i += WORD_BYTES)
+    difference = a.getInt32(aStart + i, true) ^ b.getInt32(bStart + i, true);
+  return difference === 0;
 }
 
 /** How many bytes are the same at the start of both ranges, in whole words. */

@@ -10,7 +10,8 @@
 //   4 bytes     if LONG_KEY: the key's real length
 //   the key, then the value
 
-import type { Block } from '../../base/bytes/block';
+import { type Block, equalBytes } from '../../base/bytes/block';
+import type { Slice } from '../../base/bytes/slice';
 
 export const HEADER_BYTES = 8;
 export const TYPE_AT = 4;
@@ -32,6 +33,8 @@ export const ACCESS_SHIFT = 8;
 
 export const MAX_INLINE_BYTES = 0xffff;
 
+export const OTHER_KEY = -1;
+
 const KEY_LENGTH_AT = 5;
 const LONG_KEY = 0xff;
 const LONG_KEY_BYTES = 4;
@@ -44,6 +47,22 @@ export function keyStartOf(block: Block, offset: number): number {
 export function keyLengthOf(block: Block, offset: number): number {
   const length = block.getUint8(offset + KEY_LENGTH_AT);
   return length === LONG_KEY ? block.getInt32(keyStartOf(block, offset) - LONG_KEY_BYTES, true) : length;
+}
+
+/** Where the entry's key ends if it is this one, and otherwise OTHER_KEY. */
+export function endOfKey(block: Block, offset: number, key: Slice): number {
+  const { length } = key;
+  if (length >= LONG_KEY) return endOfLongKey(block, offset, key);
+  const start = offset + HEADER_BYTES + (block.getUint8(offset) & POSITIONS_MASK);
+  const isSame =
+    block.getUint8(offset + KEY_LENGTH_AT) === length &&
+    equalBytes(key.block, key.start, block, start, length);
+  return isSame ? start + length : OTHER_KEY;
+}
+
+function endOfLongKey(block: Block, offset: number, key: Slice): number {
+  const start = keyStartOf(block, offset);
+  return key.equalsAt(block, start, keyLengthOf(block, offset)) ? start + key.length : OTHER_KEY;
 }
 
 /** Where the value starts, from the start of the slot. */
