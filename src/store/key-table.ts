@@ -77,9 +77,8 @@ export class KeyTable implements EntryOwner, Reclaimable {
     for (let handle = NULL; ; ) {
       handle = this.index.find(hash, handle);
       if (handle === NULL) return undefined;
-      const block = this.memory.block(handle);
-      const valueStart = endOfKey(block, offsetOf(handle), key);
-      if (valueStart !== OTHER_KEY) return new Entry(this.storage, this, key, handle, block, valueStart);
+      const entry = this.openIfNamed(handle, key);
+      if (entry) return entry;
     }
   }
 
@@ -236,6 +235,15 @@ export class KeyTable implements EntryOwner, Reclaimable {
     this.dismantledUpTo = this.blessed.dismantle(this.dismantledUpTo, () => {});
     if (this.dismantledUpTo === 0) this.blessed = undefined;
     return this.blessed !== undefined;
+  }
+
+  /** Apart from `find`, which is often compiled while a new server's lookups all miss, with nothing inlined for a hit. */
+  private openIfNamed(handle: Handle, key: Slice): Entry | undefined {
+    const block = this.memory.block(handle);
+    const valueStart = endOfKey(block, offsetOf(handle), key);
+    return valueStart === OTHER_KEY
+      ? undefined
+      : new Entry(this.storage, this, key, handle, block, valueStart);
   }
 
   private unlink(entry: Entry): void {
