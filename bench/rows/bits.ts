@@ -1,15 +1,9 @@
+import { BITS, bitmaps, flags } from '../support/bit-strings';
 import { fill } from '../support/load';
 import type { Dataset, Row } from '../support/throughput';
 
-const BITS = 1_000_000;
 const BATCH = 100;
 
-const bitmaps: Dataset = {
-  load: (server) => fill(server, 2, (i) => ['SET', `bits:${i}`, 'mayfly!\n'.repeat(BITS / 64)]),
-};
-const flags: Dataset = {
-  load: (server) => fill(server, 3, (i) => ['SET', `flags:${i}`, `mayfly${i}\n`.repeat(16)]),
-};
 const sketches: Dataset = {
   load: (server) =>
     fill(server, 2000, (i) => [
@@ -37,18 +31,7 @@ export const rows: readonly Row[] = [
     command: ['BITOP', 'AND', 'both', 'bits:0', 'bits:1'],
     requests: 6400,
   },
-  {
-    name: 'BITOP DIFF, 1M bits',
-    data: bitmaps,
-    command: ['BITOP', 'DIFF', 'only', 'bits:0', 'bits:1'],
-    requests: 6400,
-  },
   { name: 'BITOP AND, 1,024 bits', data: flags, command: ['BITOP', 'AND', 'all', 'flags:0', 'flags:1'] },
-  {
-    name: 'BITOP ONE of three, 1,024 bits',
-    data: flags,
-    command: ['BITOP', 'ONE', 'one', 'flags:0', 'flags:1', 'flags:2'],
-  },
   {
     name: 'PFADD, dense',
     data: sketches,

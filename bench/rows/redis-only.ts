@@ -1,3 +1,4 @@
+import { bitmaps, flags } from '../support/bit-strings';
 import { KEY, STRINGS, VALUE } from '../support/core';
 import { fill } from '../support/load';
 import type { RunningServer, ServerName } from '../support/servers';
@@ -28,6 +29,17 @@ export const rows: readonly Row[] = [
     data: pages,
     command: (random) => ['DIGEST', `page:${random.below(PAGES)}`],
     requests: 64_000,
+  },
+  {
+    name: 'BITOP DIFF, 1M bits',
+    data: bitmaps,
+    command: ['BITOP', 'DIFF', 'only', 'bits:0', 'bits:1'],
+    requests: 6400,
+  },
+  {
+    name: 'BITOP ONE of three, 1,024 bits',
+    data: flags,
+    command: ['BITOP', 'ONE', 'one', 'flags:0', 'flags:1', 'flags:2'],
   },
   onLarge(
     'XREADGROUP CLAIM of one',

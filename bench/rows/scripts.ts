@@ -1,4 +1,4 @@
-import { sha1Hex } from '../../src/features/scripting/script';
+import { sha1Hex } from '../../src/base/crypto';
 import type { Dataset, Row } from '../support/throughput';
 
 const RATE_LIMITER = `

@@ -79,7 +79,7 @@ export const scenario: Scenario = async (bench) => {
   for (const profile of PROFILES.filter(({ name }) => bench.options.only.test(name))) {
     const phases = prepare(profile);
     const round = (): Promise<Figures[]> => bench.onEach(profile.settings ?? {}, (it) => measure(it, phases));
-    results.set(profile.name, await bench.medians(() => undisturbed(round)));
+    results.set(profile.name, await bench.medians(() => undisturbed(bench.options.tries, round)));
   }
   return [
     tabulate(bench, results, 'CPU per command at pipeline 64, ns', 'deep', SPEED),

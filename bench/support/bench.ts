@@ -10,6 +10,8 @@ export interface BenchOptions {
   readonly quick: boolean;
   /** How many times each row, wait or lateness is timed. */
   readonly rounds: number;
+  /** How many times a round is tried, at most, while the machine's host takes CPU away. */
+  readonly tries: number;
   /** The Node binary that runs Mayfly, and its flags. */
   readonly node: readonly string[];
   /** The same for the server that is named after its Node. */

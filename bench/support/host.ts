@@ -5,7 +5,6 @@ import { readFileSync } from 'node:fs';
 const STEAL_FIELD = 8;
 const MS_PER_TICK = 10;
 const MAX_STOLEN_SHARE = 0.03;
-const MAX_TRIES = 3;
 
 /** So far, of all cores together. */
 export function stolenMs(): number {
@@ -13,9 +12,12 @@ export function stolenMs(): number {
 }
 
 /** Measures again if the host interfered, and returns the least disturbed try, whatever its result. */
-export async function undisturbed<Result>(measure: (tries: number) => Promise<Result>): Promise<Result> {
+export async function undisturbed<Result>(
+  maxTries: number,
+  measure: (tries: number) => Promise<Result>,
+): Promise<Result> {
   let best: { result: Result; share: number } | undefined;
-  for (let tries = 0; tries < MAX_TRIES && !(best && best.share <= MAX_STOLEN_SHARE); tries++) {
+  for (let tries = 0; tries < maxTries && !(best && best.share <= MAX_STOLEN_SHARE); tries++) {
     const [stolenBefore, startedAt] = [stolenMs(), performance.now()];
     const result = await measure(tries);
     const share = (stolenMs() - stolenBefore) / (performance.now() - startedAt);

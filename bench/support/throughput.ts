@@ -85,7 +85,11 @@ async function timeRow(bench: Bench, servers: readonly RunningServer[], row: Row
   for (const server of servers) await timeRound(server, row, requests, FIRST_SEED);
   for (let round = 1; round <= bench.options.rounds; round++) {
     for (const [i, server] of servers.entries())
-      rounds[i].push(await undisturbed((tries) => timeRound(server, row, requests, seedOf(round, tries))));
+      rounds[i].push(
+        await undisturbed(bench.options.tries, (tries) =>
+          timeRound(server, row, requests, seedOf(round, tries)),
+        ),
+      );
   }
   const median = (timings: Timing[], figure: keyof Timing): number =>
     percentile(
