@@ -3,6 +3,7 @@ import { Random } from '../../src/base/random';
 import { bytes, seal, sized } from '../persistence/encodings';
 import { range, runAll, untilRewritten } from '../persistence/support';
 import { error } from '../support/cases';
+import { watchForLeaks } from '../support/leaks';
 import { startMayfly, temporaryFolder } from '../support/servers';
 
 const LAST = '18446744073709551614';
@@ -60,9 +61,7 @@ test('a damaged payload is an error or a sound array, and leaks no memory', asyn
   const server = await startMayfly();
   const wire = await server.connect();
   const random = new Random(1);
-  const { memory, reclaimer } = server.engine.keyspace.storage;
-  await wire.run('SET warm up');
-  const usedBefore = memory.usedBytes;
+  const expectNoLeak = await watchForLeaks(server, wire);
   const damaged = range(600, () => {
     const copy = Buffer.from(BODY);
     for (let left = 1 + random.below(2); left > 0; left--)
@@ -88,8 +87,7 @@ test('a damaged payload is an error or a sound array, and leaks no memory', asyn
     ).toEqual(['OK', elements, 1]);
   }
   expect(outcomes).toEqual(new Set(['OK', 'ERR Bad data format']));
-  while (reclaimer.step());
-  expect(memory.usedBytes).toBe(usedBefore);
+  expectNoLeak();
 });
 
 test('numbers come back from a snapshot as they were spelled', async () => {

@@ -5,6 +5,7 @@ import { RdbWriter } from '../../src/store/rdb/writer';
 import { bytes, le32, seal } from '../persistence/encodings';
 import { range } from '../persistence/support';
 import { error } from '../support/cases';
+import { watchForLeaks } from '../support/leaks';
 import { startMayfly } from '../support/servers';
 
 const BITMAP = 33;
@@ -72,9 +73,7 @@ test('a damaged payload is an error or a sound bitmap, and leaks no memory', asy
   const server = await startMayfly();
   const wire = await server.connect();
   const random = new Random(1);
-  const { memory, reclaimer } = server.engine.keyspace.storage;
-  await wire.run('SET warm up');
-  const usedBefore = memory.usedBytes;
+  const expectNoLeak = await watchForLeaks(server, wire);
   const body = bodyOf(LENGTH, PORTABLE);
   const outcomes = new Set();
   for (let round = 0; round < 500; round++) {
@@ -95,6 +94,5 @@ test('a damaged payload is an error or a sound bitmap, and leaks no memory', asy
       expect(await wire.pipeline([['RESTORE', 'b', 0, seen[2]], ...look])).toEqual(['OK', ...seen]);
   }
   expect(outcomes).toEqual(new Set(['OK', 'ERR Bad data format']));
-  while (reclaimer.step());
-  expect(memory.usedBytes).toBe(usedBefore);
+  expectNoLeak();
 });
