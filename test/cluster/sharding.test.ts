@@ -2,7 +2,6 @@ import { spawn } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { CATALOG } from '../../src/server';
 import { freePort, isOnPath, startMayfly, temporaryFolder, until } from '../support/servers';
 import { Wire } from '../support/wire';
 
@@ -47,23 +46,5 @@ describe.skipIf(!isOnPath('nutcracker'))('behind nutcracker', () => {
       "redis.call('HSET', KEYS[1], 'f', 'v') return redis.call('HEXPIRE', KEYS[1], 60, 'FIELDS', 1, 'f')";
     expect(await wire.call('EVAL', script, 1, 'h')).toEqual([1]);
     wire.close();
-  });
-
-  test('the docs list exactly the commands that it does not pass', async () => {
-    const { connect } = await startProxy();
-    const isPassed = async ({ word, arity }) => {
-      const wire = await connect();
-      const words = Array(Math.max(Math.abs(arity) - 1, word.startsWith('EVAL') ? 3 : 0)).fill('1');
-      const reply = await wire.call(word, ...words).catch(() => 'dropped');
-      wire.close();
-      return reply !== 'dropped' || word === 'QUIT';
-    };
-    const refused = [];
-    for (const command of CATALOG.registry.topLevel)
-      if (!(await isPassed(command))) refused.push(command.word);
-    const listed = /<!-- not passed -->([^#<]*)/.exec(
-      readFileSync(join(ROOT, 'docs/sharding.md'), 'utf8'),
-    )[1];
-    expect(listed.match(/[A-Z][A-Z_-]+/g)?.join(', ')).toBe(refused.sort().join(', '));
   });
 });

@@ -77,6 +77,10 @@ export class ClusterMode implements ClusterOffer {
     if (this.isEnabled) throw new ReplyError(`ERR ${commandName} is not allowed in cluster mode`);
   }
 
+  forbidPartial(): void {
+    if (this.unassignedSlots.size > 0) throw DOWN;
+  }
+
   keepsTogether(key: Slice, pattern: Slice): boolean {
     return !this.isEnabled || slotOfPattern(pattern) === slotOf(key);
   }

@@ -7,6 +7,8 @@ export interface ClusterOffer {
   serves(slot: number): boolean;
   /** Throws in cluster mode, for the commands that need more than one database. */
   forbid(commandName: string): void;
+  /** Throws if other shards serve some slots, for the commands whose answer must cover every key. */
+  forbidPartial(commandName: string): void;
   /** Whether every key that a glob can match is served with this key. */
   keepsTogether(key: Slice, pattern: Slice): boolean;
   /** `keys` are those of a script that must keep to one slot, and undefined for one that need not. */
