@@ -47,6 +47,7 @@ import { bitmaps } from './types/bitmap';
 import { geo } from './types/geo';
 import { hashes } from './types/hash';
 import { hyperLogLogs } from './types/hyperloglog';
+import { json } from './types/json';
 import { lists } from './types/list';
 import { sets } from './types/set';
 import { streams } from './types/stream';
@@ -65,6 +66,7 @@ export const MODULES = [
   bitmaps,
   hyperLogLogs,
   geo,
+  json,
 
   server,
   hostProcess,

@@ -1,0 +1,14 @@
+import { lazyModule } from '../../engine/modules/lazy';
+import * as commands from './commands';
+import { MODULE_TYPE } from './record';
+
+export const json = lazyModule({
+  load: (): typeof import('./implementation') => require('./implementation'),
+  manifest: {
+    name: 'json',
+    listing: { name: 'ReJSON', version: 80008 },
+    objectTypes: [MODULE_TYPE.name],
+    commands,
+    categories: ['json'],
+  },
+});

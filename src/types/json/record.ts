@@ -1,0 +1,3 @@
+import type { ModuleType } from '../../store/rdb/module-records';
+
+export const MODULE_TYPE: ModuleType = { name: 'ReJSON-RL', version: 3 };
