@@ -13,6 +13,7 @@ import { HeapAllowance } from './clients/heap-allowance';
 import type { Link } from './clients/link';
 import { Outbox } from './clients/outbox';
 import type { Registry } from './commands/registry';
+import { Backlog } from './dispatch/backlog';
 import { Dispatcher } from './dispatch/dispatcher';
 import { Pause } from './dispatch/pause';
 import { Pipeline } from './dispatch/pipeline';
@@ -69,6 +70,7 @@ export class Engine implements Environment {
   readonly blocking: Blocking;
   readonly suspension: Suspension;
   readonly pause: Pause;
+  readonly backlog: Backlog = new Backlog(this);
   readonly startedAt: number;
 
   stats: Stats;

@@ -157,22 +157,35 @@ test('while writes are paused, due members are hidden and stay', async () => {
   expect(await wire.info('expired_subkeys')).toBe('0');
 });
 
-test('of many members that are due at once, a command removes few unless others had to step over them', async () => {
-  const { wire, clock } = await startOnClock();
-  const expired = async () => Number(await wire.info('expired_subkeys'));
-  await wire.pipeline([addTimed('z', 20_000, START + 1), ['ZADD', 'z', 1e6, 'top', 10_000.5, 'middle']]);
-  clock.jump(START + 1);
-  await play(wire, [
-    ['ZCARD z', 2],
-    ['ZSCORE z m19999', null],
-    ['ZRANGE z 0 0 REV', ['top']],
-  ]);
-  expect(await expired()).toBe(3000);
-  await play(wire, [
-    ['ZUNION 3 z z z WITHSCORES', ['middle', '30001.5', 'top', '3000000']],
-    ['ZCARD z', 2],
-  ]);
-  expect(await expired()).toBe(20_000);
+describe('with many members due at once', () => {
+  async function withBacklog() {
+    const { wire, clock } = await startOnClock();
+    await wire.pipeline([addTimed('z', 20_000, START + 1), ['ZADD', 'z', 1e6, 'top', 10_000.5, 'middle']]);
+    clock.jump(START + 1);
+    return { wire, expired: async () => Number(await wire.info('expired_subkeys')) };
+  }
+
+  test('a command on the set waits until the expiry cycle has removed them', async () => {
+    const { wire, expired } = await withBacklog();
+    expect(await wire.pipeline([['PING'], ['ZRANGE', 'z', 0, 0], ['ZCARD', 'z']])).toEqual([
+      'PONG',
+      ['middle'],
+      2,
+    ]);
+    expect([await expired(), await wire.info('expired_subkeys_active')]).toEqual([20_000, '19000']);
+  });
+
+  test("a script's call cannot wait, and removes few unless others had to step over them", async () => {
+    const { wire, expired } = await withBacklog();
+    const call = (line) => wire.call('EVAL', `return redis.call('${line.replaceAll(' ', "', '")}')`, 0);
+    expect(await call('ZCARD z')).toBe(2);
+    expect(await call('ZSCORE z m19999')).toBe(null);
+    expect(await call('ZRANGE z 0 0 REV')).toEqual(['top']);
+    expect(await expired()).toBe(3000);
+    expect(await call('ZUNION 3 z z z WITHSCORES')).toEqual(['middle', '30001.5', 'top', '3000000']);
+    expect(await call('ZCARD z')).toBe(2);
+    expect(await expired()).toBe(20_000);
+  });
 });
 
 describe.each([3, 30_000])('a set of %i members with deadlines', (size) => {

@@ -11,6 +11,7 @@ import type { Outbox } from '../clients/outbox';
 import type { Command } from '../command';
 import type { Registry } from '../commands/registry';
 import type { Renames } from '../commands/renames';
+import type { Backlog } from './backlog';
 import { BatchWarmer } from './batch-warmer';
 import type { Dispatcher } from './dispatcher';
 
@@ -27,6 +28,7 @@ interface Host {
   readonly blocking: Blocking;
   readonly outbox: Outbox;
   readonly expiryCycle: ExpiryCycle;
+  readonly backlog: Backlog;
 }
 
 /** Not re-entrant: a command that runs requests, as when loading a log, makes a pipeline of its own. */
@@ -48,15 +50,17 @@ export class Pipeline {
    * early if the client gets a hold. A `ProtocolError` is thrown only when the bad frame is the first.
    */
   runBatch(client: Client, decoder: RequestDecoder, block: Block, start: number, end: number): number {
-    const { dispatcher, blocking, outbox, keyspace } = this.engine;
+    const { dispatcher, blocking, outbox, keyspace, backlog } = this.engine;
     const count = this.decode(decoder, block, start, end);
     if (dispatcher.renames) this.rename(dispatcher.renames, client, count);
     this.warmer.warm(client.db.table, count);
 
     const startedAt = dispatcher.startLap();
     const changesBefore = keyspace.changes;
+    const hasDueMembers = client.db.table.memberDeadlines.earliest <= keyspace.storage.dueThrough;
     let done = 0;
     while (done < count && client.holds === 0) {
+      if (hasDueMembers && backlog.holdsBack(client, this.commands[done], this.requests[done])) break;
       if (!dispatcher.dispatch(client, this.commands[done], this.requests[done])) break;
       done++;
       if (blocking.hasReadyKeys) blocking.serveReadyKeys();

@@ -36,6 +36,14 @@ export class ExpiryCycle {
       : this.clock.at(nextDeadline + this.clock.graceMs, this.fire);
   }
 
+  /** For when a client waits for it: a timer may be late, as after a change of the system's time. */
+  hurry(): void {
+    if (this.aimedAt === -Infinity) return;
+    this.timer?.cancel();
+    this.aimedAt = -Infinity;
+    this.timer = this.clock.soon(this.fire);
+  }
+
   /**
    * Makes a writer pay: for each change that it has made since `startedAt`, one thing that is due goes. So however
    * busy clients keep the server, nothing piles up, and the cycle's own slices are left to clear what has.

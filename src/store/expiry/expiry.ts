@@ -136,6 +136,22 @@ export class Expiry implements LazyExpiry<Database> {
     return undefined;
   }
 
+  /** Whether the key has due members that are dear to hide, and that the active cycle is going to remove. */
+  isBehindOn(db: Database, key: Slice): boolean {
+    const entry = this.isActive && !this.isHeld ? db.table.find(key) : undefined;
+    const { dueThrough } = this.keyspace.storage;
+    if (!entry || db.table.memberDeadlineOf(entry) > dueThrough) return false;
+    const isDearToHide = timedMembersOf(db, entry).takeArrears !== undefined;
+    return isDearToHide && db.table.deadlineOf(entry) > dueThrough && !this.mustWait(db, entry);
+  }
+
+  /** Between commands: does what a look at the key would. */
+  stepOn(db: Database, key: Slice): void {
+    db.peek(key);
+    const { swept } = this.keyspace.hooks;
+    if (swept.active) swept.emit();
+  }
+
   /** Removes those of the named members that are due; with no names, all that are. */
   checkMembers(db: Database, key: Slice, names: readonly Slice[] | undefined, forWrite: boolean): void {
     const found = db.table.find(key);
