@@ -12,6 +12,7 @@ import { clientList } from './features/client-list';
 import { clock } from './features/clock';
 import type { TimeTravel } from './features/clock/time-travel';
 import { cluster } from './features/cluster';
+import { routing } from './features/cluster/routing';
 import { commandTable } from './features/command-table';
 import { config } from './features/config';
 import { connection } from './features/connection';
@@ -80,7 +81,8 @@ export const MODULES = [
   tracking.using({ acl }),
   // Before the data is loaded, so that clients are told LOADING meanwhile.
   network.using({ acl, monitoring }),
-  cluster.using({ network, transactions }),
+  cluster.using({ network }),
+  routing.using({ cluster, transactions }),
   persistence.using({ transactions }),
   backup.using({ persistence }),
   memory.using({ persistence, monitoring, pubsub }),

@@ -1,84 +1,44 @@
-// With `cluster-enabled`, the server is a cluster of one node. It never redirects, but it refuses all that a
-// real cluster would, so that an app that passes its tests here does not meet CROSSSLOT later.
-
 import type { Slice } from '../../base/bytes/slice';
 import { ReplyError } from '../../base/errors';
-import { type Command, Flag } from '../../engine/command';
-import { type Guard, RoutingError, Stage } from '../../engine/dispatch/guards';
-import type { RequestQueue } from '../../engine/dispatch/request-queue';
-import type { Args } from '../../resp/args';
+import { Hook } from '../../base/hook';
+import { once } from '../../base/once';
+import { RoutingError } from '../../engine/dispatch/guards';
 import type { ClusterOffer } from '../offers/cluster';
 import type { Host, Offers } from './host';
+import type { Member } from './member';
 import { SLOT_COUNT, slotOf, slotOfPattern } from './slots';
 
-const CROSS_SLOT = new RoutingError("CROSSSLOT Keys in request don't hash to the same slot");
-const SCRIPT_CROSSES = new ReplyError(
-  'ERR Script attempted to access keys that do not hash to the same slot',
-);
-const NOT_SERVED = new RoutingError('CLUSTERDOWN Hash slot not served');
-const DOWN = new RoutingError('CLUSTERDOWN The cluster is down');
-const SCRIPT_NOT_SERVED = new ReplyError('ERR Script attempted to access a slot not served');
-const SCRIPT_DOWN = new ReplyError('ERR Script attempted to execute a command while the cluster is down');
-const ID_BYTES = 20;
+const memberCode = once((): typeof import('./member') => require('./member'));
 
-function keysOf(command: Command, args: Args): Slice[] {
-  return command.findKeys(args).map(({ index }) => args.key(index));
-}
-
-/** The first key in a transaction, and the first in another slot if there is one. */
-function queuedKeys(queue: RequestQueue): Slice[] {
-  const keys: Slice[] = [];
-  for (const request = queue.read(); keys.length < 2 && request.next(); ) {
-    for (const key of keysOf(request.command, request.args)) {
-      if (keys.length === 0 || slotOf(key) !== slotOf(keys[0])) keys.push(key.copy());
-    }
-  }
-  return keys;
-}
-
-function shareSlot(keys: readonly Slice[]): boolean {
-  return keys.length < 2 || new Set(keys.map(slotOf)).size === 1;
-}
-
+/** All of the cluster that a server has without `cluster-enabled`. */
 export class ClusterMode implements ClusterOffer {
   readonly isEnabled: boolean;
   readonly slotCount: number = SLOT_COUNT;
   readonly slotOf: (key: Slice) => number = slotOf;
-  nodeId = '';
-  shardId = '';
-  /** Empty from the start. While it is not, the cluster is down. */
-  readonly unassignedSlots = new Set<number>();
-  /** The slots that the running script has used, if it must keep to one. */
-  private scriptSlots: Set<number> | undefined;
+  /** There in cluster mode. */
+  readonly member: Member | undefined;
+  readonly scriptBegan = new Hook<[keys: readonly Slice[] | undefined]>();
 
-  constructor(
-    readonly engine: Host,
-    readonly offers: Offers,
-  ) {
+  constructor(engine: Host, offers: Offers) {
     this.isEnabled = engine.config.get('cluster-enabled');
-    if (!this.isEnabled) return;
-    this.nodeId = this.newId();
-    this.shardId = this.newId();
-    engine.dispatcher.guards.toggle(Stage.Routing, this.guard, true);
-  }
-
-  /** Gives up every slot. A hard reset also makes this another node. */
-  reset(isHard: boolean): void {
-    for (let slot = 0; slot < SLOT_COUNT; slot++) this.unassignedSlots.add(slot);
-    this.shardId = this.newId();
-    if (isHard) this.nodeId = this.newId();
+    this.member = this.isEnabled ? new (memberCode().Member)(engine, offers) : undefined;
   }
 
   serves(slot: number): boolean {
-    return !this.unassignedSlots.has(slot);
+    const topology = this.member?.topology;
+    return !topology || topology.owners[slot] === topology.myPrimary;
   }
 
   forbid(commandName: string): void {
     if (this.isEnabled) throw new ReplyError(`ERR ${commandName} is not allowed in cluster mode`);
   }
 
-  forbidPartial(): void {
-    if (this.unassignedSlots.size > 0) throw DOWN;
+  forbidPartial(commandName: string): void {
+    const topology = this.member?.topology;
+    if (!topology) return;
+    if (!topology.isUp) throw new RoutingError('CLUSTERDOWN The cluster is down');
+    if (topology.myPrimary.slotCount < SLOT_COUNT || topology.migratingTo.size > 0)
+      throw new ReplyError(`ERR ${commandName} needs every key, and this node has only its own shard's`);
   }
 
   keepsTogether(key: Slice, pattern: Slice): boolean {
@@ -86,43 +46,6 @@ export class ClusterMode implements ClusterOffer {
   }
 
   beginScript(keys: readonly Slice[] | undefined): void {
-    this.scriptSlots = keys && new Set(keys.map(slotOf));
-  }
-
-  private readonly guard: Guard = (client, command, args) => {
-    if (client.kind === 'script') return this.checkScriptCall(command, keysOf(command, args));
-    if (client.isReplaying) return;
-    const queue = this.offers.transactions.queueRunBy(client, command);
-    const keys = queue ? queuedKeys(queue) : keysOf(command, args);
-    if (!shareSlot(keys)) throw CROSS_SLOT;
-    if (this.isUnassigned(keys)) throw NOT_SERVED;
-    if (this.isDownFor(command, keys)) throw DOWN;
-  };
-
-  private newId(): string {
-    return this.engine.random.secret(ID_BYTES).toString('hex');
-  }
-
-  private isUnassigned(keys: readonly Slice[]): boolean {
-    return this.unassignedSlots.size > 0 && keys.length > 0 && this.unassignedSlots.has(slotOf(keys[0]));
-  }
-
-  /** Shard channels work as long as their own slot is served. */
-  private isDownFor({ flags }: Command, keys: readonly Slice[]): boolean {
-    return this.unassignedSlots.size > 0 && keys.length > 0 && !(flags & Flag.PubSub);
-  }
-
-  private checkScriptCall(command: Command, keys: readonly Slice[]): void {
-    if (this.isUnassigned(keys)) throw SCRIPT_NOT_SERVED;
-    if (!shareSlot(keys)) {
-      throw new ReplyError(
-        `ERR Command '${command.name}' in script attempted to access keys that don't hash to the same slot`,
-      );
-    }
-    if (this.isDownFor(command, keys)) throw SCRIPT_DOWN;
-    const { scriptSlots } = this;
-    if (!scriptSlots || keys.length === 0) return;
-    if (scriptSlots.size > 0 && !scriptSlots.has(slotOf(keys[0]))) throw SCRIPT_CROSSES;
-    scriptSlots.add(slotOf(keys[0]));
+    this.scriptBegan.emit(keys);
   }
 }

@@ -8,8 +8,9 @@ import { readSwitch } from '../../../engine/shared/administration';
 import type { Args } from '../../../resp/args';
 import { countKeys } from '../../../store/traversal';
 import type { ClusterMode } from '../cluster-mode';
+import { clusterOnly } from '../declare';
+import type { Member } from '../member';
 import { SLOT_COUNT } from '../slots';
-import { clusterOnly } from './declare';
 
 const HAS_KEYS = new ReplyError("ERR CLUSTER RESET can't be called with master nodes containing keys");
 const BAD_SLOT = new ReplyError('ERR Invalid or out of range slot');
@@ -24,7 +25,7 @@ export const reset = subcommand(
       if (args.count > 3) throw subcommandSyntaxError(args);
       const isHard = args.count === 3 && readSwitch(args, 2, 'HARD', 'SOFT');
       if (countKeys(db) > 0) throw HAS_KEYS;
-      cluster.reset(isHard);
+      cluster.member?.reset(isHard);
       reply.ok();
     },
   }),
@@ -44,14 +45,16 @@ function* slotsOfRanges(args: Args): Generator<number> {
 }
 
 /** Takes all of the slots, or none. */
-function assign({ unassignedSlots }: ClusterMode, { reply }: Client, slots: Iterable<number>): void {
+function assign({ member }: ClusterMode, { reply }: Client, slots: Iterable<number>): void {
+  const { topology } = member as Member;
   const taken = new Set<number>();
   for (const slot of slots) {
-    if (!unassignedSlots.has(slot)) throw new ReplyError(`ERR Slot ${slot} is already busy`);
+    if (topology.owners[slot]) throw new ReplyError(`ERR Slot ${slot} is already busy`);
     if (taken.has(slot)) throw new ReplyError(`ERR Slot ${slot} specified multiple times`);
     taken.add(slot);
   }
-  for (const slot of taken) unassignedSlots.delete(slot);
+  for (const slot of taken) topology.assign(slot, topology.myself);
+  topology.commit();
   reply.ok();
 }
 

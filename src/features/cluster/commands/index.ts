@@ -1,3 +1,2 @@
 export * from './assignment';
-export * from './keys';
 export * from './topology';

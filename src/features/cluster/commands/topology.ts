@@ -4,10 +4,10 @@ import { VARYING } from '../../../engine/shared/administration';
 import { writeStructure } from '../../../engine/shared/structured-reply';
 import type { ReplyWriter } from '../../../resp/writer';
 import type { ClusterMode } from '../cluster-mode';
+import { clusterOnly } from '../declare';
+import type { Member } from '../member';
 import { SLOT_COUNT } from '../slots';
-import { clusterOnly } from './declare';
-
-type SlotRange = [first: number, last: number];
+import type { SlotRange } from '../topology/topology';
 
 interface ClusterNode {
   readonly id: string;
@@ -18,29 +18,11 @@ interface ClusterNode {
   readonly ranges: readonly SlotRange[];
 }
 
-function assignedRanges(unassigned: ReadonlySet<number>): SlotRange[] {
-  const ranges: SlotRange[] = [];
-  let first = 0;
-  for (const gap of [...unassigned, SLOT_COUNT].sort((a, b) => a - b)) {
-    if (gap > first) ranges.push([first, gap - 1]);
-    first = gap + 1;
-  }
-  return ranges;
-}
-
-/** This server, at the address that the client reached it by unless another is announced. */
-function nodeFor(cluster: ClusterMode, { caller }: Client): ClusterNode {
-  const { config } = cluster.engine;
-  const { nodeId, shardId, unassignedSlots } = cluster;
-  const [, ip = '', port] = /^\[?([\d.a-f:]+?)\]?:([1-9]\d*)$/.exec(caller.link?.localAddress ?? '') ?? [];
-  return {
-    id: nodeId,
-    shardId,
-    ip: config.get('cluster-announce-ip') || ip,
-    port: config.get('cluster-announce-port') || Number(port ?? cluster.offers.network.portFor(false)),
-    slotCount: SLOT_COUNT - unassignedSlots.size,
-    ranges: assignedRanges(unassignedSlots),
-  };
+function nodeFor(cluster: ClusterMode, client: Client): ClusterNode {
+  const member = cluster.member as Member;
+  const { myself } = member.topology;
+  const { host, port } = member.endpointOf(myself, client);
+  return { ...myself, ip: host, port, ranges: member.topology.rangesOf(myself) };
 }
 
 function report(

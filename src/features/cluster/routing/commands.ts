@@ -5,8 +5,8 @@ import { VARYING } from '../../../engine/shared/administration';
 import type { Database } from '../../../store/database';
 import { forEachKey } from '../../../store/traversal';
 import type { ClusterMode } from '../cluster-mode';
+import { CLUSTER_DISABLED, clusterOnly } from '../declare';
 import { SLOT_COUNT, slotOf } from '../slots';
-import { CLUSTER_DISABLED, clusterOnly } from './declare';
 
 const BAD_SLOT = new ReplyError('ERR Invalid slot');
 const BAD_SLOT_OR_COUNT = new ReplyError('ERR Invalid slot or number of keys');

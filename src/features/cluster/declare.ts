@@ -1,6 +1,6 @@
-import { ReplyError } from '../../../base/errors';
-import type { Declaration } from '../../../engine/command';
-import type { ClusterMode } from '../cluster-mode';
+import { ReplyError } from '../../base/errors';
+import type { Declaration } from '../../engine/command';
+import type { ClusterMode } from './cluster-mode';
 
 export const CLUSTER_DISABLED: ReplyError = new ReplyError('ERR This instance has cluster support disabled');
 
