@@ -14,6 +14,7 @@ import { measureRows } from './support/throughput';
 const { values: flags, positionals: names } = parseArgs({
   allowPositionals: true,
   options: {
+    help: { type: 'boolean', default: false },
     quick: { type: 'boolean', default: false },
     only: { type: 'string', default: '' },
     peers: { type: 'string', default: 'Redis,Valkey' },
@@ -36,9 +37,10 @@ async function main(): Promise<void> {
     readdirSync(join(__dirname, kind)).map((it) => join(__dirname, kind, it)),
   );
   const byName = new Map(files.map((file) => [basename(file, '.ts'), file]));
+  const choices = [...byName.keys()].join(', ');
+  if (flags.help) return console.log(`The options are in docs/benchmarks.md. The benchmarks are: ${choices}`);
   const unknown = names.find((name) => !byName.has(name));
-  if (unknown)
-    throw new Error(`There is no benchmark "${unknown}". Choose from: ${[...byName.keys()].join(', ')}`);
+  if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from: ${choices}`);
 
   const peers = (['Redis', 'Valkey'] as const).filter((it) =>
     flags.peers.toLowerCase().includes(it.toLowerCase()),

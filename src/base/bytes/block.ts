@@ -1,5 +1,7 @@
 /** Up to this length, a loop in JavaScript beats the call into native code. */
 const SHORT_RUN_BYTES = 128;
+/** The same for moving, whose native call needs no view. */
+const SHORT_MOVE_BYTES = 64;
 /** The same for comparing, whose native call is dearer. */
 const SHORT_COMPARISON_BYTES = 256;
 /** Up to this length, the plainest loop is quickest, and small enough to be inlined. */
@@ -57,7 +59,23 @@ function copyChunks(source: Block, from: number, target: Block, to: number, leng
 
 /** Moves a range within one block. */
 export function moveBytes(block: Block, from: number, to: number, length: number): void {
-  if (length > 0 && from !== to) block.bytes.copyWithin(to, from, from + length);
+  if (length <= 0 || from === to) return;
+  if (length > SHORT_MOVE_BYTES) block.bytes.copyWithin(to, from, from + length);
+  else if (to < from) moveDown(block, from, to, length);
+  else moveUp(block, from, to, length);
+}
+
+function moveDown(block: Block, from: number, to: number, length: number): void {
+  let i = 0;
+  for (; i + WORD_BYTES <= length; i += WORD_BYTES)
+    block.setInt32(to + i, block.getInt32(from + i, true), true);
+  for (; i < length; i++) block.setUint8(to + i, block.getUint8(from + i));
+}
+
+function moveUp(block: Block, from: number, to: number, length: number): void {
+  let i = length - WORD_BYTES;
+  for (; i >= 0; i -= WORD_BYTES) block.setInt32(to + i, block.getInt32(from + i, true), true);
+  for (i += WORD_BYTES - 1; i >= 0; i--) block.setUint8(to + i, block.getUint8(from + i));
 }
 
 export function equalBytes(a: Block, aStart: number, b: Block, bStart: number, length: number): boolean {

@@ -49,7 +49,9 @@ export class Guards {
 
   /** Returns false if the command is put off. `only` limits the check to one stage. */
   admit(client: Client, command: Command, args: Args, only?: Stage): boolean {
-    for (const { stage, guard } of this.listed) {
+    const { listed } = this;
+    for (let i = 0; i < listed.length; i++) {
+      const { stage, guard } = listed[i];
       if ((only === undefined || stage === only) && guard(client, command, args) === 'postpone') return false;
     }
     return true;

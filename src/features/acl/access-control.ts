@@ -6,7 +6,7 @@
 import { toByteString } from '../../base/bytes/byte-string';
 import { Slice } from '../../base/bytes/slice';
 import { ReplyError, StartupError } from '../../base/errors';
-import type { Client, Transaction } from '../../engine/client';
+import type { Client, Identity, Transaction } from '../../engine/client';
 import { type Command, Flag } from '../../engine/command';
 import { Renames } from '../../engine/commands/renames';
 import { Stage } from '../../engine/dispatch/guards';
@@ -38,6 +38,8 @@ export class AccessControl implements AclOffer {
   /** The database that a transaction's last queued SELECT leads to. */
   private readonly selected = new WeakMap<Transaction, number>();
   private readonly keyCheck: KeyCheck;
+  /** Who was last asked about. A client's commands come in runs. */
+  private recent: { readonly identity: Identity; readonly user: User } | undefined = undefined;
   private isOpen = true;
   private hasRestrictions = false;
 
@@ -200,7 +202,12 @@ export class AccessControl implements AclOffer {
   /** A primary's stream and a log file have none: what they hold was checked when it was first run. */
   userOf({ caller, isReplaying }: Client): User | undefined {
     if (isReplaying) return undefined;
-    return this.users.get(caller.userName) ?? new User(this.engine, caller.userName);
+    const { identity } = caller;
+    if (this.recent?.identity !== identity) {
+      const user = this.users.get(identity.userName) ?? new User(this.engine, identity.userName);
+      this.recent = { identity, user };
+    }
+    return this.recent.user;
   }
 
   refuse(client: Client, reason: Reason, object: string): never {
@@ -245,6 +252,7 @@ export class AccessControl implements AclOffer {
 
   /** Brings the guard and the connected clients in line with the users. */
   private refresh(): void {
+    this.recent = undefined;
     this.isOpen = this.defaultUser.isEnabled && this.defaultUser.needsNoPassword;
     this.hasRestrictions = [...this.users.values()].some((it) => it.isRestricted);
     for (const client of this.anonymous) client.authenticated = this.isOpen;

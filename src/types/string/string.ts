@@ -73,8 +73,8 @@ export class StringValue implements Value {
     entry.flags &= ~EDITED;
   }
 
-  /** Cuts the string, or extends it with zero bytes, and returns its bytes. */
-  resize(length: number): Slice {
+  /** Cuts the string, or extends it with zero bytes, and returns its bytes. The caller may fill those from `zeroEnd` on. */
+  resize(length: number, zeroEnd: number = length): Slice {
     const { entry } = this;
     const oldLength = this.bytes.length;
     entry.flags |= EDITED;
@@ -86,13 +86,13 @@ export class StringValue implements Value {
       this.resizeSlot(length);
     }
     const { bytes } = this;
-    if (length > oldLength) bytes.block.bytes.fill(0, bytes.start + oldLength, bytes.start + length);
+    if (zeroEnd > oldLength) bytes.block.bytes.fill(0, bytes.start + oldLength, bytes.start + zeroEnd);
     return bytes;
   }
 
   /** Writes bytes at an offset, extending the string as far as they need. */
   overwrite(offset: number, patch: Slice): void {
-    const { block, start } = this.resize(Math.max(this.bytes.length, offset + patch.length));
+    const { block, start } = this.resize(Math.max(this.bytes.length, offset + patch.length), offset);
     patch.copyTo(block, start + offset);
   }
 
