@@ -16,7 +16,9 @@ const LENGTHS = [8, 64, 65, 254, 255, 1024, 4096];
 const ELEMENTS = 100_000;
 const MAX_BYTES = 32e6;
 const PIPELINE = 64;
-const TIMINGS = 3;
+const TIMINGS = 2;
+/** A count's time is the least of its timings. Those on both sides of the worst step get this many more goes. */
+const RETIMINGS = 4;
 
 export const isLong = true;
 
@@ -78,6 +80,10 @@ async function measure(
   return { bytes: Number(await server.call('MEMORY', 'USAGE', 'k0', 'SAMPLES', 0)) / count, cpuNs };
 }
 
+function stepsOf(costs: readonly Cost[], figure: keyof Cost): number[] {
+  return costs.slice(1).map((it, i) => it[figure] / costs[i][figure]);
+}
+
 /** The largest of the ratios, and the count at which it comes. */
 function worst(ratios: readonly number[], counts: readonly number[]): Cell[] {
   const largest = Math.max(...ratios);
@@ -92,15 +98,22 @@ async function sweep(bench: Bench, kind: Kind, length: number): Promise<Cell[]> 
     // Once through for V8 to compile every form's code.
     if (isTimed) for (const count of [4, 300, 5000]) await measure(server, kind, count, length, true);
     for (const count of counts) costs.push(await measure(server, kind, count, length, isTimed));
+    for (let i = 0; isTimed && i < RETIMINGS; i++) {
+      const steps = stepsOf(costs, 'cpuNs');
+      const before = steps.indexOf(Math.max(...steps));
+      for (const at of [before, before + 1]) {
+        const again = await measure(server, kind, counts[at], length, true);
+        if (again.cpuNs < costs[at].cpuNs) costs[at] = again;
+      }
+    }
     return costs;
   });
   const [ours] = results;
   const peers = results.filter((_, i) => !isMayfly(bench.servers[i]));
-  const steps = (figure: keyof Cost): number[] => ours.slice(1).map((it, i) => it[figure] / ours[i][figure]);
   const shares = ours.map(({ bytes }, i) => bytes / Math.min(...peers.map((costs) => costs[i].bytes)));
   return [
-    ...worst(steps('bytes'), counts.slice(1)),
-    ...worst(steps('cpuNs'), counts.slice(1)),
+    ...worst(stepsOf(ours, 'bytes'), counts.slice(1)),
+    ...worst(stepsOf(ours, 'cpuNs'), counts.slice(1)),
     ...worst(shares, counts),
   ];
 }
