@@ -8,7 +8,7 @@ const SRC = join(import.meta.dirname, '../../src');
 const ROWS = [
   ['base'],
   ['resp', 'memory', 'worker'],
-  ['lua'],
+  ['lua', 'vectors'],
   ['store'],
   ['engine'],
   ['types'],
