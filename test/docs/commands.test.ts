@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { CATALOG } from '../../src/server';
 
-const TITLES = { generic: 'Keys', 'sorted-set': 'Sorted set', hyperloglog: 'HyperLogLog', pubsub: 'Pub/sub' };
+const TITLES = { generic: 'Keys', hyperloglog: 'HyperLogLog', json: 'JSON', pubsub: 'Pub/sub' };
 
-const titleOf = (group) => TITLES[group] ?? group[0].toUpperCase() + group.slice(1);
+const titleOf = (group) => TITLES[group] ?? group[0].toUpperCase() + group.slice(1).replaceAll('-', ' ');
 const anchorOf = (title) => title.toLowerCase().replace(/ /g, '-').replace(/\//g, '');
 const cell = (text) => text.replaceAll('|', '\\|');
 

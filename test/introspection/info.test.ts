@@ -154,8 +154,7 @@ test.skipIf(!hasRedis).each([2, 3])("DEBUG PROTOCOL gives Redis's frames in RESP
   expect(await framesFrom(await startMayfly())).toEqual(await framesFrom(await startRedis()));
 });
 
-test('there are no modules, and LOLWUT gives the version', async () => {
+test('LOLWUT gives the version', async () => {
   const wire = await (await startMayfly()).connect();
-  expect(await wire.run('MODULE LIST')).toEqual([]);
   expect(await wire.run('LOLWUT VERSION 5')).toContain('Redis ver. 8.12.0');
 });

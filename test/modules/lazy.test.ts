@@ -2,6 +2,9 @@ import { describe, expect, test, vi } from 'vitest';
 import { defineModule } from '../../src/engine/module';
 import { Catalog } from '../../src/engine/modules/catalog';
 import { lazyModule } from '../../src/engine/modules/lazy';
+import { ruleFor } from '../../src/features/replication/foreign/commands';
+import { Release } from '../../src/features/replication/foreign/release';
+import { Args } from '../../src/resp/args';
 import { MODULES } from '../../src/server';
 import { between, error, inAnyOrder, play } from '../support/cases';
 import { startMayfly, temporaryFolder, until } from '../support/servers';
@@ -19,10 +22,10 @@ async function start(settings = {}) {
 describe('a lazy module', () => {
   test('shows its commands, settings and lines without being loaded', async () => {
     const { wire, load } = await start({ 'tally-step': 5 });
-    const listing = [['name', 'Tally', 'ver', 10203, 'path', '', 'args', []]];
+    const listing = expect.arrayContaining([['name', 'Tally', 'ver', 10203, 'path', '', 'args', []]]);
     await play(wire, [
       ['COMMAND GETKEYSANDFLAGS TALLY.ADD k', [['k', ['RW', 'update']]]],
-      ['COMMAND DOCS TALLY.ADD', ['tally.add', expect.arrayContaining(['Adds a step.', 'group', 'tally'])]],
+      ['COMMAND DOCS TALLY.ADD', ['tally.add', expect.arrayContaining(['Adds a step.', 'module', 'Tally'])]],
       ['COMMAND LIST FILTERBY MODULE tally', expect.arrayContaining(['tally.add', 'tally.unit|set'])],
       ['TALLY.ADD', error("wrong number of arguments for 'tally.add'")],
       ['TALLY.UNIT GET', 'none'],
@@ -42,7 +45,11 @@ describe('a lazy module', () => {
       ['DEBUG RELOAD'],
     ]);
     const [[, arity, flags, , , , categories]] = await wire.run('COMMAND INFO tally.add');
-    expect([arity, flags, categories]).toEqual([2, ['write', 'fast'], ['@write', '@fast', '@tally']]);
+    expect([arity, flags, categories]).toEqual([
+      2,
+      ['write', 'module', 'fast'],
+      ['@write', '@fast', '@tally'],
+    ]);
     expect(load).not.toHaveBeenCalled();
   });
 
@@ -116,6 +123,17 @@ describe('a lazy module', () => {
     const { wire, load } = await start({ dir, ...settings });
     expect(load).toHaveBeenCalledOnce();
     expect(await wire.run(read)).toBe(expected);
+  });
+
+  test('has writes that a Redis takes only if it is said to have the module', async () => {
+    const args = Args.of(['TALLY.ADD', 'k']);
+    const since = ruleFor((await start()).catalog.registry.resolve(args))(args);
+    const releases = [
+      new Release('Redis', '8.6', true, ['bf', 'TALLY']),
+      new Release('Redis', '8.6', true, ['bf']),
+      new Release('Valkey', '9.0'),
+    ];
+    expect(releases.map((release) => release.has(since))).toEqual([true, false, false]);
   });
 
   test('reaches a replica that has not loaded it', async () => {

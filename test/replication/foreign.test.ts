@@ -127,7 +127,8 @@ test.each([
   ...(hasValkey ? [['Valkey', startPromptValkey]] : []),
 ])('%s has just those writes that it is thought to', async (server, start) => {
   const [{ engine, wire: ours }, { wire }] = await Promise.all([node(startMayfly), node(start)]);
-  const release = new Release(server, await wire.info(`${server.toLowerCase()}_version`));
+  const modules = (await wire.run('MODULE LIST')).map(([, name]) => name);
+  const release = new Release(server, await wire.info(`${server.toLowerCase()}_version`), false, modules);
   const names = await ours.run('ACL CAT write');
   const theirs = await wire.run('ACL CAT write');
   const isThoughtKnown = (name) => {

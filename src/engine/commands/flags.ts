@@ -42,9 +42,10 @@ export enum Flag {
 /** Allowed whatever state the data is in. */
 export const DATALESS: Flag = Flag.Loading | Flag.Stale;
 
-/** The ACL categories that a command is in because of its flags. */
-export function impliedCategories(flags: Flag): string[] {
-  const categories = [flags & Flag.Fast ? 'fast' : 'slow'];
+/** The ACL categories that a command is in because of its flags. A module's command may state its speed itself. */
+export function impliedCategories(flags: Flag, stated: readonly string[]): string[] {
+  const categories =
+    stated.includes('fast') || stated.includes('slow') ? [] : [flags & Flag.Fast ? 'fast' : 'slow'];
   if (flags & Flag.Write) categories.push('write');
   if (flags & Flag.ReadOnly && !(flags & Flag.Wrapper)) categories.push('read');
   if (flags & Flag.Admin) categories.push('admin', 'dangerous');

@@ -80,10 +80,8 @@ export class Signature {
     this.name = words.slice(0, nameWords).join('|').toLowerCase();
     this.word = words[nameWords - 1];
     this.flags = declaration.flags ?? (0 as Flag);
-    this.categories = new Set([
-      ...(declaration.categories ?? family.categories),
-      ...impliedCategories(this.flags),
-    ]);
+    const stated = declaration.categories ?? family.categories;
+    this.categories = new Set([...stated, ...impliedCategories(this.flags, stated)]);
     this.parameters = parseSyntax(words.slice(nameWords).join(' '));
     const least = nameWords + minWords(this.parameters);
     this.arity = declaration.arity ?? (this.parameters.every(isFixed) ? least : -least);

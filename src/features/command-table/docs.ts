@@ -47,7 +47,8 @@ export function documentCommands(commands: readonly Command[]): Structure {
     name,
     {
       summary: declaration.summary,
-      group: family.group,
+      group: family.listedAs ? 'module' : family.group,
+      module: family.listedAs,
       arguments: subcommands.length > 0 ? undefined : describeArguments(parameters),
       subcommands: subcommands.length > 0 ? documentCommands(subcommands) : undefined,
     },

@@ -5,10 +5,14 @@ import type { KeySpec, KeyUse } from '../../engine/commands/key-specs';
 import { Status, type Structure } from '../../engine/shared/structured-reply';
 import type { AclOffer } from '../offers/acl';
 
+/** No declaration has this one: it follows from the command's family. */
+const MODULE_FLAG = (1 << 30) as Flag;
+
 const FLAG_NAMES: readonly (readonly [Flag, string])[] = [
   [Flag.Write, 'write'],
   [Flag.ReadOnly, 'readonly'],
   [Flag.DenyOom, 'denyoom'],
+  [MODULE_FLAG, 'module'],
   [Flag.Admin, 'admin'],
   [Flag.PubSub, 'pubsub'],
   [Flag.NoScript, 'noscript'],
@@ -80,7 +84,8 @@ function describeKeySpec({ use, begin, find }: KeySpec): Structure {
 
 export function describeCommand(command: Command, acl: AclOffer): Structure {
   const { first, last, step, isMovable } = keyPositions(command.keySpecs);
-  const flags = FLAG_NAMES.filter(([flag]) => (command.flags & flag) === flag).map(([, name]) => name);
+  const bits = command.family.listedAs ? command.flags | MODULE_FLAG : command.flags;
+  const flags = FLAG_NAMES.filter(([flag]) => (bits & flag) === flag).map(([, name]) => name);
   return [
     command.name,
     command.arity,

@@ -7,6 +7,7 @@ import {
   portNumber,
   SettingError,
   text,
+  words,
   yesNo,
 } from '../../engine/settings/setting';
 import { VERSION_PATTERN } from './foreign/release';
@@ -117,6 +118,11 @@ export const settings = {
       return value.toLowerCase();
     },
     format: (value) => value,
+  }),
+  'repl-redis-modules': words({
+    summary:
+      'The modules that all replicas that are Redis have, as MODULE LIST names them. They are cut off from the data of any other.',
+    default: [],
   }),
   'tls-replication': yesNo({
     summary: 'Whether a replica connects to its primary with TLS.',

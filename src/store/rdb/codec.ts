@@ -12,6 +12,8 @@ export interface Form {
   readonly type: number | ModuleType;
   /** The oldest format that has it. */
   readonly format: Format;
+  /** The name in MODULE LIST of the module that a Redis needs for it. Not for `Format.Common`. */
+  readonly module?: string;
   /** What a value is called when a server cannot take it: "a set with member deadlines". Not for `Format.Common`. */
   readonly holds?: string;
 }
@@ -22,6 +24,11 @@ export type Forms = readonly [Form, ...Form[]];
 /** For a value that every server reads under this object type. */
 export function commonForm(objectType: number): Forms {
   return [{ type: objectType, format: Format.Common }];
+}
+
+/** For a value that any Redis reads if it has this module. `holds` is as in `Form`. */
+export function moduleForm(module: string, type: ModuleType, holds: string): Forms {
+  return [{ type, format: Format.Module, module, holds }];
 }
 
 /** Fills an empty value. */

@@ -87,6 +87,13 @@ export class ModuleReader {
     return this.open(Frame.String).string();
   }
 
+  /** For a string that may be too long to hold: the caller takes its `length` bytes from `content`, with `raw`. */
+  longString(): { content: RdbReader; length: number } {
+    const { input: content, end } = this.open(Frame.String).enterString();
+    this.check(end <= content.size);
+    return { content, length: end - content.offset };
+  }
+
   /** For the store. */
   end(): void {
     this.open(Frame.End);
@@ -140,6 +147,12 @@ export class ModuleWriter {
 
   string(content: Slice): void {
     this.open(Frame.String).string(content);
+  }
+
+  /** Starts a string that is written in parts, each with `raw` of what this returns. It is not compressed. */
+  longString(length: number): RdbWriter {
+    this.open(Frame.String).length(length);
+    return this.out;
   }
 
   /** For the store. */

@@ -9,7 +9,15 @@ import { type Form, type Forms, type RecordKind, valkeyKind } from './codec';
 import { ensure, ModuleObjectType, RdbError, type Steps } from './format';
 import { ModuleReader, ModuleWriter, readModuleType, writeModuleType } from './module-records';
 import type { RdbReader } from './reader';
-import { type Audience, canRead, Format, isValkeyVersion, LAST_COMMON_OBJECT_TYPE, nameOf } from './versions';
+import {
+  type Audience,
+  canRead,
+  Format,
+  hasModule,
+  isValkeyVersion,
+  LAST_COMMON_OBJECT_TYPE,
+  nameOf,
+} from './versions';
 import type { RdbWriter } from './writer';
 
 const MAX_SHOWN_KEY_BYTES = 128;
@@ -27,12 +35,16 @@ function refuseType(key: Slice, what: string): RdbError {
   return new RdbError(`${describeKey(key)} is ${what}, which Mayfly does not have`);
 }
 
+function describeReader({ format, module }: Form): string {
+  return module ? `${nameOf(format)} with the module ${module}` : nameOf(format);
+}
+
 /** A value has no form that its audience reads. The message is a phrase that says which, and what it takes. */
 export class UnreadableError extends Error {
   readonly key: Slice;
 
   constructor(entry: Entry, forms: Forms) {
-    const needs = forms.map(({ format }) => nameOf(format)).join(' or ');
+    const needs = forms.map(describeReader).join(' or ');
     super(`${describeKey(entry.key)} is ${forms[0].holds}, which needs ${needs}`);
     this.key = entry.key.copy();
   }
@@ -44,7 +56,10 @@ export function formsOf(type: ValueType, entry: Entry, value?: Value): Forms {
 }
 
 export function formFor(audience: Audience, forms: Forms): Form | undefined {
-  return forms[0].format === Format.Common ? forms[0] : forms.find(({ format }) => canRead(audience, format));
+  if (forms[0].format === Format.Common) return forms[0];
+  return forms.find(
+    ({ format, module }) => canRead(audience, format) && (!module || hasModule(audience, module)),
+  );
 }
 
 /**

@@ -1,7 +1,7 @@
 // Which servers read what. Redis and Valkey share the format up to version 11. From there each has version numbers
 // of its own, and its own meanings for the object types from 22 on and for the opcodes below 244.
 
-/** The oldest format that has a form. Each but the last is an RDB version. */
+/** The oldest format that has a form. Each but the last two is an RDB version. */
 export enum Format {
   /** Redis 7.2, and every Valkey. */
   Common = 11,
@@ -16,6 +16,8 @@ export enum Format {
   Valkey9_2 = 81,
   /** A module record under Mayfly's name. It fits a file of any version, and other servers refuse it. */
   Mayfly = -1,
+  /** A record of one of Redis's modules, which `Form.module` names. It too fits a file of any version. */
+  Module = -2,
 }
 
 export const NEWEST_REDIS: Format = Format.Redis8_12;
@@ -35,6 +37,8 @@ export interface Audience {
   /** It reads Redis's formats up to this one, or Valkey's. */
   readonly newest: Format;
   readonly isMayfly: boolean;
+  /** The modules that it has, by their names in MODULE LIST, in lower case. Mayfly has all. */
+  readonly modules?: readonly string[];
 }
 
 /** Every value has a form for this one. */
@@ -48,12 +52,17 @@ export function audiencesFor(dialect: 'redis' | 'valkey'): readonly Audience[] {
 }
 
 export function canRead({ newest, isMayfly }: Audience, format: Format): boolean {
-  if (format === Format.Common) return true;
+  if (format === Format.Common || format === Format.Module) return true;
   if (format === Format.Mayfly) return isMayfly;
   return isValkeyVersion(format) === isValkeyVersion(newest) && format <= newest;
 }
 
+export function hasModule({ isMayfly, modules = [] }: Audience, name: string): boolean {
+  return isMayfly || modules.includes(name.toLowerCase());
+}
+
 /** As in "Redis 8.6". */
 export function nameOf(format: Format): string {
+  if (format === Format.Module) return 'Redis';
   return Format[format].replace(/(\d+)_(\d+).*/, ' $1.$2');
 }

@@ -1,4 +1,5 @@
-// The writes that Redis and Valkey can take from a primary. One that is not listed here is Mayfly's alone.
+// The writes that Redis and Valkey can take from a primary. One that is not listed here is Mayfly's alone,
+// unless it is a module's: a Redis with that module has those, and only what came after Redis 8.0 needs a line.
 
 import type { Command } from '../../../engine/command';
 import { Flag } from '../../../engine/command';
@@ -12,6 +13,7 @@ import { type Since, sinceFormat } from './release';
 export type Rule = (args: Args) => Since | undefined;
 
 const MAYFLY_ALONE: Since = {};
+const REDIS_7_2: Since = { Redis: '7.2' };
 const REDIS_8_2: Since = { Redis: '8.2' };
 const REDIS_8_4: Since = { Redis: '8.4' };
 const REDIS_8_6: Since = { Redis: '8.6' };
@@ -98,8 +100,11 @@ const WRITES: readonly (readonly [names: string, needs: Rule | Since | undefined
   ['saddex sexpire sexpireat spexpire spexpireat spersist bless|set bless|clear', REDIS_8_12],
 ];
 
-export function ruleFor({ name, flags }: Command): Rule {
+export function ruleFor({ name, flags, family: { listedAs: module } }: Command): Rule {
   if (!(flags & Flag.Write)) return () => undefined;
-  const [, needs] = WRITES.find(([names]) => names.split(/\s+/).includes(name)) ?? [name, MAYFLY_ALONE];
-  return typeof needs === 'function' ? needs : () => needs;
+  const line = WRITES.find(([names]) => names.split(/\s+/).includes(name));
+  const [, needs] = line ?? [name, module ? undefined : MAYFLY_ALONE];
+  const rule = typeof needs === 'function' ? needs : () => needs;
+  // Valkey's modules have some of the same names, but other layouts and other results.
+  return module ? (args) => ({ ...(rule(args) ?? REDIS_7_2), module }) : rule;
 }

@@ -11,7 +11,7 @@ import { Args } from '../../../resp/args';
 import { INCOMPLETE, RequestDecoder } from '../../../resp/decoder';
 import type { Host } from '../host';
 import { type Rule, ruleFor } from './commands';
-import type { Release } from './release';
+import { describeSince, type Release } from './release';
 
 const MAX_IDLE_BUFFER_BYTES = 4 * 1024 * 1024;
 
@@ -52,8 +52,7 @@ export class Screen {
     if (!this.rules.has(command.id)) this.rules.set(command.id, ruleFor(command));
     const since = this.rules.get(command.id)?.(this.args);
     if (!since || this.release.has(since)) return undefined;
-    const servers = Object.entries(since).map((release) => release.join(' '));
     const name = command.name.toUpperCase().replace('|', ' ');
-    return this.release.explain(`a write with ${name} needs ${servers.join(' or ') || 'Mayfly'}`);
+    return this.release.explain(`a write with ${name} needs ${describeSince(since)}`);
   }
 }

@@ -22,8 +22,13 @@ export class Strangers {
     if (isMayfly || port === 0) return undefined;
     if (valkeyVersion) return new Release('Valkey', valkeyVersion);
     const stated = this.config.get('repl-redis-version');
-    if (stated !== 'auto') return new Release('Redis', stated, true);
     const { addresses = [], version = '' } = this.formerPrimary ?? {};
-    return new Release('Redis', addresses.includes(`${host}:${port}`) ? version : leastRedisVersion, true);
+    const guessed = addresses.includes(`${host}:${port}`) ? version : leastRedisVersion;
+    return new Release(
+      'Redis',
+      stated === 'auto' ? guessed : stated,
+      true,
+      this.config.get('repl-redis-modules'),
+    );
   }
 }
