@@ -22,6 +22,7 @@ export class CompactionPass {
   private readonly waiting: Slice[] = [];
   private valueCursor = 0;
   private blessedCursor: number | undefined = 0;
+  private rosterSteps: Iterator<void> | undefined;
 
   constructor(
     readonly table: KeyTable,
@@ -38,7 +39,7 @@ export class CompactionPass {
         table.index.visitSegment(this.cursor, this.relocate, (handle) => this.moveEntry(handle)) || undefined;
     } else if (table.blessed && this.blessedCursor !== undefined) {
       this.blessedCursor = table.blessed.visitSegment(this.blessedCursor, this.relocate) || undefined;
-    } else {
+    } else if (this.moveRosters()) {
       table.deadlines.compact();
       table.memberDeadlines.compact();
       return false;
@@ -52,6 +53,12 @@ export class CompactionPass {
     else this.counts.movedSlots++;
     return moved;
   };
+
+  /** Returns whether that is done. */
+  private moveRosters(): boolean {
+    this.rosterSteps ??= this.table.rosters?.visitSlots(this.relocate);
+    return this.rosterSteps?.next().done ?? true;
+  }
 
   private moveEntry(handle: Handle): void {
     const { table } = this;

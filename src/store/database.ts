@@ -143,14 +143,17 @@ export class Database {
 
   /** Moves an entry of any database, with its deadlines, to a key that is missing here. */
   adopt(source: Entry, key: Slice): void {
-    this.table.insertAlias(source, key);
+    const entry = this.table.insertAlias(source, key);
+    if (!key.equals(source.key)) this.retie(entry, source.key);
     (source.owner as KeyTable).removeAlias(source);
     this.publish(key, Event.New);
   }
 
   /** Copies an entry of any database, with its deadlines, to a key that is missing here. */
   addCopy(source: Entry, key: Slice): void {
-    this.table.insertCopy(source, key).access = this.keyspace.access.fresh;
+    const copy = this.table.insertCopy(source, key);
+    copy.access = this.keyspace.access.fresh;
+    this.table.types.of(copy).ties?.cut(copy);
     this.publish(key, Event.New);
   }
 
@@ -234,6 +237,15 @@ export class Database {
   admit(key: Slice, forWrite: boolean): void {
     const { opening } = this.keyspace.hooks;
     if (opening.active) opening.emit(this, key, forWrite);
+  }
+
+  private retie(alias: Entry, from: Slice): void {
+    try {
+      this.table.types.of(alias).ties?.renamed(alias, from, (key) => this.writeInternally(key));
+    } catch (error) {
+      this.table.removeAlias(alias);
+      throw error;
+    }
   }
 
   private tellWitness(key: Slice, event: KeyEvent, isEmptied: boolean, members?: readonly Slice[]): void {

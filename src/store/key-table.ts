@@ -18,9 +18,10 @@ import {
   OWNS_SLOTS,
   TIMED,
 } from './entries/entry-layout';
-import { bytesOf, discard, dropValue, duplicateSlots } from './entries/slots';
+import { aliasValue, bytesOf, discard, dropValue, duplicateSlots } from './entries/slots';
 import type { Storage } from './entries/storage';
 import type { ValueType, ValueTypes } from './entries/value-type';
+import { Rosters } from './rosters';
 
 /**
  * The content of one database: its entries, their index, and their deadlines. It knows nothing of time or events.
@@ -34,6 +35,8 @@ export class KeyTable implements EntryOwner, Reclaimable {
   readonly memberDeadlines: DeadlineHeap;
   /** The keys that eviction must leave alone, while there are any. An entry has no bit to spare for that. */
   blessed: HashIndex | undefined = undefined;
+  /** Undefined while no type that keeps one is loaded. */
+  rosters: Rosters | undefined = undefined;
   /** The MARK flag of new entries: that flag, or 0. */
   mark = 0;
   private readonly memory: Memory;
@@ -110,6 +113,7 @@ export class KeyTable implements EntryOwner, Reclaimable {
 
   /** The key must not be in the table. */
   insert(entry: Entry): void {
+    if (this.types.hasRosters) this.enrol(entry);
     this.index.insert(this.storage.hasher.of(entry.key), entry.handle);
     entry.indexed = true;
   }
@@ -120,7 +124,12 @@ export class KeyTable implements EntryOwner, Reclaimable {
     const head = (source.access << ACCESS_SHIFT) | source.flags;
     const entry = this.allocate(key, head, source.typeCode, source.valueLength);
     copyBytes(source.block, source.valueStart, entry.block, entry.valueStart, source.valueLength);
-    this.insert(entry);
+    try {
+      this.insert(entry);
+    } catch (error) {
+      this.memory.free(entry.handle);
+      throw error;
+    }
     this.setDeadline(entry, from.exactDeadlineOf(source));
     this.scheduleMembers(entry, from.memberDeadlineOf(source));
     if (from.isBlessed(source)) this.setBlessed(entry, true);
@@ -133,6 +142,8 @@ export class KeyTable implements EntryOwner, Reclaimable {
     try {
       duplicateSlots(copy, this.types.of(copy));
     } catch (error) {
+      // A roster reads the value that goes, and this one names slots that are free.
+      aliasValue(source, copy);
       this.removeAlias(copy);
       throw error;
     }
@@ -141,7 +152,8 @@ export class KeyTable implements EntryOwner, Reclaimable {
 
   /** Drops the entry's value for `length` arbitrary bytes of this type. It keeps its own deadline. */
   replaceValue(entry: Entry, typeCode: number, length: number): void {
-    dropValue(entry, this.types.of(entry), length);
+    if (this.rosters && this.types.of(entry).createRoster) this.dropEnrolled(entry, length);
+    else dropValue(entry, this.types.of(entry), length);
     entry.retype(typeCode);
     this.scheduleMembers(entry, NO_DEADLINE);
   }
@@ -222,7 +234,7 @@ export class KeyTable implements EntryOwner, Reclaimable {
   }
 
   dismantle(): boolean {
-    if (this.dismantleBlessed()) return false;
+    if (this.dismantleBlessed() || this.rosters?.dismantleSome()) return false;
     this.deadlines.release();
     this.memberDeadlines.release();
     this.dismantledUpTo = this.index.dismantle(this.dismantledUpTo, (handle) => this.free(this.open(handle)));
@@ -246,7 +258,20 @@ export class KeyTable implements EntryOwner, Reclaimable {
       : new Entry(this.storage, this, key, handle, block, valueStart);
   }
 
+  /** The roster is told only once the new slot is had, since that may fail. */
+  private dropEnrolled(entry: Entry, length: number): void {
+    const old = this.open(entry.leaveSlot(length));
+    this.rosters?.remove(old);
+    this.free(old);
+  }
+
+  private enrol(entry: Entry): void {
+    this.rosters ??= new Rosters(this.storage, this.types);
+    this.rosters.add(entry);
+  }
+
   private unlink(entry: Entry): void {
+    this.rosters?.remove(entry);
     if (this.blessed) this.setBlessed(entry, false);
     if (entry.isTimed) {
       this.setDeadline(entry, NO_DEADLINE);

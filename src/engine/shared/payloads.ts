@@ -5,5 +5,5 @@ import type { Config } from '../settings/config';
 
 /** The payload that DUMP gives and MIGRATE sends. */
 export function dumpAsConfigured(entry: Entry, config: Config): Buffer {
-  return dumpValue(entry, config.get('rdbcompression'), audiencesFor(config.get('rdb-dialect')));
+  return dumpValue(entry, config.get('rdbcompression'), audiencesFor(config.get('rdb-dialect')), true);
 }

@@ -6,6 +6,7 @@ import { Format } from '../rdb/versions';
 import type { Digest } from './digest';
 import type { Entry } from './entry';
 import type { SlotOwner, SlotVisitor } from './slots';
+import type { Storage } from './storage';
 
 /** An entry, seen as its type. It lives for one command. */
 export interface Value {
@@ -82,6 +83,29 @@ export interface Forking {
   visitSlots(entry: Entry, cursor: number, visit: SlotVisitor, share: SlotVisitor): number;
 }
 
+/**
+ * What a type keeps about all of its keys in one table, such as an index of them. It hears of each key that comes or
+ * goes, by whatever way, and is flushed and swapped with the table. Entries move without its knowing.
+ */
+export interface Roster {
+  /** If memory runs out, nothing has changed. */
+  add(entry: Entry): void;
+  /** The value is still whole. It never fails. */
+  remove(entry: Entry): void;
+  /** See `SlotOwner`. */
+  visitSlots(cursor: number, visit: SlotVisitor): number;
+  /** Frees a piece of itself, and returns whether all is gone. */
+  dismantle(): boolean;
+}
+
+/** For values that refer to other keys of their database by name. */
+export interface Ties {
+  /** The entry was called `from`. `open` gives another key for writing. If memory runs out, nothing has changed. */
+  renamed(entry: Entry, from: Slice, open: (key: Slice) => Entry | undefined): void;
+  /** The entry is a new copy, which is tied to nothing. It never fails. */
+  cut(entry: Entry): void;
+}
+
 /** All that the store knows of a type. */
 export interface ValueType<View extends Value = Value> extends SlotOwner {
   /** Stands for the type in an entry. Below 256, and Redis's own number where it has one. */
@@ -98,6 +122,8 @@ export interface ValueType<View extends Value = Value> extends SlotOwner {
   readonly forking?: Forking;
   /** For a type whose members can have deadlines. It reports the earliest through `entry.owner`. */
   readonly members?: MemberExpiry;
+  readonly ties?: Ties;
+  createRoster?(storage: Storage): Roster;
   /**
    * For an entry with the OWNS_SLOTS flag: asks for the memory that a command is likely to read. It is
    * called for pass 0, then 1 and so on while it returns true, and each pass can read what those before asked for.
@@ -109,6 +135,8 @@ const TYPE_CODES = 256;
 
 /** The types that a server has. */
 export class ValueTypes {
+  hasRosters = false;
+
   private readonly byCode: (ValueType | undefined)[] = [];
 
   private readonly byRecordKind = new Map<RecordKind, ValueType>();
@@ -124,6 +152,7 @@ export class ValueTypes {
     for (const type of types) {
       if (this.byCode[type.code]) throw new Error(`Two types have the code ${type.code}`);
       this.byCode[type.code] = type;
+      this.hasRosters ||= type.createRoster !== undefined;
       for (const kind of kindsReadBy(type.codec)) this.byRecordKind.set(kind, type);
     }
   }

@@ -59,11 +59,13 @@ export function dumpValue(
   entry: Entry,
   compresses: boolean,
   audiences: readonly Audience[] = [MAYFLY],
+  omitsTies = false,
 ): Buffer {
   const survey = new Survey(audiences.map((audience) => ({ audience, version: Format.Common })));
   survey.noteValue(entry);
   const { audience, version } = survey.best();
   const out = new RdbWriter(compresses, isValkeyVersion(audience.newest));
+  out.omitsTies = omitsTies;
   finish(writeValue(out, entry, audience));
   return seal(out, version);
 }

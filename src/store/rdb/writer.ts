@@ -25,6 +25,9 @@ export function putInt64(block: Block, at: number, value: Int64): void {
 
 /** Writes the format's primitives into a series of chunks, which belong to whoever takes them. */
 export class RdbWriter {
+  /** Whether values leave out their `Ties`, as in a payload that may be restored anywhere. */
+  omitsTies = false;
+
   private chunks: Buffer[] = [];
   private chunkedBytes = 0;
   private block: Block = EMPTY_BLOCK;
