@@ -1,4 +1,4 @@
-import { AutomatonCache } from './patterns/cache';
+import { AutomatonCache } from '../../base/patterns/cache';
 import { ARRAY } from './type';
 
 export * as handlers from './handlers';

@@ -1,10 +1,10 @@
 import type { Slice } from '../../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
+import { Budget } from '../../../base/patterns/budget';
+import type { AutomatonCache } from '../../../base/patterns/cache';
 import type { Handler } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import { type Index, plus } from '../indexes';
-import { Budget } from '../patterns/budget';
-import type { AutomatonCache } from '../patterns/cache';
 import { globPattern } from '../patterns/glob';
 import { Equality, type Predicate, Substring } from '../patterns/literals';
 import { regexPattern } from '../patterns/regex';

@@ -11,7 +11,7 @@ import {
   repeat,
   START,
   sequence,
-} from './pattern';
+} from '../../../base/patterns/pattern';
 
 const TOKEN = /\*+|\[\^?(?:\\.|[^\]]-.|[^\]])*\]?|\\?./gs;
 const CLASS_ITEM = /\\(.)|([^\]])-(.)|([^\]])/gs;

@@ -1,6 +1,6 @@
 import type { Slice } from '../../../base/bytes/slice';
-import type { Budget } from './budget';
-import { lowerCase } from './pattern';
+import type { Budget } from '../../../base/patterns/budget';
+import { lowerCase } from '../../../base/patterns/pattern';
 
 export interface Predicate {
   matches(text: Slice, budget: Budget): boolean;

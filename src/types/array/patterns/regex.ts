@@ -17,7 +17,7 @@ import {
   Side,
   START,
   sequence,
-} from './pattern';
+} from '../../../base/patterns/pattern';
 
 const EMPTY = new ReplyError('ERR regular expression is empty');
 const HAS_BACKREFERENCE = new ReplyError('ERR regular expression backreferences are not supported');
@@ -53,7 +53,7 @@ const CLASSES = new Map(
 );
 
 const isBoundary = (before: Side, after: Side): boolean =>
-  before === Side.Edge || after === Side.Edge || before !== after;
+  before === Side.Edge || after === Side.Edge || (before === Side.Word) !== (after === Side.Word);
 
 /** By the character after the backslash. */
 const ESCAPES: Readonly<Record<string, Pattern | undefined>> = {

@@ -4,6 +4,7 @@
 export enum Side {
   Edge,
   Word,
+  LineFeed,
   Other,
 }
 
@@ -20,6 +21,13 @@ export const BYTE_VALUES = 256;
 const UPPER_A = 0x41;
 const UPPER_Z = 0x5a;
 const CASE_BIT = 0x20;
+
+/** By byte. */
+export const SIDES: readonly Side[] = Array.from({ length: BYTE_VALUES }, (_, byte) => {
+  const character = String.fromCharCode(byte);
+  if (character === '\n') return Side.LineFeed;
+  return /\w/.test(character) ? Side.Word : Side.Other;
+});
 
 export function lowerCase(byte: number): number {
   return byte >= UPPER_A && byte <= UPPER_Z ? byte | CASE_BIT : byte;

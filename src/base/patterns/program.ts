@@ -1,4 +1,5 @@
 // A pattern as a graph, in which all the ways to match are followed side by side, as Thompson does. It never backtracks.
+// A "byte" is only handed to the pattern's tests, so a dialect may give it code points instead.
 
 import type { Budget } from './budget';
 import { type ByteTest, type Pattern, type PositionTest, type Side, START } from './pattern';

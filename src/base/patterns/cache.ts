@@ -1,4 +1,4 @@
-import type { Slice } from '../../../base/bytes/slice';
+import type { Slice } from '../bytes/slice';
 import { Automaton } from './automaton';
 import type { Budget } from './budget';
 import type { Pattern } from './pattern';

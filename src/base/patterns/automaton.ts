@@ -1,10 +1,9 @@
 // Searches texts for a pattern. It remembers where each byte has led from each set of threads, so that most bytes
 // cost one look in a table. Once the table is full, what it lacks is worked out each time.
 
-import type { Slice } from '../../../base/bytes/slice';
+import type { Slice } from '../bytes/slice';
 import type { Budget } from './budget';
-import type { Predicate } from './literals';
-import { BYTE_VALUES, Side } from './pattern';
+import { BYTE_VALUES, SIDES, Side } from './pattern';
 import type { Program, Threads } from './program';
 
 interface State {
@@ -22,11 +21,7 @@ const FIRST_STATES = 8;
 const MAX_STATES = 512;
 const MAX_REMEMBERED_THREADS = 8192;
 
-const SIDES = Array.from({ length: BYTE_VALUES }, (_, byte) =>
-  /\w/.test(String.fromCharCode(byte)) ? Side.Word : Side.Other,
-);
-
-export class Automaton implements Predicate {
+export class Automaton {
   private readonly states: State[] = [{ threads: [], before: Side.Edge, matchesAtEnd: undefined }];
   private readonly byContent = new Map<string, number>();
   private table = new Int16Array(FIRST_STATES * BYTE_VALUES);

@@ -1,4 +1,4 @@
-import { ReplyError } from '../../../base/errors';
+import { ReplyError } from '../errors';
 
 const TOO_LARGE = new ReplyError('ERR pattern is too large');
 const TOO_SLOW = new ReplyError('ERR pattern takes too long to match');
