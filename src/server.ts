@@ -89,7 +89,7 @@ export const MODULES = [
   scripting.using({ acl, cluster, memory }),
   replication.using({ persistence, network, cluster }),
   shutdown.using({ persistence, replication, scripting }),
-  migration.using({ network }),
+  migration.using({ network, cluster, transactions }),
   keys.using({ cluster }),
   sort.using({ acl, cluster }),
   databases.using({ cluster, persistence }),

@@ -22,6 +22,7 @@ export class CompactionPass {
   private readonly waiting: Slice[] = [];
   private valueCursor = 0;
   private blessedCursor: number | undefined = 0;
+  private listingCursor: number | undefined = 0;
   private rosterSteps: Iterator<void> | undefined;
 
   constructor(
@@ -39,6 +40,8 @@ export class CompactionPass {
         table.index.visitSegment(this.cursor, this.relocate, (handle) => this.moveEntry(handle)) || undefined;
     } else if (table.blessed && this.blessedCursor !== undefined) {
       this.blessedCursor = table.blessed.visitSegment(this.blessedCursor, this.relocate) || undefined;
+    } else if (table.listing && this.listingCursor !== undefined) {
+      this.listingCursor = table.listing.visitSlots(this.listingCursor, this.relocate) || undefined;
     } else if (this.moveRosters()) {
       table.deadlines.compact();
       table.memberDeadlines.compact();

@@ -7,6 +7,7 @@ import type { Entry } from './entries/entry';
 import type { Storage } from './entries/storage';
 import type { Value, ValueTypes } from './entries/value-type';
 import type { KeyspaceHooks } from './hooks';
+import type { KeyTable } from './key-table';
 
 export class KeyspaceStats {
   hits = 0;
@@ -28,11 +29,20 @@ export interface NamedMembers extends Value {
   delete(name: Slice): boolean;
 }
 
+/** Keys that are stored here and served by another server. Walks leave them out, and they neither expire nor are evicted. */
+export interface HiddenKeys<Database> {
+  has(key: Slice): boolean;
+  countIn(table: KeyTable): number;
+  /** The expiry cycle has come to one, which must stand in its way no longer. See `KeyTable.shelve`. */
+  shelve(db: Database, entry: Entry): void;
+}
+
 /** See `Expiry`. */
 export interface LazyExpiry<Database> {
   readonly isActive: boolean;
   readonly isExhaustive: boolean;
   readonly isHeld: boolean;
+  readonly hidden: HiddenKeys<Database> | undefined;
   hasPassed(deadline: Int64): boolean;
   lapseKey(db: Database, entry: Entry, deadline: Int64): void;
   lapseMember(db: Database, collection: NamedMembers, name: Slice, deadline: number): boolean;

@@ -20,8 +20,11 @@ import {
 } from './entries/entry-layout';
 import { aliasValue, bytesOf, discard, dropValue, duplicateSlots } from './entries/slots';
 import type { Storage } from './entries/storage';
-import type { ValueType, ValueTypes } from './entries/value-type';
+import type { MemberExpiry, Roster, ValueType, ValueTypes } from './entries/value-type';
 import { Rosters } from './rosters';
+
+/** Where a shelved deadline stands in its heap: behind all that a clock reaches. */
+const SHELVED = 2 ** 63;
 
 /**
  * The content of one database: its entries, their index, and their deadlines. It knows nothing of time or events.
@@ -37,11 +40,13 @@ export class KeyTable implements EntryOwner, Reclaimable {
   blessed: HashIndex | undefined = undefined;
   /** Undefined while no type that keeps one is loaded. */
   rosters: Rosters | undefined = undefined;
+  /** A feature's roster of all the keys, whatever their types. */
+  listing: Roster | undefined = undefined;
   /** The MARK flag of new entries: that flag, or 0. */
   mark = 0;
   private readonly memory: Memory;
-  /** The exact value of each deadline that a double would round. */
-  private readonly farDeadlines: NameMap<bigint>;
+  /** The exact value of each deadline that a double would round, or that is shelved. */
+  private readonly farDeadlines: NameMap<Int64>;
   private users = 1;
   private dismantledUpTo = 0;
 
@@ -115,6 +120,7 @@ export class KeyTable implements EntryOwner, Reclaimable {
   insert(entry: Entry): void {
     if (this.types.hasRosters) this.enrol(entry);
     this.index.insert(this.storage.hasher.of(entry.key), entry.handle);
+    if (this.listing) this.list(entry, this.listing);
     entry.indexed = true;
   }
 
@@ -203,6 +209,27 @@ export class KeyTable implements EntryOwner, Reclaimable {
     this.memberDeadlines.set(entry.handle, deadline);
   }
 
+  /**
+   * Keeps the key and its members from coming due, while another server decides when they end. `exactDeadlineOf` and
+   * snapshots still give their deadlines. Call `unshelve` before a command gets at it.
+   */
+  shelve(entry: Entry): void {
+    if (this.memberDeadlineOf(entry) !== NO_DEADLINE) this.scheduleMembers(entry, SHELVED);
+    if (this.deadlineOf(entry) === NO_DEADLINE) return;
+    this.farDeadlines.set(entry.key, this.exactDeadlineOf(entry));
+    this.deadlines.set(entry.handle, SHELVED);
+  }
+
+  /** The key may have gone or changed since. */
+  unshelve(key: Slice): void {
+    const entry = this.find(key);
+    if (!entry) return;
+    this.setDeadline(entry, this.exactDeadlineOf(entry));
+    if (this.memberDeadlineOf(entry) !== SHELVED) return;
+    const { timed } = (this.types.of(entry).members as MemberExpiry).open(entry);
+    this.scheduleMembers(entry, timed.deadlineOrder.deadline);
+  }
+
   isBlessed(entry: Entry): boolean {
     return this.blessed?.has(this.storage.hasher.of(entry.key), entry.handle) ?? false;
   }
@@ -235,6 +262,7 @@ export class KeyTable implements EntryOwner, Reclaimable {
 
   dismantle(): boolean {
     if (this.dismantleBlessed() || this.rosters?.dismantleSome()) return false;
+    if (this.listing?.dismantle() === false) return false;
     this.deadlines.release();
     this.memberDeadlines.release();
     this.dismantledUpTo = this.index.dismantle(this.dismantledUpTo, (handle) => this.free(this.open(handle)));
@@ -270,6 +298,15 @@ export class KeyTable implements EntryOwner, Reclaimable {
     this.rosters.add(entry);
   }
 
+  private list(entry: Entry, listing: Roster): void {
+    try {
+      listing.add(entry);
+    } catch (error) {
+      this.index.remove(this.storage.hasher.of(entry.key), entry.handle);
+      throw error;
+    }
+  }
+
   private unlink(entry: Entry): void {
     this.rosters?.remove(entry);
     if (this.blessed) this.setBlessed(entry, false);
@@ -277,7 +314,9 @@ export class KeyTable implements EntryOwner, Reclaimable {
       this.setDeadline(entry, NO_DEADLINE);
       this.scheduleMembers(entry, NO_DEADLINE);
     }
-    if (entry.indexed) this.index.remove(this.storage.hasher.of(entry.key), entry.handle);
+    if (!entry.indexed) return;
+    this.index.remove(this.storage.hasher.of(entry.key), entry.handle);
+    this.listing?.remove(entry);
   }
 
   private free(entry: Entry): void {

@@ -6,7 +6,7 @@ import { type KeyspaceContext, KeyspaceStats } from './context';
 import { Database } from './database';
 import type { Entry } from './entries/entry';
 import type { Storage } from './entries/storage';
-import type { ValueTypes } from './entries/value-type';
+import type { Roster, ValueTypes } from './entries/value-type';
 import { Expiry } from './expiry/expiry';
 import { KeyspaceHooks } from './hooks';
 import { KeyTable } from './key-table';
@@ -34,6 +34,7 @@ export class Keyspace implements KeyspaceContext<Database> {
   /** Set during a snapshot. Returns whether changing the entry now would take long, and if so has it saved next. */
   expedite: ((entry: Entry) => boolean) | undefined = undefined;
   private readonly byId = new Map<number, Database>();
+  private createListing: ((table: KeyTable) => Roster) | undefined = undefined;
   private isReplaying = false;
   private isShowingDue = false;
 
@@ -87,7 +88,15 @@ export class Keyspace implements KeyspaceContext<Database> {
 
   /** An empty one, in no database yet. */
   createTable(): KeyTable {
-    return new KeyTable(this.storage, this.types);
+    const table = new KeyTable(this.storage, this.types);
+    table.listing = this.createListing?.(table);
+    return table;
+  }
+
+  /** Gives every table a listing. There must be no keys yet. */
+  listKeys(create: (table: KeyTable) => Roster): void {
+    this.createListing = create;
+    for (const { table } of this.databases) table.listing = create(table);
   }
 
   soonestDatabase(): Database | undefined {

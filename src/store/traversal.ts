@@ -1,4 +1,5 @@
-// Ways to go over a database's keys. They leave out the keys that are due, unless their comment says otherwise.
+// Ways to go over a database's keys. They leave out the keys that are hidden, and those that are due unless their
+// comment says otherwise.
 
 import type { Slice } from '../base/bytes/slice';
 import { matchesFilter } from '../base/glob';
@@ -20,7 +21,7 @@ export function scanKeys(
   const gone: Slice[] = [];
   const next = table.index.scan(cursor, count, (handle) => {
     const entry = table.open(handle);
-    if (!matchesFilter(pattern, entry.key)) return;
+    if (!matchesFilter(pattern, entry.key) || isHidden(db, entry)) return;
     if (!db.keyspace.expiry.isGone(db, entry)) visit(entry);
     else if (count !== Infinity) gone.push(entry.key.copy());
   });
@@ -37,8 +38,10 @@ export function randomKey(db: Database): Slice | undefined {
   const { expiry, storage } = db.keyspace;
   for (let tries = 0; db.table.size > 0; tries++) {
     const entry = db.table.open(db.table.index.random(storage.random));
-    if (!expiry.isGone(db, entry)) return entry.key;
-    if (tries === MAX_RANDOM_TRIES) return firstLiveKey(db) ?? (expiry.isHeld ? entry.key : undefined);
+    const isShown = !isHidden(db, entry);
+    if (isShown && !expiry.isGone(db, entry)) return entry.key;
+    if (tries === MAX_RANDOM_TRIES)
+      return firstLiveKey(db) ?? (isShown && expiry.isHeld ? entry.key : undefined);
     sweep(db, entry.key.copy());
   }
   return undefined;
@@ -48,15 +51,23 @@ export function randomKey(db: Database): Slice | undefined {
 export function countKeys(db: Database): number {
   const { table } = db;
   const { expiry, storage } = db.keyspace;
-  if (!db.hasDue || !expiry.isActive || expiry.isHeld) return table.size;
+  const shown = table.size - (expiry.hidden?.countIn(table) ?? 0);
+  if (!db.hasDue || !expiry.isActive || expiry.isHeld) return shown;
   let gone = 0;
-  table.deadlines.forEachDue(storage.dueThrough, () => gone++);
+  table.deadlines.forEachDue(storage.dueThrough, (handle) => {
+    if (!expiry.hidden?.has(table.open(handle).key)) gone++;
+  });
   table.memberDeadlines.forEachDue(storage.dueThrough, (handle) => {
     // A value may be due twice over, as a key and by its members.
-    if (table.deadlines.deadlineOf(handle) > storage.dueThrough && expiry.isGone(db, table.open(handle)))
-      gone++;
+    if (table.deadlines.deadlineOf(handle) <= storage.dueThrough) return;
+    const entry = table.open(handle);
+    if (expiry.isGone(db, entry) && !isHidden(db, entry)) gone++;
   });
-  return table.size - gone;
+  return shown - gone;
+}
+
+export function isHidden({ keyspace }: Database, entry: Entry): boolean {
+  return keyspace.expiry.hidden?.has(entry.key) ?? false;
 }
 
 function firstLiveKey(db: Database): Slice | undefined {

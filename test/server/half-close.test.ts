@@ -81,7 +81,7 @@ test("a write behind another client's MIGRATE runs", async () => {
   const [{ connect, server }, target] = [await startMayfly(), await slowTarget()];
   (await connect()).socket.write(`SET k v\r\nMIGRATE 127.0.0.1 ${target.port} k 0 50000\r\n`);
   await target.reached;
-  const replies = sendAndEnd(await connect(), 'INCR n', 'GET n');
+  const replies = sendAndEnd(await connect(), 'INCR k', 'GET k');
   await waitingWithNoInput(server);
   target.answer();
   expect(await replies).toEqual([1, '1']);

@@ -85,12 +85,13 @@ export function findKeysBySpecs(specs: readonly KeySpec[], args: Args): KeyRef[]
   return keys;
 }
 
-function lastOf({ last, step, limit = 1 }: KeyRange, start: number, args: Args): number {
+/** The index of the last key of a range that begins at `start`. */
+export function lastOf({ last, step, limit = 1 }: KeyRange, start: number, args: Args): number {
   if (last === 'counted') return start + 1 + (Number(parseInt64(args.bytes(start)) ?? 0) - 1) * step;
   return last >= 0 ? start + last : start + Math.floor((args.count - start) / limit) + last;
 }
 
-function locate(begin: KeySpec['begin'], args: Args): number | undefined {
+export function locate(begin: KeySpec['begin'], args: Args): number | undefined {
   if (typeof begin === 'number') return begin;
   if (begin === 'unknown') return undefined;
   const step = begin.from < 0 ? -1 : 1;

@@ -1,3 +1,4 @@
+import { Hook } from '../../base/hook';
 import type { Clock, Timer } from '../../base/time/clock';
 import { ExpiryHold } from '../../store/expiry/expiry';
 import type { ExpiryCycle } from '../../store/expiry/expiry-cycle';
@@ -29,10 +30,20 @@ interface Host {
  * reason's pause begins and ends by itself.
  */
 export class Pause {
+  /** A pause has begun or ended. */
+  readonly changed: Hook = new Hook();
   private readonly pauses = new Map<string, ActivePause>();
   private pausesAll = false;
 
   constructor(private readonly engine: Host) {}
+
+  get isActive(): boolean {
+    return this.pauses.size > 0;
+  }
+
+  get reasons(): string[] {
+    return [...this.pauses.keys()];
+  }
 
   /** Pauses until the clock time. A pause that the reason already has gets neither shorter nor narrower. */
   begin(reason: string, scope: PauseScope, until: number = Infinity): void {
@@ -62,10 +73,11 @@ export class Pause {
   }
 
   private apply(): void {
-    const isPaused = this.pauses.size > 0;
+    const isPaused = this.isActive;
     this.pausesAll = [...this.pauses.values()].some(({ scope }) => scope === 'all');
     this.engine.dispatcher.guards.toggle(Stage.Pause, this.guard, isPaused);
     this.engine.keyspace.expiry.hold(ExpiryHold.Paused, isPaused);
+    this.changed.emit();
   }
 
   private readonly guard: Guard = (client, command, args) => {

@@ -14,3 +14,9 @@ export function clusterOnly(declaration: Declaration<ClusterMode>): Declaration<
     },
   };
 }
+
+/** The state of a module that has one only in cluster mode, for a command that needs it. */
+export function enabled<State>(state: State | undefined): State {
+  if (state === undefined) throw CLUSTER_DISABLED;
+  return state;
+}

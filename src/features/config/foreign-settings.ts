@@ -114,8 +114,6 @@ const INERT: Readonly<Record<string, Readonly<Record<string, Default>>>> = {
     'replica-ignore-maxmemory': true,
   },
   'There is no cluster bus.': {
-    'cluster-allow-pubsubshard-when-down': true,
-    'cluster-allow-reads-when-down': false,
     'cluster-allow-replica-migration': true,
     'cluster-announce-bus-port': 0,
     'cluster-announce-client-ipv4': '',

@@ -3,6 +3,7 @@ import type { Int64 } from '../../base/numbers/int64';
 import type { Database } from '../../store/database';
 import type { Entry } from '../../store/entries/entry';
 import type { MemberDeadlines, MemberExpiry } from '../../store/entries/value-type';
+import { isHidden } from '../../store/traversal';
 
 /** A key's deadline, or a member's. The names are byte strings, so it outlasts the data. */
 export interface Deadline {
@@ -32,7 +33,7 @@ export function confirm(
 ): { entry: Entry; time: Int64 } | undefined {
   const { table } = db;
   const entry = table.find(Slice.of(key));
-  if (!entry || table.deadlineOf(entry) <= table.storage.dueThrough) return undefined;
+  if (!entry || isHidden(db, entry) || table.deadlineOf(entry) <= table.storage.dueThrough) return undefined;
   if (member !== undefined) {
     return memberDeadlinesOf(db, entry)?.deadlineOf(Slice.of(member)) === time ? { entry, time } : undefined;
   }

@@ -11,6 +11,7 @@ import type { Database } from '../../store/database';
 import type { Entry } from '../../store/entries/entry';
 import { tableOf } from '../../store/key-table';
 import type { Keyspace } from '../../store/keyspace';
+import { isHidden } from '../../store/traversal';
 import type { EvictionPolicy } from './settings';
 
 const POOL_SIZE = 48;
@@ -71,9 +72,10 @@ export class VictimPicker {
     return this.onlyTimed ? this.soonestToExpire() : this.search();
   }
 
-  private mayTake({ table }: Database, entry: Entry): boolean {
+  private mayTake(db: Database, entry: Entry): boolean {
+    const { table } = db;
     if (this.onlyTimed && table.deadlineOf(entry) === NO_DEADLINE) return false;
-    return !table.isBlessed(entry) && !this.keyspace.isSpared?.(entry);
+    return !table.isBlessed(entry) && !this.keyspace.isSpared?.(entry) && !isHidden(db, entry);
   }
 
   private soonestToExpire(): Victim | undefined {

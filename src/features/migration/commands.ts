@@ -1,14 +1,9 @@
 import type { Slice } from '../../base/bytes/slice';
 import { ReplyError, SYNTAX_ERROR } from '../../base/errors';
-import { addInt64, type Int64 } from '../../base/numbers/int64';
-import type { Client } from '../../engine/client';
 import { command, Flag } from '../../engine/command';
 import type { KeyRef } from '../../engine/commands/key-specs';
-import { dumpAsConfigured } from '../../engine/shared/payloads';
-import { NO_DEADLINE } from '../../memory/deadline-heap';
 import type { Args } from '../../resp/args';
-import type { Host } from './host';
-import type { Migrant, Migrations } from './migrations';
+import type { Migrations } from './migrations';
 
 const KEY_AT = 3;
 const OPTIONS_AT = 6;
@@ -18,7 +13,6 @@ const KEY_USE = 'RW access delete';
 const KEY_AND_KEYS = new ReplyError(
   'ERR When using MIGRATE KEYS option, the key argument must be set to the empty string',
 );
-const CANNOT_WAIT = new ReplyError('ERR MIGRATE cannot be used inside a script');
 
 /** Where each option starts. All that follows KEYS is keys. */
 function* optionIndexes(args: Args): Generator<number> {
@@ -53,15 +47,6 @@ function readOptions(args: Args): { copies: boolean; replaces: boolean; credenti
   return options;
 }
 
-function pack(engine: Host, { db }: Client, key: Slice): Migrant[] {
-  const entry = db.readAny(key);
-  if (!entry) return [];
-  const deadline = db.deadlineOf(entry);
-  const left = deadline === NO_DEADLINE ? 0 : (addInt64(deadline, -db.keyspace.now) as Int64);
-  const ttlMs = deadline !== NO_DEADLINE && left < 1 ? 1 : left;
-  return [{ key: key.copy(), ttlMs, payload: dumpAsConfigured(entry, engine.config) }];
-}
-
 export const migrate = command({
   syntax:
     'MIGRATE host port key destination-db timeout [COPY] [REPLACE] [AUTH password | AUTH2 username password] [KEYS key [key ...]]',
@@ -79,16 +64,17 @@ export const migrate = command({
     const options = readOptions(args);
     const timeoutMs = args.integer(5);
     const databaseId = args.int64(4);
-    const migrants = findKeys(args).flatMap(({ index }) => pack(migrations.engine, client, args.key(index)));
-    if (migrants.length === 0) return client.reply.simple('NOKEY');
-    if (client.kind !== 'normal') throw CANNOT_WAIT;
-    migrations.begin(client, {
+    const migration = {
       ...options,
       host: args.text(1),
       port: Number.parseInt(args.text(2), 10),
       databaseId,
       timeoutMs: timeoutMs > 0 ? timeoutMs : DEFAULT_TIMEOUT_MS,
-      migrants,
-    });
+    };
+    migrations.begin(
+      client,
+      migration,
+      findKeys(args).map(({ index }) => args.key(index)),
+    );
   },
 });

@@ -12,42 +12,55 @@ const IDLE_MS = 10_000;
 const MAX_KEPT = 64;
 const CANNOT_CONNECT = new ReplyError('IOERR error or timeout connecting to the client');
 
-/** The connections to other servers. One is in use at a time, since other writes wait for a MIGRATE. */
+/** The connections to other servers. Each MIGRATE that is under way has one to itself. */
 export class Connections {
   /** By address, the one that was used longest ago first. */
   private readonly kept = new Map<string, RespClient>();
+  private readonly lent = new Set<RespClient>();
 
   constructor(private readonly network: NetworkOffer) {}
 
   get size(): number {
-    return this.kept.size;
+    return this.kept.size + this.lent.size;
   }
 
   /** Lends one, which ends if the other server is silent for `timeoutMs`. */
-  async use(address: Address, timeoutMs: number, work: (client: RespClient) => Promise<void>): Promise<void> {
-    const client = this.clientFor(address);
+  async use(
+    { host, port }: Address,
+    timeoutMs: number,
+    work: (client: RespClient) => Promise<void>,
+  ): Promise<void> {
+    if (!(port > 0 && port <= MAX_PORT) || host === '') throw CANNOT_CONNECT;
+    const name = `${host}:${port}`;
+    const client = this.take(name) ?? this.connect(name, { host, port });
     const socket = (client.socket as Socket).setTimeout(Math.min(timeoutMs, INT32_MAX));
+    this.lent.add(client);
     try {
       await work(client);
     } finally {
       socket.setTimeout(IDLE_MS);
+      this.lent.delete(client);
+      if (!socket.destroyed) this.keep(name, client);
     }
   }
 
   closeAll(): void {
-    for (const client of this.kept.values()) client.close();
+    for (const client of [...this.kept.values(), ...this.lent]) client.close();
   }
 
-  private clientFor({ host, port }: Address): RespClient {
-    if (!(port > 0 && port <= MAX_PORT) || host === '') throw CANNOT_CONNECT;
-    const name = `${host}:${port}`;
-    const known = this.kept.get(name);
-    const client = known?.isIdle ? known : this.connect(name, { host, port });
-    if (client !== known) known?.close();
+  private take(name: string): RespClient | undefined {
+    const client = this.kept.get(name);
     this.kept.delete(name);
+    if (client?.isIdle) return client;
+    client?.close();
+    return undefined;
+  }
+
+  private keep(name: string, client: RespClient): void {
+    this.take(name)?.close();
     this.kept.set(name, client);
-    if (this.kept.size > MAX_KEPT) this.dropOldest();
-    return client;
+    const [oldest] = this.kept.keys();
+    if (this.kept.size > MAX_KEPT) this.take(oldest)?.close();
   }
 
   private connect(name: string, address: Address): RespClient {
@@ -55,11 +68,5 @@ export class Connections {
     for (const event of ['timeout', 'end']) client.socket.on(event, () => client.close());
     client.socket.on('close', () => this.kept.get(name) === client && this.kept.delete(name));
     return client;
-  }
-
-  private dropOldest(): void {
-    const [[name, client]] = this.kept;
-    this.kept.delete(name);
-    client.close();
   }
 }

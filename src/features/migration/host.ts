@@ -1,10 +1,22 @@
 import type { Uses } from '../../engine/module';
+import type { ClusterOffer } from '../offers/cluster';
 import type { NetworkOffer } from '../offers/network';
+import type { TransactionsOffer } from '../offers/transactions';
 
 export type Host = Uses<
-  'blocks' | 'effects' | 'dispatcher' | 'blocking' | 'suspension' | 'resume' | 'resumePostponed' | 'turn'
+  | 'keyspace'
+  | 'pause'
+  | 'effects'
+  | 'dispatcher'
+  | 'blocking'
+  | 'suspension'
+  | 'resume'
+  | 'resumePostponed'
+  | 'turn'
 >;
 
 export interface Offers {
   readonly network: NetworkOffer;
+  readonly cluster: ClusterOffer;
+  readonly transactions: TransactionsOffer;
 }

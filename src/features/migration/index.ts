@@ -5,7 +5,7 @@ import { Migrations } from './migrations';
 
 export const migration = defineModule({
   name: 'migration',
-  create: (engine: Host, { network }: Offers) => new Migrations(engine, network),
+  create: (engine: Host, offers: Offers) => new Migrations(engine, offers),
   commands,
   group: 'generic',
   info: { Stats: ({ connections }) => ({ migrate_cached_sockets: connections.size }) },

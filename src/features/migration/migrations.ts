@@ -1,70 +1,62 @@
-// MIGRATE's talk with the other server. Redis stops altogether until it is over. Here only writes wait, which
-// is enough to keep a key from changing between being sent and being deleted. Inside a transaction, all commands
-// wait, so that none sees half of it.
+// Redis stops altogether until a MIGRATE is over. Here only the commands on its keys wait; see `Departures`. Inside a
+// transaction all commands wait, so that none sees half of it.
 
 import type { Slice } from '../../base/bytes/slice';
 import { ReplyError } from '../../base/errors';
-import type { Int64 } from '../../base/numbers/int64';
 import type { Client } from '../../engine/client';
-import { Flag } from '../../engine/command';
 import { type Guard, Stage } from '../../engine/dispatch/guards';
-import { replyErrorOf } from '../../engine/shared/failures';
-import type { Request, RespClient } from '../../resp/client';
-import type { NetworkOffer } from '../offers/network';
 import { Connections } from './connections';
-import type { Host } from './host';
+import { type Departure, Departures } from './departures';
+import type { Host, Offers } from './host';
+import { type Migration, Packer, type Parcel, transfer } from './transfer';
 
-/** The replies are OK or an error, so a peer that sends more than this for each is something else. */
-const MAX_REPLY_BYTES = 64 * 1024;
+const CANNOT_WAIT = new ReplyError('ERR MIGRATE cannot be used inside a script');
 
-const CANNOT_READ = new ReplyError('IOERR error or timeout reading to target instance');
-
-export interface Migrant {
-  readonly key: Slice;
-  /** 0 for none. */
-  readonly ttlMs: Int64;
-  readonly payload: Buffer;
+/** One MIGRATE that is under way. */
+interface Flight {
+  readonly client: Client;
+  readonly migration: Migration;
+  /** None for a copy. */
+  readonly departures: readonly Departure[];
+  readonly beganAsReplica: boolean;
+  /** Runs work that touches the data. */
+  inTurn(work: () => void): void;
+  /** Writes the reply. */
+  answer(write: () => void): void;
 }
 
-export interface Migration {
-  readonly host: string;
-  readonly port: number;
-  readonly databaseId: Int64;
-  /** The longest silence. */
-  readonly timeoutMs: number;
-  readonly credentials: readonly Slice[];
-  readonly copies: boolean;
-  readonly replaces: boolean;
-  readonly migrants: readonly Migrant[];
-}
+const postponeAll: Guard = () => 'postpone';
 
 export class Migrations {
   readonly connections: Connections;
+  private readonly departures: Departures;
+  private readonly packer: Packer;
   private isStopped = false;
 
   constructor(
-    readonly engine: Host,
-    network: NetworkOffer,
+    private readonly engine: Host,
+    { network, cluster, transactions }: Offers,
   ) {
     this.connections = new Connections(network);
+    this.departures = new Departures(engine, transactions);
+    this.packer = new Packer(engine.config, cluster.isEnabled);
   }
 
-  /** Answers the client at the end. */
-  begin(client: Client, migration: Migration): void {
+  /** Answers the client, now or at the end. */
+  begin(client: Client, migration: Migration, keys: readonly Slice[]): void {
     const { db } = client;
-    const arrived: Slice[] = [];
-    const guard = client.transaction ? postponeAll : postponeWrites;
-    const { effects, dispatcher } = this.engine;
-    const conclude = (): void => {
-      const moved = migration.copies ? [] : arrived.filter((key) => db.delete(key));
-      if (moved.length > 0) effects.emit(db, 'DEL', moved);
-      dispatcher.guards.toggle(Stage.Pause, guard, false);
-      this.engine.resumePostponed();
-    };
-    dispatcher.guards.toggle(Stage.Pause, guard, true);
-    const done = this.transfer(migration, arrived);
-    if (client.transaction) this.suspendUntil(client, done, conclude);
-    else this.parkUntil(client, done, conclude);
+    const parcels = keys.flatMap((key) => {
+      const entry = db.readAny(key);
+      const departure = { db, key: key.copy(), isTimed: false, hasArrived: false, isStale: false };
+      return entry ? this.packer.pack(departure, entry, migration.replaces) : [];
+    });
+    if (parcels.length === 0) return client.reply.simple('NOKEY');
+    if (client.kind !== 'normal') throw CANNOT_WAIT;
+    const departures = migration.copies ? [] : parcels.flatMap(({ departure }) => departure ?? []);
+    for (const departure of departures) this.departures.hold(departure);
+    const waiting = client.transaction ? this.suspend(client) : this.park(client);
+    const beganAsReplica = this.engine.keyspace.expiry.isReplica;
+    this.send({ client, migration, departures, beganAsReplica, ...waiting }, parcels);
   }
 
   stop(): void {
@@ -72,76 +64,85 @@ export class Migrations {
     this.connections.closeAll();
   }
 
-  private parkUntil(client: Client, done: Promise<void>, conclude: () => void): void {
+  private park(client: Client): Pick<Flight, 'inTurn' | 'answer'> {
     const { engine } = this;
-    const concludeAsClient = (): void => {
+    const wait = engine.blocking.park(client, { until: Infinity });
+    const asClient = (work: () => void): void => {
       // The deletion is the client's own write, for its next WAIT.
       engine.dispatcher.current = client;
-      conclude();
+      work();
       engine.effects.endUnit();
       engine.dispatcher.current = undefined;
     };
-    const concluded = done.finally(() => this.isStopped || engine.turn(concludeAsClient));
-    engine.blocking.parkUntil(client, concluded, () => client.reply.ok());
-  }
-
-  private suspendUntil(client: Client, done: Promise<void>, conclude: () => void): void {
-    const { engine } = this;
-    const resume = (answer: () => void): void => {
-      if (this.isStopped) return;
-      engine.resume(() => {
-        conclude();
-        answer();
-      });
+    return {
+      inTurn: (work) => engine.turn(() => asClient(work)),
+      answer: (write) => engine.blocking.answer(wait, write),
     };
+  }
+
+  private suspend(client: Client): Pick<Flight, 'inTurn' | 'answer'> {
+    const { engine } = this;
+    engine.dispatcher.guards.toggle(Stage.Pause, postponeAll, true);
     engine.suspension.begin(client);
-    done.then(
-      () => resume(() => client.reply.ok()),
-      (error: unknown) => resume(() => engine.dispatcher.replyWithError(client, error)),
-    );
+    return {
+      inTurn: (work) => engine.resume(work),
+      answer(write) {
+        engine.dispatcher.guards.toggle(Stage.Pause, postponeAll, false);
+        write();
+      },
+    };
   }
 
-  /** Adds to `arrived` each key that the target has confirmed, even if it fails later. */
-  private transfer(migration: Migration, arrived: Slice[]): Promise<void> {
-    const { credentials, databaseId, migrants, replaces, timeoutMs } = migration;
-    const login = credentials.length > 0 ? [['AUTH', ...credentials.map((word) => word.view())]] : [];
-    const restores = migrants.map(({ key, ttlMs, payload }) => [
-      'RESTORE',
-      key.view(),
-      ttlMs,
-      payload,
-      ...(replaces ? ['REPLACE'] : []),
-    ]);
-    return this.connections.use(migration, timeoutMs, async (target) => {
-      // The keys wait for this to succeed, or they might land in the wrong database.
-      await exchange(target, [...login, ['SELECT', databaseId]]);
-      await exchange(target, restores, (i) => arrived.push(migrants[i].key));
+  private send(flight: Flight, parcels: readonly Parcel[]): void {
+    const { migration } = flight;
+    const land = (error?: unknown): void => {
+      if (!this.isStopped) flight.inTurn(() => this.land(flight, error));
+    };
+    this.connections
+      .use(migration, migration.timeoutMs, (target) => transfer(target, migration, parcels))
+      .then(() => land(), land);
+  }
+
+  private land(flight: Flight, error: unknown): void {
+    const stale = flight.departures.filter(({ isStale }) => isStale);
+    if (error !== undefined || stale.length === 0) return this.conclude(flight, error);
+    try {
+      this.resend(flight, stale);
+    } catch (failure) {
+      this.conclude(flight, failure);
+    }
+  }
+
+  /** This time all writes wait, or a busy script could keep a key from ever leaving. */
+  private resend(flight: Flight, stale: readonly Departure[]): void {
+    const parcels = stale.flatMap((departure) => this.packer.repack(departure));
+    for (const departure of stale)
+      this.departures.hold(Object.assign(departure, { isStale: false, hasArrived: false }));
+    this.engine.pause.begin(pauseReasonOf(flight), 'write');
+    this.send(flight, parcels);
+  }
+
+  private conclude(flight: Flight, error: unknown): void {
+    const { effects, dispatcher, keyspace, pause } = this.engine;
+    const { client, departures } = flight;
+    this.departures.release(departures, () => {
+      // A server that has become a replica meanwhile keeps what its primary has.
+      if (keyspace.expiry.isReplica && !flight.beganAsReplica) return;
+      const moved = departures.filter(
+        ({ db, key, hasArrived, isStale }) => hasArrived && !isStale && db.delete(key),
+      );
+      if (moved.length > 0)
+        effects.emit(
+          moved[0].db,
+          'DEL',
+          moved.map(({ key }) => key),
+        );
     });
+    pause.end(pauseReasonOf(flight));
+    flight.answer(() => (error === undefined ? client.reply.ok() : dispatcher.replyWithError(client, error)));
   }
 }
 
-/** Sends the requests and reads all their replies. Rejects with the first error among them. */
-async function exchange(
-  target: RespClient,
-  requests: readonly Request[],
-  onSuccess?: (i: number) => void,
-): Promise<void> {
-  let problem: string | undefined;
-  target.send(requests);
-  for (let i = 0; i < requests.length; i++) {
-    const reply = await target.readReply(MAX_REPLY_BYTES).catch(() => {
-      target.close();
-      throw CANNOT_READ;
-    });
-    if (Buffer.isBuffer(reply) && reply.toString() === 'OK') onSuccess?.(i);
-    else problem ??= reply instanceof Error ? reply.message : 'a reply other than OK';
-  }
-  if (problem !== undefined) throw replyErrorOf(`ERR Target instance replied with error: ${problem}`);
+function pauseReasonOf({ client }: Flight): string {
+  return `MIGRATE by client ${client.id}`;
 }
-
-const postponeAll: Guard = () => 'postpone';
-
-const postponeWrites: Guard = (client, command, args) => {
-  if (client.kind === 'script' || client.isReplaying || client.wait) return;
-  return command.flagsFor(client, args) & (Flag.Write | Flag.MayReplicate) ? 'postpone' : undefined;
-};

@@ -7,7 +7,7 @@ import { ByteBuffer } from '../../base/bytes/byte-buffer';
 import type { Slice } from '../../base/bytes/slice';
 import type { Int64 } from '../../base/numbers/int64';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
-import type { KeyspaceContext, LazyExpiry, NamedMembers } from '../context';
+import type { HiddenKeys, KeyspaceContext, LazyExpiry, NamedMembers } from '../context';
 import type { Database } from '../database';
 import type { Entry } from '../entries/entry';
 import type { MemberExpiry, TimedCollection, TimedMember } from '../entries/value-type';
@@ -28,6 +28,8 @@ export enum ExpiryHold {
   Command = 1 << 3,
   /** A tool that copies another server says when to delete. */
   Import = 1 << 4,
+  /** No more hidden keys can be shelved. */
+  ShelfFull = 1 << 5,
 }
 
 /** The deadlines that a replica acts on itself. */
@@ -47,6 +49,7 @@ interface Host extends Omit<KeyspaceContext<Database>, 'expiry'> {
 
 export class Expiry implements LazyExpiry<Database> {
   own: OwnDeadlines | undefined = undefined;
+  hidden: HiddenKeys<Database> | undefined = undefined;
   /** Off, due data stays and is counted until a command names it, as in Redis with active expiry off. */
   isActive = true;
   /** Whether every due member must pass `memberExpiring` exactly once, however long that takes. See `removeDueMembers`. */
@@ -200,6 +203,10 @@ export class Expiry implements LazyExpiry<Database> {
     const { deadlines, memberDeadlines } = db.table;
     const isKey = deadlines.earliest <= memberDeadlines.earliest;
     const entry = this.detachKey(db.table.open((isKey ? deadlines : memberDeadlines).first));
+    if (this.hidden?.has(entry.key)) {
+      this.hidden.shelve(db, entry);
+      return 1;
+    }
     this.isWaiting = this.mustWait(db, entry);
     if (this.isWaiting) return 0;
     const { stats, hooks } = this.keyspace;
@@ -239,7 +246,7 @@ export class Expiry implements LazyExpiry<Database> {
   }
 
   private mayRemove(db: Database, entry: Entry, forWrite: boolean): boolean {
-    return forWrite || !(this.isHeld || this.mustWait(db, entry));
+    return forWrite || !(this.isHeld || this.hidden?.has(entry.key) || this.mustWait(db, entry));
   }
 
   private removeKey(db: Database, entry: Entry): void {

@@ -1,23 +1,19 @@
-import { defineModule, type Uses } from '../../../engine/module';
-import type { TransactionsOffer } from '../../offers/transactions';
-import type { ClusterMode } from '../cluster-mode';
+import { once } from '../../../base/once';
+import { defineModule } from '../../../engine/module';
 import * as commands from './commands';
-import { Router } from './router';
+import type { Host, Offers } from './host';
+import { settings } from './settings';
 
-interface Offers {
-  readonly cluster: ClusterMode;
-  readonly transactions: TransactionsOffer;
-}
+const code = once((): typeof import('./routing') => require('./routing'));
 
 export const routing = defineModule({
   name: 'routing',
   group: 'cluster',
-  create({ dispatcher }: Uses<'dispatcher'>, { cluster, transactions }: Offers) {
-    if (cluster.member) {
-      const router = new Router(dispatcher, transactions, cluster.member.topology);
-      cluster.scriptBegan.add((keys) => router.beginScript(keys));
-    }
-    return cluster;
+  settings,
+  create(engine: Host, offers: Offers) {
+    const { member } = offers.cluster;
+    return member && new (code().Routing)(engine, offers, member);
   },
   commands,
+  stop: (state) => state?.trimmer.cancel(),
 });
