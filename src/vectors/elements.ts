@@ -2,8 +2,10 @@
 
 import { Block } from '../base/bytes/block';
 import { Slice } from '../base/bytes/slice';
+import { once } from '../base/once';
 
-export type ElementType = 'FLOAT32' | 'FLOAT64' | 'FLOAT16' | 'BFLOAT16' | 'INT8' | 'UINT8';
+export type FloatType = 'FLOAT32' | 'FLOAT64' | 'FLOAT16' | 'BFLOAT16';
+export type ElementType = FloatType | 'INT8' | 'UINT8';
 
 export interface Element {
   readonly bytes: number;
@@ -66,6 +68,20 @@ export const ELEMENTS: Readonly<Record<ElementType, Element>> = {
     read: (block, at) => block.getUint8(at),
     write: (block, at, value) => block.setUint8(at, value),
   },
+};
+
+function listValues({ read }: Element): Float32Array {
+  const block = Block.allocate(2);
+  return new Float32Array(2 ** 16).map((_, bits) => {
+    block.setUint16(0, bits, true);
+    return read(block, 0);
+  });
+}
+
+/** For the 16-bit types, what each pattern of bits stands for. */
+export const SHORT_FLOAT_VALUES: Readonly<Partial<Record<FloatType, () => Float32Array>>> = {
+  FLOAT16: once(() => listValues(ELEMENTS.FLOAT16)),
+  BFLOAT16: once(() => listValues(ELEMENTS.BFLOAT16)),
 };
 
 /** For vectors that come as numbers, as in JSON. */

@@ -33,31 +33,51 @@ export class Graph {
 
   /** Takes a vector in its stored form. If memory runs out, nothing has changed. */
   add(vector: Block, beam: number): number {
-    const { nodes, searcher } = this;
+    const { nodes } = this;
     const { entry } = nodes;
-    const level = this.levelFor(vector);
-    const node = nodes.add(vector, level, Math.min(nodes.size, this.m));
-    if (node === 0) return node;
+    const node = nodes.add(vector, this.levelFor(vector), Math.min(nodes.size, this.m));
+    if (node > 0) this.attach(node, entry, beam);
+    return node;
+  }
+
+  /** Gives a node another vector, and the links that suit it. It never fails. */
+  move(node: number, vector: Block, beam: number): void {
+    const { nodes } = this;
+    const [neighbor = (node + 1) % nodes.size] = this.detach(node);
+    nodes.setVector(node, vector);
+    if (nodes.size > 1) this.attach(node, node === nodes.entry ? neighbor : nodes.entry, beam);
+  }
+
+  /** As `Nodes.remove`, for a node with links. */
+  remove(node: number): void {
+    this.detach(node);
+    this.nodes.remove(node);
+  }
+
+  private attach(node: number, entry: number, beam: number): void {
+    const { nodes, searcher } = this;
+    const level = nodes.levelOf(node);
     searcher.aimAt(node);
     let start = searcher.descend(entry, level);
-    for (let layer = Math.min(level, nodes.levelOf(entry)); layer >= 0; layer--) {
+    for (let layer = Math.min(level, nodes.levelOf(start)); layer >= 0; layer--) {
       searcher.aimAt(node);
       const near = searcher.walk(start, layer, Math.max(beam, this.m));
       start = near.nodes[0];
       this.connect(node, near, layer);
     }
-    return node;
   }
 
-  /** As `Nodes.remove`, for a node with links. */
-  remove(node: number): void {
+  /** Returns the neighbors that it had, from the highest layer down. */
+  private detach(node: number): number[] {
     const { nodes } = this;
+    const layers: number[][] = [];
     for (let layer = nodes.levelOf(node); layer >= 0; layer--) {
       const neighbors = Array.from(nodes.linksOf(node, layer));
       for (const neighbor of neighbors) nodes.unlink(node, neighbor, layer);
       Gap.close(this.searcher, neighbors, layer, this.minLinks, maxLinks(this.m, layer));
+      layers.push(neighbors);
     }
-    nodes.remove(node);
+    return layers.flat();
   }
 
   /** Each layer has one in M of the nodes below it. */

@@ -4,7 +4,7 @@
 // many links. Links hold numbers and not handles, so a slot can move or be copied by itself. Every link has its
 // reverse, which is what lets a node be removed for good. Numbers have no gaps: the last node takes a removed one's.
 
-import { type Block, copyBytes, moveBytes } from '../base/bytes/block';
+import { type Block, copyBytes, equalBytes, moveBytes } from '../base/bytes/block';
 import { type Handle, type Memory, NULL, offsetOf } from '../memory/memory';
 
 const TABLE_AT = 0;
@@ -33,9 +33,13 @@ export class Nodes {
     /** A multiple of 4. */
     ownerBytes: number,
   ) {
-    this.size = home.getInt32(headerAt + SIZE_AT, true);
+    this.size = Nodes.sizeAt(home, headerAt);
     this.table = home.getInt32(headerAt + TABLE_AT, true);
     this.levelAt = vectorBytes + ownerBytes;
+  }
+
+  static sizeAt(home: Block, headerAt: number): number {
+    return home.getInt32(headerAt + SIZE_AT, true);
   }
 
   /** Where searches start: the first node of the highest level, so it follows from the nodes and their order. */
@@ -50,6 +54,16 @@ export class Nodes {
   /** The slot starts with the vector. It moves as the node gains links. */
   handleOf(node: number): Handle {
     return this.memory.words(this.table)[(offsetOf(this.table) >>> 2) + node];
+  }
+
+  hasVector(node: number, vector: Block): boolean {
+    const handle = this.handleOf(node);
+    return equalBytes(this.memory.block(handle), offsetOf(handle), vector, 0, this.vectorBytes);
+  }
+
+  setVector(node: number, vector: Block): void {
+    const handle = this.handleOf(node);
+    copyBytes(vector, 0, this.memory.block(handle), offsetOf(handle), this.vectorBytes);
   }
 
   /** One 32-bit field of the owner's bytes. */
@@ -105,13 +119,30 @@ export class Nodes {
       throw error;
     }
     const [words, start] = [memory.words(handle), offsetOf(handle)];
-    copyBytes(vector, 0, memory.block(handle), start, this.vectorBytes);
     words.fill(0, (start + this.vectorBytes) >>> 2, (start + usedBytes) >>> 2);
     words[(start + levelAt) >>> 2] = level;
     this.setHandle(size, handle);
+    this.setVector(size, vector);
     this.setSize(size + 1);
     if (level > this.levelOf(this.entry)) this.entry = size;
     return size;
+  }
+
+  /** For loading: the links are one way, and the caller answers for their reverses. */
+  addLinked(vector: Block, layers: readonly (readonly number[])[]): number {
+    const node = this.add(
+      vector,
+      layers.length - 1,
+      layers.reduce((count, links) => count + links.length, 0),
+    );
+    const handle = this.handleOf(node);
+    const words = this.memory.words(handle);
+    let at = this.layerAt(handle, 0);
+    for (const links of layers) {
+      words[at++] = links.length;
+      for (const link of links) words[at++] = link;
+    }
+    return node;
   }
 
   /** For a node with no links. The last node, unless it is this one, has this number from now on. It never fails. */
@@ -137,17 +168,6 @@ export class Nodes {
   unlink(a: number, b: number, layer: number): void {
     this.dropLink(a, b, layer);
     this.dropLink(b, a, layer);
-  }
-
-  /** One way only, into room that is known to be there: for loading, with what `add` was told to expect. */
-  appendLink(from: number, to: number, layer: number): void {
-    const handle = this.handleOf(from);
-    const words = this.memory.words(handle);
-    const at = this.layerAt(handle, layer);
-    const end = at + 1 + words[at];
-    this.shiftTail(from, end, 1);
-    words[end] = to;
-    words[at]++;
   }
 
   /**
@@ -178,6 +198,16 @@ export class Nodes {
     const at = this.layerAt(handle, layer);
     for (let i = at + words[at]; i > at; i--) if (words[i] === to) return i;
     return -1;
+  }
+
+  private appendLink(from: number, to: number, layer: number): void {
+    const handle = this.handleOf(from);
+    const words = this.memory.words(handle);
+    const at = this.layerAt(handle, layer);
+    const end = at + 1 + words[at];
+    this.shiftTail(from, end, 1);
+    words[end] = to;
+    words[at]++;
   }
 
   private dropLink(from: number, to: number, layer: number): void {

@@ -1,27 +1,30 @@
 // Finds the nodes nearest to what a space is aimed at: through the graph (Malkov and Yashunin's HNSW), or by a scan.
 
-import { type Handle, offsetOf } from '../memory/memory';
+import { type Handle, type Memory, offsetOf } from '../memory/memory';
+import { Batch } from './batch';
 import { Marks } from './marks';
 import { NodeHeap, type Ranking } from './node-heap';
 import type { Nodes } from './nodes';
 import type { Space } from './space';
 
-/** Vectors are measured this many at a time, so that their cache misses overlap. */
-const BATCH = 64;
 /** About how many vectors a search of the graph measures for each place in its beam. */
 export const MEASURES_PER_PLACE = 8;
+/** A walk looks around further nodes until it has this many to measure. Fewer would leave a kernel's lanes idle. */
+const MIN_BATCH = 10;
 
 export type NodeFilter = (node: number) => boolean;
 
 /** What searches work in. It holds nothing between them, so all of a server's indexes can share one. */
 export class Workspace {
   readonly visited: Marks = new Marks();
-  /** The nodes still to be stepped to, by their distances negated. */
+  /** The nodes still to be looked around, by their distances negated. */
   readonly frontier: NodeHeap = new NodeHeap();
   readonly best: NodeHeap = new NodeHeap();
-  readonly batch: Int32Array = new Int32Array(BATCH);
-  readonly handles: Int32Array = new Int32Array(BATCH);
-  readonly distances: Float64Array = new Float64Array(BATCH);
+  readonly batch: Batch;
+
+  constructor(memory: Memory) {
+    this.batch = new Batch(memory);
+  }
 }
 
 export class Searcher {
@@ -40,44 +43,45 @@ export class Searcher {
   }
 
   distancesTo(nodes: ArrayLike<number>): number[] {
-    const { batch, distances } = this.work;
+    const { batch } = this.work;
     const all: number[] = [];
-    for (let from = 0; from < nodes.length; from += BATCH) {
-      const count = Math.min(BATCH, nodes.length - from);
-      for (let i = 0; i < count; i++) batch[i] = nodes[from + i];
-      this.measure(count);
-      for (let i = 0; i < count; i++) all.push(distances[i]);
+    while (all.length < nodes.length) {
+      batch.size = 0;
+      for (let i = all.length; i < nodes.length && !batch.isFull; i++) batch.add(nodes[i]);
+      this.measure();
+      for (let i = 0; i < batch.size; i++) all.push(batch.distances[i]);
     }
     return all;
   }
 
-  /**
-   * At least `count` nodes if that many are accepted, and at most `beam`, which is no less. It scans where that is
-   * cheaper than the graph, and where the graph does not lead to enough.
-   */
+  /** From `count` to `beam` nodes, or all that are accepted if those are fewer. */
   nearest(count: number, beam: number, accepts?: NodeFilter): Ranking {
-    const { size } = this.nodes;
-    if (size > beam * MEASURES_PER_PLACE) {
-      const found = this.explore(beam, accepts, accepts ? beam + size / (2 * MEASURES_PER_PLACE) : Infinity);
-      if (!this.wasCutShort && found.nodes.length >= count) return found;
-    }
-    return this.scan(beam, accepts);
+    return this.tryGraph(count, beam, accepts) ?? this.scan(count, accepts);
   }
 
-  /** The exact answer, among all nodes or those listed. */
-  scan(count: number, accepts?: NodeFilter, among?: ArrayLike<number>): Ranking {
-    const { batch, distances, best } = this.work;
+  /** Undefined where a scan is cheaper, and where the graph does not lead to `count` nodes. */
+  tryGraph(count: number, beam: number, accepts?: NodeFilter): Ranking | undefined {
+    const { size } = this.nodes;
+    if (size <= beam * MEASURES_PER_PLACE) return undefined;
+    const found = this.explore(beam, accepts, accepts ? beam + size / (2 * MEASURES_PER_PLACE) : Infinity);
+    return this.wasCutShort || found.nodes.length < count ? undefined : found;
+  }
+
+  /** The exact answer, among all nodes or those listed, and no farther than `radius`. */
+  scan(count: number, accepts?: NodeFilter, among?: ArrayLike<number>, radius: number = Infinity): Ranking {
+    const { batch, best } = this.work;
+    const { nodes, distances } = batch;
     const total = among ? among.length : this.nodes.size;
     best.clear();
     for (let next = 0; next < total; ) {
-      let filled = 0;
-      for (; next < total && filled < BATCH; next++) {
+      for (batch.size = 0; next < total && !batch.isFull; next++) {
         const node = among ? among[next] : next;
-        if (!accepts || accepts(node)) batch[filled++] = node;
+        if (!accepts || accepts(node)) batch.add(node);
       }
-      this.measure(filled);
-      for (let i = 0; i < filled; i++)
-        if (best.admits(distances[i], count)) best.keep(batch[i], distances[i], count);
+      this.measure();
+      for (let i = 0; i < batch.size; i++)
+        if (best.admits(distances[i], count) && distances[i] <= radius)
+          best.keep(nodes[i], distances[i], count);
     }
     return best.drain();
   }
@@ -108,54 +112,53 @@ export class Searcher {
     frontier.clear();
     best.clear();
     visited.add(start);
-    batch[0] = start;
-    this.consider(1, beam, accepts);
+    batch.size = 0;
+    batch.add(start);
     let steps = 0;
-    for (; steps < maxSteps && frontier.size > 0; steps++) {
-      if (best.size === beam && -frontier.topKey > best.topKey) break;
-      this.lookAround(this.nodes.handleOf(frontier.pop()), layer, beam, accepts);
+    while (batch.size > 0) {
+      this.consider(beam, accepts);
+      for (; batch.size < MIN_BATCH && frontier.size > 0 && steps < maxSteps; steps++) {
+        if (best.size === beam && -frontier.topKey > best.topKey) break;
+        this.lookAround(this.nodes.handleOf(frontier.pop()), layer, beam, accepts);
+      }
     }
     this.wasCutShort = steps >= maxSteps;
     return best.drain();
   }
 
+  /** Adds the neighbors that are new to the batch. */
   private lookAround(handle: Handle, layer: number, beam: number, accepts: NodeFilter | undefined): void {
     const { visited, batch } = this.work;
     const words = this.nodes.memory.words(handle);
     const countAt = this.nodes.layerAt(handle, layer);
-    const last = countAt + words[countAt];
-    for (let at = countAt + 1; at <= last; ) {
-      let filled = 0;
-      for (; at <= last && filled < BATCH; at++) {
-        const node = words[at];
-        if (visited.has(node)) continue;
-        visited.add(node);
-        batch[filled++] = node;
-      }
-      this.consider(filled, beam, accepts);
+    for (let at = countAt + 1, last = countAt + words[countAt]; at <= last; at++) {
+      const node = words[at];
+      if (visited.has(node)) continue;
+      visited.add(node);
+      if (batch.isFull) this.consider(beam, accepts);
+      batch.add(node);
     }
   }
 
-  private consider(count: number, beam: number, accepts: NodeFilter | undefined): void {
-    const { frontier, best, batch, distances } = this.work;
-    this.measure(count);
-    for (let i = 0; i < count; i++) {
+  /** Empties the batch. */
+  private consider(beam: number, accepts: NodeFilter | undefined): void {
+    const { frontier, best, batch } = this.work;
+    const { nodes, distances } = batch;
+    this.measure();
+    for (let i = 0; i < batch.size; i++) {
       if (!best.admits(distances[i], beam)) continue;
-      frontier.push(batch[i], -distances[i]);
-      if (!accepts || accepts(batch[i])) best.keep(batch[i], distances[i], beam);
+      frontier.push(nodes[i], -distances[i]);
+      if (!accepts || accepts(nodes[i])) best.keep(nodes[i], distances[i], beam);
     }
+    batch.size = 0;
   }
 
-  /** From the workspace's batch to its distances. What is not a number counts as infinitely far. */
-  private measure(count: number): void {
-    const { nodes, space } = this;
-    const { memory } = nodes;
-    const { batch, handles, distances } = this.work;
-    for (let i = 0; i < count; i++) handles[i] = nodes.handleOf(batch[i]);
-    memory.touch(handles, count);
-    for (let i = 0; i < count; i++) {
-      const distance = space.distanceTo(memory.block(handles[i]), offsetOf(handles[i]));
-      distances[i] = Number.isNaN(distance) ? Infinity : distance;
-    }
+  /** What is not a number counts as infinitely far. */
+  private measure(): void {
+    const { batch } = this.work;
+    const { distances } = batch;
+    batch.locate(this.nodes);
+    this.space.measure(batch);
+    for (let i = 0; i < batch.size; i++) if (Number.isNaN(distances[i])) distances[i] = Infinity;
   }
 }

@@ -1,4 +1,5 @@
 import type { Block } from '../base/bytes/block';
+import type { Batch } from './batch';
 
 /**
  * How vectors of one kind are stored, and how far apart they are. It is aimed at one vector, which it unpacks for
@@ -8,7 +9,8 @@ export interface Space {
   /** Of a stored vector: a multiple of 8. */
   readonly bytes: number;
   aim(block: Block, at: number): void;
-  distanceTo(block: Block, at: number): number;
+  /** Gives the batch its distances. */
+  measure(batch: Batch): void;
 }
 
 export function padded(bytes: number): number {

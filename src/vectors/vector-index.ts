@@ -49,6 +49,12 @@ export interface Match {
   readonly distance: number;
 }
 
+/** The `Searcher`'s methods of these names, for one query and its scope. */
+interface Search {
+  tryGraph(count: number): Ranking | undefined;
+  scan(count: number, radius?: number): Ranking;
+}
+
 /** Labels are from 0 to 2^31 - 1. Every blob must have `blobBytes`. */
 export class VectorIndex implements Reclaimable {
   readonly blobBytes: number;
@@ -68,7 +74,7 @@ export class VectorIndex implements Reclaimable {
     this.space = new BlobSpace(shape.type, shape.metric, shape.dimensions);
     this.nodes = new Nodes(memory, header, 0, this.space.bytes, OWNER_BYTES);
     this.labels = new Labels(memory);
-    this.searcher = new Searcher(this.nodes, this.space, new Workspace());
+    this.searcher = new Searcher(this.nodes, this.space, new Workspace(memory));
     this.graph = shape.hnsw && new Graph(this.searcher, shape.hnsw.m);
   }
 
@@ -120,7 +126,7 @@ export class VectorIndex implements Reclaimable {
     if (count === 0) return [];
     const search = this.prepare(blob, scope);
     for (let wanted = count; ; wanted *= BEAM_GROWTH) {
-      const found = search(wanted);
+      const found = search.tryGraph(wanted) ?? search.scan(wanted);
       const matches = this.matchesOf(found);
       if (matches.length >= count || found.nodes.length < wanted) return matches.slice(0, count);
     }
@@ -131,9 +137,10 @@ export class VectorIndex implements Reclaimable {
     const search = this.prepare(blob, scope);
     const reach = radius + Math.abs(radius) * epsilon;
     for (let wanted = DEFAULT_BEAM; ; wanted *= BEAM_GROWTH) {
-      const found = search(wanted);
+      const found = search.tryGraph(wanted);
+      if (!found) return this.matchesOf(search.scan(Infinity, radius));
       // The far half of a beam is where it misses most.
-      if (found.nodes.length < wanted || found.distances[wanted / 2] > reach)
+      if (found.distances[wanted / 2] > reach)
         return this.matchesOf(found).filter(({ distance }) => distance <= radius);
     }
   }
@@ -148,21 +155,20 @@ export class VectorIndex implements Reclaimable {
     return this.nodes.dismantle(count) && this.labels.dismantle(count);
   }
 
-  /** Returns a search for at least so many nodes. */
-  private prepare(
-    blob: Slice,
-    { among, accepts, ef = DEFAULT_BEAM, isExact }: Scope,
-  ): (count: number) => Ranking {
-    const { nodes, searcher } = this;
-    this.space.encode(blob);
+  private prepare(blob: Slice, { among, accepts, ef = DEFAULT_BEAM, isExact }: Scope): Search {
+    const { nodes, searcher, space } = this;
+    space.aim(space.encode(blob), 0);
     const isAccepted = accepts && ((node: number): boolean => accepts(nodes.get(node, LABEL_AT)));
     const listed = among && this.nodesOf(among);
-    return (count) => {
-      const beam = Math.max(count, ef);
-      // The fewer are listed, the farther the graph must be walked to meet enough of them.
-      const isNarrow = listed && listed.length ** 2 <= beam * MEASURES_PER_PLACE * nodes.size;
-      if (!this.graph || isExact || isNarrow) return searcher.scan(count, isAccepted, listed);
-      return searcher.nearest(count, beam, listed ? this.narrow(isAccepted, listed) : isAccepted);
+    return {
+      scan: (count, radius) => searcher.scan(count, isAccepted, listed, radius),
+      tryGraph: (count) => {
+        const beam = Math.max(count, ef);
+        // The fewer are listed, the farther the graph must be walked to meet enough of them.
+        const isNarrow = listed && listed.length ** 2 <= beam * MEASURES_PER_PLACE * nodes.size;
+        if (!this.graph || isExact || isNarrow) return undefined;
+        return searcher.tryGraph(count, beam, listed ? this.narrow(isAccepted, listed) : isAccepted);
+      },
     };
   }
 
