@@ -53,6 +53,7 @@ import { lists } from './types/list';
 import { sets } from './types/set';
 import { streams } from './types/stream';
 import { strings } from './types/string';
+import { vectorSets } from './types/vector-set';
 import { sortedSets } from './types/zset';
 
 /** Every type and feature. A module comes after those that it uses; they start in this order, and stop in reverse. */
@@ -68,6 +69,7 @@ export const MODULES = [
   hyperLogLogs,
   geo,
   json,
+  vectorSets,
 
   server,
   hostProcess,

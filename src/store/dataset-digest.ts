@@ -8,7 +8,7 @@ import type { Keyspace } from './keyspace';
 export function digestValue(entry: Entry, digest: Digest = new Digest()): Digest {
   const table = tableOf(entry);
   const type = table.types.of(entry);
-  type.digest(type.open(entry), digest.mixNumber(type.code));
+  type.digest(type.open(entry), digest.mixNumber(type.digestCode ?? type.code));
   return table.deadlineOf(entry) === NO_DEADLINE ? digest : digest.add('!!expire!!');
 }
 

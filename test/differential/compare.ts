@@ -20,6 +20,7 @@ const READERS = {
   set: (key) => [['SMEMBERS', key], sorted],
   zset: (key) => [['ZRANGE', key, 0, -1, 'WITHSCORES']],
   stream: (key) => [['XRANGE', key, '-', '+']],
+  vectorset: (key) => [['VRANGE', key, '-', '+']],
 };
 
 /**

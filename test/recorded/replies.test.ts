@@ -18,6 +18,7 @@ import { sortRules } from '../differential/rules/sort';
 import { algebraRules, sortedSetRules } from '../differential/rules/sorted-sets';
 import { idempotenceRules, streamRules } from '../differential/rules/streams';
 import { stringRules } from '../differential/rules/strings';
+import { vectorSetRules } from '../differential/rules/vector-sets';
 import { hasRedis, startMayfly, startRedis } from '../support/servers';
 import { readRecording, spell, writeRecording } from './recording';
 
@@ -39,6 +40,7 @@ const RULES = {
   hyperloglogs: hyperLogLogRules,
   geo: geoRules,
   sort: sortRules,
+  'vector-sets': vectorSetRules,
 };
 
 class ShortValues extends Generator {

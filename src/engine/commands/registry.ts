@@ -167,5 +167,5 @@ export function unknownCommand(args: Args): ReplyError {
 export function assertWellFormed(found: Command | undefined, args: Args): asserts found is Command {
   if (!found) throw unknownCommand(args);
   if (found.subcommands.length > 0 && args.count > 1) throw unknownSubcommand(args);
-  if (!found.accepts(args.count)) throw wrongArity(found.name);
+  if (!found.accepts(args.count)) throw wrongArity(found.family.hasUpperCaseNames ? found.word : found.name);
 }

@@ -47,6 +47,7 @@ export interface Family {
   readonly group: string;
   /** The module's name in MODULE LIST. */
   readonly listedAs: string | undefined;
+  readonly hasUpperCaseNames?: boolean;
   readonly categories: readonly string[];
 }
 

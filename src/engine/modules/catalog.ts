@@ -10,7 +10,13 @@ function* commandsOf(modules: readonly ListedModule[]): Generator<Member> {
     moduleId,
     { name, group = name, categories = [], commands = {}, listing },
   ] of modules.entries()) {
-    const family = { moduleId, group, categories, listedAs: listing?.name };
+    const family = {
+      moduleId,
+      group,
+      categories,
+      listedAs: listing?.name,
+      hasUpperCaseNames: listing?.hasUpperCaseNames,
+    };
     for (const declared of Object.values(commands)) yield { declared, family };
   }
 }

@@ -24,6 +24,8 @@ export interface SnapshotPart<State> {
 export interface Listing {
   readonly name: string;
   readonly version: number;
+  /** Whether Redis's module names its commands in upper case, which shows in errors about arity. */
+  readonly hasUpperCaseNames?: boolean;
 }
 
 /** All that a type or a feature adds to a server. Servers share it; what is one server's own is its `State`. */

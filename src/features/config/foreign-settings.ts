@@ -39,6 +39,7 @@ const INERT: Readonly<Record<string, Readonly<Record<string, Default>>>> = {
   'Threads and the process are left to Node and the operating system.': {
     'io-threads': 1,
     'io-threads-do-reads': false,
+    'vset-force-single-threaded-execution': false,
     'server-cpulist': '',
     'bio-cpulist': '',
     'aof-rewrite-cpulist': '',
@@ -72,7 +73,6 @@ const INERT: Readonly<Record<string, Readonly<Record<string, Default>>>> = {
   },
   'There are no modules.': {
     'enable-module-command': { choices: ['no', 'yes', 'local'] },
-    'vset-force-single-threaded-execution': false,
   },
   'Mayfly always gives its name as Redis.': { 'extended-redis-compatibility': false },
   'Hashes have no templates.': {

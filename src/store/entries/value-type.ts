@@ -110,6 +110,8 @@ export interface Ties {
 export interface ValueType<View extends Value = Value> extends SlotOwner {
   /** Stands for the type in an entry. Below 256, and Redis's own number where it has one. */
   readonly code: number;
+  /** Stands for it in digests, where Redis's number is not `code`. */
+  readonly digestCode?: number;
   /** What TYPE replies. */
   readonly name: string;
   /** A new, empty value is this many zero bytes. */
@@ -130,6 +132,9 @@ export interface ValueType<View extends Value = Value> extends SlotOwner {
    */
   prefetch?(entry: Entry, member: Slice | undefined, pass: number, prefetcher: Prefetcher): boolean;
 }
+
+/** Redis's one number for the types of all modules. */
+export const MODULE_OBJECT_CODE = 5;
 
 const TYPE_CODES = 256;
 
