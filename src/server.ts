@@ -12,6 +12,8 @@ import { clientList } from './features/client-list';
 import { clock } from './features/clock';
 import type { TimeTravel } from './features/clock/time-travel';
 import { cluster } from './features/cluster';
+import { clusterControl } from './features/cluster/control';
+import type { Control } from './features/cluster/control/control';
 import { routing } from './features/cluster/routing';
 import { commandTable } from './features/command-table';
 import { config } from './features/config';
@@ -83,13 +85,14 @@ export const MODULES = [
   tracking.using({ acl }),
   // Before the data is loaded, so that clients are told LOADING meanwhile.
   network.using({ acl, monitoring }),
-  cluster.using({ network }),
+  cluster,
   routing.using({ cluster, transactions }),
   persistence.using({ transactions }),
   backup.using({ persistence }),
   memory.using({ persistence, monitoring, pubsub }),
   scripting.using({ acl, cluster, memory }),
   replication.using({ persistence, network, cluster }),
+  clusterControl.using({ cluster, routing, network, persistence, pubsub, replication }),
   shutdown.using({ persistence, replication, scripting }),
   migration.using({ network, cluster, transactions }),
   keys.using({ cluster }),
@@ -124,6 +127,8 @@ export class Server {
   readonly persistence: Persistence;
   readonly shutdown: Shutdown;
   readonly timeTravel: TimeTravel;
+  /** In cluster mode. */
+  readonly clusterControl: Control | undefined;
   private closing: Promise<void> | undefined;
 
   /** The config must have the catalog's settings. */
@@ -139,6 +144,7 @@ export class Server {
     this.persistence = this.modules.stateOf(persistence);
     this.shutdown = this.modules.stateOf(shutdown);
     this.timeTravel = this.modules.stateOf(clock);
+    this.clusterControl = this.modules.stateOf(clusterControl);
     this.engine.hooks.shutdown.add(() => this.engine.clock.soon(() => this.close()));
   }
 

@@ -36,6 +36,7 @@ export interface ServerOptions extends Settings {
 const DEFAULTS: readonly [keyof SettingValues, string][] = [
   ['port', '0'],
   ['bind', '127.0.0.1'],
+  ['cluster-single-node', 'yes'],
 ];
 
 /** Throws for an unknown setting or a bad value, and names it. */

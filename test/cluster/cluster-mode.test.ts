@@ -51,7 +51,6 @@ onBoth('a cluster of one', (start) => {
 
   test('refuses what a real cluster refuses', async () => {
     const wire = await connect();
-    // Redis starts with no slots, and Mayfly with all.
     await wire.run('CLUSTER ADDSLOTSRANGE 0 16383');
     await untilUp(wire);
     await play(wire, [
@@ -94,7 +93,7 @@ cases('with cluster mode off', {
 });
 
 test('the node gives the address that it was reached by, or the announced one', async () => {
-  const { connect, port } = await startMayfly({ 'cluster-enabled': 'yes' });
+  const { connect, port } = await startMayfly({ 'cluster-enabled': 'yes', 'cluster-single-node': 'yes' });
   const wire = await connect();
   const id = await wire.run('CLUSTER MYID');
   expect(await wire.run('CLUSTER SLOTS')).toEqual([[0, 16383, ['127.0.0.1', port, id, []]]]);

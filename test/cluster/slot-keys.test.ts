@@ -7,7 +7,7 @@ import { Memory, NULL } from '../../src/memory/memory';
 import { CompactionPass } from '../../src/store/compaction-pass';
 import { startMayfly, until } from '../support/servers';
 
-const ONE_NODE = { 'cluster-enabled': 'yes' };
+const ONE_NODE = { 'cluster-enabled': 'yes', 'cluster-single-node': 'yes' };
 
 /** As the specification words it, a bit at a time. */
 function specifiedSlotOf(key) {

@@ -87,7 +87,7 @@ test.each([
     'maxmemory-clients: argument must be between 0 and 9223372036854775807 inclusive',
   ],
   ['loadmodule json.so', 'loadmodule: modules cannot be loaded'],
-  ['tls-cluster yes', 'tls-cluster: there is no cluster bus to encrypt'],
+  ['rdma-port 1', 'rdma-port: there is no RDMA'],
   ['rename-command CONFIG', 'rename-command: takes a command and its new name, or ""'],
 ])('the line %s stops the start', (line, message) => {
   const path = file(`\n${line}\n`);

@@ -76,7 +76,9 @@ export const shortageOf = (server) => server.modules.stateOf(memory).shortage;
 async function startProcess([program, ...words], settings) {
   const port = settings.port ?? (await freePort());
   const dir = settings.dir ?? temporaryFolder();
-  const flags = Object.entries({ ...DEFAULTS, ...settings, port, dir }).flatMap(([name, value]) => [
+  // A free port may be too high for the bus to have the one 10,000 above it.
+  const bus = settings['cluster-enabled'] === 'yes' && { 'cluster-port': await freePort() };
+  const flags = Object.entries({ ...DEFAULTS, ...bus, ...settings, port, dir }).flatMap(([name, value]) => [
     `--${name}`,
     ...[value].flat().map(String),
   ]);

@@ -5,6 +5,8 @@ export interface Link {
   readonly localAddress: string;
   /** Whether the peer is on this machine. */
   readonly isLocal: boolean;
+  /** Whether it is TLS. */
+  readonly isSecure?: boolean;
   /** Bytes received but not yet run. */
   readonly inputBytes: number;
   /** Bytes sent that the peer has not taken yet, besides those still in `reply`. */

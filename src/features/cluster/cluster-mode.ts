@@ -4,7 +4,7 @@ import { Hook } from '../../base/hook';
 import { once } from '../../base/once';
 import { RoutingError } from '../../engine/dispatch/guards';
 import type { ClusterOffer } from '../offers/cluster';
-import type { Host, Offers } from './host';
+import type { Host } from './host';
 import type { Member } from './member';
 import { SLOT_COUNT, slotOf, slotOfPattern } from './slots';
 
@@ -13,15 +13,21 @@ const memberCode = once((): typeof import('./member') => require('./member'));
 /** All of the cluster that a server has without `cluster-enabled`. */
 export class ClusterMode implements ClusterOffer {
   readonly isEnabled: boolean;
+  readonly isSecure: boolean;
   readonly slotCount: number = SLOT_COUNT;
   readonly slotOf: (key: Slice) => number = slotOf;
   /** There in cluster mode. */
   readonly member: Member | undefined;
   readonly scriptBegan = new Hook<[keys: readonly Slice[] | undefined]>();
 
-  constructor(engine: Host, offers: Offers) {
+  constructor(engine: Host) {
     this.isEnabled = engine.config.get('cluster-enabled');
-    this.member = this.isEnabled ? new (memberCode().Member)(engine, offers) : undefined;
+    this.isSecure = engine.config.get('tls-cluster');
+    this.member = this.isEnabled ? new (memberCode().Member)(engine) : undefined;
+  }
+
+  get isReplica(): boolean {
+    return this.member?.topology.myself.isReplica ?? false;
   }
 
   serves(slot: number): boolean {

@@ -1,7 +1,6 @@
 import { defineModule } from '../../engine/module';
 import { ClusterMode } from './cluster-mode';
-import * as commands from './commands';
-import type { Host, Offers } from './host';
+import type { Host } from './host';
 import { settings } from './settings';
 
 export const cluster = defineModule({
@@ -10,8 +9,7 @@ export const cluster = defineModule({
   configure(config) {
     if (config.get('cluster-enabled')) config.set('databases', 1);
   },
-  create: (engine: Host, offers: Offers) => new ClusterMode(engine, offers),
-  commands,
+  create: (engine: Host) => new ClusterMode(engine),
   info: {
     Server: ({ isEnabled }) => ({ redis_mode: isEnabled ? 'cluster' : 'standalone' }),
     Cluster: ({ isEnabled }) => ({ cluster_enabled: Number(isEnabled) }),

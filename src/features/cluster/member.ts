@@ -1,49 +1,54 @@
+import { Hook } from '../../base/hook';
 import type { Client } from '../../engine/client';
 import type { Address } from '../offers/network';
-import type { Host, Offers } from './host';
-import { SLOT_COUNT } from './slots';
-import { ClusterNode, NodeFlag } from './topology/node';
+import type { Host } from './host';
+import { ClusterNode, type NodeAddress, NodeFlag, newId } from './topology/node';
 import { Topology } from './topology/topology';
 
-const ID_BYTES = 20;
+const IP_AND_PORT = /^\[?([\d.a-f:]+?)\]?:([1-9]\d*)$/;
 
-/** This server as a node of a cluster. */
+/** This server as a node of a cluster: what it knows, and how it names nodes to its clients. */
 export class Member {
   readonly topology: Topology;
+  /** Listeners add their fields to those of CLUSTER INFO. */
+  readonly infoExtras = new Hook<[fields: Record<string, string | number | bigint>]>();
+  readonly config: Host['config'];
+  readonly isSingleNode: boolean;
 
-  constructor(
-    private readonly engine: Host,
-    private readonly offers: Offers,
-  ) {
-    const myself = new ClusterNode(this.newId(), this.newId(), NodeFlag.Myself | NodeFlag.Primary);
-    this.topology = new Topology(myself);
-    for (let slot = 0; slot < SLOT_COUNT; slot++) this.topology.assign(slot, myself);
-    this.topology.commit();
+  constructor({ random, config }: Host) {
+    this.config = config;
+    const myself = new ClusterNode(newId(random), newId(random), NodeFlag.Myself | NodeFlag.Primary);
+    this.topology = new Topology(myself, newId(random));
+    this.isSingleNode = config.get('cluster-single-node');
   }
 
-  /** Where to send this client to find the node, as MOVED and ASK say it. */
-  endpointOf(_node: ClusterNode, { caller }: Client): Address {
-    const { config } = this.engine;
-    const [, ip = '', port] = /^\[?([\d.a-f:]+?)\]?:([1-9]\d*)$/.exec(caller.link?.localAddress ?? '') ?? [];
+  /** Where to send this client to find the node, as MOVED and ASK say it. An empty host is "the one you have". */
+  endpointOf(node: ClusterNode, client: Client): Address {
+    const { ip, tcpPort, tlsPort } = this.addressOf(node, client);
+    const hosts = { ip, hostname: node.hostname || '?', 'unknown-endpoint': '' };
     return {
-      host: config.get('cluster-announce-ip') || ip,
-      port: config.get('cluster-announce-port') || Number(port ?? this.offers.network.portFor(false)),
+      host: hosts[this.config.get('cluster-preferred-endpoint-type')],
+      port: this.isSecure(client) ? tlsPort : tcpPort,
     };
   }
 
-  /** Gives up every slot. A hard reset also makes this another node. */
-  reset(isHard: boolean): void {
-    const { topology } = this;
-    const { myself, nodes } = topology;
-    for (let slot = 0; slot < SLOT_COUNT; slot++) topology.assign(slot, undefined);
-    myself.shardId = this.newId();
-    if (isHard) myself.id = this.newId();
-    nodes.clear();
-    nodes.set(myself.id, myself);
-    topology.commit();
+  /** A single node meets no other that could tell it its address, so it gives the one that the client reached. */
+  addressOf(node: ClusterNode, client: Client): NodeAddress {
+    if (!this.isSingleNode) return node;
+    const { config } = this;
+    const [, ip = ''] = IP_AND_PORT.exec(client.caller.link?.localAddress ?? '') ?? [];
+    return {
+      ip: config.get('cluster-announce-ip') || ip,
+      tcpPort: node.tcpPort,
+      tlsPort:
+        node.tlsPort &&
+        (config.get('cluster-announce-tls-port') || config.get('cluster-announce-port') || node.tlsPort),
+      busPort: 0,
+    };
   }
 
-  private newId(): string {
-    return this.engine.random.secret(ID_BYTES).toString('hex');
+  /** Whether the client is told of TLS ports. */
+  isSecure({ caller }: Client): boolean {
+    return caller.link?.isSecure ?? this.config.get('tls-cluster');
   }
 }

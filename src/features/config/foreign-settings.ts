@@ -113,29 +113,12 @@ const INERT: Readonly<Record<string, Readonly<Record<string, Default>>>> = {
     'replica-ignore-disk-write-errors': false,
     'replica-ignore-maxmemory': true,
   },
-  'There is no cluster bus.': {
-    'cluster-allow-replica-migration': true,
-    'cluster-announce-bus-port': 0,
+  "The cluster is Redis's, without Valkey's additions and without sampling.": {
     'cluster-announce-client-ipv4': '',
     'cluster-announce-client-ipv6': '',
     'cluster-announce-client-port': 0,
     'cluster-announce-client-tls-port': 0,
-    'cluster-announce-hostname': '',
-    'cluster-announce-human-nodename': '',
-    'cluster-announce-tls-port': 0,
-    'cluster-blacklist-ttl': 60,
     'cluster-compatibility-sample-ratio': 0,
-    'cluster-config-file': 'nodes.conf',
-    'cluster-config-save-behavior': { choices: ['sync', 'best-effort'] },
-    'cluster-link-sendbuf-limit': { bytes: 0 },
-    'cluster-manual-failover-timeout': 5000,
-    'cluster-migration-barrier': 1,
-    'cluster-node-timeout': 15000,
-    'cluster-port': 0,
-    'cluster-preferred-endpoint-type': { choices: ['ip', 'hostname', 'unknown-endpoint'] },
-    'cluster-replica-no-failover': false,
-    'cluster-replica-validity-factor': 10,
-    'cluster-require-full-coverage': true,
     'cluster-slot-migration-handoff-max-lag-bytes': { bytes: 1048576 },
     'cluster-slot-migration-log-max-len': 1000,
     'cluster-slot-migration-write-pause-timeout': 10000,
@@ -153,7 +136,6 @@ const UNSUPPORTED: Readonly<Record<string, readonly [accepted: string, reason: s
   'cluster-databases': ['1', 'a cluster has one database'],
   'rdma-port': ['0', 'there is no RDMA'],
   unixsocketgroup: ['', "the socket gets the process's group"],
-  'tls-cluster': ['no', 'there is no cluster bus to encrypt'],
 };
 
 /** Redis's older spellings. */

@@ -2,6 +2,10 @@ import type { Slice } from '../../base/bytes/slice';
 
 export interface ClusterOffer {
   readonly isEnabled: boolean;
+  /** Whether nodes reach each other by TLS. */
+  readonly isSecure: boolean;
+  /** Known before the data is loaded. */
+  readonly isReplica: boolean;
   readonly slotCount: number;
   slotOf(key: Slice): number;
   serves(slot: number): boolean;

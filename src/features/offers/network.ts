@@ -10,6 +10,7 @@ export interface Peer {
   readonly address: string;
   readonly localAddress: string;
   readonly isLocal: boolean;
+  readonly isSecure?: boolean;
 }
 
 /** Sockets, in both directions. */
@@ -29,6 +30,11 @@ export interface NetworkOffer {
   connect(address: Address): Socket;
   /** As a server of the same deployment: from `bind-source-addr`, and with its certificate if `isSecure`. */
   connectAsPeer(address: Address, isSecure: boolean): Socket;
+  /**
+   * Opens a port for such servers on the addresses of `bind`, which it follows from then on. With TLS, each must show a
+   * certificate. Resolves to the port, which is a free one for 0, or rejects with a `StartupError`.
+   */
+  listenForPeers(port: number, isSecure: boolean, accept: (socket: Socket) => void): Promise<number>;
   peerOf(socket: Socket): Peer;
   /** Resolves once the event loop has looked for bytes that were written on loopback before the call. */
   nextPoll(): Promise<void>;

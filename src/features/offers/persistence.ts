@@ -65,11 +65,24 @@ export interface EndOptions {
   readonly force?: boolean;
 }
 
+/** A small text file that only this server may use. Reading or writing it takes its lock, or throws. */
+export interface OwnedFile {
+  readonly path: string;
+  /** Empty if there is no such file. */
+  read(): string;
+  /** Replaces it, and returns once a power cut would not undo that. */
+  write(text: string): void;
+  close(): void;
+}
+
 export interface PersistenceOffer {
+  /** The data is about to be loaded. A listener that throws keeps the server from starting. */
+  readonly starting: Hook;
   readonly snapshots: SnapshotTaking;
   readonly loading: SnapshotLoading;
   readonly log: LogProgress;
   readonly hasSavePoints: boolean;
+  ownFile(path: string): OwnedFile;
   /** For FLUSHALL: no snapshot may bring the keys back, neither one under way nor that of a save point. */
   forgetFlushed(): void;
   /**

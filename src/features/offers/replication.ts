@@ -1,7 +1,28 @@
+import type { Address } from './network';
+
 export interface ReplicationOffer {
   readonly isReplica: boolean;
   /** The addresses of the replicas that are not known to have every write. */
   laggingReplicas(): string[];
   /** Asks the replicas how far they are, where this server may. */
   requestReports(): void;
+}
+
+/** For what decides the server's role, in place of REPLICAOF. */
+export interface RoleOffer {
+  /** How many bytes the stream of writes has had. */
+  readonly offset: number;
+  /** Whether the link to the primary is up. */
+  readonly isFollowing: boolean;
+  /** Since the primary was last heard on such a link. Infinity if it never was. */
+  readonly silenceMs: number;
+  /** How long a primary that works may be silent. */
+  readonly pingPeriodMs: number;
+  /** Whether replicas connect by TLS. */
+  readonly isSecure: boolean;
+  /** With an empty host, it is a replica that connects to nothing yet. */
+  follow(address: Address): void;
+  promote(): void;
+  /** Keeps pings and requests for reports out of the stream, so that its offset stands still while writes are paused. */
+  holdStream(isOn: boolean): void;
 }

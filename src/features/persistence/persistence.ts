@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { StartupError } from '../../base/errors';
+import { Hook } from '../../base/hook';
 import type { Timer } from '../../base/time/clock';
 import { nextTurn, runSlice } from '../../base/time/slices';
 import { Stage } from '../../engine/dispatch/guards';
@@ -7,7 +8,7 @@ import type { Fields } from '../../engine/modules/declaration';
 import { SettingError } from '../../engine/settings/setting';
 import { reasonOf } from '../../engine/shared/failures';
 import { finish } from '../../store/rdb/format';
-import type { EndOptions, PersistenceOffer } from '../offers/persistence';
+import type { EndOptions, OwnedFile, PersistenceOffer } from '../offers/persistence';
 import { BeforeReplies } from './before-replies';
 import { MEMORY_ONLY } from './disk';
 import { DumpFile } from './dump-file';
@@ -16,6 +17,7 @@ import { Loading } from './loading';
 import { Locks } from './locks/locks';
 import { AppendLog } from './log/append-log';
 import { loadLog } from './log/load';
+import { ownFile } from './owned-file';
 import type { Parts } from './parts';
 import { ReceivedSnapshot } from './received-snapshot';
 import { Snapshots } from './snapshots';
@@ -35,6 +37,7 @@ const WITHOUT_FORK: Fields = {
 
 /** The data's life on disk: loading at the start, saving and logging while the server runs, and its end. */
 export class Persistence implements PersistenceOffer, Parts {
+  readonly starting: Hook = new Hook();
   readonly dump: DumpFile;
   readonly log: AppendLog;
   readonly snapshots: Snapshots;
@@ -86,6 +89,7 @@ export class Persistence implements PersistenceOffer, Parts {
     const { config } = engine;
     try {
       this.useFolder(config.get('dir'));
+      this.starting.emit();
       if (this.folder !== '') await this.restore();
       else if (config.get('appendonly')) throw new Error(`appendonly: ${MEMORY_ONLY}`);
       else if (config.get('preload-file')) throw new Error(`preload-file: ${MEMORY_ONLY}`);
@@ -125,6 +129,10 @@ export class Persistence implements PersistenceOffer, Parts {
     log.suspend();
     engine.dispatcher.guards.toggle(Stage.Availability, () => 'postpone', true);
     engine.hooks.shutdown.emit();
+  }
+
+  ownFile(path: string): OwnedFile {
+    return ownFile(this, path);
   }
 
   forgetFlushed(): void {

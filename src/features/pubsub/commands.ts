@@ -7,6 +7,7 @@ import { command, DATALESS, type Declared, Flag, subcommand } from '../../engine
 import type { KeySpec } from '../../engine/commands/key-specs';
 import { subcommandSyntaxError } from '../../engine/commands/registry';
 import { Target } from '../../engine/effects/effects';
+import type { Args } from '../../resp/args';
 import type { PubSub } from './pubsub';
 
 type Kind = 'channels' | 'patterns' | 'shardChannels';
@@ -92,13 +93,18 @@ export const sunsubscribe = unsubscriber(
   'Stops listening to shard channels.',
 );
 
+function passOn({ db, effects }: Client, args: Args, { published }: PubSub, isSharded: boolean): void {
+  if (published.active) published.emit(args.bytes(1), args.bytes(2), isSharded);
+  else effects.record(db, args, Target.Replicas);
+}
+
 export const publish = command({
   syntax: 'PUBLISH channel message',
   summary: "Sends a message to a channel's listeners.",
   flags: PUBLISHING,
-  run({ db, effects, reply }, args, pubsub: PubSub) {
-    reply.integer(pubsub.publish(args.bytes(1), args.bytes(2)));
-    effects.record(db, args, Target.Replicas);
+  run(client, args, pubsub: PubSub) {
+    client.reply.integer(pubsub.publish(args.bytes(1), args.bytes(2)));
+    passOn(client, args, pubsub, false);
   },
 });
 
@@ -107,9 +113,9 @@ export const spublish = command({
   summary: "Sends a message to a shard channel's listeners.",
   flags: PUBLISHING,
   moreKeys: shardKeys('shardChannels', 0),
-  run({ db, effects, reply }, args, pubsub: PubSub) {
-    reply.integer(pubsub.publishToShard(args.bytes(1), args.bytes(2)));
-    effects.record(db, args, Target.Replicas);
+  run(client, args, pubsub: PubSub) {
+    client.reply.integer(pubsub.publishToShard(args.bytes(1), args.bytes(2)));
+    passOn(client, args, pubsub, true);
   },
 });
 

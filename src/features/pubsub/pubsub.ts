@@ -1,13 +1,15 @@
 import type { Slice } from '../../base/bytes/slice';
 import { matchesGlob } from '../../base/glob';
+import { Hook } from '../../base/hook';
 import type { Client } from '../../engine/client';
 import { VISIT_EFFORT } from '../../memory/memory';
 import { MAX_REPLY_BYTES, Marker, ReplyWriter } from '../../resp/writer';
-import type { PubSubOffer } from '../offers/pubsub';
+import type { RelayOffer } from '../offers/pubsub';
 import type { Host } from './host';
 import { Subscriptions, type Topic } from './subscriptions';
 
-export class PubSub implements PubSubOffer {
+export class PubSub implements RelayOffer {
+  readonly published: RelayOffer['published'] = new Hook();
   readonly channels: Subscriptions;
   readonly patterns: Subscriptions;
   readonly shardChannels: Subscriptions;
@@ -43,6 +45,20 @@ export class PubSub implements PubSubOffer {
 
   publishToShard(channel: Slice, message: Slice): number {
     return this.deliver(this.shardChannels.find(channel), 'smessage', channel, message);
+  }
+
+  closeShardChannels(test: (channel: Slice) => boolean): void {
+    const { shardChannels } = this;
+    for (const { name, clients } of shardChannels.topics) {
+      for (const client of test(name) ? clients : []) {
+        shardChannels.remove(client, name);
+        const writer = this.engine.dispatcher.pushesTo(client);
+        writer.push(3);
+        writer.text('sunsubscribe');
+        writer.bulk(name);
+        writer.integer(shardChannels.countOf(client));
+      }
+    }
   }
 
   everySubscription(client: Client, test: (name: Slice, isPattern: boolean) => boolean): boolean {

@@ -24,6 +24,11 @@ export class LinkRecord {
     };
   }
 
+  /** Infinity if it has never been up. */
+  get downForMs(): number {
+    return this.changedAt === undefined ? Infinity : this.isUp ? 0 : this.sinceChangeMs;
+  }
+
   attempted(): void {
     this.attempts++;
     this.attemptsSinceUp++;

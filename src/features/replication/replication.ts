@@ -6,7 +6,7 @@ import type { Fields } from '../../engine/modules/declaration';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import { ExpiryHold } from '../../store/expiry/expiry';
 import type { Address } from '../offers/network';
-import type { ReplicationOffer } from '../offers/replication';
+import type { ReplicationOffer, RoleOffer } from '../offers/replication';
 import { DurabilityWaits } from './durability-waits';
 import { Failover } from './failover';
 import { History } from './history';
@@ -37,7 +37,7 @@ const DEMOTED = new ReplyError(
 );
 
 /** The server's role, and what follows from it. A server that never replicates has no timer, guard or backlog. */
-export class Replication implements ReplicationOffer {
+export class Replication implements ReplicationOffer, RoleOffer {
   readonly history: History;
   readonly replicas: Replicas;
   readonly waits: ReplicaWaits;
@@ -48,6 +48,7 @@ export class Replication implements ReplicationOffer {
   /** Whether it became a replica with no keys, and has not synced since. Promoting it would empty all the others. */
   private isBlank = false;
   private readonly localDeadlines: LocalDeadlines;
+  private isStreamHeld = false;
   private isStarted = false;
   private ticker: Timer | undefined = undefined;
   private ticks = 0;
@@ -78,6 +79,31 @@ export class Replication implements ReplicationOffer {
 
   get isReplica(): boolean {
     return this.upstream !== undefined;
+  }
+
+  get offset(): number {
+    return this.history.offset;
+  }
+
+  get isFollowing(): boolean {
+    return this.upstream?.state === 'connected';
+  }
+
+  get silenceMs(): number {
+    return this.upstream?.silenceMs ?? Infinity;
+  }
+
+  get pingPeriodMs(): number {
+    return this.engine.config.get('repl-ping-replica-period') * TICK_MS;
+  }
+
+  get isSecure(): boolean {
+    return this.engine.config.get('tls-replication');
+  }
+
+  /** A failover needs the offset to stand still. */
+  get isStreamStill(): boolean {
+    return this.isStreamHeld || this.failover.isUnderWay;
   }
 
   /** How many replicas have been heard from lately. As in Redis, one that is loading its snapshot counts. */
@@ -119,6 +145,10 @@ export class Replication implements ReplicationOffer {
     if (!this.isReplica) this.waits.requestReports();
   }
 
+  holdStream(isOn: boolean): void {
+    this.isStreamHeld = isOn;
+  }
+
   /** Becomes a replica, or changes primary. See `Upstream` for `onHandOver`. */
   follow(address: Address, onHandOver?: (isAccepted: boolean) => void): void {
     const { engine, history } = this;
@@ -133,7 +163,8 @@ export class Replication implements ReplicationOffer {
     }
     this.upstream?.stop();
     this.upstream = new Upstream(engine, this.offers, address, history, this.replicas, onHandOver);
-    engine.config.set('replicaof', `${address.host} ${address.port}`);
+    // A cluster's node has its primary in nodes.conf, and would not start with this in its config file.
+    if (!this.offers.cluster.isEnabled) engine.config.set('replicaof', `${address.host} ${address.port}`);
     engine.log.info(`Now a replica of ${address.host}:${address.port}`);
     this.applyRole();
   }
@@ -210,7 +241,7 @@ export class Replication implements ReplicationOffer {
     const { isReplica } = this;
     const list = (guard: Guard, isOn: boolean): void => dispatcher.guards.toggle(Stage.Role, guard, isOn);
     const lacksReplicas = this.needsReplicas && this.goodReplicas < config.get('min-replicas-to-write');
-    dispatcher.guards.toggle(Stage.Routing, this.redirect, isReplica);
+    dispatcher.guards.toggle(Stage.Routing, this.redirect, isReplica && !this.offers.cluster.isEnabled);
     list(refuseForLackOfReplicas, !isReplica && lacksReplicas);
     list(refuseAsReadOnly, isReplica && config.get('replica-read-only'));
     list(this.refuseStaleReads, isReplica && !config.get('replica-serve-stale-data'));
@@ -225,7 +256,7 @@ export class Replication implements ReplicationOffer {
     if (this.isReplica) return;
     this.ticksAlone = replicas.length > 0 ? 0 : this.ticksAlone + 1;
     const isPingDue = ++this.ticks % config.get('repl-ping-replica-period') === 0;
-    if (isPingDue && replicas.length > 0 && !this.failover.isUnderWay) this.replicas.signal(PING);
+    if (isPingDue && replicas.length > 0 && !this.isStreamStill) this.replicas.signal(PING);
     if (this.ticksAlone > (config.get('repl-backlog-ttl') || Infinity)) this.forgetHistory();
   }
 
@@ -270,7 +301,7 @@ export class Replication implements ReplicationOffer {
     if (!ID_PATTERN.test(id) || !Number.isSafeInteger(offset) || offset < 0) return;
     history.begin(id, offset);
     history.databaseId = streamDatabaseOf(aux);
-    if (engine.config.get('replicaof')) return;
+    if (engine.config.get('replicaof') || this.offers.cluster.isReplica) return;
     history.branch();
     this.replicas.writtenOffset = offset;
     // Now, so that the stream has what came due while the server was down.

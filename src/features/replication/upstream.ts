@@ -57,6 +57,12 @@ export class Upstream {
     return this.channel ? Math.floor((this.engine.clock.elapsedMs() - this.channel.heardAt) / 1000) : -1;
   }
 
+  /** Since the primary's stream was last heard. Infinity if it never was. */
+  get silenceMs(): number {
+    const { stream, channel, engine, record } = this;
+    return stream && channel ? engine.clock.elapsedMs() - channel.heardAt : record.downForMs;
+  }
+
   /** The work of each second. */
   tick(timeoutSeconds: number): void {
     const { channel } = this;
@@ -92,6 +98,7 @@ export class Upstream {
 
   private connect(): void {
     this.timer?.cancel();
+    if (this.address.host === '') return;
     this.record.attempted();
     this.attempt = new AbortController();
     const { signal } = this.attempt;

@@ -7,7 +7,7 @@ import type { Replicas } from './replicas';
 interface Stream {
   readonly history: History;
   readonly replicas: Replicas;
-  readonly failover: { readonly isUnderWay: boolean };
+  readonly isStreamStill: boolean;
 }
 
 /** The clients in WAIT, and the replicas' part in WAITAOF. */
@@ -40,9 +40,8 @@ export class ReplicaWaits {
   }
 
   requestReports(): void {
-    const { history, replicas, failover } = this.replication;
-    // A failover needs the stream to stand still.
-    if (history.offset === this.askedOffset || replicas.all.length === 0 || failover.isUnderWay) return;
+    const { history, replicas, isStreamStill } = this.replication;
+    if (history.offset === this.askedOffset || replicas.all.length === 0 || isStreamStill) return;
     replicas.signal(GET_ACK);
     this.askedOffset = history.offset;
   }

@@ -25,9 +25,13 @@ export class Admission {
   /** The error to turn the peer away with, if any. */
   refusalOf(peer: Peer, handshakes = 0): string | undefined {
     const { config, clients } = this.engine;
-    if (!peer.isLocal && this.acl.needsNoPassword && config.get('protected-mode')) return PROTECTED;
+    if (this.isProtectedFrom(peer)) return PROTECTED;
     const isFull = clients.size + handshakes >= config.get('maxclients');
     return isFull && !this.limits.dropOneHalfClosed() ? FULL : undefined;
+  }
+
+  isProtectedFrom(peer: Peer): boolean {
+    return !peer.isLocal && this.acl.needsNoPassword && this.engine.config.get('protected-mode');
   }
 
   /** For a client that has just come through the TLS handshake. */

@@ -36,6 +36,7 @@ export class Connection implements Link {
   readonly address: string;
   readonly localAddress: string;
   readonly isLocal: boolean;
+  readonly isSecure: boolean;
 
   private readonly decoder = new RequestDecoder();
   private readonly pending: Inbox;
@@ -56,6 +57,7 @@ export class Connection implements Link {
     this.address = peer.address;
     this.localAddress = peer.localAddress;
     this.isLocal = peer.isLocal;
+    this.isSecure = peer.isSecure ?? false;
     this.decoder.maxWords = engine.allowance.maxWords;
     this.pending = new Inbox(engine.blocks, this.decoder);
 

@@ -21,6 +21,13 @@ const WILDCARDS: Readonly<Record<string, string>> = { '*': '0.0.0.0', '::*': '::
 const UNAVAILABLE = ['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EPROTONOSUPPORT'];
 const PLAIN: ServerOpts = { pauseOnConnect: HAS_SOCKET_HANDLES, allowHalfOpen: true };
 
+/** Where other servers of the deployment connect, to speak something other than RESP. */
+interface PeerPort {
+  port: number;
+  readonly tls: TlsAcceptor | undefined;
+  readonly accept: (socket: Socket) => void;
+}
+
 /** The server's listening sockets: TCP, TLS and Unix. */
 export class Listeners {
   /** Those of the plain TCP port. */
@@ -38,6 +45,7 @@ export class Listeners {
   private unixServer: Server | undefined;
   private isStopped = false;
   private tls: TlsAcceptor | undefined;
+  private peerPort: PeerPort | undefined;
   private readBlock: Block | undefined;
 
   constructor(
@@ -74,13 +82,27 @@ export class Listeners {
     }
   }
 
+  async listenForPeers(port: number, isSecure: boolean, accept: (socket: Socket) => void): Promise<number> {
+    const peerPort = { port, accept, tls: isSecure ? new TlsAcceptor(this.engine, accept, true) : undefined };
+    this.peerPort = peerPort;
+    try {
+      if ((await this.bindPeerPort(peerPort)) === 0)
+        throw new StartupError('The cluster bus needs an address to listen on: set bind');
+    } finally {
+      if (this.isStopped) this.stop();
+    }
+    return peerPort.port;
+  }
+
   /** Stops accepting; open connections stay. */
   stop(): void {
     this.isStopped = true;
     this.unixServer?.close();
     this.unixServer = undefined;
     this.closePorts();
-    for (const socket of this.tls?.handshaking.values() ?? []) socket.destroy();
+    for (const tls of [this.tls, this.peerPort?.tls]) {
+      for (const socket of tls?.handshaking.values() ?? []) socket.destroy();
+    }
   }
 
   private closePorts(): void {
@@ -98,6 +120,21 @@ export class Listeners {
     if (tlsPort !== 0) await this.listenForTls(tlsPort);
     const takesFreePort = tlsPort === 0 && (this.wantsFreePort || !this.unixServer);
     if (config.get('port') !== 0 || takesFreePort) await this.listenForTcp();
+    if (this.peerPort) await this.bindPeerPort(this.peerPort);
+  }
+
+  /** Returns on how many addresses. */
+  private async bindPeerPort(peerPort: PeerPort): Promise<number> {
+    const { admission } = this;
+    const { tls, accept } = peerPort;
+    const bound = await this.bindAll(peerPort.port, ' (cluster bus)', {}, (socket) => {
+      const isCrowded = tls && !admission.mayBeginHandshake(tls.handshaking.size);
+      if (isCrowded || admission.isProtectedFrom(peerOf(socket))) socket.destroy();
+      else if (tls) tls.accept(socket);
+      else accept(socket);
+    });
+    peerPort.port = bound.at(0)?.port ?? peerPort.port;
+    return bound.length;
   }
 
   private async listenForTcp(): Promise<void> {
@@ -111,7 +148,7 @@ export class Listeners {
   private async listenForTls(port: number): Promise<void> {
     const { engine } = this;
     this.tls ??= new TlsAcceptor(engine, (socket) => {
-      const peer = peerOf(socket);
+      const peer = { ...peerOf(socket), isSecure: true };
       if (!this.admit(socket, peer)) return;
       const { client } = Connection.fromStream(engine, this.limits, socket, peer, piecewise(socket));
       this.admission.recognize(client, socket);

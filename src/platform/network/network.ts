@@ -1,5 +1,6 @@
 import { connect, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
+import { Hook } from '../../base/hook';
 import type { Client } from '../../engine/client';
 import type { Address, NetworkOffer, Peer } from '../../features/offers/network';
 import { Admission } from './admission';
@@ -19,6 +20,8 @@ const REBINDING_FAILURES: ReadonlyMap<string, string> = new Map([
 export class Network implements NetworkOffer {
   readonly rebindingFailures = REBINDING_FAILURES;
   readonly peerOf = peerOf;
+  /** `connectAsPeer` has made a socket. */
+  readonly dialled = new Hook<[socket: Socket, port: number]>();
   readonly limits: Limits;
   readonly admission: Admission;
   readonly listeners: Listeners;
@@ -68,7 +71,13 @@ export class Network implements NetworkOffer {
   connectAsPeer({ host, port }: Address, isSecure: boolean): Socket {
     const { config } = this.engine;
     const target = { host, port, localAddress: config.get('bind-source-addr') || undefined };
-    return (isSecure ? connectSecurely(config, target) : connect(target)).setNoDelay(true);
+    const socket = (isSecure ? connectSecurely(config, target) : connect(target)).setNoDelay(true);
+    this.dialled.emit(socket, port);
+    return socket;
+  }
+
+  listenForPeers(port: number, isSecure: boolean, accept: (socket: Socket) => void): Promise<number> {
+    return this.listeners.listenForPeers(port, isSecure, accept);
   }
 
   stop(): void {

@@ -22,6 +22,8 @@ export class TlsAcceptor {
   constructor(
     private readonly engine: Host,
     private readonly onSecure: (socket: TLSSocket) => void,
+    /** Whatever `tls-auth-clients` says. */
+    private readonly demandsCertificate = false,
   ) {
     try {
       this.server = this.createServer();
@@ -67,7 +69,8 @@ export class TlsAcceptor {
     this.readAtMs = this.engine.clock.elapsedMs();
     // Not imported, since loading it takes longer than starting a server.
     const tls = process.getBuiltinModule('node:tls');
-    const server = tls.createServer(optionsOf(this.engine.config, tls.DEFAULT_CIPHERS), (socket) => {
+    const options = optionsOf(this.engine.config, tls.DEFAULT_CIPHERS, this.demandsCertificate);
+    const server = tls.createServer(options, (socket) => {
       this.handshaking.delete(endsOf(socket));
       // Where a certificate is optional, one that is shown must still be good.
       if (socket.getPeerX509Certificate() && !socket.authorized) socket.destroy();
@@ -98,7 +101,7 @@ function endsOf(socket: Socket): string {
   return `${address} ${localAddress}`;
 }
 
-/** For a replica's link. As in Redis, the primary's certificate must come from a listed authority, whatever its name. */
+/** To another server. As in Redis, its certificate must come from a listed authority, whatever its name. */
 export function connectSecurely(config: Host['config'], target: TcpNetConnectOpts): TLSSocket {
   const tls = process.getBuiltinModule('node:tls');
   const { ca, cert, key, passphrase, ciphers, ecdhCurve, minVersion, maxVersion } = optionsOf(
@@ -118,17 +121,16 @@ export function connectSecurely(config: Host['config'], target: TcpNetConnectOpt
   return tls.connect({ ...target, ...identity, ...checks, ciphers, ecdhCurve, minVersion, maxVersion });
 }
 
-function optionsOf(config: Host['config'], defaultCiphers: string): TlsOptions {
+function optionsOf(config: Host['config'], defaultCiphers: string, demandsCertificate = false): TlsOptions {
   const read = (path: string): Buffer | undefined => (path ? readPem(config.locate(path)) : undefined);
   const [cert, key] = [read(config.get('tls-cert-file')), read(config.get('tls-key-file'))];
   if (!cert || !key) throw new Error('tls-cert-file and tls-key-file are both needed');
-  const clientCertificates = config.get('tls-auth-clients');
+  const clientCertificates = demandsCertificate ? 'yes' : config.get('tls-auth-clients');
   const ca = authorityFiles(config).map(readPem);
   // With none, Node would trust every public authority.
   if (clientCertificates !== 'no' && !ca.some((pem) => pem.includes('CERTIFICATE-----'))) {
-    throw new Error(
-      'tls-ca-cert-file or tls-ca-cert-dir must give a certificate, unless tls-auth-clients is no',
-    );
+    const when = demandsCertificate ? 'for tls-cluster' : 'unless tls-auth-clients is no';
+    throw new Error(`tls-ca-cert-file or tls-ca-cert-dir must give a certificate, ${when}`);
   }
   const defaults = (isTls13: boolean): string =>
     defaultCiphers

@@ -1,2 +1,0 @@
-export * from './assignment';
-export * from './topology';
