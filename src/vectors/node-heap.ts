@@ -69,7 +69,8 @@ export class NodeHeap {
     const { keys, nodes, size } = this;
     let at = 0;
     for (let child = 1; child < size; child = 2 * at + 1) {
-      if (child + 1 < size && keys[child + 1] > keys[child]) child++;
+      // With no branch, which would be guessed wrong half of the time.
+      if (child + 1 < size) child += +(keys[child + 1] > keys[child]);
       if (keys[child] <= key) break;
       keys[at] = keys[child];
       nodes[at] = nodes[child];

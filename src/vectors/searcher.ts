@@ -42,14 +42,15 @@ export class Searcher {
     this.space.aim(this.nodes.memory.block(handle), offsetOf(handle));
   }
 
-  distancesTo(nodes: ArrayLike<number>): number[] {
+  /** To the first `count` of the nodes. */
+  distancesTo(nodes: ArrayLike<number>, count: number = nodes.length): number[] {
     const { batch } = this.work;
-    const all: number[] = [];
-    while (all.length < nodes.length) {
+    const all: number[] = new Array(count);
+    for (let done = 0; done < count; done += batch.size) {
       batch.size = 0;
-      for (let i = all.length; i < nodes.length && !batch.isFull; i++) batch.add(nodes[i]);
+      for (let i = done; i < count && !batch.isFull; i++) batch.add(nodes[i]);
       this.measure();
-      for (let i = 0; i < batch.size; i++) all.push(batch.distances[i]);
+      for (let i = 0; i < batch.size; i++) all[done + i] = batch.distances[i];
     }
     return all;
   }

@@ -14,14 +14,14 @@ const PAIR_BIAS = 0x00800080;
 /** Keeps a negative lower half from borrowing, and takes 1 off the upper, where 2 * 128 * 128 would not fit. */
 const CENTRING = -0x8000;
 
-/** Its "distance" is the inner product. The bytes start `skip` into a stored vector. */
+/** Its "distance" is the inner product. The bytes start `skip` into a stored vector, and are padded with BYTE_BIAS. */
 export class ByteKernel implements Space {
   readonly bytes: number;
   /** For each word, a factor and a constant for its even bytes, and then for its odd ones. */
   private readonly target: Int32Array;
 
   constructor(
-    private readonly dimensions: number,
+    dimensions: number,
     private readonly skip: number,
   ) {
     this.bytes = skip + padded(dimensions);
@@ -29,13 +29,11 @@ export class ByteKernel implements Space {
   }
 
   aim(block: Block, at: number): void {
-    const { target, dimensions } = this;
-    const valueAt = (i: number): number =>
-      i < dimensions ? block.getUint8(at + this.skip + i) - BYTE_BIAS : 0;
-    for (let i = 0; i < target.length; i += 2) {
-      const first = (i & ~3) + ((i >> 1) & 1);
-      target[i] = (valueAt(first) << 16) + valueAt(first + 2);
-      target[i + 1] = CENTRING - Math.imul(PAIR_BIAS, target[i]);
+    const { target } = this;
+    for (let i = 0; i < target.length; i += 4) {
+      const word = block.getInt32(at + this.skip + i, true);
+      setPair(target, i, word & PAIR_MASK);
+      setPair(target, i + 2, (word >> 8) & PAIR_MASK);
     }
   }
 
@@ -75,6 +73,12 @@ export class ByteKernel implements Space {
     distances[first + 2] = sumC;
     distances[first + 3] = sumD;
   }
+}
+
+function setPair(target: Int32Array, at: number, pair: number): void {
+  const swapped = ((pair << 16) | (pair >> 16)) - PAIR_BIAS;
+  target[at] = swapped;
+  target[at + 1] = CENTRING - Math.imul(PAIR_BIAS, swapped);
 }
 
 function addWord(

@@ -35,7 +35,7 @@ export class BlobSpace implements Space {
       ? new ByteKernel(dimensions, ELEMENTS_AT)
       : new FloatKernel(type, dimensions, ELEMENTS_AT, metric === 'L2');
     this.bytes = this.kernel.bytes;
-    this.stored = new Block(Buffer.alloc(this.bytes));
+    this.stored = new Block(Buffer.alloc(this.bytes, BYTE_BIAS));
   }
 
   /** The stored form, which is good until the next call. */

@@ -56,13 +56,13 @@ export class QuantizedSpace implements Space {
     else if (quantization === Quantization.Binary) this.kernel = new BitKernel(dimensions, ELEMENTS_AT);
     else this.kernel = new FloatKernel('FLOAT32', dimensions, ELEMENTS_AT, false);
     this.bytes = this.kernel.bytes;
-    this.scratch = new Block(Buffer.alloc(this.bytes));
+    this.scratch = new Block(Buffer.alloc(this.bytes, BYTE_BIAS));
   }
 
   /** Gives the stored form. It scales the values in place. */
   encode(values: Float32Array): Block {
     const { scratch, quantization } = this;
-    scratch.bytes.fill(0);
+    scratch.bytes.fill(0, 0, ELEMENTS_AT + elementBytes(quantization, this.dimensions));
     scratch.setFloat32(NORM_AT, normalize(values), true);
     if (quantization === Quantization.Q8) this.encodeSteps(values);
     else if (quantization === Quantization.Binary) {
