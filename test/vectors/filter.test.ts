@@ -41,6 +41,14 @@ test('depth costs no stack, and length has a limit', () => {
     expect(outcomeOf(expression)).toBe('ERR FILTER expression is too long');
 });
 
+test('a search for a long part takes linear time', () => {
+  const [part, rest] = [`b${'a'.repeat(2e5)}`, 'a'.repeat(1e6)];
+  expect([rest, rest + part].map((whole) => matches(`"${part}" in .a`, `{"a":"${whole}"}`))).toEqual([
+    false,
+    true,
+  ]);
+});
+
 test('any expression on any attributes matches, does not, or is a syntax error', () => {
   const random = new Random(1);
   const jumble = (text, most) => {

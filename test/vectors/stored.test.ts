@@ -68,6 +68,7 @@ test.each([
   ['an unknown quantization', record([2, 1, 3, 0], element('a', 1, []))],
   ['a vector of another size', record([3, 1, Q8, 0], element('a', 1, []))],
   ['a projection of another size', projected(1, 2, 3)],
+  ['a wrong count of numbers', setOf(Buffer.from(element('a', 1, [])).fill(4, 8, 9))],
   ['a name twice', setOf(element('a', 1, []), element('a', 2, []))],
   ['an id twice', setOf(element('a', 1, []), element('b', 1, []))],
   ['a link to nothing', setOf(element('a', 1, [2]))],

@@ -24,6 +24,14 @@ export enum NodeVersion {
   WithFarthest,
 }
 
+/** The id, the level and the floats. */
+const NUMBERS_PER_NODE = 3;
+
+export function countNumbers(layers: readonly ArrayLike<number>[], version: NodeVersion): number {
+  const perLayer = version === NodeVersion.WithFarthest ? 3 : 2;
+  return layers.reduce((count, links) => count + perLayer + links.length, NUMBERS_PER_NODE);
+}
+
 /** The bits of two floats in one number, the first in the lower half. */
 export function packFloats(first: number, second: number): Int64 {
   const bytes = Buffer.allocUnsafe(8);

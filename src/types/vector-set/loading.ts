@@ -9,7 +9,7 @@ import { Marks } from '../../vectors/marks';
 import { NO_NODE } from '../../vectors/nodes';
 import { elementBytes, Quantization, QuantizedSpace } from '../../vectors/spaces/quantized-space';
 import { IdTable } from './id-table';
-import { Contents, M_SHIFT, NodeVersion, unpackFloats, VERSION_SHIFT } from './layout';
+import { Contents, countNumbers, M_SHIFT, NodeVersion, unpackFloats, VERSION_SHIFT } from './layout';
 import { rowOf, usualRow, WEIGHT_BYTES } from './projection';
 import { MODULE_TYPE } from './record';
 import { DEFAULT_M, MAX_DIMENSIONS, MAX_M, VectorSet } from './vector-set';
@@ -88,14 +88,13 @@ class GraphReader {
     const attributes = this.hasAttributes ? input.string() : undefined;
     const elements = input.string();
     ensure(elements.length === elementBytes(set.quantization, set.dimensions), 'a vector has the wrong size');
-    ensure(set.elements.find(name) === NO_NODE, 'a vector set has an element twice');
+    ensure(set.find(name) === NO_NODE, 'a vector set has an element twice');
 
-    // What they are makes plain how many numbers follow.
-    input.count();
+    const numberCount = input.count();
     const id = this.readId();
     const serial = ids.serialOf(id);
     ensure(ids.nodeOf(serial) === NO_NODE, 'two elements of a vector set have one id');
-    const layers = this.readLayers();
+    const layers = this.readLayers(numberCount);
     const [norm, range] = unpackFloats(input.unsigned());
 
     const vector = this.space.fromRaw({ elements, norm, range });
@@ -122,20 +121,21 @@ class GraphReader {
     return readNumber(this.input, 1, Number.MAX_SAFE_INTEGER);
   }
 
-  private readLayers(): number[][] {
+  /** `numberCount` is how many numbers the whole node is said to have. */
+  private readLayers(numberCount: number): number[][] {
     const { input } = this;
     const levelAndVersion = readNumber(input, 0, INT32_MAX);
     const version = levelAndVersion >>> VERSION_SHIFT;
     ensure(version in NodeVersion, "a vector set's element is of an unknown version");
-    const layers: number[][] = [];
-    while (layers.length <= (levelAndVersion & BYTE_MASK)) {
+    const layers = Array.from({ length: (levelAndVersion & BYTE_MASK) + 1 }, () => {
       const count = input.count();
       readNumber(input, count, MAX_LINKS);
       const links: number[] = [];
       while (links.length < count) links.push(this.ids.serialOf(this.readId()));
-      layers.push(links);
       if (version === NodeVersion.WithFarthest) input.unsigned();
-    }
+      return links;
+    });
+    ensure(numberCount === countNumbers(layers, version), "a vector set's element has the wrong size");
     return layers;
   }
 

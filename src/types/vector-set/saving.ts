@@ -5,13 +5,9 @@ import { ModuleWriter } from '../../store/rdb/module-records';
 import type { RdbWriter } from '../../store/rdb/writer';
 import { maxLinks } from '../../vectors/graph';
 import { QuantizedSpace } from '../../vectors/spaces/quantized-space';
-import { Contents, M_SHIFT, NodeVersion, packFloats, VERSION_SHIFT } from './layout';
+import { Contents, countNumbers, M_SHIFT, NodeVersion, packFloats, VERSION_SHIFT } from './layout';
 import { rowOf, WEIGHT_BYTES } from './projection';
 import { VectorSet } from './vector-set';
-
-/** The id, the level and the floats. */
-const NUMBERS_PER_NODE = 3;
-const NUMBERS_PER_LAYER = 2;
 
 /** Nodes and links are written in their order, so that whoever loads them goes on to build the same graph. */
 export function* writeVectorSet(writer: RdbWriter, { entry }: VectorSet): Steps {
@@ -38,16 +34,16 @@ export function* writeVectorSet(writer: RdbWriter, { entry }: VectorSet): Steps 
 }
 
 function writeElement(out: ModuleWriter, set: VectorSet, space: QuantizedSpace, node: number): void {
-  const { nodes, elements } = set;
+  const { nodes } = set;
   const { elements: vector, norm, range } = space.toRaw(...set.vectorOf(node));
-  out.string(elements.nameOf(node));
-  if (set.attributeCount > 0) out.string(elements.attributesOf(node) ?? Slice.empty());
+  out.string(set.nameOf(node));
+  if (set.attributeCount > 0) out.string(set.attributesOf(node) ?? Slice.empty());
   out.string(vector);
 
   const layers = Array.from({ length: nodes.levelOf(node) + 1 }, (_, layer) => nodes.linksOf(node, layer));
   // Ids end at the set's last, which is how a reader learns that.
   const firstId = set.lastId - nodes.size + 1;
-  out.unsigned(layers.reduce((count, links) => count + NUMBERS_PER_LAYER + links.length, NUMBERS_PER_NODE));
+  out.unsigned(countNumbers(layers, NodeVersion.Plain));
   out.unsigned(firstId + node);
   out.unsigned((layers.length - 1) | (NodeVersion.Plain << VERSION_SHIFT));
   for (const [layer, links] of layers.entries()) {

@@ -9,12 +9,12 @@ import { VECTOR_SET_BYTES, VectorSet } from './vector-set';
 
 /** Of the elements, whatever their order and their links. */
 function digestSet(set: VectorSet, digest: Digest): void {
-  const { nodes, elements, quantization, dimensions } = set;
+  const { nodes, quantization, dimensions } = set;
   const space = new QuantizedSpace(quantization, dimensions);
   const sum = new Digest().add(new Digest().mix(String(nodes.size)).mix(String(dimensions)));
   for (let node = 0; node < nodes.size; node++) {
-    const part = new Digest().mix(space.toRaw(...set.vectorOf(node)).elements).mix(elements.nameOf(node));
-    const attributes = elements.attributesOf(node);
+    const part = new Digest().mix(space.toRaw(...set.vectorOf(node)).elements).mix(set.nameOf(node));
+    const attributes = set.attributesOf(node);
     sum.add(attributes ? part.mix(attributes) : part);
   }
   digest.add(sum);

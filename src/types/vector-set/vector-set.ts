@@ -10,7 +10,9 @@ import type { Value } from '../../store/entries/value-type';
 import type { Graph } from '../../vectors/graph';
 import { NODES_HEADER_BYTES, Nodes } from '../../vectors/nodes';
 import { type Quantization, storedBytes } from '../../vectors/spaces/quantized-space';
-import { ELEMENT_BYTES, Elements, storeText } from './elements';
+import { NameOrder } from './name-order';
+import { NameTable } from './name-table';
+import { attributesOf, FIELD_BYTES, Field, nameOf, storeText } from './texts';
 
 export const MAX_DIMENSIONS = 65_536;
 export const DEFAULT_M = 16;
@@ -39,7 +41,6 @@ export interface Shape {
 
 export class VectorSet implements Value, Shape {
   readonly nodes: Nodes;
-  readonly elements: Elements;
   private readonly block: Block;
   private readonly start: number;
 
@@ -48,8 +49,7 @@ export class VectorSet implements Value, Shape {
     this.block = block;
     this.start = valueStart;
     const vectorBytes = storedBytes(this.quantization, this.dimensions);
-    this.nodes = new Nodes(entry.storage.memory, block, valueStart + NODES_AT, vectorBytes, ELEMENT_BYTES);
-    this.elements = new Elements(this.nodes, block, valueStart + ROOT_AT);
+    this.nodes = new Nodes(entry.storage.memory, block, valueStart + NODES_AT, vectorBytes, FIELD_BYTES);
   }
 
   /** For an empty value. The view that it returns takes the place of any other. */
@@ -119,6 +119,23 @@ export class VectorSet implements Value, Shape {
     this.block.setFloat64(this.start + LAST_ID_AT, Math.min(id, Number.MAX_SAFE_INTEGER), true);
   }
 
+  get order(): NameOrder {
+    return new NameOrder(this.nodes, this.block, this.start + ROOT_AT);
+  }
+
+  /** The element's node, or NO_NODE. */
+  find(name: Slice): number {
+    return new NameTable(this.nodes).find(name, this.entry.storage.hasher.of(name));
+  }
+
+  nameOf(node: number): Slice {
+    return nameOf(this.nodes, node);
+  }
+
+  attributesOf(node: number): Slice | undefined {
+    return attributesOf(this.nodes, node);
+  }
+
   /** Where a node's stored vector is. */
   vectorOf(node: number): [block: Block, at: number] {
     const handle = this.nodes.handleOf(node);
@@ -127,7 +144,8 @@ export class VectorSet implements Value, Shape {
 
   /** Adds an element that is missing, on the node that `addNode` makes. If memory runs out, nothing has changed. */
   add(name: Slice, attributes: Slice | undefined, addNode: () => number): number {
-    const { memory, random } = this.entry.storage;
+    const { nodes } = this;
+    const { memory, hasher } = this.entry.storage;
     const text = storeText(memory, name, attributes);
     let node: number;
     try {
@@ -136,30 +154,43 @@ export class VectorSet implements Value, Shape {
       memory.free(text);
       throw error;
     }
-    this.elements.adopt(node, text, random.int32());
+    nodes.set(node, Field.Text, text);
+    nodes.set(node, Field.Hash, hasher.of(name));
+    new NameTable(nodes).add(node);
+    this.order.add(node);
     if (attributes) this.countAttributes(1);
     return node;
   }
 
   /** Empty ones stand for none. */
   setAttributes(node: number, attributes: Slice): void {
-    const { elements } = this;
+    const { nodes } = this;
     const kept = attributes.length > 0 ? attributes : undefined;
-    const text = storeText(this.nodes.memory, elements.nameOf(node), kept);
-    this.countAttributes((kept ? 1 : 0) - (elements.attributesOf(node) ? 1 : 0));
-    elements.replaceText(node, text);
+    const text = storeText(nodes.memory, this.nameOf(node), kept);
+    this.dropText(node);
+    nodes.set(node, Field.Text, text);
+    if (kept) this.countAttributes(1);
   }
 
   remove(node: number, graph: Graph): void {
-    if (this.elements.attributesOf(node)) this.countAttributes(-1);
-    this.elements.forget(node);
+    new NameTable(this.nodes).remove(node);
+    this.order.remove(node);
+    this.dropText(node);
     graph.remove(node);
   }
 
   /** See `SlotOwner`. */
   visitSlots(cursor: number, visit: SlotVisitor): number {
+    const { nodes } = this;
     if (cursor === 0) visitHandleAt(this.block, this.start + MATRIX_AT, visit);
-    return this.nodes.visitSlots(cursor, visit, (node) => this.elements.visitSlot(node, visit));
+    return nodes.visitSlots(cursor, visit, (node) =>
+      nodes.set(node, Field.Text, visit(nodes.get(node, Field.Text))),
+    );
+  }
+
+  private dropText(node: number): void {
+    if (this.attributesOf(node)) this.countAttributes(-1);
+    this.nodes.memory.free(this.nodes.get(node, Field.Text));
   }
 
   private countAttributes(change: number): void {

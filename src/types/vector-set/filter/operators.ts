@@ -1,3 +1,5 @@
+import { Slice } from '../../../base/bytes/slice';
+import { Substring } from '../../../base/patterns/substring';
 import { areEqual, type FilterValue, isTrue, Tuple, toNumber } from './values';
 
 export interface Operator {
@@ -6,6 +8,9 @@ export interface Operator {
   readonly kind: 'left' | 'right' | 'prefix';
   apply(a: FilterValue, b: FilterValue): number | boolean;
 }
+
+/** V8's search for a longer part can take the product of the two lengths. */
+const MAX_SHORT_PART_CHARS = 250;
 
 function binary(precedence: number, apply: Operator['apply']): Operator {
   return { precedence, kind: 'left', apply };
@@ -17,7 +22,9 @@ function numeric(precedence: number, apply: (a: number, b: number) => number | b
 
 function isIn(part: FilterValue, whole: FilterValue): boolean {
   if (whole instanceof Tuple) return whole.has(part);
-  return typeof part === 'string' && typeof whole === 'string' && whole.includes(part);
+  if (typeof part !== 'string' || typeof whole !== 'string' || part.length > whole.length) return false;
+  if (part.length <= MAX_SHORT_PART_CHARS) return whole.includes(part);
+  return new Substring(Slice.of(part), false).matches(Slice.of(whole));
 }
 
 const OR = binary(0, (a, b) => isTrue(a) || isTrue(b));

@@ -87,7 +87,7 @@ function checkFits({ values, dimensions, inputDimensions, quantization, m }: Add
 function put(set: VectorSet, { values, name, attributes, ef }: Addition, workshop: Workshop): boolean {
   const vector = workshop.spaceFor(set).encode(set.inputDimensions > 0 ? project(set, values) : values);
   const graph = new Graph(workshop.searcherFor(set), set.m);
-  const node = set.elements.find(name);
+  const node = set.find(name);
   if (node === NO_NODE) {
     set.add(name, attributes, () => graph.add(vector, ef));
   } else {

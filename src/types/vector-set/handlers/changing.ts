@@ -10,7 +10,7 @@ const EMPTIED: KeyEvent = { ...Event.Del, name: '' };
 
 export const vrem: Handler<Workshop> = ({ db, reply }, args, workshop) => {
   const set = db.write(args.key(1), VECTOR_SET);
-  const node = set?.elements.find(args.bytes(2)) ?? NO_NODE;
+  const node = set?.find(args.bytes(2)) ?? NO_NODE;
   if (!set || node === NO_NODE) return reply.boolean(false);
   set.remove(node, new Graph(workshop.searcherFor(set), set.m));
   const { isSpent } = set;
@@ -21,7 +21,7 @@ export const vrem: Handler<Workshop> = ({ db, reply }, args, workshop) => {
 
 export const vsetattr: Handler = ({ db, reply }, args) => {
   const set = db.write(args.key(1), VECTOR_SET);
-  const node = set?.elements.find(args.bytes(2)) ?? NO_NODE;
+  const node = set?.find(args.bytes(2)) ?? NO_NODE;
   if (!set || node === NO_NODE) return reply.boolean(false);
   set.setAttributes(node, args.bytes(3));
   db.changed(set, Event.Unnamed);

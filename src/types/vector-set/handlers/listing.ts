@@ -28,7 +28,7 @@ export const vrandmember: Handler = ({ db, reply }, args) => {
     },
   };
   if (count !== undefined) reply.array(sampleSize(count, size));
-  sample(population, count ?? -1, random, (node) => reply.bulk(set.elements.nameOf(node)));
+  sample(population, count ?? -1, random, (node) => reply.bulk(set.nameOf(node)));
 };
 
 /** Returns a test of whether a name is on the range's side of the bound: after it for a `side` of 1, before for -1. */
@@ -50,7 +50,7 @@ export const vrange: Handler = ({ db, reply }, args) => {
   const set = db.read(args.key(1), VECTOR_SET);
   const opened = reply.open();
   let listed = 0;
-  for (const name of set?.elements.from(isFromStart) ?? []) {
+  for (const name of set?.order.from(isFromStart) ?? []) {
     if (listed === count || !isUpToEnd(name)) break;
     reply.bulk(name);
     listed++;

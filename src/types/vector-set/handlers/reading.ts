@@ -50,19 +50,19 @@ export const vinfo: Handler<Workshop> = ({ db, reply }, args, workshop) => {
 
 export const vismember: Handler = ({ db, reply }, args) => {
   const set = db.read(args.key(1), VECTOR_SET);
-  reply.boolean(set !== undefined && set.elements.find(args.bytes(2)) !== NO_NODE);
+  reply.boolean(set !== undefined && set.find(args.bytes(2)) !== NO_NODE);
 };
 
 export const vgetattr: Handler = ({ db, reply }, args) => {
   const set = db.read(args.key(1), VECTOR_SET);
-  const node = set?.elements.find(args.bytes(2)) ?? NO_NODE;
-  reply.bulkOrNil(node === NO_NODE ? undefined : set?.elements.attributesOf(node));
+  const node = set?.find(args.bytes(2)) ?? NO_NODE;
+  reply.bulkOrNil(node === NO_NODE ? undefined : set?.attributesOf(node));
 };
 
 export const vemb: Handler<Workshop> = ({ db, reply }, args, workshop) => {
   if (!args.range(3).every((word) => word.is('RAW'))) throw INVALID_OPTION;
   const set = db.read(args.key(1), VECTOR_SET);
-  const node = set?.elements.find(args.bytes(2)) ?? NO_NODE;
+  const node = set?.find(args.bytes(2)) ?? NO_NODE;
   if (!set || node === NO_NODE) return reply.nil();
   const space = workshop.spaceFor(set);
   if (args.count === 3) {
@@ -83,9 +83,9 @@ export const vlinks: Handler<Workshop> = ({ db, reply }, args, workshop) => {
   const withScores = args.is(3, 'WITHSCORES');
   if (args.count > (withScores ? 4 : 3)) throw wrongCount(args);
   const set = db.read(args.key(1), VECTOR_SET);
-  const node = set?.elements.find(args.bytes(2)) ?? NO_NODE;
+  const node = set?.find(args.bytes(2)) ?? NO_NODE;
   if (!set || node === NO_NODE) return reply.nil();
-  const { nodes, elements } = set;
+  const { nodes } = set;
   const searcher = workshop.searcherFor(set);
   if (withScores) searcher.aimAt(node);
   reply.array(nodes.levelOf(node) + 1);
@@ -95,7 +95,7 @@ export const vlinks: Handler<Workshop> = ({ db, reply }, args, workshop) => {
     if (distances) reply.map(links.length);
     else reply.array(links.length);
     for (const [i, link] of links.entries()) {
-      reply.bulk(elements.nameOf(link));
+      reply.bulk(set.nameOf(link));
       if (distances) reply.double(Math.fround(scoreOf(distances[i])));
     }
   }

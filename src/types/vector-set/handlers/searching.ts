@@ -61,7 +61,7 @@ function readQuery(
   space: QuantizedSpace,
 ): { values: Float32Array; next: number } {
   if (args.is(2, 'ELE')) {
-    const node = set.elements.find(args.bytes(3));
+    const node = set.find(args.bytes(3));
     if (node === NO_NODE) throw NO_SUCH_ELEMENT;
     return { values: space.decode(...set.vectorOf(node)), next: 4 };
   }
@@ -73,14 +73,14 @@ function readQuery(
 }
 
 function search(
-  { nodes, elements }: VectorSet,
+  set: VectorSet,
   searcher: Searcher,
   { count, ef, filter, effort, isExact }: Options,
 ): Ranking {
-  const accepts = filter && ((node: number): boolean => filter.matches(elements.attributesOf(node)));
+  const accepts = filter && ((node: number): boolean => filter.matches(set.attributesOf(node)));
   const beam = Math.max(count, ef);
   if (isExact) return searcher.scan(count, accepts);
-  if (accepts && effort <= nodes.size) return searcher.explore(beam, accepts, effort - 1);
+  if (accepts && effort <= set.nodes.size) return searcher.explore(beam, accepts, effort - 1);
   return searcher.nearest(count, beam, accepts);
 }
 
@@ -91,7 +91,7 @@ export function scoreOf(distance: number): number {
 
 function replyMatches(
   reply: ReplyWriter,
-  { elements }: VectorSet,
+  set: VectorSet,
   { nodes, distances }: Ranking,
   options: Options,
 ): void {
@@ -102,10 +102,10 @@ function replyMatches(
   if (details > 0 && reply.protocol === 3) reply.map(count);
   else reply.array(count * (1 + details));
   for (let i = 0; i < count; i++) {
-    reply.bulk(elements.nameOf(nodes[i]));
+    reply.bulk(set.nameOf(nodes[i]));
     if (details === 2) reply.pair();
     if (withScores) reply.double(scoreOf(distances[i]));
-    if (withAttributes) reply.bulkOrNil(elements.attributesOf(nodes[i]));
+    if (withAttributes) reply.bulkOrNil(set.attributesOf(nodes[i]));
   }
 }
 
