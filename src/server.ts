@@ -36,6 +36,7 @@ import { pubsub } from './features/pubsub';
 import { removals } from './features/removals';
 import { replication } from './features/replication';
 import { scripting } from './features/scripting';
+import { search } from './features/search';
 import { server } from './features/server';
 import { shutdown } from './features/shutdown';
 import type { Shutdown } from './features/shutdown/shutdown';
@@ -97,6 +98,7 @@ export const MODULES = [
   migration.using({ network, cluster, transactions }),
   keys.using({ cluster }),
   sort.using({ acl, cluster }),
+  search.using({ acl, cluster }),
   databases.using({ cluster, persistence }),
   connection.using({ acl, clientList, cluster, replication }),
   commandTable.using({ acl }),

@@ -34,6 +34,8 @@ const BORROWINGS = {
   'types/zset': ['types/set'],
   // It reads all of these, and stores a list.
   'features/sort': ['types/string', 'types/hash', 'types/list', 'types/set', 'types/zset'],
+  // It indexes hashes and JSON, and finds places by their geohashes.
+  'features/search': ['types/hash', 'types/json', 'types/geo'],
   // It writes a stream, whose entries spell out strings and hashes.
   'features/expiry-stream': ['types/string', 'types/hash', 'types/stream'],
   // Logs of Redis before 7 have stream commands that need help.

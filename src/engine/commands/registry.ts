@@ -35,7 +35,7 @@ export class Registry {
   constructor(members: Iterable<Member>) {
     for (const member of members) this.list(member);
     for (const listed of this.listed.values()) {
-      const helpCount = Math.min(listed.subcommands.length, 1);
+      const helpCount = Number(lacksHelp(listed.subcommands));
       listed.firstId = this.size;
       this.size += 1 + listed.subcommands.length + helpCount;
     }
@@ -91,7 +91,9 @@ export class Registry {
   private build(word: string, { own, subcommands, firstId }: Listed): Command {
     const { declared, family } = own ?? { declared: container(word), family: subcommands[0].family };
     const top = new Command(firstId, declared, family, undefined);
-    const members = subcommands.length > 0 ? [...subcommands, { declared: helpFor(top), family }] : [];
+    const members = lacksHelp(subcommands)
+      ? [...subcommands, { declared: helpFor(top), family }]
+      : subcommands;
     for (const [i, member] of members.entries()) {
       top.subcommands.push(new Command(firstId + 1 + i, member.declared, member.family, top));
     }
@@ -99,6 +101,11 @@ export class Registry {
     this.byWord.add(word, top);
     return top;
   }
+}
+
+/** A container gets the usual HELP, unless it declares its own. */
+function lacksHelp(subcommands: readonly Member[]): boolean {
+  return subcommands.length > 0 && !subcommands.some(({ declared }) => declared.syntax.includes(' HELP '));
 }
 
 function subcommandOf(parent: Command, args: Args): Command | undefined {

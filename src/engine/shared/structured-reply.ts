@@ -22,8 +22,12 @@ export type Structure =
   | Set<Structure>
   | { readonly [field: string]: Structure | undefined };
 
-/** Leaves out the fields that are undefined. */
-export function writeStructure(reply: ReplyWriter, value: Structure): void {
+/** Leaves out the fields that are undefined. `names` is the kind of string that their names are sent as. */
+export function writeStructure(
+  reply: ReplyWriter,
+  value: Structure,
+  names: 'text' | 'simple' = 'text',
+): void {
   if (value === null) reply.nil();
   else if (typeof value === 'string') reply.text(value);
   else if (typeof value === 'number') reply.integer(value);
@@ -33,13 +37,13 @@ export function writeStructure(reply: ReplyWriter, value: Structure): void {
   else if (value instanceof Set || Array.isArray(value)) {
     if (value instanceof Set) reply.set(value.size);
     else reply.array(value.length);
-    for (const item of value) writeStructure(reply, item);
+    for (const item of value) writeStructure(reply, item, names);
   } else {
     const fields = Object.entries(value).filter(([, item]) => item !== undefined);
     reply.map(fields.length);
     for (const [name, item] of fields) {
-      reply.text(name);
-      writeStructure(reply, item as Structure);
+      reply[names](name);
+      writeStructure(reply, item as Structure, names);
     }
   }
 }

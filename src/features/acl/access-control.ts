@@ -133,6 +133,14 @@ export class AccessControl implements AclOffer {
     return this.userOf(client)?.allowsKey(databaseId, Slice.of(key), Access.Read) ?? true;
   }
 
+  mayUsePrefix(client: Client, databaseId: number, prefix: string, forWrite: boolean): boolean {
+    const needed = forWrite ? Access.Read | Access.Write : Access.Read;
+    const selectors = this.userOf(client)?.selectors;
+    return (
+      selectors?.some((it) => it.databases.allows(databaseId) && it.allowsPrefix(prefix, needed)) ?? true
+    );
+  }
+
   keyFilter(client: Client, command: Command, args: Args): ((key: Slice) => boolean) | undefined {
     if (this.permitsReadingAllKeys(client, command, args)) return undefined;
     const needs = this.needsOf(command);

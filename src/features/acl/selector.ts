@@ -1,5 +1,5 @@
 import { Slice } from '../../base/bytes/slice';
-import { matchesGlob } from '../../base/glob';
+import { matchesFilter, matchesGlob } from '../../base/glob';
 import { type Command, Flag } from '../../engine/command';
 import type { Args } from '../../resp/args';
 import { CommandRules } from './command-rules';
@@ -171,6 +171,13 @@ export class Selector {
     return false;
   }
 
+  /** Whether one pattern takes in every key that starts so: it matches the prefix, and ends in a star. */
+  allowsPrefix(prefix: string, needed: Access): boolean {
+    const covers = ({ glob, access }: (typeof this.keys)[number]): boolean =>
+      (access & needed) === needed && endsInStar(glob.toString()) && matchesFilter(glob, Slice.of(prefix));
+    return this.hasAllKeys || this.keys.some(covers);
+  }
+
   private addKeys(rule: string): void {
     if (this.hasAllKeys) throw afterStar('allkeys', 'resetkeys', 'patterns');
     const match = KEY_RULE.exec(rule);
@@ -189,4 +196,9 @@ export class Selector {
     if (SPACE_OR_NUL.test(pattern)) throw new RuleError(BAD_RULE);
     if (!this.allowsChannel(Slice.of(pattern), true)) this.channels = [...this.channels, Slice.of(pattern)];
   }
+}
+
+/** One that is neither escaped nor inside brackets. */
+function endsInStar(glob: string): boolean {
+  return glob.replace(/\\.|\[(\\.|[^\]])*\]?/gs, '?').endsWith('*');
 }

@@ -20,6 +20,8 @@ export interface AclOffer {
   readsAllKeys(client: Client): boolean;
   /** The key is a byte string. */
   mayRead(client: Client, databaseId: number, key: string): boolean;
+  /** Whether the client may read every key that starts with this byte string, and with `forWrite` write it too. */
+  mayUsePrefix(client: Client, databaseId: number, prefix: string, forWrite: boolean): boolean;
   /** Which keys the client may read through this request, which names none. Undefined for all. */
   keyFilter(client: Client, command: Command, args: Args): ((key: Slice) => boolean) | undefined;
   /** In the order that Redis lists them. */
