@@ -1,30 +1,19 @@
-import { ReplyError } from '../../base/errors';
-import type { Handler } from '../../engine/command';
-import { keyEvent } from '../../store/events';
-import { compilePath, DOCUMENT, select, serialize, serializeList } from './reading';
+import { AutomatonCache } from '../../base/patterns/cache';
+import type { Keyspace } from '../../store/keyspace';
+import * as arrays from './handlers/arrays';
+import * as getting from './handlers/getting';
+import * as inspecting from './handlers/inspecting';
+import * as removing from './handlers/removing';
+import type { Tools } from './handlers/request';
+import * as scalars from './handlers/scalars';
+import * as setting from './handlers/setting';
+import { JsonParser } from './text/parser';
+import { DOCUMENT } from './type';
 
 export const types = [DOCUMENT];
-export const create = (): object => ({});
 
-export const handlers: Record<'set' | 'get' | 'del', Handler> = {
-  set({ db, reply }, args) {
-    if (!['$', '.'].includes(args.text(2))) throw new ReplyError('ERR only the root can be set');
-    try {
-      JSON.parse(args.text(3));
-    } catch {
-      throw new ReplyError('ERR invalid JSON');
-    }
-    db.writeOrCreate(args.key(1), DOCUMENT).store(args.bytes(3));
-    db.changed(args.key(1), keyEvent('json.set', 'd'));
-    reply.ok();
-  },
-  get({ db, reply }, args) {
-    const document = db.read(args.key(1), DOCUMENT);
-    if (!document) return reply.nil();
-    if (args.count === 2) return reply.text(serialize(document.root));
-    reply.text(serializeList(select(document.root, compilePath(args.text(2)))));
-  },
-  del({ db, reply }, args) {
-    reply.flag(db.write(args.key(1), DOCUMENT) !== undefined && db.delete(args.key(1)));
-  },
-};
+export const handlers = { ...arrays, ...getting, ...inspecting, ...removing, ...scalars, ...setting };
+
+export function create({ keyspace }: { readonly keyspace: Keyspace }): Tools {
+  return { parser: new JsonParser(keyspace.storage.hasher), automata: new AutomatonCache() };
+}

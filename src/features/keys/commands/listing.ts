@@ -50,7 +50,7 @@ export const scan = command({
     // Removing the due keys that the step comes upon may move others.
     const mustCopy = db.hasDue;
     const take = (entry: Entry): void => {
-      if (type === undefined || db.table.types.of(entry).name === type)
+      if (type === undefined || db.table.types.of(entry).name.toLowerCase() === type)
         found.push(mustCopy ? entry.key.copy() : entry.key);
     };
     replyWithPage(reply, scanKeys(db, cursor, count, take, pattern), found);

@@ -18,6 +18,7 @@ const REDIS_8_2: Since = { Redis: '8.2' };
 const REDIS_8_4: Since = { Redis: '8.4' };
 const REDIS_8_6: Since = { Redis: '8.6' };
 const REDIS_8_8: Since = { Redis: '8.8' };
+const REDIS_8_10: Since = { Redis: '8.10' };
 const REDIS_8_12: Since = { Redis: '8.12' };
 
 const REFERENCE_POLICIES = ['KEEPREF', 'DELREF', 'ACKED'];
@@ -61,6 +62,16 @@ function restore(args: Args): Since | undefined {
   return version > Format.Common ? sinceFormat(version) : undefined;
 }
 
+/** Filters mean more from Redis 8.10 on, and any Redis stops half way through clearing values that lie in each other. */
+function json(args: Args): Since | undefined {
+  const isMultiple = args.is(0, 'JSON.MSET');
+  // ARRPOP's FORMAT and its word come before the path.
+  const paths = args.range(args.is(2, 'FORMAT') ? 4 : 2, args.count, isMultiple ? 3 : args.count).join();
+  if (args.is(0, 'JSON.CLEAR') && paths.includes('..')) return MAYFLY_ALONE;
+  if (/[?(]/.test(paths)) return REDIS_8_10;
+  return args.is(0, 'JSON.SET') && hasWord(args, 4, ['FPHA']) ? REDIS_8_8 : undefined;
+}
+
 const combining: Rule = (args) =>
   hasWord(args, 3 + Number(args.text(2)), ['COUNT']) ? REDIS_8_8 : undefined;
 const trimming: Rule = (args) => (hasWord(args, 2, REFERENCE_POLICIES) ? REDIS_8_2 : undefined);
@@ -95,7 +106,12 @@ const WRITES: readonly (readonly [names: string, needs: Rule | Since | undefined
   ['msetex', { ...REDIS_8_4, Valkey: '9.1' }],
   ['xcfgset xidmprecord', REDIS_8_6],
   ['increx xnack arset armset ardel ardelrange arinsert arring arseek', REDIS_8_8],
-  ['lmovem blmovem himport|set', { Redis: '8.10' }],
+  ['lmovem blmovem himport|set', REDIS_8_10],
+  [
+    `json.arrappend json.arrinsert json.arrpop json.arrtrim json.clear json.del json.forget json.merge json.mset
+    json.numincrby json.nummultby json.numpowby json.set json.strappend json.toggle`,
+    json,
+  ],
   ['bitconvert bitroarop zmove bzmove zmovemember', REDIS_8_12],
   ['saddex sexpire sexpireat spexpire spexpireat spersist bless|set bless|clear', REDIS_8_12],
 ];

@@ -2,6 +2,7 @@
 // is refused.
 
 import { ReplyError } from '../../../base/errors';
+import { NAMED_CLASSES } from '../../../base/patterns/named-classes';
 import {
   ANY_BYTE,
   BYTE_VALUES,
@@ -33,24 +34,6 @@ const among =
   (set: RegExp): ByteTest =>
   (byte) =>
     set.test(String.fromCharCode(byte));
-
-const CLASSES = new Map(
-  Object.entries({
-    alnum: /[0-9a-z]/i,
-    alpha: /[a-z]/i,
-    ascii: /[^\x80-\xff]/,
-    blank: /[ \t]/,
-    cntrl: /[^ -~\x80-\xff]/,
-    digit: /\d/,
-    graph: /[!-~]/,
-    lower: /[a-z]/,
-    print: /[ -~]/,
-    punct: /[!-/:-@[-`{-~]/,
-    space: /[ \t-\r]/,
-    upper: /[A-Z]/,
-    xdigit: /[0-9a-f]/i,
-  }),
-);
 
 const isBoundary = (before: Side, after: Side): boolean =>
   before === Side.Edge || after === Side.Edge || (before === Side.Word) !== (after === Side.Word);
@@ -219,7 +202,7 @@ class Parser {
     } else if (this.take(/\[[.=]/y)) {
       throw invalid('Unknown collating element');
     } else if (this.take(/\[:/y)) {
-      const set = CLASSES.get(this.take(/([^:]*):.?/sy)?.[1] ?? '');
+      const set = NAMED_CLASSES.get(this.take(/([^:]*):.?/sy)?.[1] ?? '');
       if (!set) throw invalid('Unknown character class name');
       for (let byte = 0; byte < BYTE_VALUES; byte++)
         if (set.test(String.fromCharCode(byte))) members[byte] = 1;
