@@ -83,6 +83,8 @@ export class Client {
   lastCommand: Signature | undefined = undefined;
   lastActiveAt: number;
   authenticated = true;
+  /** Whether it has logged in as another node of the cluster, which may do anything. */
+  isInternal = false;
   holds = 0;
   /** Channels, patterns and shard channels together. */
   subscriptionCount = 0;

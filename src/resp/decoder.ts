@@ -169,7 +169,7 @@ export class RequestDecoder {
     if (!words) throw new ProtocolError('unbalanced quotes in request');
     args.items = words.map((word) => Slice.of(word));
     args.count = words.length;
-    args.frameBytes = length;
+    args.frameBytes = length + 1;
     return start + length + 1;
   }
 }

@@ -3,6 +3,7 @@
 // it still finds nothing and waits again, it keeps its place and its timeout.
 
 import type { Slice } from '../../base/bytes/slice';
+import { Hook } from '../../base/hook';
 import type { Clock } from '../../base/time/clock';
 import type { Args } from '../../resp/args';
 import type { Database } from '../../store/database';
@@ -33,6 +34,8 @@ interface Host {
 export class Blocking implements KeyWaits {
   readonly waits = new Set<Wait<Client>>();
   readonly keys = new KeyGroups<Wait<Client>>();
+  /** A wait has been given its reply by `answer`. */
+  readonly answered = new Hook<[wait: Wait<Client>, replyBytes: number]>();
   hasReadyKeys = false;
   private readonly ready = new Set<KeyGroup<Wait<Client>>>();
   /** With no wait that wakes on a key's loss, nobody in a missing key's queue needs a look. */
@@ -81,6 +84,7 @@ export class Blocking implements KeyWaits {
     if (write) write();
     else client.reply.nilArray();
     if (client.mutedReplies > 0) client.reply.truncate(replyStart);
+    this.answered.emit(wait, client.reply.length - replyStart);
     this.release(client);
   }
 

@@ -20,6 +20,8 @@ export class Stats {
   outputBytes = 0;
   queryBufferDisconnections = 0;
   outputBufferDisconnections = 0;
+  /** Those of the call that was timed last. */
+  latestMicros = 0;
   /** Microseconds of the calls that had to be timed, and of the samples that stand for all other calls. */
   private readonly timed: (Histogram | undefined)[];
   private readonly sampled: (Histogram | undefined)[];
@@ -39,7 +41,8 @@ export class Stats {
   recordTime(id: number, elapsedMs: number, isSample: boolean): void {
     const histograms = isSample ? this.sampled : this.timed;
     histograms[id] ??= new Histogram();
-    histograms[id].record(elapsedMs * 1000);
+    this.latestMicros = elapsedMs * 1000;
+    histograms[id].record(this.latestMicros);
   }
 
   /** A command's times in microseconds, with its samples scaled up to the calls that they stand for. */

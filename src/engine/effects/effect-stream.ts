@@ -29,6 +29,8 @@ const EXEC = Slice.of('*1\r\n$4\r\nEXEC\r\n');
 export class EffectStream {
   /** The database that was selected last. */
   databaseId = 0;
+  /** How often one has been. */
+  selectCount = 0;
   /** In the unit that is being gathered. */
   commandCount = 0;
   /**
@@ -148,6 +150,7 @@ export class EffectStream {
     if (!db || (db.id === this.databaseId && !this.mustSelect)) return;
     this.databaseId = db.id;
     this.mustSelect = false;
+    this.selectCount++;
     this.unit.texts(['SELECT', String(db.id)]);
   }
 }

@@ -5,6 +5,7 @@
 
 import { toByteString } from '../../base/bytes/byte-string';
 import { Slice } from '../../base/bytes/slice';
+import { hash, timingSafeEqual } from '../../base/crypto';
 import { ReplyError, StartupError } from '../../base/errors';
 import type { Client, Identity, Transaction } from '../../engine/client';
 import { type Command, Flag } from '../../engine/command';
@@ -26,6 +27,10 @@ import { User } from './user';
 export const DEFAULT_USER = 'default';
 const NO_AUTH = new ReplyError('NOAUTH Authentication required.');
 const WRONG_PASSWORD = new ReplyError('WRONGPASS invalid username-password pair or user is disabled.');
+const WRONG_SECRET = new ReplyError('WRONGPASS invalid internal password');
+const NO_CLUSTER = new ReplyError(
+  'ERR Cannot authenticate as an internal connection on non-cluster instances',
+);
 
 export class AccessControl implements AclOffer {
   /** Change it through `put` and `remove`. */
@@ -40,6 +45,7 @@ export class AccessControl implements AclOffer {
   private readonly keyCheck: KeyCheck;
   /** Who was last asked about. A client's commands come in runs. */
   private recent: { readonly identity: Identity; readonly user: User } | undefined = undefined;
+  private nodeSecret: (() => string) | undefined = undefined;
   private isOpen = true;
   private hasRestrictions = false;
 
@@ -105,6 +111,18 @@ export class AccessControl implements AclOffer {
       throw WRONG_PASSWORD;
     }
     this.actAs(client, name);
+  }
+
+  admitNodes(secret: () => string): void {
+    this.nodeSecret = secret;
+  }
+
+  logInAsNode(client: Client, secret: string): void {
+    if (!this.nodeSecret) throw NO_CLUSTER;
+    const [given, known] = [secret, this.nodeSecret()].map((text) => hash('sha256', text, 'buffer'));
+    if (!timingSafeEqual(given, known)) throw WRONG_SECRET;
+    this.actAs(client, DEFAULT_USER);
+    client.isInternal = true;
   }
 
   logInByCertificate(client: Client, names: readonly string[]): void {
@@ -207,9 +225,9 @@ export class AccessControl implements AclOffer {
     if (id !== undefined) this.selected.set(transaction, id);
   }
 
-  /** A primary's stream and a log file have none: what they hold was checked when it was first run. */
+  /** A primary's stream and a log file have none: what they hold was checked when it was first run. Nor has a node. */
   userOf({ caller, isReplaying }: Client): User | undefined {
-    if (isReplaying) return undefined;
+    if (isReplaying || caller.isInternal) return undefined;
     const { identity } = caller;
     if (this.recent?.identity !== identity) {
       const user = this.users.get(identity.userName) ?? new User(this.engine, identity.userName);
@@ -242,6 +260,7 @@ export class AccessControl implements AclOffer {
 
   private actAs(client: Client, name: string): void {
     client.userName = name;
+    client.isInternal = false;
     client.authenticated = true;
     this.forget(client);
   }
@@ -252,6 +271,7 @@ export class AccessControl implements AclOffer {
 
   private logOut(client: Client): void {
     client.userName = DEFAULT_USER;
+    client.isInternal = false;
     client.authenticated = this.isOpen;
     if (this.isOpen || client.isClosed) return;
     this.anonymous.add(client);

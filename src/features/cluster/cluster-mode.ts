@@ -30,6 +30,15 @@ export class ClusterMode implements ClusterOffer {
     return this.member?.topology.myself.isReplica ?? false;
   }
 
+  get layoutVersion(): number {
+    return this.member?.topology.version ?? 0;
+  }
+
+  isSettled(slot: number): boolean {
+    const topology = this.member?.topology;
+    return !topology || (topology.owners[slot] === topology.myself && !topology.migratingTo.has(slot));
+  }
+
   serves(slot: number): boolean {
     const topology = this.member?.topology;
     return !topology || topology.owners[slot] === topology.myPrimary;

@@ -18,7 +18,11 @@ export class Connections {
   private readonly kept = new Map<string, RespClient>();
   private readonly lent = new Set<RespClient>();
 
-  constructor(private readonly network: NetworkOffer) {}
+  /** `isSecure` is for the nodes of a cluster that talk by TLS. */
+  constructor(
+    private readonly network: NetworkOffer,
+    private readonly isSecure: boolean,
+  ) {}
 
   get size(): number {
     return this.kept.size + this.lent.size;
@@ -64,7 +68,8 @@ export class Connections {
   }
 
   private connect(name: string, address: Address): RespClient {
-    const client = new RespClient(this.network.connect(address), 'the target');
+    const socket = this.isSecure ? this.network.connectAsPeer(address, true) : this.network.connect(address);
+    const client = new RespClient(socket, 'the target');
     for (const event of ['timeout', 'end']) client.socket.on(event, () => client.close());
     client.socket.on('close', () => this.kept.get(name) === client && this.kept.delete(name));
     return client;

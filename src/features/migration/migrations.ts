@@ -37,7 +37,7 @@ export class Migrations {
     private readonly engine: Host,
     { network, cluster, transactions }: Offers,
   ) {
-    this.connections = new Connections(network);
+    this.connections = new Connections(network, cluster.isSecure);
     this.departures = new Departures(engine, transactions);
     this.packer = new Packer(engine.config, cluster.isEnabled);
   }

@@ -10,6 +10,8 @@ export interface AclOffer {
   hasUser(name: string): boolean;
   /** Throws the refusal. `word` is the command's name, for the log. */
   logIn(client: Client, name: string, password: string, word: string): void;
+  /** Lets the other nodes of a cluster log in as "internal connection", with the secret that they share. */
+  admitNodes(secret: () => string): void;
   /** As the first enabled user among the names in a verified certificate. With none, the client stays as it is. */
   logInByCertificate(client: Client, names: readonly string[]): void;
   /** Whether the client may make this well-formed request. Nothing is logged. */

@@ -9,6 +9,10 @@ export interface ClusterOffer {
   readonly slotCount: number;
   slotOf(key: Slice): number;
   serves(slot: number): boolean;
+  /** Whether this node owns the slot, and is not giving it away key by key. */
+  isSettled(slot: number): boolean;
+  /** Changes whenever that may have. */
+  readonly layoutVersion: number;
   /** Throws in cluster mode, for the commands that need more than one database. */
   forbid(commandName: string): void;
   /** Throws if other shards serve some slots, for the commands whose answer must cover every key. */

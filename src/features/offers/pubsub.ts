@@ -17,6 +17,8 @@ export interface PubSubOffer {
 export interface RelayOffer extends PubSubOffer {
   /** A client has published. While this has a listener, messages stay out of the replicas' stream. */
   readonly published: Hook<[channel: Slice, message: Slice, isSharded: boolean]>;
+  /** `bytes` are those that all of its listeners here got together. */
+  readonly deliveredToShard: Hook<[channel: Slice, bytes: number]>;
   publishToShard(channel: Slice, message: Slice): number;
   /** Unsubscribes all from the shard channels that pass the test, and tells them so. */
   closeShardChannels(test: (channel: Slice) => boolean): void;

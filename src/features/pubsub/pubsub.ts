@@ -10,6 +10,7 @@ import { Subscriptions, type Topic } from './subscriptions';
 
 export class PubSub implements RelayOffer {
   readonly published: RelayOffer['published'] = new Hook();
+  readonly deliveredToShard: RelayOffer['deliveredToShard'] = new Hook();
   readonly channels: Subscriptions;
   readonly patterns: Subscriptions;
   readonly shardChannels: Subscriptions;
@@ -94,6 +95,7 @@ export class PubSub implements RelayOffer {
       frame.block.setUint8(0, writer.protocol === 3 ? Marker.Push : Marker.Array);
       writer.raw(frame.block, 0, frame.length);
     }
+    if (kind === 'smessage') this.deliveredToShard.emit(channel, deliveries * frame.length);
     frame.release();
     return deliveries;
   }

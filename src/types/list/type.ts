@@ -1,3 +1,4 @@
+import { NO_DEADLINE } from '../../memory/deadline-heap';
 import type { ValueType } from '../../store/entries/value-type';
 import { visitChunkSlots } from './chunk-directory';
 import { prefetchEnds } from './chunk-ends';
@@ -14,5 +15,13 @@ export const LIST: ValueType<List> = {
   codec: LIST_CODEC,
   visitSlots: visitChunkSlots,
   prefetch: prefetchEnds,
+  recipe: {
+    command: 'RPUSH',
+    walk(list, from, count, visit) {
+      const to = Math.min(list.size, from + count);
+      list.forEach((element) => void visit([element], element, NO_DEADLINE), from, to - from);
+      return to % list.size;
+    },
+  },
   digest: (list, digest) => list.forEach((element) => void digest.mix(element)),
 };

@@ -61,9 +61,10 @@ export class Router {
     if (client.kind === 'script') this.confine(slot);
   };
 
+  /** By the node's bitmap, which stays in the CPU's cache as the table of owners would not. */
   private isSettledHere(slot: number): boolean {
-    const { isUp, owners, myself, migratingTo } = this.topology;
-    return isUp && slot >= 0 && owners[slot] === myself && (migratingTo.size === 0 || !migratingTo.has(slot));
+    const { isUp, myself, migratingTo } = this.topology;
+    return isUp && slot >= 0 && myself.slots.has(slot) && (migratingTo.size === 0 || !migratingTo.has(slot));
   }
 
   private confine(slot: number): void {

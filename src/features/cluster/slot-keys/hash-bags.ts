@@ -4,7 +4,6 @@
 // log: additions are appended at its front and removals at its back, so that neither searches or waits for memory.
 // When the two meet, the removals cancel their additions, and the bucket is given a size to fit, or is forked.
 
-import { OUT_OF_MEMORY } from '../../../base/errors';
 import { startOf, WORD_BYTES } from '../../../memory/index-segment';
 import { type Handle, type Memory, NULL } from '../../../memory/memory';
 
@@ -13,7 +12,8 @@ export const HASH_RANGE: number = 2 ** 32;
 const HASH_BITS = 32;
 const MAX_BUCKET_HASHES = 2048;
 const GROWTH = 1.5;
-const SPARE_WORDS = 4;
+/** With these, the smallest bucket fills a line of the CPU's cache. */
+const SPARE_WORDS = 13;
 
 /** The words that a bucket starts with. Its hashes follow. */
 enum Bucket {
@@ -57,16 +57,18 @@ export class HashBags {
 
   constructor(private readonly memory: Memory) {}
 
-  /** If memory runs out, the bag is as it was. */
+  /** Returns NULL if memory runs out, and the bag is then as it was. */
   add(root: Handle, hash: number): Handle {
-    if (root === NULL) return this.add(this.newBucket(0), hash);
-    const bucket = this.bucketOf(root, hash);
+    let bag = root;
+    if (root === NULL) bag = this.newBucket(0);
+    // The last word is for a removal, which must not fail.
+    else if (this.roomIn(this.bucketOf(root, hash)) <= 1) bag = this.refit(root, hash, 0);
+    if (bag === NULL) return NULL;
+    const bucket = this.bucketOf(bag, hash);
     const words = this.memory.words(bucket);
     const at = startOf(bucket);
-    // The last word is for a removal, which must not fail.
-    if (roomIn(words, at) <= 1) return this.add(this.refit(root, hash, 0), hash);
     words[at + Bucket.Hashes + words[at + Bucket.Additions]++] = hash;
-    return root;
+    return bag;
   }
 
   /** The bag must have the hash. */
@@ -76,13 +78,8 @@ export class HashBags {
     const at = startOf(bucket);
     const removals = ++words[at + Bucket.Removals];
     words[at + Bucket.Hashes + words[at + Bucket.Capacity] - removals] = hash;
-    if (roomIn(words, at) > 0 && removals <= (words[at + Bucket.Additions] >> 1) + SPARE_WORDS) return root;
-    try {
-      return this.refit(root, hash, 0);
-    } catch (error) {
-      if (error !== OUT_OF_MEMORY) throw error;
-      return root;
-    }
+    const isFit = this.roomIn(bucket) > 0 && removals <= (words[at + Bucket.Additions] >> 1) + SPARE_WORDS;
+    return isFit ? root : this.refit(root, hash, 0) || root;
   }
 
   /** A cursor is a position in the order of unsigned hashes, which no change disturbs. */
@@ -129,26 +126,36 @@ export class HashBags {
     return this.memory.words(bucket).subarray(first, first + count);
   }
 
-  /** Settles the hash's bucket before it asks for memory, and returns what takes the node's place. */
+  private roomIn(bucket: Handle): number {
+    const words = this.memory.words(bucket);
+    const at = startOf(bucket);
+    return words[at + Bucket.Capacity] - words[at + Bucket.Additions] - words[at + Bucket.Removals];
+  }
+
+  /** Settles the hash's bucket, and returns what takes the node's place: NULL if there is no memory for that. */
   private refit(node: Handle, hash: number, depth: number): Handle {
     const { memory } = this;
     if (this.isFork(node)) {
       const side = sideOf(hash, depth);
-      memory.words(node)[startOf(node) + side] = this.refit(this.childOf(node, side), hash, depth + 1);
-      return node;
+      const child = this.refit(this.childOf(node, side), hash, depth + 1);
+      if (child !== NULL) memory.words(node)[startOf(node) + side] = child;
+      return child && node;
     }
     const count = this.settle(node);
     const mustFork = count > MAX_BUCKET_HASHES && depth < HASH_BITS;
-    const hasRoom = roomIn(memory.words(node), startOf(node)) > 1 + (count >> 2);
+    const hasRoom = this.roomIn(node) > 1 + (count >> 2);
     if (!mustFork && hasRoom && memory.capacity(node) <= 2 * bytesFor(count)) return node;
-    const hashes = this.hashesOf(node, count);
-    const successor = mustFork ? this.newFork(hashes, depth) : this.bucketWith(hashes);
+    const successor = mustFork ? this.newFork(this.hashesOf(node, count), depth) : this.newBucket(count);
+    if (successor === NULL) return NULL;
+    if (!mustFork) this.copyHashes(node, successor, count);
     memory.free(node);
     return successor;
   }
 
+  /** With `count` arbitrary hashes. */
   private newBucket(count: number): Handle {
-    const bucket = this.memory.allocate(bytesFor(count));
+    const bucket = this.memory.tryAllocate(bytesFor(count));
+    if (bucket === NULL) return NULL;
     const words = this.memory.words(bucket);
     const at = startOf(bucket);
     words[at + Bucket.Capacity] = this.memory.capacity(bucket) / WORD_BYTES - Bucket.Hashes;
@@ -157,24 +164,24 @@ export class HashBags {
     return bucket;
   }
 
-  private bucketWith(hashes: Int32Array): Handle {
-    const bucket = this.newBucket(hashes.length);
-    this.memory.words(bucket).set(hashes, startOf(bucket) + Bucket.Hashes);
-    return bucket;
+  private copyHashes(from: Handle, to: Handle, count: number): void {
+    const [source, target] = [this.memory.words(from), this.memory.words(to)];
+    for (let i = Bucket.Hashes; i < Bucket.Hashes + count; i++)
+      target[startOf(to) + i] = source[startOf(from) + i];
   }
 
   private newFork(hashes: Int32Array, depth: number): Handle {
-    const halves: Handle[] = [];
-    try {
-      for (const side of [Fork.Low, Fork.High])
-        halves.push(this.bucketWith(hashes.filter((hash) => sideOf(hash, depth) === side)));
-      const fork = this.memory.allocate(Fork.Words * WORD_BYTES);
-      this.memory.words(fork).set([0, ...halves], startOf(fork));
-      return fork;
-    } catch (error) {
-      for (const half of halves) this.memory.free(half);
-      throw error;
-    }
+    const { memory } = this;
+    const halves = [Fork.Low, Fork.High].map((side) => {
+      const half = hashes.filter((hash) => sideOf(hash, depth) === side);
+      const bucket = this.newBucket(half.length);
+      if (bucket !== NULL) this.hashesOf(bucket, half.length).set(half);
+      return bucket;
+    });
+    const fork = halves.includes(NULL) ? NULL : memory.tryAllocate(Fork.Words * WORD_BYTES);
+    if (fork === NULL) for (const half of halves) memory.freeIfAny(half);
+    else memory.words(fork).set([0, ...halves], startOf(fork));
+    return fork;
   }
 
   /** Has each removal cancel one addition, and returns how many hashes are left. */
@@ -220,8 +227,4 @@ export class HashBags {
 
 function bytesFor(count: number): number {
   return (Bucket.Hashes + Math.ceil(count * GROWTH) + SPARE_WORDS) * WORD_BYTES;
-}
-
-function roomIn(words: Int32Array, at: number): number {
-  return words[at + Bucket.Capacity] - words[at + Bucket.Additions] - words[at + Bucket.Removals];
 }

@@ -32,12 +32,13 @@ export class UnservedKeys implements HiddenKeys<Database> {
     const releaseServed = (): void => this.release((slot) => this.isServed(slot));
     topology.hooks.ownersChanged.add(releaseServed);
     topology.hooks.roleChanged.add(releaseServed);
+    topology.hooks.settingSlot.add((named) => this.release((slot) => slot === named));
   }
 
   /** One that is being imported key by key counts, since clients are sent here for those keys. */
   isServed(slot: number): boolean {
     const { topology } = this;
-    return topology.owners[slot] === topology.myPrimary || topology.importingFrom.has(slot);
+    return topology.myPrimary.slots.has(slot) || topology.importingFrom.has(slot);
   }
 
   has(key: Slice): boolean {

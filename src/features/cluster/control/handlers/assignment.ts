@@ -1,14 +1,12 @@
 import { ReplyError, wrongArity } from '../../../../base/errors';
 import type { Handler } from '../../../../engine/command';
 import type { Args } from '../../../../resp/args';
-import { SLOT_COUNT } from '../../slots';
 import type { ClusterNode } from '../../topology/node';
 import { SlotSet } from '../../topology/slot-set';
 import { Save } from '../../topology/topology';
-import { readNode } from '../arguments';
+import { readNode, readSlot } from '../arguments';
 import type { Control } from '../control';
 
-const BAD_SLOT = new ReplyError('ERR Invalid or out of range slot');
 const HAS_KEYS = new ReplyError('ERR DB must be empty to perform CLUSTER FLUSHSLOTS.');
 const ADDING_TO_REPLICA = new ReplyError('ERR A replica cannot have slots');
 const SETTING_ON_REPLICA = new ReplyError('ERR Please use SETSLOT only with masters.');
@@ -17,10 +15,6 @@ const BAD_ACTION = new ReplyError(
   'ERR Invalid CLUSTER SETSLOT action or number of arguments. Try CLUSTER HELP',
 );
 const UNHEARD_OF = "I don't know about node";
-
-function readSlot(args: Args, index: number): number {
-  return args.integerBetween(index, 0, SLOT_COUNT - 1, BAD_SLOT);
-}
 
 function readSlots(args: Args): number[] {
   return args.range(2).map((_, i) => readSlot(args, 2 + i));
