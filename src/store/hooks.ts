@@ -29,6 +29,8 @@ export class KeyspaceHooks<Database> {
   readonly memberLapsing = new Hook<[db: Database, entry: Entry, member: TimedMember]>();
   /** An expiry that is no part of the running command's own work is complete. */
   readonly swept = new Hook();
+  /** A round of compaction starts. Whatever has slots outside the tables adds steps that relocate them. */
+  readonly compacting = new Hook<[add: (step: () => boolean) => void]>();
   /** The database has been flushed or swapped. `previous` can be read during the call. */
   readonly replaced = new Hook<[db: Database, previous: KeyTable, cause: 'flush' | 'swap']>();
 }

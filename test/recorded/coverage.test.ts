@@ -8,7 +8,7 @@ const TESTS = join(import.meta.dirname, '..');
 /** From the line that opens such a test or group, to the next that closes one as deep. */
 const NEEDS_PEER = /^( *)(describe|test)\.skipIf\([^\n]*!(has(Redis|Valkey)|isOnPath)[\s\S]*?^\1\}?\);$/gm;
 /** A request's first one or two words, in a string of their own each or together. */
-const REQUEST = /(?:\[|\b(?:call|run|frame|send)\()\s*['"`]([A-Z][\w.-]*)(?:(?: |', ')([A-Z][\w-]*))?/g;
+const REQUEST = /(?:\[|\b(?:call|run|frame|send)\()\s*['"`]([A-Z_][\w.-]*)(?:(?: |', ')([A-Z][\w-]*))?/g;
 
 const namesOf = (first, second) => [first, `${first}|${second}`].map((name) => name.toLowerCase());
 

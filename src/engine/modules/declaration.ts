@@ -14,8 +14,10 @@ export type RestorePolicy = 'flush' | 'replace' | 'append';
 
 /** What a module keeps in snapshots, besides keys. */
 export interface SnapshotPart<State> {
-  /** Its share of a snapshot that starts now. Several modules' aux fields add up. */
+  /** Its share of a snapshot that starts now. Several modules' aux fields and aux records add up. */
   readonly save: (state: State) => Partial<SnapshotOptions>;
+  /** The module types whose aux records it reads. A snapshot with data of any other is refused. */
+  readonly auxTypes?: readonly string[];
   /** Reads its share, or throws an `RdbError`. Nothing changes until what it returns is called. */
   readonly restore?: (state: State, dataset: Dataset, policy: RestorePolicy) => (() => void) | undefined;
 }

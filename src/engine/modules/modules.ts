@@ -17,6 +17,7 @@ export interface Contributions {
   readonly debugCommands: Map<string, (client: Client, args: Args) => void>;
   /** For a snapshot that starts now. */
   saveSnapshot(): Partial<SnapshotOptions>;
+  knowsAuxType(name: string): boolean;
   /** Gives each module its share of a snapshot. If one refuses, with an `RdbError`, none has changed. */
   restoreSnapshot(dataset: Dataset, policy: RestorePolicy): void;
 }
@@ -63,7 +64,14 @@ export class Modules implements Contributions {
 
   saveSnapshot(): Partial<SnapshotOptions> {
     const parts = this.each(({ snapshot }, state) => snapshot?.save(state));
-    return Object.assign({}, ...parts, { aux: Object.assign({}, ...parts.map((part) => part?.aux)) });
+    return Object.assign({}, ...parts, {
+      aux: Object.assign({}, ...parts.map((part) => part?.aux)),
+      auxRecords: parts.flatMap((part) => part?.auxRecords ?? []),
+    });
+  }
+
+  knowsAuxType(name: string): boolean {
+    return this.list.some(({ snapshot }) => snapshot?.auxTypes?.includes(name));
   }
 
   restoreSnapshot(dataset: Dataset, policy: RestorePolicy): void {

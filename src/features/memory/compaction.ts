@@ -4,6 +4,7 @@ import { runSlice } from '../../base/time/slices';
 import type { Memory } from '../../memory/memory';
 import { requestCollection } from '../../memory/page-source';
 import { CompactionCounts, CompactionPass } from '../../store/compaction-pass';
+import type { KeyTable } from '../../store/key-table';
 import type { SnapshotTaking } from '../offers/persistence';
 import type { Host } from './host';
 
@@ -28,7 +29,7 @@ export class Compaction {
   private readonly checks: Timer;
   private nextSlice: Timer | undefined;
   /** What is left of the running round. */
-  private passes: CompactionPass[] = [];
+  private passes: { readonly table?: KeyTable; step(): boolean }[] = [];
   private isPurgeWanted = false;
   private lastUsedBytes = 0;
   private wasteAtStart = 0;
@@ -101,6 +102,7 @@ export class Compaction {
     this.wasteAtStart = this.waste;
     if (memory.startDraining(SPARSE_FILL, Math.max(ROUND_BYTES, memory.usedBytes * ROUND_SHARE))) {
       this.passes = engine.keyspace.databases.map(({ table }) => new CompactionPass(table, this.counts));
+      engine.keyspace.hooks.compacting.emit((step) => this.passes.push({ step }));
     }
     this.work();
   }
@@ -111,7 +113,9 @@ export class Compaction {
     this.nextSlice = undefined;
     if (!this.mayMove) return;
     // A table that was flushed meanwhile is being taken apart.
-    this.passes = this.passes.filter((pass) => keyspace.databases.some(({ table }) => table === pass.table));
+    this.passes = this.passes.filter(
+      (pass) => !pass.table || keyspace.databases.some(({ table }) => table === pass.table),
+    );
     const startedAt = clock.elapsedMs();
     try {
       runSlice(clock, this.step);

@@ -63,7 +63,8 @@ export class Loading implements SnapshotLoading {
   }
 
   loaderFor(input: RdbReader): RdbLoader {
-    return new RdbLoader(this.engine.keyspace, input, this.engine.config.get('rdbchecksum'));
+    const { keyspace, config, modules } = this.engine;
+    return new RdbLoader(keyspace, input, config.get('rdbchecksum'), (name) => modules.knowsAuxType(name));
   }
 
   install(dataset: Dataset, policy: RestorePolicy = 'flush', isBase = false): void {

@@ -92,6 +92,7 @@ export class Snapshots implements SnapshotTaking {
         ...BARE,
         ...(hasModuleData && modules.saveSnapshot()),
         aux: {},
+        auxRecords: [],
       },
       MAYFLY,
     );

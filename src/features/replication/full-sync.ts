@@ -115,8 +115,9 @@ export class FullSync {
 
   private stillStands({ key }: UnreadableError, audience: Audience): boolean {
     const survey = new Survey([{ audience, version: Format.Common }]);
+    for (const record of this.engine.modules.saveSnapshot().auxRecords ?? []) survey.noteAuxRecord(record);
     for (const { table } of this.engine.keyspace.databases) {
-      const entry = table.find(key);
+      const entry = key && table.find(key);
       if (entry) survey.note(entry);
     }
     return survey.drafts.length === 0;

@@ -6,6 +6,7 @@ import type { settings } from './settings';
 
 export type Host = Uses<
   | 'registry'
+  | 'modules'
   | 'clock'
   | 'random'
   | 'log'

@@ -2,14 +2,21 @@ import { ReplyError } from '../../base/errors';
 import { Hook } from '../../base/hook';
 import type { Timer } from '../../base/time/clock';
 import type { Client } from '../../engine/client';
+import type { RestorePolicy } from '../../engine/modules/declaration';
+import type { Handle } from '../../memory/memory';
 import type { Database } from '../../store/database';
 import type { KeyTable } from '../../store/key-table';
+import type { Dataset } from '../../store/rdb/loader';
+import type { AuxRecord } from '../../store/rdb/module-extras';
 import type { Host, Offers, SearchConfig } from './host';
 import { Follower } from './indexing/follower';
 import { Scans } from './indexing/scans';
 import { INDEXED_DATABASE, SearchIndex } from './indexing/search-index';
 import { Budget } from './query/budget';
+import { INDEX_TYPE } from './record-types';
 import type { Definition } from './schema/definition';
+import { readIndexRecord } from './schema/record-reader';
+import { indexRecord } from './schema/record-writer';
 import { keepDocs } from './storage/doc-lists';
 
 const NO_PERMISSION = new ReplyError('NOPERM User does not have the required permissions to query the index');
@@ -26,7 +33,7 @@ export class Search {
   /** The database has been flushed, or a snapshot has taken its place. */
   readonly flushed = new Hook();
   /** Those of a snapshot whose keys are about to be installed. */
-  incoming: readonly Definition[] = [];
+  private incoming: readonly Definition[] = [];
   private readonly follower: Follower;
   private readonly lapses = new Map<SearchIndex, Timer>();
 
@@ -38,6 +45,7 @@ export class Search {
     this.follower = new Follower(engine);
     this.scans = new Scans(engine, this.follower);
     engine.keyspace.hooks.replaced.add(this.replaced);
+    engine.keyspace.hooks.compacting.add((add) => add(this.compaction()));
   }
 
   /** By its name, or else by an alias. */
@@ -107,9 +115,47 @@ export class Search {
     effects.emit(index.db, 'FT.DROPINDEX', index.name, '_FORCEKEEPDOCS');
   }
 
+  auxRecords(): AuxRecord[] {
+    const definitions = [...this.indexes.values()].map(({ definition }) => definition);
+    return definitions.length > 0 ? [indexRecord(definitions)] : [];
+  }
+
+  /** Throws an `RdbError`. What it returns readies the snapshot's indexes for when its keys are installed. */
+  stage({ auxRecords }: Dataset, policy: RestorePolicy): () => void {
+    const record = auxRecords.get(INDEX_TYPE.name);
+    const loaded = record ? readIndexRecord(record) : [];
+    const kept = [...this.indexes.values()]
+      .map(({ definition }) => definition)
+      .filter(({ name }) => policy !== 'flush' && !loaded.some((it) => it.name === name));
+    return () => {
+      this.incoming = [...kept, ...loaded];
+    };
+  }
+
   stop(): void {
     this.scans.stop();
     for (const timer of this.lapses.values()) timer.cancel();
+  }
+
+  /** Returns a step, which says whether there is more to do. What is dropped meanwhile is left alone. */
+  private compaction(): () => boolean {
+    const { memory } = this.engine.keyspace.storage;
+    const relocate = (handle: Handle): Handle => memory.relocate(handle);
+    const { follower } = this;
+    const { reviews } = follower;
+    const walks = [...this.indexes.values()].map((index) => {
+      const { contents } = index;
+      return {
+        walk: contents.walk(relocate),
+        isInUse: () => this.indexes.get(index.name)?.contents === contents,
+      };
+    });
+    if (reviews) walks.push({ walk: reviews.walk(relocate), isInUse: () => follower.reviews === reviews });
+    return () => {
+      const last = walks.at(-1);
+      if (!last?.isInUse() || last.walk.next().done) walks.pop();
+      return walks.length > 0;
+    };
   }
 
   private deleteDocuments(index: SearchIndex): void {

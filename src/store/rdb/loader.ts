@@ -15,7 +15,8 @@ import {
   SLOT_IMPORT_OPCODE,
   type Steps,
 } from './format';
-import { skipIdleModuleRecord, skipKeyMetadata } from './module-extras';
+import { readAuxRecord, skipKeyMetadata } from './module-extras';
+import type { ModuleReader } from './module-records';
 import type { RdbReader } from './reader';
 import { type Incoming, readValue } from './values';
 import { Format, isReadableVersion, isValkeyVersion, NEWEST_REDIS, NEWEST_VALKEY } from './versions';
@@ -31,6 +32,8 @@ export class Dataset {
   /** Names and values are byte strings. */
   readonly aux = new Map<string, string>();
   readonly libraries: string[] = [];
+  /** By the name of its type, each record of a module's own that is not blank. */
+  readonly auxRecords = new Map<string, ModuleReader>();
   /** The classes of modules' key metadata that were left out, as their modules allow. */
   readonly ignoredMetadata = new Set<string>();
 
@@ -63,6 +66,7 @@ export class RdbLoader {
     private readonly keyspace: Keyspace,
     private readonly input: RdbReader,
     private readonly checksums: boolean,
+    private readonly knowsAuxType: (name: string) => boolean = () => false,
   ) {
     this.prefetcher = keyspace.storage.prefetcher;
   }
@@ -166,7 +170,7 @@ export class RdbLoader {
         for (let i = 0; i < SLOT_INFO_LENGTHS; i++) input.length();
         break;
       case Opcode.ModuleAux:
-        skipIdleModuleRecord(input);
+        this.readModuleAux();
         break;
       case Opcode.KeyMetadata:
         for (const name of skipKeyMetadata(input)) dataset.ignoredMetadata.add(name);
@@ -180,6 +184,14 @@ export class RdbLoader {
       default:
         throw new RdbError("it holds functions in the format of Redis 7.0's release candidates");
     }
+  }
+
+  private readModuleAux(): void {
+    const { auxRecords } = this.dataset;
+    const record = readAuxRecord(this.input, this.knowsAuxType);
+    if (!record) return;
+    ensure(!auxRecords.has(record.type.name), `it has two records of the module type '${record.type.name}'`);
+    auxRecords.set(record.type.name, record);
   }
 
   private readTemplate(): void {

@@ -99,18 +99,26 @@ export class ModuleReader {
     this.open(Frame.End);
   }
 
-  /** Steps over the values and the end mark. They are blank if each is the integer 0. */
-  skipToEnd(): 'blank' | 'filled' {
+  /** Steps over the values and the end mark, and gives them to `copy`. They are blank if each is the integer 0. */
+  skipToEnd(copy?: ModuleWriter): 'blank' | 'filled' {
     const { input } = this;
     let isBlank = true;
     for (let frame = input.length(); frame !== Frame.End; frame = input.length()) {
       this.check(frame in Frame);
-      if (frame === Frame.String) input.string();
-      else if (frame === Frame.Float) input.raw(FLOAT_BYTES);
-      else if (frame === Frame.Double) input.double();
-      else if (input.unsigned() === 0) continue;
+      if (frame === Frame.String) {
+        const content = input.string();
+        copy?.string(content);
+      } else if (frame === Frame.Float || frame === Frame.Double) {
+        const value = frame === Frame.Float ? input.raw(FLOAT_BYTES).view().readFloatLE() : input.double();
+        copy?.[frame === Frame.Float ? 'float' : 'double'](value);
+      } else {
+        const value = input.unsigned();
+        copy?.unsigned(value);
+        if (value === 0) continue;
+      }
       isBlank = false;
     }
+    copy?.end();
     return isBlank ? 'blank' : 'filled';
   }
 

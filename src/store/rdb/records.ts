@@ -8,6 +8,7 @@ import type { Keyspace } from '../keyspace';
 import { BatchScanner } from './batch';
 import { Crc64 } from './crc64';
 import { CHECKSUM_BYTES, Opcode, SIGNATURE_BYTES, type Steps } from './format';
+import { type AuxRecord, writeAuxRecord } from './module-extras';
 import { writeLibraries } from './payload';
 import { needsSurvey, Survey } from './survey';
 import { writeValue } from './values';
@@ -27,6 +28,7 @@ export interface SnapshotOptions {
   readonly aux: AuxFields;
   /** The sources of the function libraries. */
   readonly libraries: readonly string[];
+  readonly auxRecords?: readonly AuxRecord[];
   readonly compresses: boolean;
   readonly checksums: boolean;
   /** Whether to keep how long ago, or how often, each key was used. */
@@ -114,6 +116,7 @@ export class SnapshotWriter extends RecordWriter {
       out.text(name);
       out.text(String(value));
     }
+    for (const record of options.auxRecords ?? []) writeAuxRecord(out, record);
     writeLibraries(out, options.libraries);
     for (const { id, table } of keyspace.databases) {
       if (table.size === 0) continue;
@@ -159,7 +162,11 @@ export class SnapshotWriter extends RecordWriter {
 }
 
 export function startSurvey(keyspace: Keyspace, options: SnapshotOptions): Survey<SnapshotWriter> {
-  return new Survey(options.audiences.map((audience) => new SnapshotWriter(keyspace, options, audience)));
+  const survey = new Survey(
+    options.audiences.map((audience) => new SnapshotWriter(keyspace, options, audience)),
+  );
+  for (const record of options.auxRecords ?? []) survey.noteAuxRecord(record);
+  return survey;
 }
 
 function forEachEntry(

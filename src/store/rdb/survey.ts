@@ -4,8 +4,9 @@
 
 import type { Entry } from '../entries/entry';
 import { type KeyTable, tableOf } from '../key-table';
-import type { Forms } from './codec';
+import { type Forms, moduleForm } from './codec';
 import { Opcode } from './format';
+import type { AuxRecord } from './module-extras';
 import { formFor, formsOf, UnreadableError } from './values';
 import { type Audience, Format } from './versions';
 
@@ -40,7 +41,11 @@ export class Survey<Candidate extends Draft> {
     this.require(entry, formsOf(tableOf(entry).types.of(entry), entry));
   }
 
-  private require(entry: Entry, forms: Forms): void {
+  noteAuxRecord({ module, type, holds }: AuxRecord): void {
+    this.require(undefined, moduleForm(module, type, holds));
+  }
+
+  private require(entry: Entry | undefined, forms: Forms): void {
     if (forms[0].format === Format.Common || this.failure) return;
     this.drafts = this.drafts.filter((draft) => {
       const form = formFor(draft.audience, forms);

@@ -41,12 +41,13 @@ function describeReader({ format, module }: Form): string {
 
 /** A value has no form that its audience reads. The message is a phrase that says which, and what it takes. */
 export class UnreadableError extends Error {
-  readonly key: Slice;
+  /** Undefined for what a module keeps besides keys. */
+  readonly key: Slice | undefined;
 
-  constructor(entry: Entry, forms: Forms) {
+  constructor(entry: Entry | undefined, forms: Forms) {
     const needs = forms.map(describeReader).join(' or ');
-    super(`${describeKey(entry.key)} is ${forms[0].holds}, which needs ${needs}`);
-    this.key = entry.key.copy();
+    super(`${entry ? `${describeKey(entry.key)} is` : 'there is'} ${forms[0].holds}, which needs ${needs}`);
+    this.key = entry?.key.copy();
   }
 }
 

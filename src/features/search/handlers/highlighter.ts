@@ -3,7 +3,7 @@ import type { SearchIndex } from '../indexing/search-index';
 import type { Source } from '../indexing/source';
 import type { Matches } from '../plans/matches';
 import { classicIdf } from '../plans/scorers';
-import { type Field, isInMask, NOT_TEXT } from '../schema/definition';
+import { type Field, NOT_TEXT } from '../schema/definition';
 import { headOf, highlight, type Mark, NO_TAGS, summarize } from '../text/highlights';
 import type { Treatment } from './search-request';
 
@@ -33,7 +33,7 @@ export class Highlighter {
     text.tokenizer.split(Slice.of(value), language, (word, start, end) => {
       const terms = text.termsOf(word, field, language);
       if (terms.length > 0) position++;
-      const term = terms.find((id) => isInMask(field.textId, sought.get(id) ?? 0n));
+      const term = terms.find((id) => sought.has(id));
       if (term !== undefined)
         marks.push({ start, end, position, term, worth: classicIdf(text.terms.countOf(term), documents) });
     });

@@ -59,7 +59,8 @@ const LAST_OPTIONS: OptionTable<Field> = {
 };
 
 /** The fields that the rest of the words would add to the definition. */
-export function readFields(words: Words, { fields: present, textFields, isJson }: Definition): Field[] {
+export function readFields(words: Words, definition: Definition): Field[] {
+  const { fields: present, textFields } = definition;
   if (words.isAtEnd) throw new ReplyError('Fields arguments are missing');
   const names = new Set(present.map(({ name }) => name));
   const fields: Field[] = [];
@@ -69,7 +70,7 @@ export function readFields(words: Words, { fields: present, textFields, isJson }
     const name = words.take('AS') ? words.text(new ReplyError('AS requires an argument')) : path;
     if (names.has(name)) throw new ReplyError(`Duplicate field in schema - ${name}`);
     names.add(name);
-    const field = readField(words, name, path, isJson);
+    const field = readField(words, name, path, definition);
     if (field.type === FieldType.Text && field.isIndexed) field.textId = textCount++;
     if (textCount > MAX_TEXT_FIELDS)
       throw new ReplyError(`Schema is limited to ${MAX_TEXT_FIELDS} TEXT fields`);
@@ -78,7 +79,7 @@ export function readFields(words: Words, { fields: present, textFields, isJson }
   return fields;
 }
 
-function readField(words: Words, name: string, path: string, isJson: boolean): Field {
+function readField(words: Words, name: string, path: string, { isJson, name: indexName }: Definition): Field {
   if (words.isAtEnd) throw new ReplyError(`Field \`${name}\` does not have a type`);
   const type = Object.values(FieldType).find((it) => words.take(it));
   if (!type) throw new ReplyError(`Invalid field type for field \`${name}\``);
@@ -89,12 +90,12 @@ function readField(words: Words, name: string, path: string, isJson: boolean): F
   while (type !== FieldType.Vector && words.dispatch(LAST_OPTIONS, field));
   if (!field.isIndexed && field.indexesMissing)
     throw new ReplyError(`'Field cannot be defined with both \`NOINDEX\` and \`INDEXMISSING\` \`${name}\` '`);
-  if (isJson) adaptToJson(field);
+  if (isJson) adaptToJson(field, indexName);
   return field;
 }
 
 /** Redis takes a malformed path for most fields, and then finds nothing at it. */
-function adaptToJson(field: Field): void {
+function adaptToJson(field: Field, indexName: string): void {
   field.isUnnormalized ||= field.isSortable;
   if (!field.vector && (field.type !== FieldType.Text || field.name === field.path)) return;
   try {
@@ -102,6 +103,8 @@ function adaptToJson(field: Field): void {
     if (field.vector) field.vector.isMultiple = !isSingleValued;
   } catch (error) {
     if (!(error instanceof ReplyError)) throw error;
-    throw new ReplyError(`Invalid JSONPath '${field.path}' in attribute '${field.name}'`);
+    throw new ReplyError(
+      `Invalid JSONPath '${field.path}' in attribute '${field.name}' in index '${indexName}'`,
+    );
   }
 }
