@@ -30,7 +30,7 @@ const commonJs = {
     cleanDir: true,
     chunkFileNames: '[name].js',
     // One chunk, since calls between chunks are slower. index.js stays tiny: `import` scans it for exports.
-    codeSplitting: { groups: [{ name: 'server', test: /embedded-server\.ts$/ }] },
+    codeSplitting: { groups: [{ name: 'server', test: /embedded-server\.ts$|embed.cluster.index\.ts$/ }] },
   },
 };
 

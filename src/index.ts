@@ -15,6 +15,8 @@ export type {
   ServerClock,
   Snapshot,
 } from './embed/api';
+export { startCluster } from './embed/cluster';
+export type { ClusterOptions, MayflyCluster, MayflyNode, SlotMove, SlotOrKey } from './embed/cluster/api';
 export { startServer } from './embed/embedded-server';
 export type { ServerOptions, Settings } from './embed/options';
 export type { PresetOptions } from './presets/options';

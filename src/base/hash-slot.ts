@@ -25,7 +25,7 @@ const checksums = once(() => {
   return table;
 });
 
-function slotOfBytes(block: Block, start: number, end: number): number {
+export function crc16(block: Block, start: number, end: number): number {
   const table = checksums();
   let crc = 0;
   let at = start;
@@ -38,7 +38,7 @@ function slotOfBytes(block: Block, start: number, end: number): number {
       table[word & 0xff];
   }
   for (; at < end; at++) crc = ((crc << 8) & 0xffff) ^ table[(crc >>> 8) ^ block.getUint8(at)];
-  return crc & (SLOT_COUNT - 1);
+  return crc;
 }
 
 /** `end` if the byte is not there. */
@@ -58,7 +58,7 @@ export function slotAt(block: Block, start: number, end: number): number {
   const tagStart = find(OPEN_BRACE, block, start, end) + 1;
   const tagEnd = tagStart < end ? find(CLOSE_BRACE, block, tagStart, end) : end;
   const isTagged = tagEnd < end && tagEnd > tagStart;
-  return slotOfBytes(block, isTagged ? tagStart : start, isTagged ? tagEnd : end);
+  return crc16(block, isTagged ? tagStart : start, isTagged ? tagEnd : end) & (SLOT_COUNT - 1);
 }
 
 export function slotOf({ block, start, length }: Slice): number {

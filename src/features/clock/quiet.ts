@@ -5,6 +5,7 @@
 
 import { sleep } from '../../base/time/real-time';
 import type { Host, Offers } from './host';
+import { Party } from './party';
 
 /** A reply takes two rounds to bring the next request. The rest are for clients that put their writes off. */
 const QUIET_ROUNDS = 5;
@@ -14,13 +15,16 @@ const PATIENCE = 2000;
 const THREAD_WORK = /^(GetAddrInfoReq|FSReq)|CloseReq/;
 
 export class Quiet {
+  party: Party = new Party();
   /** Halved each time that it runs out, so that an endless chatter costs a move twice this at most. */
   private patience = PATIENCE;
 
   constructor(
     private readonly engine: Host,
     private readonly offers: Offers,
-  ) {}
+  ) {
+    this.party.engines.add(engine);
+  }
 
   /**
    * Resolves once nothing has been sent or received for some rounds. A `quietMs` lies between two such spells: in the
@@ -44,7 +48,7 @@ export class Quiet {
   /** `mayGoOn` is asked after each round that was not quiet. Returns false if it says no. */
   private async awaitSpell(mayGoOn: () => boolean): Promise<boolean> {
     for (let quietRounds = 0; quietRounds < QUIET_ROUNDS; ) {
-      this.engine.outbox.flushAll();
+      for (const { outbox } of this.party.engines) outbox.flushAll();
       const [before, isWorking] = [this.traffic, this.isWorking];
       await this.offers.network.nextPoll();
       if (!isWorking && before === this.traffic) quietRounds++;
@@ -56,15 +60,17 @@ export class Quiet {
 
   /** Changes whenever bytes move. */
   private get traffic(): string {
-    const { stats, clients } = this.engine;
-    let unsentBytes = 0;
-    for (const client of clients.values()) unsentBytes += client.unsentBytes;
-    return `${stats.connections + stats.reads + stats.writes} ${unsentBytes}`;
+    let [events, unsentBytes] = [0, 0];
+    for (const { stats, clients } of this.party.engines) {
+      events += stats.connections + stats.reads + stats.writes;
+      for (const client of clients.values()) unsentBytes += client.unsentBytes;
+    }
+    return `${events} ${unsentBytes}`;
   }
 
   private get isWorking(): boolean {
     return (
-      this.engine.suspension.client !== undefined ||
+      [...this.party.engines].some(({ suspension }) => suspension.client !== undefined) ||
       process.getActiveResourcesInfo().some((name) => THREAD_WORK.test(name))
     );
   }

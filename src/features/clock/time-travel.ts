@@ -4,6 +4,7 @@ import { FakeTimeline } from '../../base/time/fake-timers';
 import { ManualClock } from '../../base/time/manual-clock';
 import { runSlice } from '../../base/time/slices';
 import type { Host } from './host';
+import type { Party } from './party';
 import type { Quiet } from './quiet';
 
 /** The last moment that a `Date` can hold. */
@@ -16,13 +17,19 @@ const SLICE_MS = 5;
  * time that it ended at. `quietMs` is for `Quiet.wait`, at each stop.
  */
 export class TimeTravel {
-  private lastMove: Promise<unknown> = Promise.resolve();
-  private isStopped = false;
+  private isAlone = true;
 
   constructor(
     readonly engine: Host,
     readonly quiet: Quiet,
   ) {}
+
+  /** For a server that shares its clock with others. The party goes on when this server stops. */
+  join(party: Party): void {
+    party.engines.add(this.engine);
+    this.quiet.party = party;
+    this.isAlone = false;
+  }
 
   advance(durationMs: number, quietMs?: number): Promise<number> {
     return this.move((now) => now + durationMs, quietMs);
@@ -35,48 +42,55 @@ export class TimeTravel {
   /** To the next deadline of a key, a field or a blocked client. With none, the clock stays. */
   next(quietMs?: number): Promise<number> {
     return this.move((now) => {
-      const { keyspace, blocking } = this.engine;
-      let deadline = keyspace.nextDeadline;
-      for (const { until } of blocking.waits) deadline = Math.min(deadline, until);
+      let deadline = Infinity;
+      for (const { keyspace, blocking } of this.quiet.party.engines) {
+        // A replica that is cut off from its primary keeps what is due.
+        if (this.isAlone || keyspace.nextDeadline > now) deadline = Math.min(deadline, keyspace.nextDeadline);
+        for (const { until } of blocking.waits) deadline = Math.min(deadline, until);
+      }
       return deadline > MAX_TIME_MS ? now : Math.max(now, deadline);
     }, quietMs);
   }
 
   stop(): void {
-    this.isStopped = true;
+    const { party } = this.quiet;
+    party.engines.delete(this.engine);
+    party.isOver ||= this.isAlone;
   }
 
   private move(destination: (now: number) => number, quietMs?: number): Promise<number> {
-    const move = this.lastMove.then(() => this.travel(destination, quietMs));
-    this.lastMove = move.catch(() => {});
+    const { party } = this.quiet;
+    const move = party.lastMove.then(() => this.travel(destination, quietMs));
+    party.lastMove = move.catch(() => {});
     return move;
   }
 
   private async travel(destination: (now: number) => number, quietMs?: number): Promise<number> {
-    const { clock, blocking } = this.engine;
+    const { clock } = this.engine;
+    const { party } = this.quiet;
     const timeline = this.openTimeline();
     await this.quiet.wait(quietMs);
     const [startMs, timeMs] = [clock.now(), destination(clock.now())];
     if (timeMs > MAX_TIME_MS) throw new RangeError('The clock cannot go past the last valid date');
     if (timeMs < startMs) {
       timeline.goBack(timeMs);
-      blocking.rewind(startMs - timeMs);
+      for (const { blocking } of party.engines) blocking.rewind(startMs - timeMs);
     }
-    while (!this.isStopped && this.goToNextStop(timeline, timeMs)) await this.quiet.wait(quietMs);
+    while (!party.isOver && this.goToNextStop(timeline, timeMs)) await this.quiet.wait(quietMs);
     return clock.now();
   }
 
   /** Goes on until something happens that a client may act on. Returns false at the end, if nothing did. */
   private goToNextStop(timeline: Timeline, timeMs: number): boolean {
-    const { engine } = this;
     if (timeline instanceof FakeTimeline) return timeline.stepToward(timeMs);
+    const engines = [...this.quiet.party.engines];
     let hasStepped = false;
     const stepUnheard = (): boolean => {
       if (!timeline.stepToward(timeMs)) return false;
       hasStepped = true;
-      return !engine.outbox.hasWaiting;
+      return !engines.some(({ outbox }) => outbox.hasWaiting);
     };
-    runSlice(engine.clock, stepUnheard, SLICE_MS);
+    runSlice(this.engine.clock, stepUnheard, SLICE_MS);
     return hasStepped;
   }
 

@@ -9,7 +9,7 @@ export interface ReplicationOffer {
 }
 
 /** For what decides the server's role, in place of REPLICAOF. */
-export interface RoleOffer {
+export interface RoleOffer extends ReplicationOffer {
   /** How many bytes the stream of writes has had. */
   readonly offset: number;
   /** Whether the link to the primary is up. */
@@ -23,6 +23,8 @@ export interface RoleOffer {
   /** With an empty host, it is a replica that connects to nothing yet. */
   follow(address: Address): void;
   promote(): void;
+  /** Has a replica that has lost its link try again without waiting. */
+  reconnectNow(): void;
   /** Keeps pings and requests for reports out of the stream, so that its offset stands still while writes are paused. */
   holdStream(isOn: boolean): void;
 }

@@ -6,7 +6,7 @@ import type { Fields } from '../../engine/modules/declaration';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import { ExpiryHold } from '../../store/expiry/expiry';
 import type { Address } from '../offers/network';
-import type { ReplicationOffer, RoleOffer } from '../offers/replication';
+import type { RoleOffer } from '../offers/replication';
 import { DurabilityWaits } from './durability-waits';
 import { Failover } from './failover';
 import { History } from './history';
@@ -37,7 +37,7 @@ const DEMOTED = new ReplyError(
 );
 
 /** The server's role, and what follows from it. A server that never replicates has no timer, guard or backlog. */
-export class Replication implements ReplicationOffer, RoleOffer {
+export class Replication implements RoleOffer {
   readonly history: History;
   readonly replicas: Replicas;
   readonly waits: ReplicaWaits;
@@ -143,6 +143,10 @@ export class Replication implements ReplicationOffer, RoleOffer {
   requestReports(): void {
     // A replica may add nothing to the stream that it passes on.
     if (!this.isReplica) this.waits.requestReports();
+  }
+
+  reconnectNow(): void {
+    if (this.upstream?.state === 'connect') this.upstream.connect();
   }
 
   holdStream(isOn: boolean): void {

@@ -96,7 +96,7 @@ export class Upstream {
     this.state = 'connect';
   }
 
-  private connect(): void {
+  connect(): void {
     this.timer?.cancel();
     if (this.address.host === '') return;
     this.record.attempted();

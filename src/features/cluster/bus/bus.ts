@@ -30,13 +30,13 @@ export class Bus implements Station {
   readonly membership: Membership;
   readonly failures: Failures;
   readonly ownership: Ownership;
+  readonly election: Election;
   readonly manualFailover: ManualFailover;
   /** For DEBUG: packets of this type are not heard. */
   droppedType = -1;
   private readonly messenger: Messenger;
   private readonly heartbeats: Heartbeats;
   private readonly voting: Voting;
-  private readonly election: Election;
   private readonly replicaMigration: ReplicaMigration;
   private readonly health: Health;
   private port = 0;

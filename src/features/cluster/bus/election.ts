@@ -44,6 +44,10 @@ export class Election {
     private readonly messenger: Messenger,
   ) {}
 
+  get isCampaigning(): boolean {
+    return this.campaign !== undefined;
+  }
+
   /** Stands for election if the primary has failed. */
   tick(): void {
     const { topology, config, medium } = this.context;

@@ -78,5 +78,6 @@ export const commands: Record<string, Declared<Control | undefined>> = Object.fr
 
 export const debug: Record<string, Handler<Control | undefined>> = {
   CLUSTERLINK: taking(3, 3, handlerOf('killLink')),
+  INTERNAL_SECRET: taking(0, 0, handlerOf('checksumSecret')),
   'DROP-CLUSTER-PACKET-FILTER': taking(1, 1, handlerOf('dropPackets')),
 };

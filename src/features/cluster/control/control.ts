@@ -82,7 +82,7 @@ export class Control {
   private load(): void {
     const { engine, topology } = this;
     if (!this.member.isSingleNode) this.bus.keeper.load();
-    else for (let slot = 0; slot < SLOT_COUNT; slot++) topology.assign(slot, topology.myself);
+    else topology.place(0, SLOT_COUNT - 1, topology.myself);
     // A replica keeps what came due while it was down.
     engine.keyspace.expiry.hold(ExpiryHold.Replica, topology.myself.isReplica);
     topology.commit();

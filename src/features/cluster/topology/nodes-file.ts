@@ -186,6 +186,18 @@ function findMine(lines: readonly NodeLine[]): NodeLine {
   return own[0];
 }
 
+function placeSlots(topology: Topology, lines: readonly NodeLine[]): void {
+  const claims = lines.flatMap(({ id, primaryId, ranges }) =>
+    primaryId ? [] : ranges.map((range) => ({ id, range })),
+  );
+  claims.sort((a, b) => a.range[0] - b.range[0]);
+  for (const [index, { id, range }] of claims.entries()) {
+    if (index > 0 && range[0] <= claims[index - 1].range[1])
+      throw new NodesFileError(`slot ${range[0]} is listed twice`);
+    topology.place(...range, topology.nodes.get(id));
+  }
+}
+
 function install(topology: Topology, lines: readonly NodeLine[], random: Random): void {
   topology.rename(topology.myself, findMine(lines).id);
   const nodeOf = (id: string, shardId?: string): ClusterNode =>
@@ -199,14 +211,12 @@ function install(topology: Topology, lines: readonly NodeLine[], random: Random)
     topology.relocate(node, address);
     topology.seeEpoch(configEpoch);
   }
-  for (const { id, primaryId, ranges, marks } of lines) {
+  placeSlots(topology, lines);
+  for (const { id, primaryId, marks } of lines) {
     const node = nodeOf(id);
     if (primaryId) {
       if (primaryId !== id) topology.makeReplica(node, nodeOf(primaryId));
       continue;
-    }
-    for (const [first, last] of ranges) {
-      for (let slot = first; slot <= last; slot++) if (!topology.owners[slot]) topology.assign(slot, node);
     }
     for (const { slot, isMigrating, otherId } of node === topology.myself ? marks : []) {
       (isMigrating ? topology.migratingTo : topology.importingFrom).set(slot, nodeOf(otherId));

@@ -22,6 +22,14 @@ export class SlotSet {
     this.bytes[slot >> 3] |= 1 << (slot & 7);
   }
 
+  addRange(first: number, last: number): void {
+    // The slots of the bytes that it fills.
+    const [from, to] = [Math.min((first + 7) & ~7, last + 1), (last + 1) & ~7];
+    for (let slot = first; slot < from; slot++) this.add(slot);
+    if (from < to) this.bytes.fill(0xff, from >> 3, to >> 3);
+    for (let slot = Math.max(from, to); slot <= last; slot++) this.add(slot);
+  }
+
   delete(slot: number): void {
     this.bytes[slot >> 3] &= ~(1 << (slot & 7));
   }
@@ -32,6 +40,7 @@ export class SlotSet {
 
   without(other: SlotSet): SlotSet {
     const bytes = Buffer.from(this.bytes);
+    if (this.isEmpty || other.isEmpty) return new SlotSet(bytes);
     for (let i = 0; i < SLOT_SET_BYTES; i++) bytes[i] &= ~other.bytes[i];
     return new SlotSet(bytes);
   }
@@ -51,6 +60,7 @@ export class SlotSet {
 
   ranges(): SlotRange[] {
     const ranges: SlotRange[] = [];
+    if (this.isEmpty) return ranges;
     for (let first = this.find(true, 0); first < SLOT_COUNT; ) {
       const end = this.find(false, first);
       ranges.push([first, end - 1]);

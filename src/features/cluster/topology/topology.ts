@@ -31,7 +31,7 @@ class TopologyHooks {
    */
   readonly slotsLost = new Hook<[slots: readonly number[], isTaken: boolean]>();
   /** Whichever nodes had and have them. */
-  readonly ownersChanged = new Hook<[slots: readonly number[]]>();
+  readonly ownersChanged = new Hook<[slots: SlotSet]>();
   /** `isUp` has changed. */
   readonly stateChanged = new Hook();
   readonly nodeRemoved = new Hook<[node: ClusterNode]>();
@@ -200,18 +200,24 @@ export class Topology {
       former.slotCount--;
       former.ranges = undefined;
     }
+    this.place(slot, slot, owner);
+  }
+
+  /** Gives a node slots that no other has. */
+  place(first: number, last: number, owner: ClusterNode | undefined): void {
     if (owner) {
-      owner.slots.add(slot);
+      if (owner.slotCount === 0 && this.hasReplicas) owner.mark(NodeFlag.MigrateTo, true);
+      owner.slots.addRange(first, last);
+      owner.slotCount += last - first + 1;
       owner.ranges = undefined;
-      if (++owner.slotCount === 1 && this.hasReplicas) owner.mark(NodeFlag.MigrateTo, true);
     }
-    this.slotOwners[slot] = owner;
+    this.slotOwners.fill(owner, first, last + 1);
     this.moved ??= new SlotSet();
-    this.moved.add(slot);
+    this.moved.addRange(first, last);
     this.touch(Save.Now);
   }
 
-  /** The same, where another node's claim wins. */
+  /** As `assign`, where another node's claim wins. */
   yieldSlot(slot: number, claimant: ClusterNode): void {
     this.wereSlotsTaken ||= this.slotOwners[slot] === this.myself;
     this.assign(slot, claimant);
@@ -268,7 +274,7 @@ export class Topology {
     if (hasNewRole) hooks.roleChanged.emit();
     if (gained.length > 0) hooks.slotsGained.emit(gained);
     if (lost.length > 0) hooks.slotsLost.emit(lost, isTaken);
-    if (moved && hooks.ownersChanged.active) hooks.ownersChanged.emit(moved.list());
+    if (moved) hooks.ownersChanged.emit(moved);
     for (const node of this.removed.splice(0)) hooks.nodeRemoved.emit(node);
     if (hasNewState) hooks.stateChanged.emit();
   }

@@ -1,4 +1,6 @@
+import { Slice } from '../../../../base/bytes/slice';
 import { ReplyError } from '../../../../base/errors';
+import { crc16 } from '../../../../base/hash-slot';
 import type { Handler } from '../../../../engine/command';
 import { subcommandSyntaxError } from '../../../../engine/commands/registry';
 import { readNode } from '../arguments';
@@ -19,4 +21,10 @@ export const killLink: Handler<Control> = ({ reply }, args, { topology, bus: { l
 export const dropPackets: Handler<Control> = ({ reply }, args, { bus }) => {
   bus.droppedType = args.integer(2);
   reply.ok();
+};
+
+/** DEBUG INTERNAL_SECRET: enough to tell whether two nodes agree on it. */
+export const checksumSecret: Handler<Control> = ({ reply }, _args, { topology }) => {
+  const { block, length } = Slice.of(topology.secret);
+  reply.integer(crc16(block, 0, length));
 };
