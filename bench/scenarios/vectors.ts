@@ -86,7 +86,68 @@ async function compareSets(bench: Bench, workload: Workload): Promise<Table> {
   };
 }
 
-export const scenario: Scenario = async (bench) => [
-  await compareSets(bench, { size: bench.size(100_000), dimensions: 128 }),
-  await compareSets(bench, { size: bench.size(20_000), dimensions: 768 }),
-];
+/** Redis's search module is not packaged here, so a FLAT field of the same index gives the truth. */
+async function measureSearch(bench: Bench, workload: Workload): Promise<Table> {
+  const { stored, queries } = vectorsOf(workload);
+  const server = await bench.start('Mayfly');
+  const field = (kind: string) => [
+    'v',
+    'AS',
+    kind,
+    'VECTOR',
+    kind,
+    6,
+    'TYPE',
+    'FLOAT32',
+    'DIM',
+    workload.dimensions,
+    'DISTANCE_METRIC',
+    'COSINE',
+  ];
+  await server.call('FT.CREATE', 'index', 'SCHEMA', ...field('HNSW'), ...field('FLAT'));
+  const adding = await run(server, workload.size, (i) => ['HSET', `doc:${i}`, 'v', fp32(stored())[1]]);
+  const search = async (kind: string) => {
+    const query = [
+      'FT.SEARCH',
+      'index',
+      `*=>[KNN 10 @${kind} $v]`,
+      'NOCONTENT',
+      'DIALECT',
+      2,
+      'PARAMS',
+      2,
+      'v',
+    ];
+    const { replies, cost } = await run(server, QUERIES, (i) => [...query, fp32(queries[i])[1]]);
+    return { found: replies.map((reply) => reply.slice(1)), cost };
+  };
+  const exact = await search('FLAT');
+  // The first round only warms the code up.
+  await search('HNSW');
+  const approximate = await search('HNSW');
+  await server.stop();
+  return {
+    title: `FT.SEARCH KNN 10: server CPU for ${workload.size} FLOAT32 vectors of ${workload.dimensions} dimensions`,
+    columns: ['', 'Mayfly'],
+    rows: [
+      ['HSET into both fields, µs', adding.cost],
+      ['FLAT, µs', exact.cost],
+      ['HNSW, µs', approximate.cost],
+      ['Recall@10 with defaults, % (target: 95)', 100 * recallOf(approximate.found, exact.found)],
+    ],
+  };
+}
+
+/** `--only` chooses among these. */
+const PARTS: Readonly<Record<string, (bench: Bench) => Promise<Table>>> = {
+  128: (bench) => compareSets(bench, { size: bench.size(100_000), dimensions: 128 }),
+  768: (bench) => compareSets(bench, { size: bench.size(20_000), dimensions: 768 }),
+  search: (bench) => measureSearch(bench, { size: bench.size(100_000), dimensions: 128 }),
+};
+
+export const scenario: Scenario = async (bench) => {
+  const tables: Table[] = [];
+  for (const [name, measure] of Object.entries(PARTS))
+    if (bench.options.only.test(name)) tables.push(await measure(bench));
+  return tables;
+};
