@@ -12,7 +12,7 @@ import type { Ranking } from './node-heap';
 import { NO_NODE, type Nodes } from './nodes';
 import type { Searcher } from './searcher';
 
-export const MAX_LEVEL = 16;
+const MAX_LEVEL = 16;
 const UINT32_RANGE = 2 ** 32;
 /** An odd number with well-spread bits: 2^32 over the golden ratio. */
 const MIXER = 0x9e3779b1;
@@ -100,11 +100,11 @@ export class Graph {
     }
   }
 
-  /** Up to M of the nodes, nearest first, leaving out those that are nearer to a chosen one than to the centre. */
+  /** Up to M of the nodes, nearest first, leaving out those that are nearer to a chosen one than to the new node. */
   private spreadOut(near: Ranking): number[] {
     const { searcher } = this;
     const chosen: number[] = [];
-    const { distances } = near;
+    const distances = near.distances.slice();
     const left = near.nodes.slice();
     while (left.length > 0 && chosen.push(left[0]) < this.m) {
       searcher.aimAt(left[0]);

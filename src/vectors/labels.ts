@@ -27,21 +27,13 @@ export class Labels {
     words[at] = node;
     words[startOf(page) + PAGE_LABELS] += change;
     this.size += change;
-    if (words[startOf(page) + PAGE_LABELS] === 0) this.dropPage(number, page);
+    if (words[startOf(page) + PAGE_LABELS] > 0) return;
+    this.memory.free(page);
+    this.pages.delete(number);
   }
 
   visitSlots(visit: HandleVisitor): void {
     for (const [number, page] of this.pages) this.pages.set(number, visit(page));
-  }
-
-  /** Returns whether all is gone. */
-  dismantle(count: number): boolean {
-    let left = count;
-    for (const [number, page] of this.pages) {
-      if (left-- === 0) return false;
-      this.dropPage(number, page);
-    }
-    return true;
   }
 
   private addPage(number: number): Handle {
@@ -50,11 +42,6 @@ export class Labels {
     this.memory.words(page).fill(NO_NODE, startOf(page), countAt)[countAt] = 0;
     this.pages.set(number, page);
     return page;
-  }
-
-  private dropPage(number: number, page: Handle): void {
-    this.memory.free(page);
-    this.pages.delete(number);
   }
 }
 

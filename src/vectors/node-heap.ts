@@ -1,4 +1,5 @@
 const FIRST_CAPACITY = 256;
+const MAX_IDLE_CAPACITY = 65_536;
 
 /** Nodes with their distances, the nearest first. */
 export interface Ranking {
@@ -47,7 +48,6 @@ export class NodeHeap {
     else this.replaceTop(node, key);
   }
 
-  /** Empties the heap, and lets go of the room that one huge search took. */
   drain(): Ranking {
     const ranking: Ranking = { nodes: new Array(this.size), distances: new Array(this.size) };
     for (let i = this.size - 1; i >= 0; i--) {
@@ -58,9 +58,10 @@ export class NodeHeap {
     return ranking;
   }
 
+  /** It lets go of the room that one huge search took. */
   clear(): void {
     this.size = 0;
-    if (this.keys.length <= FIRST_CAPACITY * FIRST_CAPACITY) return;
+    if (this.keys.length <= MAX_IDLE_CAPACITY) return;
     this.keys = new Float64Array(FIRST_CAPACITY);
     this.nodes = new Int32Array(FIRST_CAPACITY);
   }

@@ -184,15 +184,6 @@ export class Nodes {
     return end < this.size ? end : 0;
   }
 
-  /** Frees the last nodes with no regard for links, and returns whether none is left. */
-  dismantle(count: number): boolean {
-    const kept = Math.max(0, this.size - count);
-    for (let node = kept; node < this.size; node++) this.memory.free(this.handleOf(node));
-    this.setSize(kept);
-    if (kept === 0) this.shrinkTable();
-    return kept === 0;
-  }
-
   private findLink(handle: Handle, to: number, layer: number): number {
     const words = this.memory.words(handle);
     const at = this.layerAt(handle, layer);

@@ -3,7 +3,6 @@
 import { Block } from '../base/bytes/block';
 import type { Slice } from '../base/bytes/slice';
 import type { Memory } from '../memory/memory';
-import type { Reclaimable } from '../memory/reclaimer';
 import { ELEMENTS, type ElementType } from './elements';
 import { Graph } from './graph';
 import { Labels } from './labels';
@@ -13,7 +12,6 @@ import { type HandleVisitor, NO_NODE, NODES_HEADER_BYTES, Nodes } from './nodes'
 import { MEASURES_PER_PLACE, type NodeFilter, Searcher, Workspace } from './searcher';
 import { BlobSpace, type Metric } from './spaces/blob-space';
 
-export const MAX_DIMENSIONS = 65_536;
 /** The narrowest beam that finds 95% of the nearest in most data. */
 const DEFAULT_BEAM = 64;
 const BEAM_GROWTH = 4;
@@ -26,7 +24,7 @@ const OWNER_BYTES = 8;
 export interface IndexShape {
   readonly type: ElementType;
   readonly metric: Metric;
-  /** From 1 to MAX_DIMENSIONS. */
+  /** From 1 to 65,536: the products of more bytes could overflow. */
   readonly dimensions: number;
   /** Without it, the index is FLAT. */
   readonly hnsw?: { readonly m: number; readonly efConstruction: number };
@@ -56,7 +54,7 @@ interface Search {
 }
 
 /** Labels are from 0 to 2^31 - 1. Every blob must have `blobBytes`. */
-export class VectorIndex implements Reclaimable {
+export class VectorIndex {
   readonly blobBytes: number;
   private readonly space: BlobSpace;
   private readonly nodes: Nodes;
@@ -145,14 +143,10 @@ export class VectorIndex implements Reclaimable {
     }
   }
 
-  /** For compaction: as `Nodes.visitSlots`. */
+  /** For compaction and for freeing: as `Nodes.visitSlots`. */
   visitSlots(cursor: number, visit: HandleVisitor): number {
     if (cursor === 0) this.labels.visitSlots(visit);
     return this.nodes.visitSlots(cursor, visit);
-  }
-
-  dismantle(count: number): boolean {
-    return this.nodes.dismantle(count) && this.labels.dismantle(count);
   }
 
   private prepare(blob: Slice, { among, accepts, ef = DEFAULT_BEAM, isExact }: Scope): Search {

@@ -83,7 +83,7 @@ test.each([
   expect(blobOf(type, values).view().toString('hex')).toBe(hex);
 });
 
-describe.each(['L2', 'COSINE'])('under churn, %s', (metric) => {
+describe.each(['L2', 'IP'])('under churn, %s', (metric) => {
   test('recall holds, the graph stays whole, and all memory comes back', () => {
     const size = 1500;
     const { memory, index, next } = filled(size, { metric });
@@ -154,6 +154,11 @@ test.each([undefined, { m: 4, efConstruction: 20 }])('a label counts once, by it
   const expected = [...model].map(([label, distance]) => ({ label, distance }));
   expected.sort((a, b) => a.distance - b.distance || a.label - b.label);
   expect(index.nearest(floats([0]), 12)).toEqual(expected.slice(0, 12));
-  while (!index.dismantle(7));
-  expect(memory.usedBytes).toBe(0);
+  let visitedBytes = 0;
+  const count = (handle) => {
+    visitedBytes += memory.capacity(handle);
+    return handle;
+  };
+  for (let cursor = index.visitSlots(0, count); cursor !== 0; ) cursor = index.visitSlots(cursor, count);
+  expect(visitedBytes).toBe(memory.usedBytes);
 });

@@ -37,6 +37,7 @@ export function elementBytes(quantization: Quantization, dimensions: number): nu
   return quantization === Quantization.Q8 ? dimensions : 4 * dimensions;
 }
 
+/** The same as `bytes` of such a space. */
 export function storedBytes(quantization: Quantization, dimensions: number): number {
   return ELEMENTS_AT + padded(elementBytes(quantization, dimensions));
 }
