@@ -56,6 +56,7 @@ import { lists } from './types/list';
 import { sets } from './types/set';
 import { streams } from './types/stream';
 import { strings } from './types/string';
+import { timeSeries } from './types/time-series';
 import { vectorSets } from './types/vector-set';
 import { sortedSets } from './types/zset';
 
@@ -88,6 +89,7 @@ export const MODULES = [
   network.using({ acl, monitoring }),
   cluster,
   routing.using({ cluster, transactions }),
+  timeSeries.using({ acl, cluster }),
   persistence.using({ transactions }),
   backup.using({ persistence }),
   memory.using({ persistence, monitoring, pubsub }),

@@ -280,7 +280,12 @@ export class Database {
   }
 
   private add(entry: Entry, isNewKey = true): void {
-    this.table.insert(entry);
+    try {
+      this.table.insert(entry);
+    } catch (error) {
+      this.table.remove(entry);
+      throw error;
+    }
     if (isNewKey) this.publish(entry.key, Event.New);
   }
 }

@@ -118,9 +118,8 @@ export class KeyTable implements EntryOwner, Reclaimable {
 
   /** The key must not be in the table. */
   insert(entry: Entry): void {
-    if (this.types.hasRosters) this.enrol(entry);
     this.index.insert(this.storage.hasher.of(entry.key), entry.handle);
-    if (this.listing) this.list(entry, this.listing);
+    if (this.listing || this.types.hasRosters) this.enrol(entry);
     entry.indexed = true;
   }
 
@@ -293,15 +292,16 @@ export class KeyTable implements EntryOwner, Reclaimable {
     this.free(old);
   }
 
+  /** If memory runs out, the entry leaves the index again. */
   private enrol(entry: Entry): void {
-    this.rosters ??= new Rosters(this.storage, this.types);
-    this.rosters.add(entry);
-  }
-
-  private list(entry: Entry, listing: Roster): void {
+    let isListed = false;
     try {
-      listing.add(entry);
+      this.listing?.add(entry);
+      isListed = true;
+      if (this.types.hasRosters) this.rosters ??= new Rosters(this.storage, this.types);
+      this.rosters?.add(entry);
     } catch (error) {
+      if (isListed) this.listing?.remove(entry);
       this.index.remove(this.storage.hasher.of(entry.key), entry.handle);
       throw error;
     }
