@@ -18,3 +18,5 @@ export const replayedAliasAdd = replayed('_ALIASADDIFNX', 'FT.ALIASADD');
 export const replayedAliasDel = replayed('_ALIASDELIFX', 'FT.ALIASDEL');
 export const replayedAliasUpdate = replayed('ALIASUPDATE', 'FT.ALIASUPDATE');
 export const replayedSynUpdate = replayed('SYNUPDATE', 'FT.SYNUPDATE');
+export const replayedDictAdd = replayed('DICTADD', 'FT.DICTADD');
+export const replayedDictDel = replayed('DICTDEL', 'FT.DICTDEL');

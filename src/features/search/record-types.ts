@@ -2,5 +2,7 @@ import type { ModuleType } from '../../store/rdb/module-records';
 
 export const MODULE_NAME = 'search';
 
-/** The version is the one that is written. */
+/** The versions are the ones that are written. */
 export const INDEX_TYPE: ModuleType = { name: 'ft_index0', version: 24 };
+export const DICTIONARY_TYPE: ModuleType = { name: 'scdtype00', version: 1 };
+export const SUGGESTIONS_TYPE: ModuleType = { name: 'trietype0', version: 1 };

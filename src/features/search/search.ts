@@ -1,5 +1,4 @@
 import { ReplyError } from '../../base/errors';
-import { Hook } from '../../base/hook';
 import type { Timer } from '../../base/time/clock';
 import type { Client } from '../../engine/client';
 import type { RestorePolicy } from '../../engine/modules/declaration';
@@ -8,12 +7,15 @@ import type { Database } from '../../store/database';
 import type { KeyTable } from '../../store/key-table';
 import type { Dataset } from '../../store/rdb/loader';
 import type { AuxRecord } from '../../store/rdb/module-extras';
+import { Cursors } from './aggregate/cursors';
+import { Dictionaries } from './dictionaries/dictionaries';
+import { dictionariesRecord, readDictionariesRecord } from './dictionaries/record';
 import type { Host, Offers, SearchConfig } from './host';
 import { Follower } from './indexing/follower';
 import { Scans } from './indexing/scans';
 import { INDEXED_DATABASE, SearchIndex } from './indexing/search-index';
 import { Budget } from './query/budget';
-import { INDEX_TYPE } from './record-types';
+import { DICTIONARY_TYPE, INDEX_TYPE } from './record-types';
 import type { Definition } from './schema/definition';
 import { readIndexRecord } from './schema/record-reader';
 import { indexRecord } from './schema/record-writer';
@@ -29,9 +31,8 @@ export class Search {
   readonly indexes = new Map<string, SearchIndex>();
   readonly aliases = new Map<string, SearchIndex>();
   readonly scans: Scans;
-  readonly dropped = new Hook<[index: SearchIndex]>();
-  /** The database has been flushed, or a snapshot has taken its place. */
-  readonly flushed = new Hook();
+  readonly cursors: Cursors;
+  readonly dictionaries: Dictionaries;
   /** Those of a snapshot whose keys are about to be installed. */
   private incoming: readonly Definition[] = [];
   private readonly follower: Follower;
@@ -44,6 +45,8 @@ export class Search {
     this.config = engine.config;
     this.follower = new Follower(engine);
     this.scans = new Scans(engine, this.follower);
+    this.cursors = new Cursors(engine);
+    this.dictionaries = new Dictionaries(engine.keyspace.storage);
     engine.keyspace.hooks.replaced.add(this.replaced);
     engine.keyspace.hooks.compacting.add((add) => add(this.compaction()));
   }
@@ -117,7 +120,11 @@ export class Search {
 
   auxRecords(): AuxRecord[] {
     const definitions = [...this.indexes.values()].map(({ definition }) => definition);
-    return definitions.length > 0 ? [indexRecord(definitions)] : [];
+    const wordlists = this.dictionaries.copy();
+    return [
+      ...(definitions.length > 0 ? [indexRecord(definitions)] : []),
+      ...(wordlists.size > 0 ? [dictionariesRecord(wordlists)] : []),
+    ];
   }
 
   /** Throws an `RdbError`. What it returns readies the snapshot's indexes for when its keys are installed. */
@@ -127,13 +134,20 @@ export class Search {
     const kept = [...this.indexes.values()]
       .map(({ definition }) => definition)
       .filter(({ name }) => policy !== 'flush' && !loaded.some((it) => it.name === name));
+    const words = auxRecords.get(DICTIONARY_TYPE.name);
+    const wordlists = new Map([
+      ...(policy === 'flush' ? [] : this.dictionaries.copy()),
+      ...(words ? readDictionariesRecord(words) : []),
+    ]);
     return () => {
       this.incoming = [...kept, ...loaded];
+      this.dictionaries.incoming = wordlists;
     };
   }
 
   stop(): void {
     this.scans.stop();
+    this.cursors.closeAll();
     for (const timer of this.lapses.values()) timer.cancel();
   }
 
@@ -180,7 +194,7 @@ export class Search {
     this.lapses.delete(index);
     this.scans.cancel(index);
     this.follower.delete(index);
-    this.dropped.emit(index);
+    this.cursors.closeAll(index);
     index.discard();
   }
 
@@ -210,7 +224,7 @@ export class Search {
       for (const index of [...this.indexes.values()]) this.forget(index);
       for (const definition of this.incoming) this.add(definition);
       this.incoming = [];
-      this.flushed.emit();
+      this.dictionaries.flush();
     }
     this.scans.start([...this.indexes.values()], true);
   };

@@ -1,4 +1,4 @@
-import { integer, oneOf, type ValuesOf, yesNo } from '../../engine/settings/setting';
+import { bytes, integer, oneOf, type ValuesOf, yesNo } from '../../engine/settings/setting';
 
 export const MAX_DIALECT = 4;
 export const MAX_TANH_FACTOR = 10_000;
@@ -71,6 +71,18 @@ export const settings = {
     summary: 'The most that LIMIT may ask of FT.AGGREGATE.',
     default: MAX_RESULTS,
     max: MAX_RESULTS,
+  }),
+  'search-max-aggregate-groups': integer({
+    summary: 'How many groups a GROUPBY may make.',
+    default: 1_000_000,
+    min: 1,
+    max: 2 ** 26,
+  }),
+  'search-max-aggregate-memory': bytes({
+    summary:
+      'What one aggregation may hold. All of them together get no more than a quarter of the JavaScript heap.',
+    default: 1024 ** 3,
+    max: 1024 ** 3,
   }),
   'search-cursor-max-idle': integer({
     summary: 'The milliseconds that a cursor is kept unread.',

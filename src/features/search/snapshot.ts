@@ -1,11 +1,11 @@
 import type { SnapshotPart } from '../../engine/modules/declaration';
 import type { Lazy } from '../../engine/modules/lazy';
-import { INDEX_TYPE } from './record-types';
+import { DICTIONARY_TYPE, INDEX_TYPE } from './record-types';
 import type { Search } from './search';
 
-const AUX_TYPES = [INDEX_TYPE.name];
+const AUX_TYPES = [INDEX_TYPE.name, DICTIONARY_TYPE.name];
 
-/** A snapshot has the definitions of indexes. What they hold is made again from its keys. */
+/** A snapshot has the dictionaries, and the definitions of indexes. What those hold is made again from its keys. */
 export const snapshot: SnapshotPart<Lazy<Search>> = {
   auxTypes: AUX_TYPES,
   save: ({ loaded }) => ({ auxRecords: loaded?.auxRecords() }),

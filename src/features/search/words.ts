@@ -36,6 +36,16 @@ export class Words {
     return this.at >= this.end;
   }
 
+  /** Of the whole request. */
+  get bytes(): number {
+    return this.args.byteLength;
+  }
+
+  /** The next word, which stays the next. Empty at the end. */
+  peek(): string {
+    return this.isAtEnd ? '' : this.args.text(this.at);
+  }
+
   /** Steps over the next word if it is this upper-case one, in any letter case. */
   take(word: string): boolean {
     const isNext = !this.isAtEnd && this.args.is(this.at, word);
@@ -45,7 +55,7 @@ export class Words {
 
   /** Runs the table's entry for the next word, after stepping over it. Returns whether there was one. */
   dispatch<Target>(table: OptionTable<Target>, target: Target): boolean {
-    const word = this.isAtEnd ? '' : this.args.text(this.at).toUpperCase();
+    const word = this.peek().toUpperCase();
     if (!Object.hasOwn(table, word)) return false;
     this.at++;
     table[word](target, this, word);

@@ -17,6 +17,7 @@ const CLASS_NAME_LENGTH = 4;
 const CLASS_NAME_SHIFT = 8;
 const MAY_BE_IGNORED = 1;
 const BEFORE_KEYS = 1;
+const AFTER_KEYS = 2;
 
 /** What a module saves besides keys. */
 export interface AuxRecord {
@@ -25,14 +26,16 @@ export interface AuxRecord {
   readonly module: string;
   /** For errors, as in "search indexes". */
   readonly holds: string;
+  /** For a module that reads only a record that is marked so, wherever in the file it stands. */
+  readonly isAfterKeys?: boolean;
   write(out: ModuleWriter): void;
 }
 
-export function writeAuxRecord(out: RdbWriter, { type, write }: AuxRecord): void {
+export function writeAuxRecord(out: RdbWriter, { type, isAfterKeys, write }: AuxRecord): void {
   const values = new ModuleWriter(out);
   out.byte(Opcode.ModuleAux);
   writeModuleType(out, type);
-  values.unsigned(BEFORE_KEYS);
+  values.unsigned(isAfterKeys ? AFTER_KEYS : BEFORE_KEYS);
   write(values);
   values.end();
 }

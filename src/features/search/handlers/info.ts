@@ -188,10 +188,10 @@ export function info(client: Client, args: Args, search: Search): void {
     cleaning: 0,
     gc_stats: NO_COLLECTIONS,
     cursor_stats: {
-      global_idle: 0,
-      global_total: 0,
+      global_idle: search.cursors.size,
+      global_total: search.cursors.size,
       index_capacity: search.config.get('search-index-cursor-limit'),
-      index_total: 0,
+      index_total: search.cursors.countOf(index),
     },
     stopwords_list: definition.stopWords,
     dialect_stats: Object.fromEntries(dialects),

@@ -34,12 +34,21 @@ export class Profile {
   }
 
   /** `count` is how many results it has passed on. */
-  ended(type: string, count: number): void {
-    this.stages.push({ type, count, ms: this.lap() });
+  ended(type: string, count: number, ms: number = this.lap()): void {
+    this.stages.push({ type, count, ms });
+  }
+
+  /** The time since the last stage has been another query's. */
+  skip(): void {
+    this.lap();
   }
 
   describe(): Structure {
-    const shard = {
+    return { Shards: [this.describeShard()], Coordinator: {} };
+  }
+
+  describeShard(): Structure {
+    return {
       'Total profile time': this.time(this.clock.elapsedMs() - this.startedAt),
       'Parsing time': this.time(this.parsingMs),
       'Pipeline creation time': this.time(0),
@@ -51,7 +60,6 @@ export class Profile {
         Counter: count,
       })),
     };
-    return { Shards: [shard], Coordinator: {} };
   }
 
   private describePlan({ type, details, spentMs, foundCount, estimate, children }: Plan): Structure {

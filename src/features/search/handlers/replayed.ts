@@ -1,6 +1,7 @@
 import type { Handler } from '../../../engine/command';
 import { unknownCommand } from '../../../engine/commands/registry';
 import type { Args } from '../../../resp/args';
+import { dictadd, dictdel } from '../dictionaries/handlers';
 import type { Search } from '../search';
 import { aliasDel, aliasUpdate } from './aliases';
 import { alter, create, dropIndex, synUpdate } from './defining';
@@ -26,3 +27,5 @@ export const replayedAliasAdd = replaying(aliasUpdate);
 export const replayedAliasDel = replaying(aliasDel, ({ aliases }, args) => !aliases.has(args.text(1)));
 export const replayedAliasUpdate = replaying(aliasUpdate);
 export const replayedSynUpdate = replaying(synUpdate);
+export const replayedDictAdd = replaying(dictadd);
+export const replayedDictDel = replaying(dictdel);

@@ -1,6 +1,7 @@
 import { Status } from '../../../engine/shared/structured-reply';
 import type { ReplyWriter } from '../../../resp/writer';
 import { formatNumber, isInt64, JsonValue, type Value, ValueMap } from '../expressions/value';
+import type { Explanation } from '../plans/scoring';
 
 const LINE_BREAK = /[\r\n]/g;
 
@@ -33,6 +34,15 @@ export function writeValue(reply: ReplyWriter, value: Value, isExpanded: boolean
     reply.array(value.length);
     for (const item of value) writeValue(reply, item, isExpanded);
   }
+}
+
+export function writeExplanation(reply: ReplyWriter, explanation: Explanation): void {
+  if (typeof explanation === 'string') return writeStatus(reply, explanation);
+  const [line, parts] = explanation;
+  reply.array(2);
+  writeStatus(reply, line);
+  reply.array(parts.length);
+  for (const part of parts) writeExplanation(reply, part);
 }
 
 export interface Results {

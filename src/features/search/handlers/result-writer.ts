@@ -3,11 +3,10 @@ import { plain, type Value } from '../expressions/value';
 import { LISTING_DIALECT, type Source } from '../indexing/source';
 import { formatGeneral } from '../numbers';
 import type { Matches } from '../plans/matches';
-import type { Explanation } from '../plans/scoring';
 import type { Query } from '../query/query';
 import { Highlighter } from './highlighter';
 import { sortValueAt } from './ranking';
-import { writeStatus, writeValue } from './replies';
+import { writeExplanation, writeValue } from './replies';
 import type { SearchRequest } from './search-request';
 
 const SORT_KEY_DIGITS = 17;
@@ -70,17 +69,7 @@ export class ResultWriter {
     const { reply, matches } = this;
     if (this.request.explainsScores) reply.array(2);
     reply.double(matches.scoreAt(place));
-    if (this.request.explainsScores) this.writeExplanation(matches.explainAt(place) ?? '');
-  }
-
-  private writeExplanation(explanation: Explanation): void {
-    const { reply } = this;
-    if (typeof explanation === 'string') return writeStatus(reply, explanation);
-    const [line, parts] = explanation;
-    reply.array(2);
-    writeStatus(reply, line);
-    reply.array(parts.length);
-    for (const part of parts) this.writeExplanation(part);
+    if (this.request.explainsScores) writeExplanation(reply, matches.explainAt(place) ?? '');
   }
 
   private writePayload(source: Source): void {

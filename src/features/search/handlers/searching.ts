@@ -2,6 +2,8 @@ import { ReplyError } from '../../../base/errors';
 import type { Client } from '../../../engine/client';
 import { writeStructure } from '../../../engine/shared/structured-reply';
 import type { Args } from '../../../resp/args';
+import { runAggregate } from '../aggregate/handlers';
+import { runHybrid } from '../hybrid/handlers';
 import type { SearchIndex } from '../indexing/search-index';
 import { explain as explainQuery } from '../query/explanation';
 import { Query } from '../query/query';
@@ -55,7 +57,7 @@ const runSearch: Runner = ({ reply }, index, words, _search, profile) => {
 };
 
 /** By the word that FT.PROFILE takes. */
-const RUNNERS: Readonly<Record<string, Runner>> = { SEARCH: runSearch };
+const RUNNERS: Readonly<Record<string, Runner>> = { SEARCH: runSearch, AGGREGATE: runAggregate };
 
 export function search(client: Client, args: Args, state: Search): void {
   runSearch(client, state.open(client, args.text(1)), new Words(args, 2), state);
@@ -65,14 +67,14 @@ export function profile(client: Client, args: Args, state: Search): void {
   const { reply } = client;
   const index = state.open(client, args.text(1));
   const words = new Words(args, 2);
-  const kind = Object.keys(RUNNERS).find((word) => words.take(word));
+  const kind = [...Object.keys(RUNNERS), 'HYBRID'].find((word) => words.take(word));
   if (!kind) throw new ReplyError('No `SEARCH` or `AGGREGATE` provided');
-  const report = new Profile(
-    state.engine.clock,
-    state.config.get('search-_print-profile-clock'),
-    words.take('LIMITED'),
-  );
+  const isLimited = words.take('LIMITED');
+  const newProfile = (): Profile =>
+    new Profile(state.engine.clock, state.config.get('search-_print-profile-clock'), isLimited);
   if (!words.take('QUERY')) throw new ReplyError('The QUERY keyword is expected');
+  if (kind === 'HYBRID') return runHybrid(client, index, words, state, newProfile);
+  const report = newProfile();
   const isMap = reply.protocol === 3;
   if (isMap) {
     reply.map(2);

@@ -38,12 +38,12 @@ export class Query {
   /** Throws a `ReplyError` for a query that is not well formed. */
   constructor(
     readonly index: SearchIndex,
-    text: string,
+    query: string | QueryNode,
     readonly options: QueryOptions,
   ) {
     const { language = index.definition.language, expander, isVerbatim } = options;
     this.budget = new Budget(index.engine.clock, options.timeoutMs);
-    const root = this.withFilters(parseQuery(index, text, options));
+    const root = this.withFilters(typeof query === 'string' ? parseQuery(index, query, options) : query);
     this.check(root, false);
     this.root =
       isVerbatim || !expander ? root : new Expansion(index, language, expander, this.budget).of(root);

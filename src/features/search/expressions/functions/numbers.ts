@@ -15,7 +15,7 @@ function positionAt(longitude: PlainValue, latitude: PlainValue): Position {
   return { longitude: toNumber(longitude) ?? NaN, latitude: toNumber(latitude) ?? NaN };
 }
 
-/** A number is a geohash, which is how a sortable GEO field is kept. */
+/** A number is a geohash. */
 function positionOf(value: PlainValue): Position {
   if (typeof value === 'number') return decodeScore(value);
   if (typeof value !== 'string') return positionAt(null, null);
