@@ -135,6 +135,11 @@ listens() {
     ip netns exec "$outside" bash -c '</dev/tcp/192.0.2.1/6379' && echo yes || echo no
 }
 
+fresh && start cluster --shards 3 --cluster-announce-ip 192.0.2.1
+for _ in {1..100}; do [[ $(is_healthy) == yes ]] && break || sleep 0.1; done
+expect 'runs a cluster for another host' '*OK' "$(remote -c set a 1)"
+stop
+
 fresh && start redis-server '--requirepass secret' '--save 1 1 ' '--appendonly yes'
 expect 'Node, redis: logs that it is ready' 1 "$(logs 'Ready to accept connections')"
 expect 'Node, redis: imports data' '*OK' "$(echo 'SET a 1' | within bash -c 'redis-cli -a secret')"

@@ -12,7 +12,7 @@ case "${0##*/}" in
 esac
 
 case "$1" in
-  -* | *.conf) set -- mayflydb "$@" ;;
+  -* | *.conf | cluster) set -- mayflydb "$@" ;;
   # How the images that this one stands in for start their servers.
   valkey-server | redis-stack-server | /entrypoint.sh | /run.sh | /opt/bitnami/scripts/*/run.sh)
     shift

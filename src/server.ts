@@ -119,6 +119,9 @@ export const CATALOG: Catalog = new Catalog(MODULES);
 export type SettingValues = SettingValuesOf<typeof MODULES>;
 export type ServerConfig = Config<SettingValues>;
 
+/** With the mark that Redis's log gives a notice: Testcontainers for Go waits for that too. */
+export const READY_LINE = '* Ready to accept connections';
+
 export function createConfig(): ServerConfig {
   return new Config(CATALOG.settings);
 }
@@ -152,6 +155,10 @@ export class Server {
     this.engine.hooks.shutdown.add(() => this.engine.clock.soon(() => this.close()));
   }
 
+  get isClosed(): boolean {
+    return this.closing !== undefined;
+  }
+
   /** Rejects with a `StartupError` for what the operator can mend, and leaves nothing running. */
   async start(): Promise<void> {
     try {
@@ -160,8 +167,7 @@ export class Server {
       await this.close();
       throw error;
     }
-    // With the mark that Redis's log gives a notice: Testcontainers for Go waits for that too.
-    this.engine.log.info('* Ready to accept connections');
+    this.engine.log.info(READY_LINE);
   }
 
   close(): Promise<void> {

@@ -4,6 +4,7 @@ import { rmSync, writeFileSync } from 'node:fs';
 import type { Log } from '../base/log';
 import { describeSystemError } from '../engine/settings/lines';
 import { flagsAgainstSigusr1 } from '../platform/process/signals';
+import type { ServerConfig } from '../server';
 
 const MARKER = 'MAYFLY_IS_DAEMON';
 
@@ -36,7 +37,9 @@ export function reportToStarter(failure?: string): void {
 }
 
 /** As in Redis, a file that cannot be written is no reason to stop. */
-export function keepPidFile(path: string, log: Log): void {
+export function keepPidFile(config: ServerConfig, log: Log): void {
+  if (!config.get('pidfile')) return;
+  const path = config.locate(config.get('pidfile'));
   try {
     writeFileSync(path, `${process.pid}\n`);
     process.once('exit', () => rmSync(path, { force: true }));

@@ -7,6 +7,7 @@ import { fitV8ToOneCore } from './tuning';
 /** Each takes the words after its name, and returns the exit status. */
 const SUBCOMMANDS: Readonly<Record<string, (argv: string[]) => Promise<number>>> = {
   cli: async (argv) => (await import('./client')).runClient(argv),
+  cluster: async (argv) => (await import('./cluster')).runCluster(argv),
   run: async (argv) => (await import('./run')).runWithServer(argv),
   ttl: async (argv) => (await import('./ttl')).runTtlReport(argv),
 };

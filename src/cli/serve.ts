@@ -1,4 +1,5 @@
 import { StartupError } from '../base/errors';
+import type { Log } from '../base/log';
 import { MAYFLY_VERSION, REDIS_VERSION } from '../base/version';
 import { clockFor } from '../embed/clocks';
 import { limitFromProc, limitFromReport, reserveOpenFiles } from '../platform/process/open-files';
@@ -12,7 +13,7 @@ import { openLog } from './log';
 import { showServer } from './title';
 
 /** Set only in the container image. Elsewhere, REDIS_PASSWORD and its like are meant for clients. */
-const { MAYFLY_IMAGE_ROOT, MAYFLY_ADDRESS_FILE } = process.env;
+const { MAYFLY_IMAGE_ROOT } = process.env;
 
 /** Resolves once the server is ready. Rejects with a `StartupError` for what the operator can mend. */
 export async function serve(argv: readonly string[]): Promise<void> {
@@ -30,7 +31,7 @@ export async function serve(argv: readonly string[]): Promise<void> {
   if (failure) throw new StartupError(failure);
 }
 
-function readConfig(argv: readonly string[]): ServerConfig {
+export function readConfig(argv: readonly string[]): ServerConfig {
   const config = createConfig();
   config.update([['dir', process.cwd()]]);
   const loader = new ConfigLoader(config);
@@ -41,6 +42,14 @@ function readConfig(argv: readonly string[]): ServerConfig {
   return config;
 }
 
+/** A server that has the process to itself. */
+export function createServer(config: ServerConfig, log: Log): Server {
+  reserveOpenFiles({ config, log }, () => limitFromProc() ?? limitFromReport());
+  const server = new Server({ config, log, clock: clockFor(config) });
+  shutDownOnSignals(log, (signal) => server.shutdown.signal(signal));
+  return server;
+}
+
 async function run(config: ServerConfig): Promise<void> {
   const log = openLog(config);
   log.info(
@@ -48,14 +57,11 @@ async function run(config: ServerConfig): Promise<void> {
   );
   const ignored = config.assigned.filter((name) => config.table.of(name).isInert);
   if (ignored.length > 0) log.info(`These settings have no effect in Mayfly: ${ignored.join(', ')}`);
-  reserveOpenFiles({ config, log }, () => limitFromProc() ?? limitFromReport());
-
-  const server = new Server({ config, log, clock: clockFor(config) });
-  shutDownOnSignals(log, (signal) => server.shutdown.signal(signal));
+  const server = createServer(config, log);
   await server.start();
   const { endpoints } = server.network.listeners;
   if (endpoints.length === 0) throw new StartupError('There is nothing to listen on: set bind or unixsocket');
   log.info(`Listening on ${endpoints.join(', ')}`);
-  if (MAYFLY_ADDRESS_FILE) guideHealthCheck(MAYFLY_ADDRESS_FILE, config, log);
-  if (config.get('pidfile')) keepPidFile(config.locate(config.get('pidfile')), log);
+  guideHealthCheck(config, log);
+  keepPidFile(config, log);
 }

@@ -10,16 +10,22 @@ const DESCRIPTOR_PATH = /^\/(dev|proc\/self)\/fd\//;
 /** From Node 22.15 on, and not on Windows. */
 type Execve = (file: string, words: readonly string[], env: NodeJS.ProcessEnv) => never;
 
+/** For each of so many servers, if that leaves no core to spare and the user has not chosen. */
+export function flagsForSharingCores(servers: number): string[] {
+  const isChosen = [...process.execArgv, process.env.NODE_OPTIONS ?? ''].some((it) => it.includes(POOL_FLAG));
+  return availableParallelism() > servers || isChosen ? [] : [`${POOL_FLAG}=1`];
+}
+
 /**
  * On one core, V8's four compiler threads each take a turn before the server's comes again, and clients wait some
  * 20 ms. Their number is fixed when Node starts, so the process starts again in place, with one.
  */
 export function fitV8ToOneCore(): void {
   const { execPath, execArgv, argv, env } = process;
-  const isChosen = [...execArgv, env.NODE_OPTIONS ?? ''].some((flags) => flags.includes(POOL_FLAG));
+  const poolFlags = flagsForSharingCores(1);
   const needsDescriptors = process.connected || argv.some((word) => DESCRIPTOR_PATH.test(word));
-  if (availableParallelism() > 1 || isChosen || needsDescriptors || process.platform !== 'linux') return;
+  if (poolFlags.length === 0 || needsDescriptors || process.platform !== 'linux') return;
   const { execve } = process as { execve?: Execve };
-  const flags = [`${POOL_FLAG}=1`, ...flagsAgainstSigusr1(), ...execArgv];
+  const flags = [...poolFlags, ...flagsAgainstSigusr1(), ...execArgv];
   execve?.(execPath, [execPath, ...flags, ...argv.slice(1)], env);
 }

@@ -8,6 +8,7 @@ Examples:
   mayflydb --port 6380 --save ''           another port, and no snapshots
   mayflydb redis.conf --loglevel warning   a flag overrides the file
   mayflydb cli -p 6380 get greeting        send one command
+  mayflydb cluster --shards 4              a Redis Cluster, with a process for each shard
   mayflydb ttl dump.rdb                    report on the TTLs in a file, or in a server
   mayflydb run -- npm test                 run tests, with the server's address in REDIS_URL`;
 
@@ -24,6 +25,7 @@ const program: Command = new Command('mayflydb')
   .action(() => program.help());
 
 program.command('cli').description('talk to a server, as redis-cli does').helpOption(false);
+program.command('cluster').description('run a Redis Cluster on this machine').helpOption(false);
 program
   .command('ttl')
   .description('report what never expires, and when the rest falls due')

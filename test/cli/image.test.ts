@@ -52,6 +52,20 @@ async function expectPassword(server, password) {
 const settingOf = async (wire, name) => (await wire.call('CONFIG', 'GET', name))[1];
 
 describe.skipIf(!isLinux)('the image', () => {
+  test.skipIf(!hasRedis)('runs a cluster, which is healthy once it stands', async () => {
+    const { start, isHealthy } = container();
+    const launcher = start({ REDIS_PASSWORD: 'hush' }, ['cluster', '--shards', '2']);
+    await launcher.printed(/(\[2\/2])/);
+    // Its nodes hold back for two seconds, as after any start.
+    const wasHealthyEarly = (await isHealthy()) && !launcher.output().includes('Ready to accept');
+    await launcher.printed(/(Ready to accept)/);
+    expect([wasHealthyEarly, await isHealthy()]).toEqual([false, true]);
+    const wire = await expectPassword(launcher, 'hush');
+    expect(await wire.run('CLUSTER INFO')).toContain('cluster_state:ok');
+    launcher.child.kill();
+    expect(await launcher.exited).toEqual([0, null]);
+  });
+
   const ODD = `--p "a' $b * \\ é #`;
 
   test.each([

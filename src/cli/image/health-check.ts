@@ -7,16 +7,27 @@ import { describeSystemError, writeLines } from '../../engine/settings/lines';
 import { reachableHost } from '../../platform/network/peer';
 import type { ServerConfig } from '../../server';
 
-export function guideHealthCheck(path: string, config: ServerConfig, log: Log): void {
-  const update = (): void => {
-    try {
-      writeLines(path, clientOptions(config).map(toByteString));
-    } catch (error) {
-      log.warn(`Cannot write ${path} for the health check: ${describeSystemError(error)}`);
-    }
-  };
+/** Set only in the container image. */
+const { MAYFLY_ADDRESS_FILE: PATH } = process.env;
+
+export function guideHealthCheck(config: ServerConfig, log: Log): void {
+  const update = (): void => leaveWord(clientOptions(config), log);
+  if (!PATH) return;
   config.committed.add((name) => /^(port|bind|tls-.*)$/.test(name) && update());
   update();
+}
+
+/** No options mean "not yet", whatever answers meanwhile. */
+export function holdHealthCheck(log: Log): void {
+  leaveWord([], log);
+}
+
+function leaveWord(options: readonly string[], log: Log): void {
+  try {
+    if (PATH) writeLines(PATH, options.map(toByteString));
+  } catch (error) {
+    log.warn(`Cannot write ${PATH} for the health check: ${describeSystemError(error)}`);
+  }
 }
 
 function clientOptions(config: ServerConfig): string[] {

@@ -1,13 +1,11 @@
 import { StartupError } from '../../base/errors';
-import { variablesFor } from '../../embed/address';
-import { clockFor } from '../../embed/clocks';
-import { assembleFrom, start } from '../../embed/embedded-server';
-import { configFrom } from '../../embed/options';
 import { ignoreHarmlessSignals } from '../../platform/process/signals';
-import { ConfigLoader } from '../config/loader';
+import { takeShape } from '../cluster/shape';
 import { runCommand } from './command';
+import { serveCluster, serveOne } from './services';
 
-const USAGE = 'Usage: mayflydb run [redis.conf] [--setting value ...] -- command [argument ...]';
+const USAGE =
+  'Usage: mayflydb run [redis.conf] [--shards N] [--replicas N] [--setting value ...] -- command [argument ...]';
 const HELP = `${USAGE}
 
 Serves for as long as the command runs, and exits with its code. The command finds
@@ -16,9 +14,12 @@ the server in REDIS_URL, REDIS_HOST and REDIS_PORT, and a Unix socket in REDIS_S
 Unless the settings say otherwise, the server takes a free port on 127.0.0.1 and keeps
 its data in memory only. "mayflydb --help" lists the settings.
 
+With --shards it serves a cluster, whose nodes are in REDIS_CLUSTER_NODES.
+
 Examples:
   mayflydb run -- npm test
   mayflydb run --clock manual -- pytest
+  mayflydb run --shards 3 --replicas 1 -- npm test
   mayflydb run test/redis.conf --port 0 -- go test ./...`;
 
 /**
@@ -32,23 +33,15 @@ export async function runWithServer(argv: string[]): Promise<number> {
     return 0;
   }
   if (command.length === 0) throw new StartupError(`No command to run. ${USAGE}`);
-  const config = configFrom({});
-  let isPortGiven = false;
-  config.committed.add((name) => {
-    isPortGiven ||= name === 'port';
-  });
-  new ConfigLoader(config).loadArguments(settings);
   ignoreHarmlessSignals();
-  const assembly = assembleFrom(config, clockFor(config));
-  // No URL of a Unix socket works with every client.
-  assembly.core.network.listeners.wantsFreePort = !isPortGiven;
-  const server = await start(assembly);
-  const socket = config.get('unixsocket');
-  const variables = { ...variablesFor(server), ...(socket && { REDIS_SOCKET: config.locate(socket) }) };
+  const { shape, settings: rest } = takeShape(settings);
+  const { variables, close } = await (Object.keys(shape).length > 0
+    ? serveCluster(shape, rest)
+    : serveOne(rest));
   try {
     return await runCommand(command, { ...process.env, ...variables });
   } finally {
-    await server.close();
+    await close();
   }
 }
 

@@ -1,6 +1,7 @@
 import { once } from '../../base/once';
 import type { ClusterOptions, MayflyCluster } from './api';
 
+export const layout = once((): typeof import('./layout') => require('./layout'));
 const code = once((): typeof import('./embedded-cluster') => require('./embedded-cluster'));
 
 /**

@@ -12,7 +12,8 @@ export interface Seat {
 
 /**
  * The primaries, with even shares of the slots, and then a replica of each for as many rounds as asked. Each starts
- * from a nodes.conf that has them all, which spares it the handshakes. Their ports come with the first pings.
+ * from a nodes.conf that has them all, which spares it the handshakes. Their ports come with the first pings. With no
+ * `ip`, they know no address until they are told to meet.
  */
 export function layOut(shards: number, replicas: number, ip: string, random: Random): Seat[] {
   const ids = Array.from({ length: shards * (1 + replicas) }, () => newId(random));
@@ -21,8 +22,9 @@ export function layOut(shards: number, replicas: number, ip: string, random: Ran
   const lineOf = (index: number, isMyself: boolean): string => {
     const shard = index % shards;
     const isPrimary = index === shard;
-    const address = `${ip}:0@${index + 1},,shard-id=${shardIds[shard]}`;
-    const role = `${isMyself ? 'myself,' : ''}${isPrimary ? 'master -' : `slave ${ids[shard]}`}`;
+    const address = `${ip}:0@${ip ? index + 1 : 0},,shard-id=${shardIds[shard]}`;
+    const mark = isMyself ? 'myself,' : ip ? '' : 'noaddr,';
+    const role = `${mark}${isPrimary ? 'master -' : `slave ${ids[shard]}`}`;
     const slots = isPrimary ? `${firstSlotOf(shard)}-${firstSlotOf(shard + 1) - 1}` : '';
     return `${ids[index]} ${address} ${role} 0 0 ${shard + 1} disconnected ${slots}`;
   };
