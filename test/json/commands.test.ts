@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { range } from '../persistence/support';
 import { error, play } from '../support/cases';
-import { startMayfly } from '../support/servers';
+import { startMayfly, startMayflyProcess } from '../support/servers';
 
 const POND = `JSON.SET k $ '{"s":"reed","i":3,"f":0.5,"b":false,"n":null,"a":[1,"x",[2]],"o":{"i":4,"e":{}}}'`;
 const NO_KEY = error("a key that doesn't exist");
@@ -248,7 +248,7 @@ test('what is past a limit is refused, and changes nothing', async () => {
   await wire.call('JSON.SET', 'k', '$', JSON.stringify([`${'a'.repeat(3000)}!`]));
   const refusals = [
     [`$[?${'('.repeat(200)}@${')'.repeat(200)}]`, 'nested more than 128 deep'],
-    [`$[?@${' + 1'.repeat(200)}]`, 'nested more than 128 deep'],
+    [`$[?@${' + 1'.repeat(600)}]`, 'more than 512 functions'],
     [`$${'.a'.repeat(600_000)}`, 'path is too long'],
     ['$[?@ =~ "((a{99}){99}){99}"]', 'pattern is too large'],
   ];
@@ -262,4 +262,11 @@ test('what is past a limit is refused, and changes nothing', async () => {
   expect(await wire.call('JSON.TYPE', 'k', `$[${range(201, () => 0)}][*]`)).toEqual(
     error('more than 1000000 values'),
   );
+});
+
+test('a small heap refuses more matches than it can hold', async () => {
+  const wire = await (await startMayflyProcess({}, ['--max-old-space-size=48'])).connect();
+  await wire.call('JSON.SET', 'k', '$', JSON.stringify(range(500_000, () => 1)));
+  expect(await wire.call('JSON.CLEAR', 'k', '$[*]')).toEqual(error('JavaScript heap'));
+  expect(await wire.call('JSON.CLEAR', 'k', '$[:8000]')).toBe(8000);
 });

@@ -1,8 +1,9 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { OUT_OF_MEMORY } from '../../src/base/errors';
 import { Random } from '../../src/base/random';
 import { CompactionPass } from '../../src/store/compaction-pass';
 import { range } from '../persistence/support';
+import { between } from '../support/cases';
 import { watchForLeaks } from '../support/leaks';
 import { startMayfly } from '../support/servers';
 import { SEEDS } from '../values/harness';
@@ -239,9 +240,9 @@ test('a change to one number takes new memory only near it', async () => {
   const wide = Object.fromEntries(range(30_000, (i) => [`name${i}`, i]));
   await wire.call('JSON.SET', 'k', '$', JSON.stringify({ wide, long: range(100_000, (i) => i) }));
   for (const path of ['$.wide.name20000', '$.long[70000]']) {
-    const before = memory.effort;
+    const allocate = vi.spyOn(memory, 'allocate').mockClear();
     await wire.call('JSON.NUMINCRBY', 'k', path, 1e6);
-    expect(memory.effort - before).toBeLessThan(8192);
+    expect(allocate.mock.calls).toEqual([[between(1, 2048)]]);
   }
 });
 

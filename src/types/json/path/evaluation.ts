@@ -2,7 +2,7 @@ import { ReplyError } from '../../../base/errors';
 import type { JsonNode } from '../stored/node';
 import type { Work } from '../work';
 import { FUNCTIONS, type PathFunction } from './functions';
-import { type Context, childrenOf, collect, FALSE, NOTHING, type Operand, operandOf } from './operand';
+import { type Context, childrenOf, FALSE, NOTHING, type Operand, operandOf } from './operand';
 import { Regexes } from './regexes';
 import { RELATIONS } from './relations';
 import type { Path, Selector, Step, Term, Test } from './syntax';
@@ -104,14 +104,16 @@ class Evaluation implements Context {
         childrenOf(container, this.work, found);
         break;
       case 'filter':
-        for (let child = container.first(); child; child = child.next())
-          if (this.holds(selector.test, child)) collect(found, child);
+        for (let child = container.first(); child; child = child.next()) {
+          this.work.visit(child);
+          if (this.holds(selector.test, child)) this.work.collect(found, child);
+        }
     }
   }
 
   private keep(child: JsonNode | undefined, searched: JsonNode, found: JsonNode[]): void {
     this.work.visit(searched);
-    if (child) collect(found, child);
+    if (child) this.work.collect(found, child);
   }
 
   private slice(
@@ -123,7 +125,7 @@ class Evaluation implements Context {
     const to = positionIn(array, end);
     for (let element = array.at(from); element && element.position < to; element = element.next()) {
       this.work.visit(element);
-      if ((element.position - from) % step === 0) collect(found, element);
+      if ((element.position - from) % step === 0) this.work.collect(found, element);
     }
   }
 

@@ -4,11 +4,11 @@ import { Slice } from '../../../base/bytes/slice';
 import { JsonNode } from '../stored/node';
 import { writeList } from '../stored/writing';
 import type { Numeric } from '../text/numbers';
-import { TextBuffer, write } from '../text/strings';
+import { type Sink, TextBuffer, write } from '../text/strings';
+import type { Work } from '../work';
 import {
   type Context,
   childrenOf,
-  collect,
   elementsOf,
   FALSE,
   NOTHING,
@@ -124,22 +124,22 @@ function keys([operand]: readonly Operand[], { work }: Context): Operand {
   return { nodes: members.map((member) => JsonNode.of(member.nameText)), isList: true };
 }
 
+function asArray(nodes: readonly JsonNode[], work: Work): JsonNode {
+  const out = new TextBuffer();
+  const sink: Sink = {
+    raw(block, start, length) {
+      work.spendBytes(length);
+      out.raw(block, start, length);
+    },
+  };
+  writeList(sink, nodes);
+  return JsonNode.of(out.take());
+}
+
 function append([receiver, added]: readonly Operand[], { work }: Context): Operand {
-  let last = single(added);
-  if (!last) {
-    if (added.nodes.length === 0 && !added.isList) return NOTHING;
-    const out = new TextBuffer();
-    const charged = {
-      raw(...[block, start, length]: Parameters<TextBuffer['raw']>): void {
-        work.spendBytes(length);
-        out.raw(block, start, length);
-      },
-    };
-    writeList(charged, added.nodes);
-    last = JsonNode.of(out.take());
-  }
+  if (added.nodes.length === 0 && !added.isList) return NOTHING;
   const nodes = [...(elementsOf(receiver, work) ?? receiver.nodes)];
-  collect(nodes, last);
+  work.collect(nodes, single(added) ?? asArray(added.nodes, work));
   return { nodes, isList: true };
 }
 

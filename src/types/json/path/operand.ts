@@ -1,13 +1,8 @@
 import { Slice } from '../../../base/bytes/slice';
-import { ReplyError } from '../../../base/errors';
 import { JsonNode } from '../stored/node';
 import { formatNumeric, type Numeric } from '../text/numbers';
 import type { Work } from '../work';
 import type { Regexes } from './regexes';
-
-/** Each is an object on the JavaScript heap while its command runs. */
-const MAX_MATCHES = 1_000_000;
-const TOO_MANY = new ReplyError(`ERR JSON path matches more than ${MAX_MATCHES} values`);
 
 /** What a term comes to. With no nodes, it is what Redis's docs call Nothing. */
 export interface Operand {
@@ -25,10 +20,6 @@ export interface Context {
 export const NOTHING: Operand = { nodes: [], isList: false };
 export const TRUE: Operand = textOperand('true');
 export const FALSE: Operand = textOperand('false');
-
-export function collect(nodes: JsonNode[], node: JsonNode): void {
-  if (nodes.push(node) > MAX_MATCHES) throw TOO_MANY;
-}
 
 export function operandOf(node: JsonNode | undefined): Operand {
   return node ? { nodes: [node], isList: false } : NOTHING;
@@ -54,7 +45,7 @@ export function numericOf(operand: Operand): Numeric | undefined {
 export function childrenOf(node: JsonNode, work: Work, children: JsonNode[] = []): JsonNode[] {
   for (let child = node.first(); child; child = child.next()) {
     work.visit(child);
-    collect(children, child);
+    work.collect(children, child);
   }
   return children;
 }

@@ -9,6 +9,11 @@ import { Tokens } from './tokens';
 
 const MAX_PATH_BYTES = 1024 * 1024;
 const TOO_LONG = new ReplyError('ERR JSON path is too long');
+/** A chain of them is evaluated by recursion. */
+const MAX_CALLS = 512;
+const TOO_MANY_CALLS = new ReplyError(
+  `ERR JSON path has more than ${MAX_CALLS} functions and arithmetic operators`,
+);
 
 const STARTS_JSONPATH = /^(?:(?:[-+] *)?(?:\$(?:$|[.[~])|\()|[a-z_]\w* *\()/i;
 const LEGACY_NAME = /[-\w`~+#%$^/:]+/y;
@@ -53,6 +58,8 @@ function selectsOne({ selector, isRecursive }: Step): boolean {
 }
 
 class PathParser extends Tokens {
+  private calls = 0;
+
   constructor(
     text: string,
     private readonly isLegacy: boolean,
@@ -155,11 +162,9 @@ class PathParser extends Tokens {
   private arithmetic(level: number): Test {
     if (level === OPERATORS.length) return this.signed();
     let left = this.arithmetic(level + 1);
-    for (let links = 1; ; links++) {
-      const name = this.token(OPERATORS[level]);
-      if (!name) return left;
-      left = this.call(name, [left, this.nested(() => this.arithmetic(level + 1), links)]);
-    }
+    for (let name = this.token(OPERATORS[level]); name; name = this.token(OPERATORS[level]))
+      left = this.call(name, [left, this.arithmetic(level + 1)]);
+    return left;
   }
 
   private signed(): Test {
@@ -171,9 +176,9 @@ class PathParser extends Tokens {
   private chain(): Test {
     let receiver = this.primary();
     if (this.accept('~')) return this.call('keys', [receiver]);
-    for (let links = 1; this.accept('.'); links++) {
+    while (this.accept('.')) {
       const name = this.required(this.token(CALLED_NAME), AFTER_DOT);
-      receiver = this.call(name, [receiver, ...this.nested(() => this.operandsOf(name), links)]);
+      receiver = this.call(name, [receiver, ...this.operandsOf(name)]);
     }
     return receiver;
   }
@@ -198,6 +203,7 @@ class PathParser extends Tokens {
   }
 
   private call(name: string, operands: readonly Test[]): Term {
+    if (++this.calls > MAX_CALLS) throw TOO_MANY_CALLS;
     return { kind: 'call', name, operands: operands.map((operand) => this.asTerm(operand)) };
   }
 

@@ -14,7 +14,7 @@ const TOO_LARGE = new ReplyError('ERR pattern is too large');
 const MAX_KNOWN = 64;
 
 // In the steps of `Work`.
-const STEPS_PER_THREAD = 0.25;
+const STEPS_PER_THREAD = 0.5;
 const STEPS_PER_PART = 4;
 const STEPS_PER_AUTOMATON = 256;
 

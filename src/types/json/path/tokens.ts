@@ -7,7 +7,7 @@ import { Cursor } from './cursor';
 /** Some commands answer a path that is not well formed as they do one that matches nothing. */
 export class PathError extends ReplyError {}
 
-/** Of brackets, parentheses and operators. */
+/** Of brackets, parentheses and negations. */
 const MAX_NESTING = 128;
 const TOO_DEEP = new ReplyError(`ERR JSON path is nested more than ${MAX_NESTING} deep`);
 
@@ -76,11 +76,10 @@ export class Tokens extends Cursor {
     return items;
   }
 
-  protected nested<Result>(read: () => Result, levels = 1): Result {
-    this.nesting += levels;
-    if (this.nesting > MAX_NESTING) throw TOO_DEEP;
+  protected nested<Result>(read: () => Result): Result {
+    if (++this.nesting > MAX_NESTING) throw TOO_DEEP;
     const result = read();
-    this.nesting -= levels;
+    this.nesting--;
     return result;
   }
 

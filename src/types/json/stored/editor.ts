@@ -57,11 +57,8 @@ export class Editor {
 
   /** What is at the place now, if anything is. */
   find(place: Place): JsonNode | undefined {
-    if (place.edits !== this.edits) {
-      place.node = place.parent ? this.childOf(this.find(place.parent), place.step) : this.root;
-      place.edits = this.edits;
-    }
-    return place.node;
+    if (place.edits === this.edits) return place.node;
+    return place.parent ? this.childOf(this.find(place.parent), place.step) : this.root;
   }
 
   replaceRoot(text: Slice): void {
@@ -201,15 +198,11 @@ export class Editor {
 
   /** In a small container, before a child or at the end. */
   private insertText(container: JsonNode, before: JsonNode | undefined, pieces: readonly Slice[]): void {
+    if (before)
+      return this.spliceText(container, before.itemStart, before.itemStart, [...pieces, COMMA_TEXT]);
     const closing = container.end - 1;
-    if (before) this.spliceText(container, before.itemStart, before.itemStart, [...pieces, COMMA_TEXT]);
-    else
-      this.spliceText(
-        container,
-        closing,
-        closing,
-        closing > container.start + 1 ? [COMMA_TEXT, ...pieces] : pieces,
-      );
+    const isEmpty = closing === container.start + 1;
+    this.spliceText(container, closing, closing, isEmpty ? pieces : [COMMA_TEXT, ...pieces]);
   }
 
   private removeText(container: JsonNode, node: JsonNode): void {

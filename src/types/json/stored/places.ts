@@ -14,12 +14,11 @@ export class Place {
   constructor(
     readonly parent: Place | undefined,
     /** What was there when the editor had made `edits` edits. */
-    public node: JsonNode | undefined,
-    public edits: number,
+    readonly node: JsonNode,
+    readonly edits: number,
   ) {
-    const { position, nameText, parent: holder } = node as JsonNode;
     this.depth = parent ? parent.depth + 1 : 0;
-    this.step = holder?.isObject ? nameText.toString() : position;
+    this.step = node.parent?.isObject ? node.nameText.toString() : node.position;
   }
 
   /** What siblings are ordered by. */

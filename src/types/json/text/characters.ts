@@ -21,6 +21,10 @@ export const LOWER_F = 0x66;
 export const LOWER_N = 0x6e;
 export const LOWER_T = 0x74;
 
+// For looking at four bytes at once.
+export const ONES = 0x01010101;
+export const HIGH_BITS: number = 0x80808080 | 0;
+
 export function isDigit(byte: number): boolean {
   return byte >= ZERO && byte <= NINE;
 }

@@ -5,7 +5,7 @@ import type { Block } from '../../../base/bytes/block';
 import { Slice } from '../../../base/bytes/slice';
 import { parsePlainDecimal } from '../../../base/numbers/double';
 import { INT64_MIN } from '../../../base/numbers/int64';
-import { isDigit, MINUS, POINT, ZERO } from './characters';
+import { HIGH_BITS, isDigit, MINUS, NINE, ONES, POINT, ZERO } from './characters';
 
 /** For arithmetic: a bigint is a signed 64-bit integer, and a number is a float. */
 export type Numeric = bigint | number;
@@ -20,8 +20,14 @@ export const DISTINCT_DIGITS = 15;
 const MAX_DIGITS = 17;
 /** All are exact. */
 const POWERS_OF_TEN = Array.from({ length: MAX_LEADING_ZEROS + MAX_DIGITS + 1 }, (_, i) => Number(`1e${i}`));
-const LOW_CHARACTERS = 7;
+/** With a point or not, they leave so few digits before them that those are exact when shifted. */
+const LOW_CHARACTERS = 8;
 const HALF_SPLITTER = 2 ** 27 + 1;
+
+const WORD_DIGITS = 4;
+const WORD_RANGE = 10 ** WORD_DIGITS;
+const ZEROS = ZERO * ONES;
+const PAST_NINES = (0x7f - NINE) * ONES;
 
 export function formatNumeric(value: Numeric): string {
   if (typeof value === 'bigint') return String(value);
@@ -41,17 +47,36 @@ export function canonicalNumber(text: string): string | undefined {
 
 export function endOfDigits(block: Block, start: number, limit: number): number {
   let at = start;
+  while (at + WORD_DIGITS <= limit && areDigits(block.getInt32(at, true))) at += WORD_DIGITS;
   while (at < limit && isDigit(block.getUint8(at))) at++;
   return at;
 }
 
-function digitsValue(block: Block, start: number, end: number): number {
+/** Any other byte gets its high bit set, by one sum or the other. */
+function areDigits(word: number): boolean {
+  return (((word + PAST_NINES) | (word - ZEROS)) & HIGH_BITS) === 0;
+}
+
+/** Neighbouring digits are joined first, and then the two pairs. */
+function wordValue(word: number): number {
+  const digits = word - ZEROS;
+  const pairs = (Math.imul(digits, 10) + (digits >> 8)) & 0x00ff00ff;
+  return (pairs & 0xff) * 100 + (pairs >> 16);
+}
+
+function runValue(block: Block, start: number, end: number): number {
   let value = 0;
-  for (let at = start; at < end; at++) {
-    const byte = block.getUint8(at);
-    if (byte !== POINT) value = value * 10 + (byte - ZERO);
-  }
+  let at = start;
+  for (; at + WORD_DIGITS <= end; at += WORD_DIGITS)
+    value = value * WORD_RANGE + wordValue(block.getInt32(at, true));
+  for (; at < end; at++) value = value * 10 + (block.getUint8(at) - ZERO);
   return value;
+}
+
+/** As one integer, whether the point is among them or not. */
+function digitsValue(block: Block, start: number, point: number, end: number): number {
+  if (point < start || point >= end) return runValue(block, start, end);
+  return runValue(block, start, point) * POWERS_OF_TEN[end - point - 1] + runValue(block, point + 1, end);
 }
 
 /** The upper 26 bits of a double, whose products with others' are exact. */
@@ -65,15 +90,16 @@ function upperHalf(value: number): number {
  * strings would cost several times as much.
  */
 class LongDecimal {
-  private readonly high: number;
-  private readonly low: number;
-  private readonly scale: number;
+  declare private readonly high: number;
+  declare private readonly low: number;
+  declare private readonly scale: number;
 
   constructor(block: Block, start: number, point: number, end: number) {
     const cut = end - LOW_CHARACTERS;
     this.high =
-      digitsValue(block, start, cut) * POWERS_OF_TEN[point < cut ? LOW_CHARACTERS : LOW_CHARACTERS - 1];
-    this.low = digitsValue(block, cut, end);
+      digitsValue(block, start, point, cut) *
+      POWERS_OF_TEN[point < cut ? LOW_CHARACTERS : LOW_CHARACTERS - 1];
+    this.low = digitsValue(block, cut, point, end);
     this.scale = POWERS_OF_TEN[end - point - 1];
   }
 
@@ -86,7 +112,7 @@ class LongDecimal {
   get isShortest(): boolean {
     const { nearestDouble: value, scale } = this;
     const excess = this.excessOver(value);
-    const shorterBelow = excess - (this.low % 10);
+    const shorterBelow = excess - ((this.low | 0) % 10);
     return (
       Math.abs(excess) < 0.5 &&
       value + shorterBelow / scale !== value &&

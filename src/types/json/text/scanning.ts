@@ -2,11 +2,9 @@
 // Each function stops at `limit` if it has found no end before.
 
 import type { Block } from '../../../base/bytes/block';
-import { BACKSLASH, COMMA, isClosing, isOpening, QUOTE, SPACE } from './characters';
+import { BACKSLASH, COMMA, HIGH_BITS, isClosing, isOpening, ONES, QUOTE, SPACE } from './characters';
 
 const WORD_BYTES = 4;
-const ONES = 0x01010101;
-const HIGH_BITS = 0x80808080 | 0;
 const QUOTES = QUOTE * ONES;
 const BACKSLASHES = BACKSLASH * ONES;
 const SPACES = SPACE * ONES;
