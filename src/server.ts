@@ -15,6 +15,8 @@ import { cluster } from './features/cluster';
 import { clusterControl } from './features/cluster/control';
 import type { Control } from './features/cluster/control/control';
 import { routing } from './features/cluster/routing';
+import { slotMigration } from './features/cluster/slot-migration';
+import { slotStats } from './features/cluster/slot-stats';
 import { commandTable } from './features/command-table';
 import { config } from './features/config';
 import { connection } from './features/connection';
@@ -82,7 +84,6 @@ export const MODULES = [
   transactions,
   pubsub,
   notifications.using({ pubsub }),
-  expiryStream,
   acl.using({ pubsub, clientList }),
   tracking.using({ acl }),
   // Before the data is loaded, so that clients are told LOADING meanwhile.
@@ -90,12 +91,15 @@ export const MODULES = [
   cluster,
   routing.using({ cluster, transactions }),
   timeSeries.using({ acl, cluster }),
+  expiryStream.using({ cluster }),
   persistence.using({ transactions }),
   backup.using({ persistence }),
   memory.using({ persistence, monitoring, pubsub }),
   scripting.using({ acl, cluster, memory }),
   replication.using({ persistence, network, cluster }),
   clusterControl.using({ cluster, routing, network, persistence, pubsub, replication }),
+  slotMigration.using({ routing, acl, network, replication }),
+  slotStats.using({ cluster, routing, pubsub, replication, transactions }),
   shutdown.using({ persistence, replication, scripting }),
   migration.using({ network, cluster, transactions }),
   keys.using({ cluster }),

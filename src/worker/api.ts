@@ -1,12 +1,12 @@
 // The types of `mayflydb/worker`. They refer to no internals, and to neither client's package.
 
-/** An ioredis or node-redis client. Only its options are used: the worker opens connections of its own. */
+/** An ioredis or node-redis client, of a server or a cluster. Only its options are used: the worker opens connections of its own. */
 export interface RedisClient {
   duplicate(): unknown;
 }
 
 interface Common {
-  /** Of the stream's entry. The same expiry can come again under another. */
+  /** Of the stream's entry. The same expiry can come again under another, and two shards may give the same. */
   readonly id: string;
   /** What `TYPE` would have replied. */
   readonly type: string;

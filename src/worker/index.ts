@@ -1,4 +1,7 @@
 import type { ExpiryHandler, ExpiryWorker, RedisClient, WorkerOptions } from './api';
+import { ClusterWorker } from './cluster-worker';
+import { isCluster } from './links';
+import type { Options } from './loops';
 import { Worker } from './worker';
 
 export type {
@@ -12,8 +15,11 @@ export type {
   WorkerOptions,
 } from './api';
 
+const DEFAULT_RETRY_AFTER_MS = 30_000;
+
 /**
- * Calls the handler for each expiry in a server's expiry stream, one at a time and at least once.
+ * Calls the handler for each expiry in the expiry stream of a server, or of every shard of a cluster,
+ * one at a time and at least once.
  *
  * @example
  * const worker = onExpiry(redis, { stream: 'expired' }, async (expiry) => {
@@ -44,5 +50,18 @@ export function onExpiry(
   if (!Number.isSafeInteger(retryAfterMs) || retryAfterMs < 1)
     throw new TypeError('retryAfterMs: expected a positive integer');
   if (typeof handler !== 'function') throw new TypeError('Expected a function to handle each expiry');
-  return new Worker(client, options, handler as ExpiryHandler<string | Buffer>);
+  const Kind = isCluster(client) ? ClusterWorker : Worker;
+  return new Kind({ client, nodes: [] }, withDefaults(options), handler as ExpiryHandler<string | Buffer>);
+}
+
+function withDefaults(options: WorkerOptions): Options {
+  return {
+    stream: options.stream,
+    group: options.group ?? 'workers',
+    consumer: options.consumer ?? 'worker',
+    retryAfterMs: options.retryAfterMs ?? DEFAULT_RETRY_AFTER_MS,
+    keepEntries: options.keepEntries ?? false,
+    buffers: options.buffers ?? false,
+    onError: options.onError ?? ((error) => console.error('Expiry worker:', error)),
+  };
 }

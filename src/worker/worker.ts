@@ -2,17 +2,12 @@
 // long, and one keeps those that this worker holds from looking so. No read has a timeout, since that would be a
 // deadline for a test's manual clock to stop at.
 
-import { clearTimeout, setTimeout } from '../base/time/real-time';
-import type { ExpiryHandler, ExpiryWorker, RedisClient, WorkerOptions } from './api';
-import { Connection, isGroupMissing, isGroupThere } from './connection';
+import type { ExpiryHandler, ExpiryWorker } from './api';
+import { Connection, type Destination, isGroupMissing, isGroupThere } from './connection';
 import { entriesRead, parseEntries, piecesAmong, type StreamEntry, toExpiry } from './entries';
+import { Loops, type Options } from './loops';
 
 const BATCH_ENTRIES = 32;
-const DEFAULT_RETRY_AFTER_MS = 30_000;
-const MAX_UPKEEP_INTERVAL_MS = 1000;
-const UPKEEPS_PER_RETRY = 3;
-const FIRST_BACKOFF_MS = 50;
-const MAX_BACKOFF_MS = 2000;
 /** How long `close` waits for a server that does not answer. */
 const LAST_ACK_WAIT_MS = 2000;
 const START_OF_PENDING = '0-0';
@@ -23,56 +18,39 @@ function unless(isHarmless: (error: unknown) => boolean): (error: unknown) => vo
   };
 }
 
+/** Reads one stream. */
 export class Worker implements ExpiryWorker {
   readonly ready: Promise<void>;
   private becomeReady = (): void => {};
-  private readonly options: Required<WorkerOptions>;
   private readonly reading: Connection;
   private readonly asking: Connection;
-  private readonly loops: Promise<unknown>;
+  private readonly loops: Loops;
+  private readonly running: Promise<unknown>;
   /** The IDs of the entries that it has been given, and has yet to finish with. */
   private readonly held = new Set<string>();
   private readonly acknowledging = new Set<Promise<void>>();
-  private readonly sleepers = new Set<() => void>();
   private handling: Promise<void> = Promise.resolve();
   private hasGroup = false;
   private claimFrom = START_OF_PENDING;
   private isClosing = false;
-  private isClosed = false;
   private closing: Promise<void> | undefined = undefined;
 
   constructor(
-    client: RedisClient,
-    options: WorkerOptions,
+    destination: Destination,
+    private readonly options: Options,
     private readonly handler: ExpiryHandler<string | Buffer>,
   ) {
-    this.options = {
-      stream: options.stream,
-      group: options.group ?? 'workers',
-      consumer: options.consumer ?? 'worker',
-      retryAfterMs: options.retryAfterMs ?? DEFAULT_RETRY_AFTER_MS,
-      keepEntries: options.keepEntries ?? false,
-      buffers: options.buffers ?? false,
-      onError: options.onError ?? ((error) => console.error('Expiry worker:', error)),
-    };
-    this.reading = new Connection(client);
-    this.asking = new Connection(client);
+    this.reading = new Connection(destination, options.stream);
+    this.asking = new Connection(destination, options.stream);
+    this.loops = new Loops(options);
     this.ready = new Promise((resolve) => {
       this.becomeReady = resolve;
     });
-    this.loops = Promise.all([
-      this.repeat(
-        () => this.read(),
-        () => this.isClosing,
-      ),
-      this.repeat(
-        () => this.reclaim(),
-        () => this.isClosing,
-      ),
-      this.repeat(
-        () => this.renew(),
-        () => this.isClosed,
-      ),
+    const isClosing = (): boolean => this.isClosing;
+    this.running = Promise.all([
+      this.loops.repeat(() => this.read(), isClosing),
+      this.loops.repeat(() => this.reclaim(), isClosing),
+      this.loops.repeat(() => this.renew()),
     ]);
   }
 
@@ -89,26 +67,11 @@ export class Worker implements ExpiryWorker {
     this.isClosing = true;
     this.reading.drop();
     await this.handling;
-    await Promise.race([Promise.all(this.acknowledging), this.sleep(LAST_ACK_WAIT_MS)]);
-    this.isClosed = true;
+    await Promise.race([Promise.all(this.acknowledging), this.loops.sleep(LAST_ACK_WAIT_MS)]);
+    this.loops.end();
     this.asking.drop();
-    for (const wake of this.sleepers) wake();
-    await this.loops;
+    await this.running;
     this.becomeReady();
-  }
-
-  private async repeat(step: () => Promise<void>, isOver: () => boolean): Promise<void> {
-    for (let backoffMs = FIRST_BACKOFF_MS; !isOver(); ) {
-      try {
-        await step();
-        backoffMs = FIRST_BACKOFF_MS;
-      } catch (error) {
-        if (isOver() || isGroupMissing(error)) continue;
-        this.report(error);
-        await this.sleep(backoffMs);
-        backoffMs = Math.min(2 * backoffMs, MAX_BACKOFF_MS);
-      }
-    }
   }
 
   private async read(): Promise<void> {
@@ -143,7 +106,7 @@ export class Worker implements ExpiryWorker {
     const { stream, group, consumer, retryAfterMs } = this.options;
     const from = this.claimFrom;
     this.claimFrom = START_OF_PENDING;
-    if (from === START_OF_PENDING) await this.rest();
+    if (from === START_OF_PENDING) await this.loops.rest();
     if (!this.hasGroup || this.isClosing) return;
     const request = [stream, group, consumer, retryAfterMs, from, 'COUNT', BATCH_ENTRIES];
     const [next, entries] = (await this.asking.send('XAUTOCLAIM', ...request)) as [Buffer, unknown];
@@ -153,8 +116,8 @@ export class Worker implements ExpiryWorker {
 
   private async renew(): Promise<void> {
     const { stream, group, consumer } = this.options;
-    await this.rest();
-    if (this.held.size === 0 || this.isClosed) return;
+    await this.loops.rest();
+    if (this.held.size === 0 || this.loops.isEnded) return;
     await this.asking.send('XCLAIM', stream, group, consumer, 0, ...this.held, 'JUSTID');
   }
 
@@ -180,7 +143,7 @@ export class Worker implements ExpiryWorker {
       this.acknowledging.add(acknowledged);
     } catch (error) {
       this.held.delete(last.id);
-      this.report(error, last.id);
+      this.loops.report(error, last.id);
     }
   }
 
@@ -207,28 +170,6 @@ export class Worker implements ExpiryWorker {
       await this.asking.send(...command, ...pieces.map(({ id }) => id)).catch(unless(isGroupMissing));
       isDone = true;
     };
-    return this.repeat(attempt, () => isDone || this.isClosed);
-  }
-
-  /** A listener that throws must not end a loop. */
-  private report(error: unknown, id?: string): void {
-    queueMicrotask(() => this.options.onError(error, id));
-  }
-
-  private rest(): Promise<void> {
-    return this.sleep(Math.min(this.options.retryAfterMs / UPKEEPS_PER_RETRY, MAX_UPKEEP_INTERVAL_MS));
-  }
-
-  /** Closing cuts it short. */
-  private sleep(durationMs: number): Promise<void> {
-    return new Promise((resolve) => {
-      const wake = (): void => {
-        clearTimeout(timer);
-        this.sleepers.delete(wake);
-        resolve();
-      };
-      const timer = setTimeout(wake, this.isClosed ? 0 : durationMs);
-      this.sleepers.add(wake);
-    });
+    return this.loops.repeat(attempt, () => isDone);
   }
 }

@@ -119,10 +119,7 @@ const INERT: Readonly<Record<string, Readonly<Record<string, Default>>>> = {
     'cluster-announce-client-port': 0,
     'cluster-announce-client-tls-port': 0,
     'cluster-compatibility-sample-ratio': 0,
-    'cluster-slot-migration-handoff-max-lag-bytes': { bytes: 1048576 },
     'cluster-slot-migration-log-max-len': 1000,
-    'cluster-slot-migration-write-pause-timeout': 10000,
-    'cluster-slot-stats-enabled': { words: ['no'] },
     'slot-migration-max-failover-repl-bytes': '0',
   },
 };

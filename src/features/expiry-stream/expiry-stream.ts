@@ -17,7 +17,8 @@ import type { StreamId } from '../../types/stream/id';
 import type { Stream } from '../../types/stream/stream';
 import { STREAM } from '../../types/stream/type';
 import type { Host } from './host';
-import { type ExpiryRecord, RecordMaker } from './records';
+import { type ExpiryRecord, keyOf, RecordMaker } from './records';
+import type { ShardNames } from './shard-names';
 
 /** Follows the stream's name, with a number, where the name itself cannot take entries. */
 const DIVERTED = ':diverted:';
@@ -32,10 +33,6 @@ class Counts {
 
 function toBytes(setting: string): Slice {
   return Slice.of(Buffer.from(setting));
-}
-
-function candidateKey(name: Slice, attempt: number): Slice {
-  return attempt === 0 ? name : Slice.of(`${name}${DIVERTED}${attempt}`);
 }
 
 function takesEntries(entry: Entry): boolean {
@@ -53,7 +50,10 @@ export class ExpiryStream {
   private counts = new Counts();
   private warnedAt = -Infinity;
 
-  constructor(private readonly engine: Host) {
+  constructor(
+    private readonly engine: Host,
+    private readonly shardNames: ShardNames | undefined,
+  ) {
     const { config, keyspace } = engine;
     config.watch('expiry-stream', (name) => {
       const isOn = name !== '';
@@ -95,9 +95,17 @@ export class ExpiryStream {
     this.counts = new Counts();
   }
 
-  private readonly holdsEntries = ({ typeCode, key }: Entry): boolean =>
-    typeCode === STREAM.code &&
-    (key.equals(this.name) || key.toString().startsWith(`${this.name}${DIVERTED}`));
+  private readonly holdsEntries = ({ typeCode, key }: Entry): boolean => {
+    if (typeCode !== STREAM.code) return false;
+    const isOurs = (name?: string): boolean =>
+      name === `${this.name}` || !!name?.startsWith(`${this.name}${DIVERTED}`);
+    return isOurs(key.toString()) || isOurs(this.shardNames?.plainNameOf(key.toString()));
+  };
+
+  private candidateKey(db: Database, name: Slice, attempt: number, expiring: Slice): Slice {
+    const key = attempt === 0 ? name : Slice.of(`${name}${DIVERTED}${attempt}`);
+    return this.shardNames?.localise(db, key, expiring) ?? key;
+  }
 
   /** A replica gets its entries from the primary, even for a key that a local write finds due. */
   private covers(entry: Entry): boolean {
@@ -111,7 +119,7 @@ export class ExpiryStream {
   private readonly recorderOf = (db: Database, expiring: Entry): Entry | undefined => {
     if (!this.covers(expiring)) return undefined;
     for (let attempt = 0; ; attempt++) {
-      const entry = db.table.find(candidateKey(this.name, attempt));
+      const entry = db.table.find(this.candidateKey(db, this.name, attempt, expiring.key));
       if (!entry || takesEntries(entry)) return entry;
     }
   };
@@ -148,7 +156,7 @@ export class ExpiryStream {
     // Opening the stream may expire it, which adds a record that this loop then gets to.
     for (const { db, name, record } of this.waiting) {
       try {
-        this.append(db, this.open(db, name), record);
+        this.append(db, this.open(db, name, keyOf(record)), record);
       } catch (error) {
         this.counts.lost++;
         this.engine.log.error(
@@ -162,9 +170,9 @@ export class ExpiryStream {
   };
 
   /** The stream of this name. What else is there is never overwritten: entries go to a stream beside it. */
-  private open(db: Database, name: Slice): Stream {
+  private open(db: Database, name: Slice, expiring: Slice): Stream {
     for (let attempt = 0; ; attempt++) {
-      const key = candidateKey(name, attempt);
+      const key = this.candidateKey(db, name, attempt, expiring);
       const entry = db.writeInternally(key);
       if (entry && !takesEntries(entry)) continue;
       if (attempt > 0) this.reportDiversion(db, key);

@@ -43,6 +43,11 @@ const MIN_SERIALISED_PIECES = 32;
 const MIN_SERIALISED_MEMORY = 4096;
 const MAX_IDLE_BYTES = 256 * 1024;
 
+/** The key that a record is about. */
+export function keyOf(record: ExpiryRecord): Slice {
+  return record[1];
+}
+
 export class RecordMaker {
   hasContent = true;
   maxPieceBytes = 0;

@@ -1,3 +1,6 @@
+import type { Command } from '../../engine/command';
+import type { Args } from '../../resp/args';
+import type { Audience } from '../../store/rdb/versions';
 import type { Address } from './network';
 
 export interface ReplicationOffer {
@@ -27,4 +30,22 @@ export interface RoleOffer extends ReplicationOffer {
   reconnectNow(): void;
   /** Keeps pings and requests for reports out of the stream, so that its offset stands still while writes are paused. */
   holdStream(isOn: boolean): void;
+}
+
+/** What a server that is not Mayfly can be sent. */
+export interface Abilities {
+  /** As in "Redis 8.6". */
+  readonly name: string;
+  readonly audience: Audience;
+  /** If it cannot take this write, a phrase that says what could. */
+  unmetNeedOf(command: Command, args: Args): string | undefined;
+}
+
+/** For what measures the stream of writes, or sends a part of it elsewhere. */
+export interface StreamOffer extends Pick<RoleOffer, 'offset' | 'isSecure'> {
+  readonly replicaCount: number;
+  /** How long the other end of such a stream may be silent. */
+  readonly timeoutMs: number;
+  /** Those of a Redis. Its modules have their names in MODULE LIST. */
+  abilitiesOf(version: string, modules: readonly string[]): Abilities;
 }

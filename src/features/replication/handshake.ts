@@ -1,8 +1,8 @@
 // What a replica says and reads before the stream starts.
 
 import { Block } from '../../base/bytes/block';
+import { type Channel, Refusal } from '../../resp/channel';
 import type { NetworkOffer } from '../offers/network';
-import { type Channel, Refusal } from './channel';
 import type { History } from './history';
 import type { Host } from './host';
 import type { PagedBytes } from './paged-bytes';

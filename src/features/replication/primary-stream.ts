@@ -11,10 +11,11 @@ import { ByteBuffer } from '../../base/bytes/byte-buffer';
 import { nextTurn } from '../../base/time/slices';
 import { type Client, Hold } from '../../engine/client';
 import type { Link } from '../../engine/clients/link';
+import { inTurn } from '../../engine/shared/turns';
 import type { Args } from '../../resp/args';
+import type { Channel } from '../../resp/channel';
 import { RequestDecoder } from '../../resp/decoder';
 import { Marker } from '../../resp/writer';
-import type { Channel } from './channel';
 import type { History } from './history';
 import type { Host, Offers } from './host';
 import { PagedBytes } from './paged-bytes';
@@ -29,19 +30,6 @@ const MAX_SHOWN_ERROR_BYTES = 200;
 
 /** A command of the primary's has failed. */
 export class Divergence extends Error {}
-
-/** `engine.turn`, for a caller that must know when the work is done, or has failed. */
-export function inTurn(engine: Host, work: () => void): Promise<void> {
-  return new Promise((resolve, reject) =>
-    engine.turn(() => {
-      try {
-        resolve(work());
-      } catch (error) {
-        reject(error);
-      }
-    }),
-  );
-}
 
 export class PrimaryStream implements Link {
   readonly address: string;

@@ -57,6 +57,10 @@ export class Replicas {
     engine.hooks.shutdown.add(this.flush);
   }
 
+  get size(): number {
+    return this.byClient.size;
+  }
+
   get all(): Replica[] {
     return [...this.byClient.values()];
   }

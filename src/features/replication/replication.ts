@@ -6,9 +6,11 @@ import type { Fields } from '../../engine/modules/declaration';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import { ExpiryHold } from '../../store/expiry/expiry';
 import type { Address } from '../offers/network';
-import type { RoleOffer } from '../offers/replication';
+import type { Abilities, RoleOffer, StreamOffer } from '../offers/replication';
 import { DurabilityWaits } from './durability-waits';
 import { Failover } from './failover';
+import { ReleaseAbilities } from './foreign/abilities';
+import { Release } from './foreign/release';
 import { History } from './history';
 import type { Host, Offers } from './host';
 import { LocalDeadlines } from './local-deadlines';
@@ -37,7 +39,7 @@ const DEMOTED = new ReplyError(
 );
 
 /** The server's role, and what follows from it. A server that never replicates has no timer, guard or backlog. */
-export class Replication implements RoleOffer {
+export class Replication implements RoleOffer, StreamOffer {
   readonly history: History;
   readonly replicas: Replicas;
   readonly waits: ReplicaWaits;
@@ -97,6 +99,14 @@ export class Replication implements RoleOffer {
     return this.engine.config.get('repl-ping-replica-period') * TICK_MS;
   }
 
+  get timeoutMs(): number {
+    return this.engine.config.get('repl-timeout') * 1000;
+  }
+
+  get replicaCount(): number {
+    return this.replicas.size;
+  }
+
   get isSecure(): boolean {
     return this.engine.config.get('tls-replication');
   }
@@ -147,6 +157,10 @@ export class Replication implements RoleOffer {
 
   reconnectNow(): void {
     if (this.upstream?.state === 'connect') this.upstream.connect();
+  }
+
+  abilitiesOf(version: string, modules: readonly string[]): Abilities {
+    return new ReleaseAbilities(new Release('Redis', version, false, modules));
   }
 
   holdStream(isOn: boolean): void {

@@ -5,15 +5,16 @@
 
 import type { Timer } from '../../base/time/clock';
 import { reasonOf } from '../../engine/shared/failures';
+import { inTurn } from '../../engine/shared/turns';
+import { Channel, Refusal } from '../../resp/channel';
 import type { ByteSource } from '../../store/rdb/reader';
 import type { Address } from '../offers/network';
-import { Channel, Refusal } from './channel';
 import { type Arrival, introduce, negotiate, receiveSnapshot } from './handshake';
 import type { History } from './history';
 import type { Host, Offers } from './host';
 import { LinkRecord } from './link-record';
 import { PagedBytes } from './paged-bytes';
-import { Divergence, inTurn, PrimaryStream } from './primary-stream';
+import { Divergence, PrimaryStream } from './primary-stream';
 import { KEEP_ALIVE } from './protocol';
 import type { Replicas } from './replicas';
 
@@ -124,7 +125,7 @@ export class Upstream {
   private async follow(signal: AbortSignal): Promise<void> {
     const { engine, offers, history, replicas, address } = this;
     const socket = offers.network.connectAsPeer(address, engine.config.get('tls-replication'));
-    const channel = new Channel(socket, engine.clock);
+    const channel = new Channel(socket, engine.clock, 'the primary');
     this.channel = channel;
     this.state = 'handshake';
     const agreement = await introduce(channel, engine.config, offers.network)

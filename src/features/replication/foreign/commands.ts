@@ -102,7 +102,7 @@ const WRITES: readonly (readonly [names: string, needs: Rule | Since | undefined
   ['hgetdel', { Redis: '8.0', Valkey: '9.1' }],
   ['delifeq', { Valkey: '9.0' }],
   ['xdelex xackdel', REDIS_8_2],
-  ['delex', REDIS_8_4],
+  ['delex trimslots', REDIS_8_4],
   ['msetex', { ...REDIS_8_4, Valkey: '9.1' }],
   ['xcfgset xidmprecord', REDIS_8_6],
   ['increx xnack arset armset ardel ardelrange arinsert arring arseek', REDIS_8_8],

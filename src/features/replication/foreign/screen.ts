@@ -5,13 +5,12 @@
 import { Block } from '../../../base/bytes/block';
 import { ByteBuffer } from '../../../base/bytes/byte-buffer';
 import type { Client } from '../../../engine/client';
-import type { Command } from '../../../engine/command';
 import { commandMeantBy } from '../../../engine/shared/requests';
 import { Args } from '../../../resp/args';
 import { INCOMPLETE, RequestDecoder } from '../../../resp/decoder';
 import type { Host } from '../host';
-import { type Rule, ruleFor } from './commands';
-import { describeSince, type Release } from './release';
+import { ReleaseAbilities } from './abilities';
+import type { Release } from './release';
 
 const MAX_IDLE_BUFFER_BYTES = 4 * 1024 * 1024;
 
@@ -19,14 +18,15 @@ export class Screen {
   private readonly input = new ByteBuffer();
   private readonly decoder = new RequestDecoder();
   private readonly args = new Args();
-  /** By the command's id. */
-  private readonly rules = new Map<number, Rule>();
+  private readonly abilities: ReleaseAbilities;
 
   constructor(
     private readonly engine: Host,
     private readonly client: Client,
     private readonly release: Release,
-  ) {}
+  ) {
+    this.abilities = new ReleaseAbilities(release);
+  }
 
   /**
    * Takes the next bytes, and returns why the replica must not get them, if so. A command is judged once its last
@@ -41,18 +41,10 @@ export class Screen {
       input.consume(end - input.start);
       const command =
         args.count > 0 && (engine.registry.resolve(args) ?? commandMeantBy(engine, client, args));
-      const objection = command && this.judge(command);
-      if (objection) return objection;
+      const need = command && this.abilities.unmetNeedOf(command, args);
+      if (need) return this.release.explain(need);
     }
     input.trim(MAX_IDLE_BUFFER_BYTES);
     return undefined;
-  }
-
-  private judge(command: Command): string | undefined {
-    if (!this.rules.has(command.id)) this.rules.set(command.id, ruleFor(command));
-    const since = this.rules.get(command.id)?.(this.args);
-    if (!since || this.release.has(since)) return undefined;
-    const name = command.name.toUpperCase().replace('|', ' ');
-    return this.release.explain(`a write with ${name} needs ${describeSince(since)}`);
   }
 }

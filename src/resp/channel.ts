@@ -1,23 +1,24 @@
 import type { Socket } from 'node:net';
-import type { Clock } from '../../base/time/clock';
-import { type Request, RespClient } from '../../resp/client';
+import type { Clock } from '../base/time/clock';
+import { type Request, RespClient } from './client';
 
-/** An error reply from the primary. */
+/** An error reply from the other server. */
 export class Refusal extends Error {}
 
-/** A connection to a primary, which knows how long that has been silent. */
+/** A connection to another server, which knows how long that has been silent. */
 export class Channel extends RespClient {
   declare readonly socket: Socket;
   /** When bytes last came, in elapsed milliseconds. */
   heardAt: number;
-  /** Whether it is the primary that is being waited for. */
+  /** Whether it is the other server that is being waited for. */
   isListening = false;
 
   constructor(
     socket: Socket,
     private readonly clock: Clock,
+    peer: string,
   ) {
-    super(socket, 'the primary');
+    super(socket, peer);
     this.heardAt = clock.elapsedMs();
   }
 
