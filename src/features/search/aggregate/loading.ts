@@ -6,6 +6,9 @@ import type { Feed } from './feed';
 import type { Meter } from './meter';
 import { bytesOf, type NamedValue, type Row } from './row';
 
+/** Further fields come in the order of their own document. */
+const MAX_RANKED_FIELDS = 1024;
+
 /** What a stage does to each row. */
 export type Load = (row: Row) => void;
 
@@ -80,11 +83,11 @@ export class Loading {
 
   private rank(name: string): number {
     const { ranks } = this;
-    if (!ranks.has(name)) {
+    if (!ranks.has(name) && ranks.size < MAX_RANKED_FIELDS) {
       this.meter.hold(2 * bytesOf(name));
       ranks.set(name, ranks.size);
     }
-    return ranks.get(name) as number;
+    return ranks.get(name) ?? MAX_RANKED_FIELDS;
   }
 
   private sortableReader(field: Field): Reader {

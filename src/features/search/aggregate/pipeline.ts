@@ -234,13 +234,12 @@ export class Pipeline implements Stage {
     this.isLimited = true;
   }
 
-  /** A step that hands over its `loads` may name any field of the schema, or the key. */
+  /** A step that hands over its `loads` may name any field of the schema. A reducer's are hidden, and may be the key. */
   private slotOf(name: string, isHidden: boolean, loads?: Load[]): number | undefined {
     const { columns, loading } = this;
     const column = columns.find(name) ?? loading?.available(name, isHidden);
-    if (column || !loads || !loading || !(this.index.field(name) || name === KEY_PROPERTY))
-      return column?.slot;
-    loads.push(loading.field(name, name, isHidden) as Load);
+    const isLoadable = this.index.field(name) !== undefined || (isHidden && name === KEY_PROPERTY);
+    if (!column && loading && isLoadable) loads?.push(loading.field(name, name, isHidden) as Load);
     return columns.find(name)?.slot;
   }
 }

@@ -24,6 +24,7 @@ export class JsonValue {
 
 const SHOWN_DIGITS = 12;
 const MIN_PLAIN_EXPONENT = -4;
+const MIN_PLAIN = 1e-4;
 const INT64_RANGE = 2 ** 63;
 /** Enough to tell a tie, which C rounds to even and JavaScript up, from a number that is near one. */
 const EXACT_DIGITS = 40;
@@ -58,6 +59,9 @@ export function formatNumber(value: number): string {
   if (isInt64(value)) return String(BigInt(value));
   if (Number.isNaN(value)) return 'nan';
   if (!Number.isFinite(value)) return value < 0 ? '-inf' : 'inf';
+  const shortest = String(value);
+  if (shortest.length <= SHOWN_DIGITS && Math.abs(value) >= MIN_PLAIN && Math.abs(value) < INT64_RANGE)
+    return shortest;
   const rounded = roundToShown(value);
   const [digits, power] = rounded.toExponential(SHOWN_DIGITS - 1).split('e');
   if (Number(power) >= MIN_PLAIN_EXPONENT && Number(power) < SHOWN_DIGITS) return String(rounded);

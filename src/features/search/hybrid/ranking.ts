@@ -1,3 +1,4 @@
+import { ReplyError } from '../../../base/errors';
 import { SCORE_PROPERTY } from '../aggregate/aggregation';
 import { Pipeline } from '../aggregate/pipeline';
 import type { Probes } from '../aggregate/probes';
@@ -14,6 +15,9 @@ import { type Candidate, type Fused, fuse } from './fusion';
 import type { HybridRequest } from './request';
 import { parsePlainQuery, SIMILARITIES, vectorClauseOf, vectorQueryOf } from './vector-search';
 
+const MAX_CANDIDATES = 100_000;
+const WINDOW_TOO_WIDE = new ReplyError(`WINDOW may take in ${MAX_CANDIDATES} results of each query`);
+
 /** For FT.PROFILE: the text query, the vector query, and the steps after them. */
 export type HybridProfiles = readonly [text: Profile, vector: Profile, steps: Profile];
 
@@ -23,6 +27,7 @@ function candidatesOf(
   ranking: Ranking,
   scoreAt: (place: number) => number,
 ): Candidate[] {
+  if (Math.min(window, matches.size) > MAX_CANDIDATES) throw WINDOW_TOO_WIDE;
   return Array.from(rank(matches.size, window, ranking), (place, at) => ({
     doc: matches.docs[place],
     place,

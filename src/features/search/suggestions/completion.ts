@@ -1,7 +1,7 @@
 import { Slice } from '../../../base/bytes/slice';
 import { Best } from '../aggregate/best';
 import { charactersOf, fold } from './folding';
-import type { Place, Sieve, Suggestions } from './suggestions';
+import type { Place, Run, Sieve, Suggestions } from './suggestions';
 
 /** The score of a suggestion that is the prefix itself. */
 const EXACT_SCORE = 2 ** 31;
@@ -14,8 +14,6 @@ export interface Completion {
   readonly place: Place;
   readonly score: number;
 }
-
-type Run = readonly [from: Place, to: Place];
 
 /** The best completions, best first. A fuzzy search allows one character of the prefix to be wrong, missing or extra. */
 export function complete(
@@ -40,8 +38,8 @@ export function complete(
   return ranking.best.drain();
 }
 
-function runOf(suggestions: Suggestions, prefix: string): Run {
-  return [suggestions.seek(Slice.of(prefix)), suggestions.seek(Slice.of(prefix + AFTER_ALL))];
+function runOf(suggestions: Suggestions, prefix: string, within?: Run): Run {
+  return [suggestions.seek(prefix, '', within), suggestions.seek(prefix + AFTER_ALL, '', within)];
 }
 
 /** Those of the prefixes that are one edit away, by where they start. */
@@ -52,19 +50,21 @@ function nearRuns(suggestions: Suggestions, prefix: string): Run[] {
     const tail = prefix.slice(head.length + character.length);
     runs.push(runOf(suggestions, head + tail));
     // Any change at the end gives a prefix within the one that has just been added.
-    for (const other of tail === '' ? [] : charactersAfter(suggestions, head))
-      runs.push(runOf(suggestions, head + other + tail), runOf(suggestions, head + other + character + tail));
+    for (const [start, run] of tail === '' ? [] : branchesOf(suggestions, head))
+      runs.push(runOf(suggestions, start + tail, run), runOf(suggestions, start + character + tail, run));
     head += character;
   }
   return runs.filter(([from, to]) => from < to).sort(([one], [other]) => one - other);
 }
 
-function* charactersAfter(suggestions: Suggestions, head: string): Generator<string> {
-  const end = suggestions.seek(Slice.of(head + AFTER_ALL));
-  for (let place = suggestions.seek(Slice.of(`${head}\0`)); place < end; ) {
-    const [character] = charactersOf(suggestions.at(place).folded.part(head.length).toString());
-    yield character;
-    place = suggestions.seek(Slice.of(head + character + AFTER_ALL));
+/** The prefixes that are one character longer, and have suggestions. */
+function* branchesOf(suggestions: Suggestions, head: string): Generator<[prefix: string, run: Run]> {
+  const end = suggestions.seek(head + AFTER_ALL);
+  for (let from = suggestions.seek(`${head}\0`); from < end; ) {
+    const prefix = head + charactersOf(suggestions.at(from).folded.part(head.length).toString())[0];
+    const to = suggestions.seek(prefix + AFTER_ALL, '', [from, end]);
+    yield [prefix, [from, to]];
+    from = to;
   }
 }
 

@@ -2,15 +2,16 @@
 // hold the rows of the leaves, and each leaf the rows of its suggestions. Scores and lengths lie in those rows, and their
 // extremes in the leaf's own row, so the search for the best reads few leaves and fewer texts.
 
-import { copyBytes } from '../../../base/bytes/block';
+import { type Block, copyBytes } from '../../../base/bytes/block';
 import { Slice } from '../../../base/bytes/slice';
+import { readVarint, varintBytes } from '../../../base/bytes/varint';
 import { type Handle, type Memory, offsetOf } from '../../../memory/memory';
 import type { Entry } from '../../../store/entries/entry';
 import { OWNS_SLOTS } from '../../../store/entries/entry-layout';
 import { readSized, sizedBytes, skipSized, writeSized } from '../../../store/entries/sized-bytes';
 import type { SlotVisitor } from '../../../store/entries/slots';
 import type { Value } from '../../../store/entries/value-type';
-import { ROWS_HEADER_BYTES, Rows } from '../../../store/rows/rows';
+import { ROWS_HEADER_BYTES, Rows, rowsHandle, rowsLength, rowsStart } from '../../../store/rows/rows';
 import { SlotWalk } from '../../../store/rows/slot-walk';
 import { countCharacters, fold } from './folding';
 
@@ -36,6 +37,9 @@ const NOTHING = Slice.empty();
 
 /** Places rise with the order, in gaps, and are good until the next write. */
 export type Place = number;
+
+/** Up to, not including, its end. */
+export type Run = readonly [from: Place, to: Place];
 
 export interface Suggestion {
   readonly folded: Slice;
@@ -105,31 +109,21 @@ export class Suggestions implements Value {
     return (place % LEAF_CAPACITY) + 1 < this.leaf(leaf).length ? place + 1 : (leaf + 1) * LEAF_CAPACITY;
   }
 
-  /** The first place that is not before this folded text, with this text. */
-  seek(folded: Slice, text: Slice = NOTHING): Place {
-    const isBefore = (leaf: Rows, index: number): boolean => {
-      const handle = leaf.get(index, HANDLE_AT);
-      const block = this.memory.block(handle);
-      const own = readSized(block, offsetOf(handle));
-      const order = own.compare(folded);
-      if (order !== 0) return order < 0;
-      const ownText = readSized(block, own.start + own.length);
-      return (ownText.length > 0 ? ownText : own).compare(text) < 0;
-    };
-    const index = countLeading(this.leaves.length, (at) => {
-      const leaf = this.leaf(at);
-      return isBefore(leaf, leaf.length - 1);
-    });
-    if (index === this.leaves.length) return this.end;
-    const leaf = this.leaf(index);
-    return index * LEAF_CAPACITY + countLeading(leaf.length, (at) => isBefore(leaf, at));
+  /** The first place that is not before this folded text, with this text. It must lie in the run. */
+  seek(folded: string, text = '', [from, to]: Run = [0, this.end]): Place {
+    const { leaves } = this;
+    const index = firstFailing(leafOf(from), Math.ceil(to / LEAF_CAPACITY), (at) =>
+      this.isBefore(at, rowsLength(leaves.block, leaves.at(at)) - 1, folded, text),
+    );
+    if (index * LEAF_CAPACITY >= to) return to;
+    const length = rowsLength(leaves.block, leaves.at(index));
+    return index * LEAF_CAPACITY + firstFailing(0, length, (row) => this.isBefore(index, row, folded, text));
   }
 
   *[Symbol.iterator](): Generator<Suggestion> {
     for (let place = 0; place < this.end; place = this.after(place)) yield this.at(place);
   }
 
-  /** Goes from one place up to, not including, another. */
   sift(from: Place, to: Place, sieve: Sieve): void {
     const { leaves } = this;
     for (let index = leafOf(from); index * LEAF_CAPACITY < to; index++) {
@@ -148,7 +142,7 @@ export class Suggestions implements Value {
 
   find(text: Slice): Place | undefined {
     if (text.length > MAX_TEXT_BYTES) return undefined;
-    const place = this.seek(Slice.of(fold(text.toString())), text);
+    const place = this.seek(fold(text.toString()), text.toString());
     return this.holds(place, text) ? place : undefined;
   }
 
@@ -158,7 +152,7 @@ export class Suggestions implements Value {
     const foldedText = fold(text.toString());
     const characters = countCharacters(foldedText);
     const folded = Slice.of(foldedText);
-    const place = this.seek(folded, text);
+    const place = this.seek(foldedText, text.toString());
     if (!this.holds(place, text))
       return this.rate(this.insert(place, this.store(folded, text, payload)), score, characters);
     if (payload.length > 0) {
@@ -193,6 +187,21 @@ export class Suggestions implements Value {
 
   private leaf(index: number): Rows {
     return new Rows(this.memory, ROW_BYTES, this.leaves.block, this.leaves.at(index));
+  }
+
+  /** It makes no views, since a fuzzy search comes here thousands of times. */
+  private isBefore(index: number, row: number, folded: string, text: string): boolean {
+    const { memory, leaves } = this;
+    const rows = memory.block(rowsHandle(leaves.block, leaves.at(index)));
+    const handle = rows.getInt32(
+      rowsStart(leaves.block, leaves.at(index)) + row * ROW_BYTES + HANDLE_AT,
+      true,
+    );
+    const block = memory.block(handle);
+    const order = compareSized(block, offsetOf(handle), folded);
+    if (order !== 0) return order < 0;
+    const textAt = skipSized(block, offsetOf(handle));
+    return compareSized(block, readVarint(block, textAt) > 0 ? textAt : offsetOf(handle), text) < 0;
   }
 
   private holds(place: Place, text: Slice): boolean {
@@ -281,10 +290,20 @@ export class Suggestions implements Value {
   }
 }
 
-/** How many of the indexes below `length` pass, where those that do come first. */
-function countLeading(length: number, passes: (index: number) => boolean): number {
-  let [low, high] = [0, length];
-  while (low < high) {
+function compareSized(block: Block, at: number, text: string): number {
+  const length = readVarint(block, at);
+  const start = at + varintBytes(length);
+  for (let i = 0; i < length && i < text.length; i++) {
+    const order = block.getUint8(start + i) - text.charCodeAt(i);
+    if (order !== 0) return order;
+  }
+  return length - text.length;
+}
+
+/** Among indexes of which those that pass come first. `to` if all do. */
+function firstFailing(from: number, to: number, passes: (index: number) => boolean): number {
+  let low = from;
+  for (let high = to; low < high; ) {
     const middle = (low + high) >>> 1;
     if (passes(middle)) low = middle + 1;
     else high = middle;

@@ -6,6 +6,7 @@ export const MAX_FORMATTED_BYTES: number = 16 * 1024 * 1024;
 
 const MAX_FORMAT_ARGUMENTS = 65535;
 const MAX_SPLIT_PARTS = 1024;
+const MAX_HIDDEN_BYTES = 128;
 const NOT_ASCII = /[\x80-\xff]/;
 const CASE_BIT = 0x20;
 
@@ -28,11 +29,18 @@ function ofTwoStrings(name: string, compute: (text: string, part: string) => num
   };
 }
 
+/** V8 keeps all of a string alive for a part of it, which no limit on memory would count. */
+function detached(part: string, whole: string): string {
+  return whole.length - part.length > MAX_HIDDEN_BYTES
+    ? Buffer.from(part, 'latin1').toString('latin1')
+    : part;
+}
+
 /** A negative count leaves that many bytes off the end. */
 function substr(args: readonly PlainValue[]): string {
   const [offset, count] = [1, 2].map((index) => Math.trunc(numberArgument('substr', args, index)));
   if (typeof args[0] !== 'string') throw new ReplyError('Invalid type for substr. Expected string');
-  return args[0].slice(offset).slice(0, count);
+  return detached(args[0].slice(offset).slice(0, count), args[0]);
 }
 
 function format(args: readonly PlainValue[]): string {
@@ -69,7 +77,7 @@ function split(args: readonly PlainValue[]): string[] {
     let end = at;
     while (start < end && stripped.has(text[start])) start++;
     while (start < end && stripped.has(text[end - 1])) end--;
-    if (start < end) parts.push(text.slice(start, end));
+    if (start < end) parts.push(detached(text.slice(start, end), text));
   }
   return parts;
 }
