@@ -106,18 +106,6 @@ export interface Ties {
   cut(entry: Entry): void;
 }
 
-/** How commands build a collection up, a few elements at a time, so that a huge one can be sent with no pause. */
-export interface Recipe<View> {
-  /** Takes a key, and then the words of elements. */
-  readonly command: string;
-  /** For members with deadlines: as in HPEXPIREAT, with FIELDS. */
-  readonly scheduling?: { readonly command: string; readonly noun: string };
-  /** Visits about `count` elements, due or not, and returns the next cursor or 0. The value must not change meanwhile. */
-  walk(value: View, cursor: number, count: number, visit: ElementVisitor): number;
-}
-
-export type ElementVisitor = (words: readonly (Slice | string)[], name: Slice, deadline: number) => void;
-
 /** All that the store knows of a type. */
 export interface ValueType<View extends Value = Value> extends SlotOwner {
   /** Stands for the type in an entry. Below 256, and Redis's own number where it has one. */
@@ -136,7 +124,6 @@ export interface ValueType<View extends Value = Value> extends SlotOwner {
   readonly forking?: Forking;
   /** For a type whose members can have deadlines. It reports the earliest through `entry.owner`. */
   readonly members?: MemberExpiry;
-  readonly recipe?: Recipe<View>;
   readonly ties?: Ties;
   createRoster?(storage: Storage): Roster;
   /**

@@ -1,3 +1,4 @@
+import type { Slice } from '../../base/bytes/slice';
 import type { Entry } from '../entries/entry';
 import { STEP_ELEMENTS, type Steps } from './format';
 import type { ModuleReader, ModuleType } from './module-records';
@@ -34,6 +35,18 @@ export function moduleForm(module: string, type: ModuleType, holds: string): For
 /** Fills an empty value. */
 type Reader<Input, View> = { read(input: Input, value: View): Steps }['read'];
 
+/** How commands build a collection up, a few elements at a time, so that a huge one can be sent with no pause. */
+export interface Recipe<View> {
+  /** Takes a key, and then the words of elements. */
+  readonly command: string;
+  /** For members with deadlines: as in HPEXPIREAT, with FIELDS. */
+  readonly scheduling?: { readonly command: string; readonly noun: string };
+  /** Visits about `count` elements, due or not, and returns the next cursor or 0. The value must not change meanwhile. */
+  walk(value: View, cursor: number, count: number, visit: ElementVisitor): number;
+}
+
+export type ElementVisitor = (words: readonly (Slice | string)[], name: Slice, deadline: number) => void;
+
 /** How a type is written in snapshots and DUMP payloads, and all the ways that it has ever been. */
 export interface Codec<View> {
   /**
@@ -52,6 +65,7 @@ export interface Codec<View> {
    * end mark, through a `ModuleWriter`. What is left to do comes back as steps.
    */
   write(out: RdbWriter, value: View, form: Form): Steps | undefined;
+  readonly recipe?: Recipe<View>;
   /** By Redis's object type. Those up to 21 are Valkey's too. */
   readonly readers: Readonly<Record<number, Reader<RdbReader, View>>>;
   /** By Valkey's object type, from 22 on. */

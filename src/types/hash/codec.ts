@@ -128,6 +128,13 @@ export const HASH_CODEC: Codec<Hash> = {
     );
   },
 
+  recipe: {
+    command: 'HSET',
+    scheduling: { command: 'HPEXPIREAT', noun: 'FIELDS' },
+    walk: (hash, cursor, count, visit) =>
+      hash.walk(cursor, count, (name, value, deadline) => visit([name, value], name, deadline)),
+  },
+
   readers: {
     [ObjectType.Hash]: (input, hash) =>
       repeat(input.count(), () => add(hash, input.string(), input.string())),

@@ -18,12 +18,6 @@ export const HASH: ValueType<Hash> = {
   visitSlots: visitMemberSlots,
   prefetch: prefetchMember,
   members: { open, event: HashEvent.Hexpired, scheduled: HashEvent.Hexpire, command: 'HDEL' },
-  recipe: {
-    command: 'HSET',
-    scheduling: { command: 'HPEXPIREAT', noun: 'FIELDS' },
-    walk: (hash, cursor, count, visit) =>
-      hash.walk(cursor, count, (name, value, deadline) => visit([name, value], name, deadline)),
-  },
   digest(hash, digest) {
     hash.walk(0, Infinity, (name, value, deadline) => {
       const field = new Digest().mix(name).mix(value);

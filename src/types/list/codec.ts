@@ -1,4 +1,5 @@
 import type { Slice } from '../../base/bytes/slice';
+import { NO_DEADLINE } from '../../memory/deadline-heap';
 import { type Codec, commonForm, unpack, walkInSteps } from '../../store/rdb/codec';
 import { ensure, repeat, type Steps } from '../../store/rdb/format';
 import { Listpack, type Packing, Ziplist } from '../../store/rdb/packings';
@@ -41,6 +42,15 @@ export const LIST_CODEC: Codec<List> = {
     out.length(list.size);
     // A view is good for one step only.
     return walkInSteps(out, list.size, (from, to) => new List(list.entry).forEach(write, from, to - from));
+  },
+
+  recipe: {
+    command: 'RPUSH',
+    walk(list, from, count, visit) {
+      const to = Math.min(list.size, from + count);
+      list.forEach((element) => void visit([element], element, NO_DEADLINE), from, to - from);
+      return to % list.size;
+    },
   },
 
   readers: {

@@ -1,4 +1,3 @@
-import { NO_DEADLINE } from '../../memory/deadline-heap';
 import type { ValueType } from '../../store/entries/value-type';
 import { visitChunkSlots } from './chunk-directory';
 import { prefetchEnds } from './chunk-ends';
@@ -15,13 +14,5 @@ export const LIST: ValueType<List> = {
   codec: LIST_CODEC,
   visitSlots: visitChunkSlots,
   prefetch: prefetchEnds,
-  recipe: {
-    command: 'RPUSH',
-    walk(list, from, count, visit) {
-      const to = Math.min(list.size, from + count);
-      list.forEach((element) => void visit([element], element, NO_DEADLINE), from, to - from);
-      return to % list.size;
-    },
-  },
   digest: (list, digest) => list.forEach((element) => void digest.mix(element)),
 };

@@ -41,6 +41,13 @@ export const SET_CODEC: Codec<SetValue> = {
     );
   },
 
+  recipe: {
+    command: 'SADD',
+    scheduling: { command: 'SPEXPIREAT', noun: 'MEMBERS' },
+    walk: (set, cursor, count, visit) =>
+      set.walkStored(cursor, count, (member, deadline) => visit([member], member, deadline)),
+  },
+
   readers: {
     [ObjectType.Set](input, set) {
       const count = input.count();

@@ -21,12 +21,6 @@ export const SET: ValueType<SetValue> = {
     scheduled: SetEvent.Sexpire,
     command: 'SREM',
   },
-  recipe: {
-    command: 'SADD',
-    scheduling: { command: 'SPEXPIREAT', noun: 'MEMBERS' },
-    walk: (set, cursor, count, visit) =>
-      set.walkStored(cursor, count, (member, deadline) => visit([member], member, deadline)),
-  },
   digest(set, digest) {
     set.walkStored(0, Infinity, (member, deadline) => {
       digest.add(deadline === NO_DEADLINE ? member : new Digest().mix(member).add('!!sexpire!!'));

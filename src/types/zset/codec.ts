@@ -1,5 +1,5 @@
 import type { Slice } from '../../base/bytes/slice';
-import { parseDouble } from '../../base/numbers/double';
+import { formatDouble, parseDouble } from '../../base/numbers/double';
 import { MAX_MEMBER_DEADLINE } from '../../engine/shared/members/syntax';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import type { Entry } from '../../store/entries/entry';
@@ -103,6 +103,19 @@ export const SORTED_SET_CODEC: Codec<SortedSet> = {
   forms: ({ entry }) => (entry.flags & DEADLINES ? TIMED : PLAIN),
 
   write: (out, set, form) => (form.type === TIMED_RECORD ? writeTimed(out, set) : writePlain(out, set)),
+
+  recipe: {
+    command: 'ZADD',
+    scheduling: { command: 'ZPEXPIREAT', noun: 'MEMBERS' },
+    walk({ entry, deadlines }, from, count, visit) {
+      const set = new SortedSet(entry);
+      const to = Math.min(set.size, from + count);
+      set.walk(from, to, false, (name, score) =>
+        visit([formatDouble(score), name], name, deadlines?.of(name) ?? NO_DEADLINE),
+      );
+      return to % set.size;
+    },
+  },
 
   readers: {
     [ObjectType.TextSortedSet]: (input, set) => readPlain(input, set, () => readTextScore(input)),

@@ -35,18 +35,6 @@ export const SORTED_SET: ValueType<SortedSet> = {
     scheduled: SortedSetEvent.Zexpire,
     command: 'ZREM',
   },
-  recipe: {
-    command: 'ZADD',
-    scheduling: { command: 'ZPEXPIREAT', noun: 'MEMBERS' },
-    walk({ entry, deadlines }, from, count, visit) {
-      const set = new SortedSet(entry);
-      const to = Math.min(set.size, from + count);
-      set.walk(from, to, false, (name, score) =>
-        visit([formatDouble(score), name], name, deadlines?.of(name) ?? NO_DEADLINE),
-      );
-      return to % set.size;
-    },
-  },
   digest({ entry, deadlines }, digest) {
     new SortedSet(entry).forEach((name, score) => {
       const member = new Digest().mix(name).mix(formatDouble(score));

@@ -4,8 +4,9 @@ import { Slice } from '../../../base/bytes/slice';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
 import type { ReplyWriter } from '../../../resp/writer';
 import type { Entry } from '../../../store/entries/entry';
-import type { Recipe, Value } from '../../../store/entries/value-type';
+import type { Value } from '../../../store/entries/value-type';
 import { tableOf } from '../../../store/key-table';
+import type { Recipe } from '../../../store/rdb/codec';
 import { dumpValue } from '../../../store/rdb/payload';
 import { Survey } from '../../../store/rdb/survey';
 import { type Audience, Format } from '../../../store/rdb/versions';
@@ -19,7 +20,8 @@ const ELEMENTS_AT_ONCE = 64;
 export function isLarge(entry: Entry): boolean {
   const table = tableOf(entry);
   return (
-    table.types.of(entry).recipe !== undefined && table.bytesOf(entry, LARGE_VALUE_BYTES) >= LARGE_VALUE_BYTES
+    table.types.of(entry).codec.recipe !== undefined &&
+    table.bytesOf(entry, LARGE_VALUE_BYTES) >= LARGE_VALUE_BYTES
   );
 }
 
@@ -54,7 +56,7 @@ export class KeyCommands {
   writePiece(entry: Entry, cursor: number): number {
     const { out } = this;
     const table = tableOf(entry);
-    const { command, scheduling, walk } = table.types.of(entry).recipe as Recipe<Value>;
+    const { command, scheduling, walk } = table.types.of(entry).codec.recipe as Recipe<Value>;
     const key = entry.key.toString();
     const additions = [command, key];
     const deadlines: string[][] = [];
