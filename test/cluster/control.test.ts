@@ -12,13 +12,11 @@ import {
   temporaryFolder,
   until,
 } from '../support/servers';
-import { formCluster, meet, startNode, untilAllSee, untilFollowing, untilUp, viewOf } from './nodes';
+import { formCluster, mayfly, meet, startNode, untilAllSee, untilFollowing, untilUp, viewOf } from './nodes';
 
 const NOBODY = 'f'.repeat(40);
 const startNodes = (start, count, settings?) =>
   Promise.all(Array.from({ length: count }, (_, i) => startNode(start, { ...settings?.(i) })));
-/** The tests' servers share a seed, and so would share an ID. */
-const mayfly = (settings) => startMayfly(settings, { random: undefined });
 
 onBoth('the commands that run a cluster', (reference) => {
   const start = reference === startMayfly ? mayfly : reference;

@@ -1,6 +1,6 @@
 import { Cluster } from 'ioredis';
 import { createCluster } from 'redis';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { startCluster } from '../../src';
 import { error, play } from '../support/cases';
 import { Wire } from '../support/wire';
@@ -71,6 +71,16 @@ test('all nodes have one clock, whose moves stop for clients on any and fail no 
   expect(await heardAt).toBe(7000);
   expect(await askAll(cluster, 'DBSIZE')).toEqual(Array(6).fill(0));
   expect((await askAll(cluster, 'CLUSTER', 'NODES')).join()).not.toContain('fail');
+});
+
+test('all nodes follow a faked date', async () => {
+  vi.useFakeTimers({ toFake: ['Date', 'setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const cluster = await start({ clock: 'date' });
+  await cluster.ownerOf('a').server.call('SET', 'a', '1', 'PX', 1000);
+  await cluster.kill(cluster.ownerOf('a'));
+  await cluster.clock.advance(999);
+  expect(await cluster.ownerOf('a').server.call('PTTL', 'a')).toBe(1);
 });
 
 test('a killed primary is replaced with no time gone, and comes back as a replica', async () => {

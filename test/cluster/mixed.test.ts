@@ -51,22 +51,22 @@ test.skipIf(!hasRedis)('Mayfly and Redis serve in one cluster, and fail over to 
   }
 
   // The replicas lead now, and are killed in turn. Two voters of three are left each time.
+  // With this timeout a busy machine can bring the cluster down for a moment, so each reply is waited for.
+  for (const { wire } of nodes) await wire.run('CONFIG SET cluster-node-timeout 1000');
   let alive = nodes;
   for (const { key, primary, replica } of pairs) {
     alive = alive.filter((node) => node !== replica);
     await replica.kill();
-    for (const { wire } of alive) await wire.run('CONFIG SET cluster-node-timeout 500');
     await untilAllSee(alive, (view) => isLeading(view, primary) && view[replica.id].flags.includes('fail'));
-    for (const { wire } of alive) await wire.run('CONFIG SET cluster-node-timeout 60000');
     await untilUp(...alive);
     await until(async () => (await primary.wire.run(`GET ${key}`)) === '2');
-    expect(await primary.wire.run(`TTL ${key}`)).toBeGreaterThan(800);
+    await until(async () => (await primary.wire.run(`TTL ${key}`)) > 800);
   }
 
   // Each comes back as the other kind, on the nodes.conf that it left, and follows whoever has its slots.
   for (const { primary, replica } of pairs) {
     const start = replica === redisReplica ? startMayflyProcess : startRedis;
-    const back = await startNode(start, { dir: replica.dir, dbfilename: 'other.rdb' });
+    const back = await startNode(start, { dir: replica.dir, 'cluster-replica-no-failover': 'yes' });
     expect(back.id).toBe(replica.id);
     await untilFollowing(back, primary);
     await untilAllSee(

@@ -1,9 +1,12 @@
 // Real nodes, of any kind, that talk over sockets.
 
-import { until } from '../support/servers';
+import { startMayfly, until } from '../support/servers';
 
 /** No node is failed because the machine is busy, and news spreads quickly. */
 const SETTINGS = { 'cluster-enabled': 'yes', 'cluster-node-timeout': 60_000, 'cluster-ping-interval': 100 };
+
+/** In this process. With the tests' usual seed, all would have the same ID. */
+export const mayfly = (settings) => startMayfly(settings, { random: undefined });
 
 /** The lines of CLUSTER NODES, by ID. */
 export async function viewOf({ wire }) {

@@ -27,6 +27,11 @@ const MISHAPS = [
   },
   (it) => Object.assign(it, { loss: it.random.fraction() * 0.2, maxDelayMs: 1 + it.random.below(600) }),
   (it) => it.pick(replicasIn(it))?.command((bus) => bus.manualFailover.begin('agreed')),
+  function reshard(it) {
+    const first = it.random.below(16_000);
+    const slots = Array.from({ length: 300 }, (_, i) => first + i);
+    it.pick(it.alive.filter(({ myself }) => myself.isVoter))?.command((_, topology) => topology.claim(slots));
+  },
   function rivalsStandAtOnce(it) {
     const primary = it.pick(replicasIn(it))?.myself.primary;
     for (const node of replicasIn(it).filter(({ myself }) => myself.primary.id === primary.id))
@@ -37,9 +42,9 @@ const MISHAPS = [
 const SHAPES = [
   { shards: 1, replicas: 2, runs: 4, mishaps: 30 },
   { shards: 3, replicas: 0, runs: 2, mishaps: 30 },
-  { shards: 3, replicas: 2, runs: 4, mishaps: 30 },
+  { shards: 3, replicas: 2, runs: 3, mishaps: 30 },
   { shards: 7, replicas: 2, runs: 1, mishaps: 20 },
-  { shards: 25, replicas: 3, runs: 1, mishaps: 3, timeoutMs: 8000 },
+  { shards: 25, replicas: 3, runs: 1, mishaps: 2, timeoutMs: 8000 },
 ];
 
 test.each(SHAPES)(

@@ -18,7 +18,7 @@ const MAX_WAITS = 20;
 const CATCH_UP_LIMIT_MS = 30_000;
 /** After these, a replica is waited for without spinning. */
 const EAGER_POLLS = 200;
-const TROUBLES = NodeFlag.Suspected | NodeFlag.Failed | NodeFlag.Handshake | NodeFlag.NoAddress;
+const TROUBLES = NodeFlag.Unreachable | NodeFlag.Handshake | NodeFlag.NoAddress;
 
 /** All that a client could learn of the cluster from one node. */
 function beliefsOf({ life: { control } }: Instance): string {

@@ -66,6 +66,7 @@ export class Bus implements Station {
   /** Joins in, once the keeper has loaded the topology. */
   async open(): Promise<void> {
     const { medium, store } = this.context;
+    this.health.start();
     this.port = await medium.open(this);
     this.describeMyself();
     try {
@@ -73,7 +74,6 @@ export class Bus implements Station {
     } catch (error) {
       throw new StartupError(`Cannot write ${store?.path}: ${reasonOf(error)}`);
     }
-    this.health.start();
     this.endStep();
   }
 
@@ -123,6 +123,7 @@ export class Bus implements Station {
       busPort: config.get('cluster-announce-bus-port') || this.port,
     };
     topology.relocate(myself, address);
+    this.membership.isOwnIpInDoubt = true;
     myself.hostname = config.get('cluster-announce-hostname');
     myself.humanName = config.get('cluster-announce-human-nodename');
     myself.mark(NodeFlag.NoFailover, config.get('cluster-replica-no-failover'));

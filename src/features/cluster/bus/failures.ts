@@ -6,7 +6,6 @@ import { type Context, majorityOf } from './context';
 import type { Messenger } from './messenger';
 import { type Gossip, PacketType } from './packet';
 
-const TROUBLES = NodeFlag.Suspected | NodeFlag.Failed;
 /** In node timeouts: how long a report counts, and how long a failed primary's replicas have to replace it. */
 const REPORT_TIMEOUTS = 2;
 const REPLACEMENT_TIMEOUTS = 2;
@@ -39,7 +38,7 @@ export class Failures {
     for (const node of topology.nodes.values()) {
       // Any packet is a sign of life, since an answer may be queued behind many messages.
       const isSilent = node.pingSentAt > 0 && now - Math.max(node.pingSentAt, node.heardAt) > timeoutMs;
-      if (!isSilent || node.has(TROUBLES | NodeFlag.Handshake)) continue;
+      if (!isSilent || node.has(NodeFlag.Unreachable | NodeFlag.Handshake)) continue;
       node.mark(NodeFlag.Suspected, true);
       topology.touch();
       this.judge(node);
@@ -54,24 +53,25 @@ export class Failures {
     const { topology, config, medium, log } = this.context;
     node.pongAt = medium.now();
     node.pingSentAt = 0;
-    if (!node.has(TROUBLES)) return;
+    if (!node.has(NodeFlag.Unreachable)) return;
     if (node.has(NodeFlag.Failed)) {
       const failedForMs = node.pongAt - (this.failedAt.get(node) ?? this.startedAt);
       if (node.isVoter && failedForMs <= REPLACEMENT_TIMEOUTS * config.get('cluster-node-timeout')) return;
       log.info(`Node ${node.label} is reachable again`);
     }
-    node.mark(TROUBLES, false);
+    node.mark(NodeFlag.Unreachable, false);
     topology.touch();
   }
 
   hearGossip(sender: ClusterNode, node: ClusterNode, { flags, pongAt }: Gossip): void {
-    if (flags & TROUBLES) {
+    if (flags & NodeFlag.Unreachable) {
       if (sender.isPrimary) this.report(sender, node);
       return;
     }
     this.reports.get(node)?.delete(sender);
     // An answer to another node saves this one a ping.
-    const isBelieved = node.pingSentAt === 0 && this.countReports(node) === 0 && !node.has(TROUBLES);
+    const isBelieved =
+      node.pingSentAt === 0 && this.countReports(node) === 0 && !node.has(NodeFlag.Unreachable);
     if (isBelieved && pongAt > node.pongAt && pongAt <= this.context.medium.now() + CLOCK_TOLERANCE_MS)
       node.pongAt = pongAt;
   }

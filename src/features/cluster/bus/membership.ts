@@ -12,9 +12,10 @@ import { type Description, type Extensions, type Gossip, type Header, PacketType
 const MAX_NODES = SLOT_COUNT;
 const LEAST_HANDSHAKE_MS = 1000;
 const ROLES = NodeFlag.Primary | NodeFlag.Replica;
-const TROUBLES = NodeFlag.Suspected | NodeFlag.Failed;
 
 export class Membership {
+  /** The one in nodes.conf may be from another container, or from a setting that is gone. */
+  isOwnIpInDoubt = true;
   /** The nodes whose IDs are not known yet, and when each was first tried. */
   private readonly handshakes = new Map<ClusterNode, number>();
 
@@ -66,10 +67,8 @@ export class Membership {
 
   /** A ping or a MEET on an inbound link shows where its sender is, and by which address this node is reached. */
   hearGreeting({ wire }: Link, sender: ClusterNode | undefined, header: Header, isMeet: boolean): void {
-    const { topology, config } = this.context;
-    const { myself } = topology;
-    if ((isMeet || myself.ip === '') && myself.ip !== wire.localIp && !config.get('cluster-announce-ip'))
-      topology.relocate(myself, { ...myself, ip: wire.localIp });
+    const { myself } = this.context.topology;
+    if (isMeet || (sender && this.isOwnIpInDoubt)) this.learnOwnIp(wire.localIp);
     const address = this.addressOf(header, header.ip || wire.remoteIp);
     if (sender) this.relocate(sender, address);
     else if (isMeet && header.id !== myself.id) this.beginHandshake(address, 0 as NodeFlag);
@@ -84,7 +83,11 @@ export class Membership {
     if (!node && hasAddress && !this.blacklist.has(entry.id))
       this.add(entry.id, entry.flags & (ROLES | NodeFlag.NoFailover), this.addressOf(entry));
     // The sender reaches it and this node does not, so it may have moved.
-    if (node?.has(TROUBLES | NodeFlag.NoAddress) && hasAddress && !(entry.flags & TROUBLES))
+    if (
+      node?.has(NodeFlag.Unreachable | NodeFlag.NoAddress) &&
+      hasAddress &&
+      !(entry.flags & NodeFlag.Unreachable)
+    )
       this.relocate(node, this.addressOf(entry));
     return node;
   }
@@ -102,6 +105,13 @@ export class Membership {
       if (node && node !== sender && node !== topology.myself && node !== topology.myPrimary)
         this.forget(node, seconds);
     }
+  }
+
+  private learnOwnIp(ip: string): void {
+    const { topology, config } = this.context;
+    if (ip === '' || config.get('cluster-announce-ip')) return;
+    this.isOwnIpInDoubt = false;
+    if (ip !== topology.myself.ip) topology.relocate(topology.myself, { ...topology.myself, ip });
   }
 
   private addressOf(described: Omit<Description, 'id' | 'flags'>, ip: string = described.ip): NodeAddress {

@@ -100,9 +100,8 @@ export class Messenger {
     const [chosen, others]: ClusterNode[][] = [[], []];
     for (const node of topology.nodes.values()) {
       if (node === receiver || node.has(NodeFlag.Myself | NodeFlag.Handshake)) continue;
-      // Also one whose address another has taken, or it would never be replaced.
+      // Even one with no address, which Redis leaves out: or it would never be replaced.
       if (node.has(NodeFlag.Suspected)) chosen.push(node);
-      else if (node.has(NodeFlag.NoAddress) && !node.has(NodeFlag.Failed)) continue;
       else if (node.slotCount > 0 || this.links.outbound.has(node)) others.push(node);
     }
     const wanted = Math.max(LEAST_GOSSIP, Math.floor(topology.nodes.size * GOSSIP_SHARE));

@@ -39,7 +39,7 @@ export class ReplicaMigration {
     const { topology, config } = this.context;
     const { primary } = topology.myself;
     if (!primary || !topology.isUp || !config.get('cluster-allow-replica-migration')) return false;
-    const sound = primary.replicas.filter((it) => !it.has(NodeFlag.Failed | NodeFlag.Suspected));
+    const sound = primary.replicas.filter((it) => !it.has(NodeFlag.Unreachable));
     return sound.length > Math.max(config.get('cluster-migration-barrier'), 1);
   }
 

@@ -14,6 +14,7 @@ export enum NodeFlag {
   Suspected = 4,
   /** Most primaries agree that it is gone (FAIL). */
   Failed = 8,
+  Unreachable = Suspected | Failed,
   Myself = 16,
   /** Its real ID is not known yet. */
   Handshake = 32,

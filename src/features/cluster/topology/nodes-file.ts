@@ -14,7 +14,6 @@ import type { SlotRange } from './slot-set';
 import type { Topology } from './topology';
 
 const LEAST_WORDS = 8;
-const MAX_EPOCH = 2n ** 64n - 1n;
 
 /** Why the file cannot be read, as a phrase. */
 export class NodesFileError extends Error {}
@@ -84,7 +83,8 @@ function expect(isRight: unknown, word: string, kind: string): void {
 
 function addLine(lines: Map<string, NodeLine>, line: NodeLine): void {
   if (lines.has(line.id)) throw new NodesFileError(`node ${line.id} has a line already`);
-  lines.set(line.id, line);
+  // The output of CLUSTER NODES may have such a line, whose ID is made up.
+  if (!(line.flags & NodeFlag.Handshake)) lines.set(line.id, line);
 }
 
 function readVariables(topology: Topology, words: readonly string[]): void {
@@ -157,7 +157,7 @@ function readFlag(word: string): NodeFlag {
 }
 
 function readEpoch(word: string): bigint {
-  expect(/^\d{1,20}$/.test(word) && BigInt(word) <= MAX_EPOCH, word, 'an epoch');
+  expect(/^\d{1,20}$/.test(word), word, 'an epoch');
   return BigInt(word);
 }
 

@@ -207,9 +207,9 @@ export class Topology {
   place(first: number, last: number, owner: ClusterNode | undefined): void {
     if (owner) {
       if (owner.slotCount === 0 && this.hasReplicas) owner.mark(NodeFlag.MigrateTo, true);
+      owner.ranges = owner.slotCount === 0 ? [[first, last]] : undefined;
       owner.slots.addRange(first, last);
       owner.slotCount += last - first + 1;
-      owner.ranges = undefined;
     }
     this.slotOwners.fill(owner, first, last + 1);
     this.moved ??= new SlotSet();

@@ -35,7 +35,7 @@ export const info: Handler<Control> = ({ reply }, _args, { topology, bus, member
   const fields = {
     cluster_state: topology.isUp ? 'ok' : 'fail',
     cluster_slots_assigned: slotsOf(() => true),
-    cluster_slots_ok: slotsOf((node) => !node.has(NodeFlag.Suspected | NodeFlag.Failed)),
+    cluster_slots_ok: slotsOf((node) => !node.has(NodeFlag.Unreachable)),
     cluster_slots_pfail: slotsOf((node) => node.has(NodeFlag.Suspected)),
     cluster_slots_fail: slotsOf((node) => node.has(NodeFlag.Failed)),
     cluster_known_nodes: topology.nodes.size,
