@@ -76,59 +76,43 @@ function runValue(block: Block, start: number, end: number): number {
 /** As one integer, whether the point is among them or not. */
 function digitsValue(block: Block, start: number, point: number, end: number): number {
   if (point < start || point >= end) return runValue(block, start, end);
-  return runValue(block, start, point) * POWERS_OF_TEN[end - point - 1] + runValue(block, point + 1, end);
+  const whole = block.getUint8(start) === ZERO && point === start + 1 ? 0 : runValue(block, start, point);
+  return whole * POWERS_OF_TEN[end - point - 1] + runValue(block, point + 1, end);
 }
 
-/** The upper 26 bits of a double, whose products with others' are exact. */
-function upperHalf(value: number): number {
-  const scaled = HALF_SPLITTER * value;
-  return scaled - (scaled - value);
+/** By how much `high + low` is more than `value * scale`. Dekker's product gives what rounding takes from that. */
+function excessOver(high: number, low: number, value: number, scale: number): number {
+  const product = value * scale;
+  // The upper 26 bits of each, whose products are exact.
+  const a = HALF_SPLITTER * value - (HALF_SPLITTER * value - value);
+  const b = HALF_SPLITTER * scale - (HALF_SPLITTER * scale - scale);
+  const lost = a * b - product + a * (scale - b) + (value - a) * b + (value - a) * (scale - b);
+  return high - product + low - lost;
 }
 
 /**
- * A decimal of up to 17 digits, which is `(high + low) / scale`. Embeddings are full of these, and going through
- * strings would cost several times as much.
+ * For a decimal of up to 17 digits: its nearest double, if no decimal of its length is nearer to that and no shorter
+ * one reads as it too. Otherwise NaN. Embeddings are full of these, and strings would cost several times as much.
  */
-class LongDecimal {
-  declare private readonly high: number;
-  declare private readonly low: number;
-  declare private readonly scale: number;
-
-  constructor(block: Block, start: number, point: number, end: number) {
-    const cut = end - LOW_CHARACTERS;
-    this.high =
-      digitsValue(block, start, point, cut) *
-      POWERS_OF_TEN[point < cut ? LOW_CHARACTERS : LOW_CHARACTERS - 1];
-    this.low = digitsValue(block, cut, point, end);
-    this.scale = POWERS_OF_TEN[end - point - 1];
-  }
-
-  get nearestDouble(): number {
-    const guess = (this.high + this.low) / this.scale;
-    return guess + this.excessOver(guess) / this.scale;
-  }
-
-  /** Whether no decimal of its length is nearer to its double, and no shorter one reads as that too. */
-  get isShortest(): boolean {
-    const { nearestDouble: value, scale } = this;
-    const excess = this.excessOver(value);
-    const shorterBelow = excess - ((this.low | 0) % 10);
-    return (
-      Math.abs(excess) < 0.5 &&
-      value + shorterBelow / scale !== value &&
-      value + (shorterBelow + 10) / scale !== value
-    );
-  }
-
-  /** In units of the last digit. Dekker's product gives what rounding took from `value * scale`. */
-  private excessOver(value: number): number {
-    const { scale } = this;
-    const product = value * scale;
-    const a = upperHalf(value);
-    const b = upperHalf(scale);
-    const lost = a * b - product + a * (scale - b) + (value - a) * b + (value - a) * (scale - b);
-    return this.high - product + this.low - lost;
-  }
+function readIfShortest(block: Block, start: number, point: number, end: number): number {
+  const cut = end - LOW_CHARACTERS;
+  const high =
+    digitsValue(block, start, point, cut) * POWERS_OF_TEN[point < cut ? LOW_CHARACTERS : LOW_CHARACTERS - 1];
+  const low =
+    point < cut
+      ? wordValue(block.getInt32(cut, true)) * WORD_RANGE + wordValue(block.getInt32(cut + WORD_DIGITS, true))
+      : digitsValue(block, cut, point, end);
+  const scale = POWERS_OF_TEN[end - point - 1];
+  const guess = (high + low) / scale;
+  // These two are in units of the last digit.
+  const excess = excessOver(high, low, guess, scale);
+  const shorterBelow = excess - (block.getUint8(end - 1) - ZERO);
+  const value = guess + excess / scale;
+  const isShortest =
+    Math.abs(excess - (value - guess) * scale) < 0.5 &&
+    guess + shorterBelow / scale !== value &&
+    guess + (shorterBelow + 10) / scale !== value;
+  return isShortest ? value : NaN;
 }
 
 /** For digits with a point among them, and no sign or exponent. When in doubt, it says no. */
@@ -142,7 +126,7 @@ export function isCanonicalDecimal(block: Block, start: number, point: number, e
     digits = end - first;
   }
   if (digits <= DISTINCT_DIGITS) return true;
-  return digits <= MAX_DIGITS && new LongDecimal(block, start, point, end).isShortest;
+  return digits <= MAX_DIGITS && readIfShortest(block, start, point, end) > 0;
 }
 
 /** The nearest double to a number's canonical text. */
@@ -155,7 +139,8 @@ export function readNumber(block: Block, start: number, end: number): number {
   if (end - digits <= DISTINCT_DIGITS) {
     if (isDecimal || point === end) return parsePlainDecimal(new Slice(block, start, end - start));
   } else if (isDecimal) {
-    return sign * new LongDecimal(block, digits, point, end).nearestDouble;
+    const magnitude = readIfShortest(block, digits, point, end);
+    if (magnitude > 0) return sign * magnitude;
   }
   return Number(block.bytes.toString('latin1', start, end));
 }
