@@ -92,3 +92,23 @@ test('a cursor is not read by way of another index, nor by a user who may not se
   ]);
   expect(await read(id)).toEqual(error('NOPERM'));
 });
+
+test('a document that is rewritten meanwhile is shown as it is, if it still matches', async () => {
+  const { wire, read } = await setUp();
+  const [, id] = await wire.run(
+    'FT.AGGREGATE i "@price:[0 100]" ADDSCORES SCORER DOCSCORE LOAD 1 price WITHCURSOR COUNT 1',
+  );
+  await play(wire, [['HSET s:2 price 4'], ['HSET s:3 price 101'], ['HSET s:4 price none']]);
+  expect(await wire.run('FT.INFO i')).toContainEqual(expect.arrayContaining(['index_total', 1]));
+  expect(await read(id, 'COUNT 9')).toEqual([[1, row('__score 1 price 4')], 0]);
+});
+
+test('sorted rows of expanded JSON outlast a rewrite of their documents', async () => {
+  const { wire } = await start({}, 3);
+  await wire.run('FT.CREATE i ON JSON SCHEMA $.n AS n NUMERIC');
+  for (const n of [1, 2]) await wire.call('JSON.SET', n, '$', `{"n":${n},"a":["old"]}`);
+  const [, id] = await wire.run('FT.AGGREGATE i * LOAD 1 $.a SORTBY 1 @n FORMAT EXPAND WITHCURSOR COUNT 1');
+  await wire.call('JSON.SET', 2, '$', '{"a":{"other":"shape"},"n":2}');
+  const [results] = await wire.run(`FT.CURSOR READ i ${id}`);
+  expect(results).toContainEqual([['extra_attributes', ['$.a', [['old']], 'n', [2]], 'values', []]]);
+});

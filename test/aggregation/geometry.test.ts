@@ -4,15 +4,17 @@ import { ReplyError } from '../../src/base/errors';
 import { Random } from '../../src/base/random';
 import { relates } from '../../src/features/search/shapes/relations';
 import { boxOf, parseShape } from '../../src/features/search/shapes/shape';
+import { error } from '../support/cases';
+import { stories } from './support';
 
 const RELATIONS = ['WITHIN', 'CONTAINS', 'INTERSECTS', 'DISJOINT'];
 
 function attempt(text, system = 'FLAT') {
   try {
     return parseShape(text, system);
-  } catch (error) {
-    if (error instanceof ReplyError) return error.message;
-    throw error;
+  } catch (thrown) {
+    if (thrown instanceof ReplyError) return thrown.message;
+    throw thrown;
   }
 }
 
@@ -64,6 +66,23 @@ test.each([
   [`POLYGON((${'1 1,'.repeat(100_001)}))`, 'more than 100000 points'],
   [`POLYGON(${'(),'.repeat(1001)})`, 'more than 1000 rings'],
 ])('refuses shape %#', (text, reason) => expect(attempt(text)).toContain(reason));
+
+const found = (relation, shape) =>
+  `FT.SEARCH i "@g:[${relation} $s]" NOCONTENT PARAMS 2 s "${shape}" DIALECT 3`;
+
+stories({
+  'a GEOSHAPE field is searched by each relation, and holds no invalid shape': [
+    ['FT.CREATE i SCHEMA g GEOSHAPE FLAT'],
+    [`HSET frame g "${FRAME}"`],
+    ['HSET dot g "POINT(5 5)"'],
+    ['HSET bow g "POLYGON((0 0, 4 4, 4 0, 0 4))"'],
+    [found('WITHIN', 'POLYGON((4 4, 6 4, 6 6, 4 6))'), [1, 'dot']],
+    [found('CONTAINS', 'POINT(1 1)'), [1, 'frame']],
+    [found('INTERSECTS', 'POLYGON((3 3, 7 3, 7 7, 3 7))'), [2, 'frame', 'dot']],
+    [found('DISJOINT', 'POINT(5 5)'), [1, 'frame']],
+    [found('WITHIN', 'POLYGON((0 0, 1 1))'), error('too few points')],
+  ],
+});
 
 test('any text gives a shape or an error', () => {
   const piece = fc.constantFrom(

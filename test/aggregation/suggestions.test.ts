@@ -11,7 +11,7 @@ import { RdbWriter } from '../../src/store/rdb/writer';
 import { seal } from '../persistence/encodings';
 import { error, play } from '../support/cases';
 import { watchForLeaks } from '../support/leaks';
-import { temporaryFolder } from '../support/servers';
+import { temporaryFolder, until } from '../support/servers';
 import { Harness, SEEDS } from '../values/harness';
 import { start, stories } from './support';
 
@@ -61,6 +61,9 @@ stories({
     ['FT.DICTDEL d pear plum', 1],
     ['FT.DICTDEL none pear', 0],
     ['FT.DICTDUMP none', []],
+    [`FT.DICTADD ${'d'.repeat(1025)} pear`, error('name may have 1024 bytes')],
+    ['FLUSHALL'],
+    ['FT.DICTDUMP d', []],
   ],
 });
 
@@ -77,6 +80,28 @@ test('suggestions and dictionaries outlast a reload, and leave no memory behind'
   await wire.call('FT.DICTDEL', 'd', ...words);
   await wire.run('DEL s');
   expectNoLeak();
+});
+
+test('a replica gets suggestions and dictionaries, from the snapshot and from the writes after it', async () => {
+  const [primary, replica] = [
+    await start({ 'repl-diskless-sync-delay': 0, dir: temporaryFolder() }),
+    await start({ dir: temporaryFolder() }),
+  ];
+  await play(primary.wire, [['FT.SUGADD s early 2'], ['FT.DICTADD d early gone']]);
+  await play(replica.wire, [['FT.DICTADD own word'], [`REPLICAOF 127.0.0.1 ${primary.port}`]]);
+  await until(async () => (await replica.wire.info('master_link_status')) === 'up');
+  await play(primary.wire, [
+    ['FT.DICTADD d late'],
+    ['FT.DICTDEL d gone'],
+    ['FT.SUGADD s early 2 INCR'],
+    ['FT.SUGADD s late 1'],
+  ]);
+  await until(async () => (await replica.wire.run('FT.SUGLEN s')) === 2);
+  await play(replica.wire, [
+    ['FT.SUGGET s ea WITHSCORES', ['early', '2']],
+    ['FT.DICTDUMP d', ['early', 'late']],
+    ['FT.DICTDUMP own', []],
+  ]);
 });
 
 test('a damaged record is refused or read, and leaks nothing', async () => {

@@ -87,7 +87,7 @@ describe.each(['JSON', 'HASH'])('redis-om over %s', (dataStructure) => {
     const fields = { ...FIELDS, name: { type: 'text' } };
     const repository = new Repository(new Schema('animal', fields, { dataStructure }), client);
     await repository.createIndex();
-    await expect.poll(() => namesOf(repository.search().where('name').matches('fox'))).toEqual(['Red Fox']);
+    expect(await namesOf(repository.search().where('name').matches('fox'))).toEqual(['Red Fox']);
     await repository.dropIndex();
     await repository.dropIndex();
     expect(await client.ft._list()).toEqual([]);

@@ -23,10 +23,10 @@ export class AnimalEmbeddings extends Embeddings {
   }
 }
 
-/** A server on a manual clock. */
+/** A server on a manual clock, where a slow machine runs no query out of time. */
 export async function startTimed() {
   const clock = new ManualClock(Date.UTC(2030, 0, 1));
-  const { port } = await startMayfly({}, { clock });
+  const { port } = await startMayfly({ 'search-timeout': 0 }, { clock });
   return { url: `redis://127.0.0.1:${port}`, pass: (seconds) => clock.set(clock.now() + seconds * 1000) };
 }
 
