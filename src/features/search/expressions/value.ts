@@ -11,7 +11,7 @@ export class ValueMap {
   constructor(readonly entries: readonly (readonly [name: string, value: Value])[]) {}
 }
 
-/** All that a JSON path found. Computations see its first match, and replies the whole. */
+/** A value that replies show otherwise than computations see it: above all, what a JSON path found and its first match. */
 export class JsonValue {
   constructor(
     readonly first: PlainValue,
