@@ -55,6 +55,7 @@ import { hashes } from './types/hash';
 import { hyperLogLogs } from './types/hyperloglog';
 import { json } from './types/json';
 import { lists } from './types/list';
+import { probabilistic } from './types/probabilistic';
 import { sets } from './types/set';
 import { streams } from './types/stream';
 import { strings } from './types/string';
@@ -74,6 +75,7 @@ export const MODULES = [
   bitmaps,
   hyperLogLogs,
   geo,
+  probabilistic,
   json,
   vectorSets,
 

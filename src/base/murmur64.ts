@@ -2,7 +2,6 @@
 
 import type { Block } from './bytes/block';
 import type { Slice } from './bytes/slice';
-import { upperProduct } from './numbers/wide-product';
 
 /** Each half is a signed 32-bit integer. */
 export interface Hash64 {
@@ -16,13 +15,15 @@ const MULTIPLIER_LOW = 0x5bd1e995;
 const MIX_SHIFT = 47 - 32;
 const WORD_BYTES = 8;
 const HALF_BYTES = 4;
+const HALF_RANGE = 2 ** 32;
 
 function productLow(low: number): number {
   return Math.imul(low, MULTIPLIER_LOW);
 }
 
 function productHigh(high: number, low: number): number {
-  const carried = upperProduct(low, MULTIPLIER_LOW);
+  // A double's product is off by far less than 2^31, so without the exact lower half it rounds to the upper.
+  const carried = (((low >>> 0) * MULTIPLIER_LOW - (productLow(low) >>> 0)) / HALF_RANGE + 0.5) | 0;
   return (carried + Math.imul(high, MULTIPLIER_LOW) + Math.imul(low, MULTIPLIER_HIGH)) | 0;
 }
 

@@ -135,7 +135,13 @@ export class Database {
     const old = this.writeAny(key);
     const oldType = old?.typeCode;
     if (old) this.displace(old, value.entry);
-    this.add(value.entry, !old);
+    try {
+      this.add(value.entry, !old);
+    } catch (error) {
+      // The index could not grow.
+      if (!value.entry.indexed) this.table.remove(value.entry);
+      throw error;
+    }
     if (oldType !== undefined) this.overwritten(key, oldType, type.code);
     this.changed(key, event);
     return value;

@@ -130,7 +130,8 @@ test.each([
   const modules = (await wire.run('MODULE LIST')).map(([, name]) => name);
   const release = new Release(server, await wire.info(`${server.toLowerCase()}_version`), false, modules);
   const names = await ours.run('ACL CAT write');
-  const theirs = await wire.run('ACL CAT write');
+  // A module's writes need not be in the category, nor their names in lower case.
+  const theirs = (await wire.run('COMMAND LIST')).map((name) => name.toLowerCase());
   const isThoughtKnown = (name) => {
     const args = Args.of([...name.split('|'), 'AND', 'FIELDS', '0']);
     const command = engine.registry.resolve(args);

@@ -120,6 +120,8 @@ export interface ValueType<View extends Value = Value> extends SlotOwner {
   readonly codec: Codec<View>;
   /** Puts the value's content in the digest. */
   digest(value: View, digest: Digest): void;
+  /** For a type that Redis's COPY refuses, as a replica that is Redis would. */
+  readonly refusesCopy?: boolean;
   /** For a type whose huge values must stay writable while a snapshot saves them. */
   readonly forking?: Forking;
   /** For a type whose members can have deadlines. It reports the earliest through `entry.owner`. */

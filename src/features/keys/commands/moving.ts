@@ -7,6 +7,7 @@ import { Event } from '../../../store/events';
 import type { Context } from '../host';
 
 const SAME_OBJECT = new ReplyError('ERR source and destination objects are the same');
+const CANNOT_COPY = new ReplyError('ERR not supported for this module key');
 
 /** Returns whether the value is now under the new name. */
 function renameKey(db: Database, args: Args, mayOverwrite: boolean): boolean {
@@ -84,6 +85,7 @@ export const copy = command({
     const source = db.readAny(from);
     const old = source && target.writeAny(to);
     if (!source || (old && !mayOverwrite)) return reply.integer(0);
+    if (db.table.types.of(source).refusesCopy) throw CANNOT_COPY;
     const oldType = old?.typeCode;
     if (old) target.displace(old);
     target.addCopy(source, to);

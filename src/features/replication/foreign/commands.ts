@@ -1,6 +1,7 @@
 // The writes that Redis and Valkey can take from a primary. One that is not listed here is Mayfly's alone,
 // unless it is a module's: a Redis with that module has those, and only what came after Redis 8.0 needs a line.
 
+import type { Slice } from '../../../base/bytes/slice';
 import type { Command } from '../../../engine/command';
 import { Flag } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
@@ -72,6 +73,11 @@ function json(args: Args): Since | undefined {
   return args.is(0, 'JSON.SET') && hasWord(args, 4, ['FPHA']) ? REDIS_8_8 : undefined;
 }
 
+function cmsIncrby(args: Args): Since | undefined {
+  const isNegative = (increment: Slice): boolean => increment.toString().startsWith('-');
+  return args.range(3, args.count, 2).some(isNegative) ? REDIS_8_12 : undefined;
+}
+
 const combining: Rule = (args) =>
   hasWord(args, 3 + Number(args.text(2)), ['COUNT']) ? REDIS_8_8 : undefined;
 const trimming: Rule = (args) => (hasWord(args, 2, REFERENCE_POLICIES) ? REDIS_8_2 : undefined);
@@ -112,6 +118,8 @@ const WRITES: readonly (readonly [names: string, needs: Rule | Since | undefined
     json.numincrby json.nummultby json.numpowby json.set json.strappend json.toggle`,
     json,
   ],
+  ['cms.initbydim cms.initbyprob', (args) => (args.is(4, 'CELL_SIZE') ? REDIS_8_12 : undefined)],
+  ['cms.incrby', cmsIncrby],
   ['bitconvert bitroarop zmove bzmove zmovemember', REDIS_8_12],
   ['saddex sexpire sexpireat spexpire spexpireat spersist bless|set bless|clear', REDIS_8_12],
 ];
