@@ -1,8 +1,9 @@
 // What becomes of a sample that says little new.
 
 import { ReplyError } from '../../base/errors';
+import type { Chunk } from './chunks/chunk';
 import type { Options } from './series';
-import { minus, type Sample, type Time } from './time';
+import { minus, type Time } from './time';
 import type { DuplicatePolicy } from './vocabulary';
 
 const REFUSED = new ReplyError(
@@ -20,10 +21,11 @@ export function resolveDuplicate(policy: DuplicatePolicy, old: number, given: nu
 }
 
 /** Whether IGNORE covers a sample. It applies only under the policy `last`, and never to NaN. */
-export function isNegligible(options: Options, last: Sample, time: Time, value: number): boolean {
+export function isNegligible(options: Options, last: Chunk, time: Time, value: number): boolean {
   return (
-    time >= last.time &&
-    minus(time, last.time) <= options.ignoredTime &&
-    Math.abs(value - last.value) <= options.ignoredValue
+    Math.abs(value - last.lastValue) <= options.ignoredValue &&
+    last.count > 0 &&
+    time >= last.lastTime &&
+    minus(time, last.lastTime) <= options.ignoredTime
   );
 }

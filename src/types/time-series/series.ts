@@ -1,5 +1,5 @@
 import type { Block } from '../../base/bytes/block';
-import { type Handle, type Memory, NULL } from '../../memory/memory';
+import { type Handle, type Memory, NULL, offsetOf } from '../../memory/memory';
 import type { Prefetcher } from '../../memory/prefetcher';
 import type { Entry } from '../../store/entries/entry';
 import { OWNS_SLOTS } from '../../store/entries/entry-layout';
@@ -8,26 +8,27 @@ import type { Value } from '../../store/entries/value-type';
 import { readInt64 } from '../../store/rdb/reader';
 import { putInt64 } from '../../store/rdb/writer';
 import type { SlotWalk } from '../../store/rows/slot-walk';
-import { prefetchChunkEnd } from './chunks/chunk';
-import { CHUNKS_BYTES, Chunks, lastChunkHandle } from './chunks/chunks';
+
+import { CHUNKS_BYTES, Chunks, prefetchLastChunk } from './chunks/chunks';
 import { type Replacement, Revision } from './chunks/revision';
 import { horizonOf, Samples } from './chunks/samples';
 import type { Edit } from './edits';
 import { type Label, loadLabels, storeLabels } from './labels/labels';
-import { type Links, loadLinks, NO_LINKS, type StoredLinks, storeLinks } from './rules/links';
+import { type Links, loadLinks, NO_LINKS, ONE_RULE_BYTES, type StoredLinks, storeLinks } from './rules/links';
 import type { Time } from './time';
 import { DUPLICATE_POLICIES, type DuplicatePolicy } from './vocabulary';
 
 export const SERIES_CODE = 22;
 
-const LABELS_AT = CHUNKS_BYTES;
-const LINKS_AT = LABELS_AT + 4;
-const RETENTION_AT = LINKS_AT + 4;
-const IGNORED_TIME_AT = RETENTION_AT + 8;
-const IGNORED_VALUE_AT = IGNORED_TIME_AT + 8;
-const CHUNK_SIZE_AT = IGNORED_VALUE_AT + 8;
-const POLICY_AT = CHUNK_SIZE_AT + 4;
-export const SERIES_BYTES: number = POLICY_AT + 1;
+// What an append reads comes first, next to the key.
+const POLICY_AT = CHUNKS_BYTES;
+const LINKS_AT = POLICY_AT + 1;
+const IGNORED_VALUE_AT = LINKS_AT + 4;
+const IGNORED_TIME_AT = IGNORED_VALUE_AT + 8;
+const RETENTION_AT = IGNORED_TIME_AT + 8;
+const CHUNK_SIZE_AT = RETENTION_AT + 8;
+const LABELS_AT = CHUNK_SIZE_AT + 4;
+export const SERIES_BYTES: number = LABELS_AT + 4;
 
 /** What TS.ALTER can change, besides the labels. */
 export interface Options {
@@ -55,14 +56,10 @@ export class Series implements Value, Options {
     this.chunks = new Chunks(this.memory, this.block, this.start);
   }
 
-  static prefetch({ block, valueStart, storage }: Entry, pass: number, prefetcher: Prefetcher): boolean {
-    const last = lastChunkHandle(block, valueStart);
-    if (pass > 0) prefetchChunkEnd(storage.memory, last, prefetcher);
-    else {
-      prefetcher.add(last);
-      prefetcher.add(block.getInt32(valueStart + LINKS_AT, true));
-    }
-    return pass === 0;
+  static prefetch({ block, valueStart }: Entry, prefetcher: Prefetcher): void {
+    prefetchLastChunk(block, valueStart, prefetcher);
+    const links = block.getInt32(valueStart + LINKS_AT, true);
+    if (links !== NULL) prefetcher.addRun(links, offsetOf(links), ONE_RULE_BYTES);
   }
 
   get encoding(): string {

@@ -9,12 +9,14 @@ export interface Sample {
 }
 
 export function plus(a: Time, b: Time): Time {
-  if (typeof a === 'number' && typeof b === 'number' && Number.isSafeInteger(a + b)) return a + b;
+  if (typeof a === 'number' && typeof b === 'number' && Math.abs(a + b) <= Number.MAX_SAFE_INTEGER)
+    return a + b;
   return narrow(BigInt(a) + BigInt(b));
 }
 
 export function minus(a: Time, b: Time): Time {
-  if (typeof a === 'number' && typeof b === 'number' && Number.isSafeInteger(a - b)) return a - b;
+  if (typeof a === 'number' && typeof b === 'number' && Math.abs(a - b) <= Number.MAX_SAFE_INTEGER)
+    return a - b;
   return narrow(BigInt(a) - BigInt(b));
 }
 

@@ -26,7 +26,10 @@ export const SERIES: ValueType<Series> = {
   digest: digestSeries,
   visitSlots,
   forking: forkingWhileFew(visitSlots, MAX_FORKED_SLOTS),
-  prefetch: (entry, _, pass, prefetcher) => Series.prefetch(entry, pass, prefetcher),
+  prefetch(entry, _member, _pass, prefetcher) {
+    Series.prefetch(entry, prefetcher);
+    return false;
+  },
   ties: SERIES_TIES,
   createRoster: (storage) => new LabelIndex(storage, (entry) => new Series(entry).labels),
 };

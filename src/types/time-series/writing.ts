@@ -28,15 +28,9 @@ export function addSample(
   policy: DuplicatePolicy,
 ): boolean {
   const { last } = series.chunks;
-  const { lastTime } = last;
-  const isFirst = last.count === 0;
-  if (
-    policy === 'last' &&
-    !isFirst &&
-    isNegligible(series, { time: lastTime, value: last.lastValue }, time, value)
-  )
-    return false;
-  if (time <= lastTime && !isFirst) upsert(db, series, time, value, policy);
+
+  if (policy === 'last' && isNegligible(series, last, time, value)) return false;
+  if (last.count > 0 && time <= last.lastTime) upsert(db, series, time, value, policy);
   else if (series.hasLinks) appendAndCompact(db, series, last, time, value);
   else append(series, last, time, value);
   return true;

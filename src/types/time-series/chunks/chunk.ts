@@ -14,6 +14,8 @@ import { REACH_BYTES } from './bits';
 const SIZE_AT = 0;
 const COUNT_AT = 4;
 const BITS_AT = 8;
+/** The slot has at least this many bytes. To ask the allocator would often miss the CPU's cache. */
+const ROOM_AT = 12;
 export const FIRST_TIME_AT = 16;
 export const FIRST_VALUE_AT = 24;
 export const LAST_TIME_AT = 32;
@@ -24,6 +26,7 @@ export const DATA_AT = 72;
 
 /** The longest sample has 147 bits. */
 const SAMPLE_ROOM_BYTES = 19 + REACH_BYTES;
+const FIRST_DATA_BYTES = 32;
 const GROWTH = 1.5;
 export const NAN_HIGH_WORD = 0x7ff80000;
 
@@ -48,19 +51,22 @@ export function putValue(block: DataView, at: number, value: number): void {
 }
 
 /** An empty chunk, with room for `dataBytes` and then a sample. */
-export function allocateChunk(memory: Memory, size: number, dataBytes = 0): Handle {
+export function allocateChunk(memory: Memory, size: number, dataBytes: number = FIRST_DATA_BYTES): Handle {
   const handle = memory.allocate(DATA_AT + dataBytes + SAMPLE_ROOM_BYTES);
   const block = memory.block(handle);
   const start = offsetOf(handle);
   for (let at = start; at < start + DATA_AT; at += 4) block.setInt32(at, 0, true);
   block.setInt32(start + SIZE_AT, size, true);
+  block.setInt32(start + ROOM_AT, memory.capacity(handle), true);
   return handle;
 }
 
-/** Asks for the place of the next sample. */
-export function prefetchChunkEnd(memory: Memory, handle: Handle, prefetcher: Prefetcher): void {
-  const start = offsetOf(handle);
-  prefetcher.add(handle, start + DATA_AT + (memory.block(handle).getInt32(start + BITS_AT, true) >>> 3));
+/** Asks for what an append reads: the header, and the data at this offset. */
+export function prefetchChunk(handle: Handle, dataBytes: number, prefetcher: Prefetcher): void {
+  prefetcher.add(handle);
+  // A request covers the 48 bytes from its offset, so the first of these is for the end of the header.
+  prefetcher.add(handle, offsetOf(handle) + FIRST_VALUE_AT);
+  prefetcher.add(handle, offsetOf(handle) + FIRST_VALUE_AT + dataBytes);
 }
 
 /** A view. Whoever refers to the chunk reads `handle` again after `makeRoom`, `push` and `trim`. */
@@ -132,12 +138,12 @@ export abstract class Chunk {
     return this.block.getFloat64(this.start + LAST_VALUE_AT, true);
   }
 
-  /** Comes before `draft` and `replaceLast`, and is the only part of them that can fail. */
-  makeRoom(): void {
+  /** Comes before `draft` and `replaceLast`, and is the only part of them that can fail. Returns whether the chunk has moved. */
+  makeRoom(): boolean {
     const usedBytes = DATA_AT + this.dataBytes;
-    if (usedBytes + SAMPLE_ROOM_BYTES <= this.memory.capacity(this.handle)) return;
-    const bytes = Math.min(Math.ceil(usedBytes * GROWTH), DATA_AT + this.size) + SAMPLE_ROOM_BYTES;
-    this.open(this.memory.reallocate(this.handle, bytes, usedBytes));
+    const isCramped = usedBytes + SAMPLE_ROOM_BYTES > this.block.getInt32(this.start + ROOM_AT, true);
+    if (isCramped) this.grow(usedBytes);
+    return isCramped;
   }
 
   holds(bits: number): boolean {
@@ -183,7 +189,17 @@ export abstract class Chunk {
   /** Gives back the room that the slot has to spare. */
   trim(): void {
     const bytes = DATA_AT + this.dataBytes + REACH_BYTES;
-    this.open(this.memory.splice(this.handle, bytes, bytes, 0, 0));
+    this.moveTo(this.memory.splice(this.handle, bytes, bytes, 0, 0));
+  }
+
+  private grow(usedBytes: number): void {
+    const bytes = Math.min(Math.ceil(usedBytes * GROWTH), DATA_AT + this.size) + SAMPLE_ROOM_BYTES;
+    this.moveTo(this.memory.reallocate(this.handle, bytes, usedBytes));
+  }
+
+  private moveTo(handle: Handle): void {
+    this.open(handle);
+    this.block.setInt32(this.start + ROOM_AT, this.memory.capacity(handle), true);
   }
 
   private stretchTo(bits: number): void {

@@ -3,11 +3,12 @@
 
 import { type Block, moveBytes } from '../../../base/bytes/block';
 import { type Handle, type Memory, NULL, offsetOf } from '../../../memory/memory';
+import type { Prefetcher } from '../../../memory/prefetcher';
 import { visitHandleAt } from '../../../store/entries/slots';
 import type { SlotWalk } from '../../../store/rows/slot-walk';
 import type { Edit } from '../edits';
 import type { Time } from '../time';
-import { allocateChunk, type Chunk } from './chunk';
+import { allocateChunk, type Chunk, prefetchChunk } from './chunk';
 import { CompressedChunk } from './compressed';
 import { UncompressedChunk } from './uncompressed';
 
@@ -15,8 +16,10 @@ const SAMPLE_COUNT_AT = 0;
 const LAST_AT = 8;
 const LIST_AT = 12;
 const LISTED_AT = 16;
-const IS_UNCOMPRESSED_AT = 20;
-export const CHUNKS_BYTES = 24;
+/** About where the last chunk's data ends, so that it can be prefetched together with the chunk's header. */
+const END_HINT_AT = 20;
+const IS_UNCOMPRESSED_AT = 24;
+export const CHUNKS_BYTES = 25;
 
 const HANDLE_BYTES = 4;
 const LIST_GROWTH = 1.25;
@@ -42,8 +45,12 @@ export function indexFor(list: ChunkList, time: Time): number {
   return low;
 }
 
-export function lastChunkHandle(home: Block, headerAt: number): Handle {
-  return home.getInt32(headerAt + LAST_AT, true);
+export function prefetchLastChunk(home: Block, headerAt: number, prefetcher: Prefetcher): void {
+  prefetchChunk(
+    home.getInt32(headerAt + LAST_AT, true),
+    home.getInt32(headerAt + END_HINT_AT, true),
+    prefetcher,
+  );
 }
 
 /** A view, whose header is among its owner's bytes. */
@@ -67,13 +74,13 @@ export class Chunks implements ChunkList {
   }
 
   get last(): Chunk {
-    return this.open(lastChunkHandle(this.home, this.headerAt));
+    return this.open(this.home.getInt32(this.headerAt + LAST_AT, true));
   }
 
   /** For a header of zeros. */
   initialize(isCompressed: boolean, chunkSize: number): void {
     this.home.setUint8(this.headerAt + IS_UNCOMPRESSED_AT, isCompressed ? 0 : 1);
-    this.setLast(allocateChunk(this.memory, chunkSize));
+    this.setLast(this.createChunk(chunkSize));
   }
 
   chunkAt(index: number): Chunk {
@@ -98,6 +105,7 @@ export class Chunks implements ChunkList {
     const end = this.makeRoomIn(last).draft(time, value);
     if (!last.holds(end)) return false;
     last.confirm(time, value, end);
+    this.home.setInt32(this.headerAt + END_HINT_AT, end >>> 3, true);
     this.addToCount(1);
     return true;
   }
@@ -137,7 +145,7 @@ export class Chunks implements ChunkList {
   /** Needs `reserve`. */
   append(chunk: Chunk): void {
     this.spliceList(this.listed, 0, [this.last]);
-    this.setLast(chunk.handle);
+    this.setLast(chunk);
     this.addToCount(chunk.count);
   }
 
@@ -150,7 +158,7 @@ export class Chunks implements ChunkList {
     }
     for (const chunk of fresh) this.addToCount(chunk.count);
     if (index + count < this.length) return this.spliceList(index, count, fresh);
-    this.setLast(fresh[fresh.length - 1].handle);
+    this.setLast(fresh[fresh.length - 1]);
     this.spliceList(index, count - 1, fresh.slice(0, -1));
   }
 
@@ -181,8 +189,7 @@ export class Chunks implements ChunkList {
   }
 
   private makeRoomIn(last: Chunk): Chunk {
-    last.makeRoom();
-    this.setLast(last.handle);
+    if (last.makeRoom()) this.setLast(last);
     return last;
   }
 
@@ -208,7 +215,8 @@ export class Chunks implements ChunkList {
     this.home.setInt32(this.headerAt + LISTED_AT, length, true);
   }
 
-  private setLast(handle: Handle): void {
+  private setLast({ handle, dataBytes }: Chunk): void {
+    this.home.setInt32(this.headerAt + END_HINT_AT, dataBytes, true);
     this.home.setInt32(this.headerAt + LAST_AT, handle, true);
   }
 

@@ -56,7 +56,6 @@ const WORDS = new DataView(new ArrayBuffer(8));
 
 export class CompressedReader implements ChunkReader {
   time: Time = 0;
-  value = 0;
   step: Time = 0;
   window: number = NO_WINDOW;
   position = 0;
@@ -64,6 +63,8 @@ export class CompressedReader implements ChunkReader {
   isDamaged = false;
   private high = 0;
   private low = 0;
+  /** The window's width, if it lies in the high word and is narrow enough to come with its mark; otherwise 0. */
+  private narrowWidth = 0;
   private index = 0;
 
   constructor(
@@ -72,15 +73,31 @@ export class CompressedReader implements ChunkReader {
     private readonly count: number,
   ) {}
 
+  /** Made only when it is asked for, which it is not on the way to a range's start. */
+  get value(): number {
+    WORDS.setInt32(0, this.low, true);
+    WORDS.setInt32(4, this.high, true);
+    return WORDS.getFloat64(0, true);
+  }
+
   next(): boolean {
     if (this.index === this.count) return false;
     if (this.index++ === 0) return this.readFirst();
-    if (this.peek() & 1) this.step = plus(this.step, this.readChange());
-    else this.position++;
+    let word = this.peek();
+    if (word & 1) {
+      this.step = plus(this.step, this.readChange());
+      word = this.peek();
+    } else {
+      this.position++;
+      word >>= 1;
+    }
     this.time = plus(this.time, this.step);
-    const word = this.peek();
-    if (word & 1) this.readValue(word);
-    else this.position++;
+    const { narrowWidth } = this;
+    if (!(word & 1)) this.position++;
+    else if (narrowWidth > 0 && lowBits(word, MARK_BITS) === SAME_WINDOW) {
+      this.high ^= lowBits(word >> MARK_BITS, narrowWidth) << (trailingOf(this.window) - WORD_BITS);
+      this.position += MARK_BITS + narrowWidth;
+    } else this.readValue(word);
     return true;
   }
 
@@ -97,7 +114,7 @@ export class CompressedReader implements ChunkReader {
   private readFirst(): true {
     const { block, start } = this;
     this.time = readInt64(block, start + FIRST_TIME_AT);
-    this.value = block.getFloat64(start + FIRST_VALUE_AT, true);
+
     this.low = block.getInt32(start + FIRST_VALUE_AT, true);
     this.high = block.getInt32(start + FIRST_VALUE_AT + 4, true);
     return true;
@@ -121,15 +138,14 @@ export class CompressedReader implements ChunkReader {
     const highWidth = WORD_BITS - leadingOf(this.window) - shift;
     if (highWidth > 0) this.high ^= this.take(highWidth) << shift;
     else this.isDamaged = true;
-    WORDS.setInt32(0, this.low, true);
-    WORDS.setInt32(4, this.high, true);
-    this.value = WORDS.getFloat64(0, true);
   }
 
   private readWindow(): void {
     const word = this.take(LEADING_BITS + WIDTH_BITS);
     const leading = lowBits(word, LEADING_BITS);
-    const trailing = VALUE_BITS - leading - ((word >>> LEADING_BITS) + 1);
+    const width = (word >>> LEADING_BITS) + 1;
+    const trailing = VALUE_BITS - leading - width;
+    this.narrowWidth = trailing >= WORD_BITS && width < WORD_BITS - MARK_BITS ? width : 0;
     this.window = trailing < 0 ? NO_WINDOW : windowOf(leading, trailing);
   }
 
@@ -146,6 +162,7 @@ export class CompressedReader implements ChunkReader {
 
 export class CompressedChunk extends Chunk {
   // What a draft leaves for `confirm`.
+  declare private draftStep: Time;
   declare private draftWindow: number;
   declare private draftValuePosition: number;
 
@@ -177,15 +194,20 @@ export class CompressedChunk extends Chunk {
 
   draft(time: Time, value: number): number {
     this.draftWindow = this.window;
-    this.draftValuePosition = 0;
-    if (this.count === 0) return 0;
-    this.draftValuePosition = this.writeChange(minus(minus(time, this.lastTime), this.step));
+    if (this.count === 0) {
+      this.draftStep = this.draftValuePosition = 0;
+      return 0;
+    }
+    const { step } = this;
+    this.draftStep = minus(time, this.lastTime);
+    this.draftValuePosition =
+      this.draftStep === step ? this.write(this.bits, 0, 1) : this.writeChange(minus(this.draftStep, step));
     return this.writeValue(this.draftValuePosition, value, LAST_VALUE_AT);
   }
 
   override confirm(time: Time, value: number, end: number): void {
     const { block, start } = this;
-    if (this.count > 0) putInt64(block, start + STEP_AT, minus(time, this.lastTime));
+    putInt64(block, start + STEP_AT, this.draftStep);
     block.setUint16(start + PRIOR_WINDOW_AT, this.window, true);
     block.setUint16(start + WINDOW_AT, this.draftWindow, true);
     block.setInt32(start + VALUE_POSITION_AT, this.draftValuePosition, true);
@@ -205,7 +227,6 @@ export class CompressedChunk extends Chunk {
   }
 
   private writeChange(change: Time): number {
-    if (change === 0) return this.write(this.bits, 0, 1);
     if (typeof change !== 'number' || change !== (change | 0)) return this.writeLongChange(BigInt(change));
     const neededWidth = WORD_BITS + 1 - Math.clz32(change < 0 ? ~change : change);
     let ones = 1;

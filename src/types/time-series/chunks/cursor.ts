@@ -105,10 +105,13 @@ export class SampleCursor implements SampleReader {
         if (this.openNext()) continue;
         return false;
       }
-      const { time, value } = reader;
+      const { time } = reader;
       if (time < this.from || time > this.to) {
         if (time < this.from === this.descends) return false;
-      } else if (this.accepts === undefined || this.accepts(time, value)) {
+        continue;
+      }
+      const { value } = reader;
+      if (this.accepts === undefined || this.accepts(time, value)) {
         this.time = time;
         this.value = value;
         return true;

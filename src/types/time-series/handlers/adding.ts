@@ -60,6 +60,10 @@ function readTime({ db }: Client, args: Args, index: number): Time {
   return time;
 }
 
+function readOverride(words: Words): DuplicatePolicy | undefined {
+  return words.option('ON_DUPLICATE', (index) => readPolicy(words, index));
+}
+
 function policyOf(series: Series, { config }: Context): DuplicatePolicy {
   return series.duplicatePolicy ?? config.get('ts-duplicate-policy');
 }
@@ -85,12 +89,11 @@ export const add = allOrNothing((client, args, context) => {
   const value = readValue(args, 3);
   const time = readTime(client, args, 2);
   const entry = db.writeAny(key);
-  const words = new Words(args, 4);
+
   const series = entry
     ? requireSeries(entry, OTHER_TYPE)
-    : createSeries(client, key, readDefinition(words), context, true);
-  const given =
-    entry && args.count > 4 ? words.option('ON_DUPLICATE', (index) => readPolicy(words, index)) : undefined;
+    : createSeries(client, key, readDefinition(new Words(args, 4)), context, true);
+  const given = entry && args.count > 4 ? readOverride(new Words(args, 4)) : undefined;
   const policy = given ?? policyOf(series, context);
   if (!put(client, series, time, value, policy, SeriesEvent.Add) || !effects.active) return;
   effects.rewrite(

@@ -38,7 +38,7 @@ function summarize(samples: Samples, { aggregator, grid }: Rule, bucket: Time): 
 function prepareAddition(destination: Series, sample: Sample): Edit | undefined {
   const { last, horizon } = destination.samples;
   const { time, value } = sample;
-  if (last && (time < horizon || isNegligible(destination, last, time, value))) return undefined;
+  if (time < horizon || isNegligible(destination, destination.chunks.last, time, value)) return undefined;
   if (!last || time > last.time) return destination.prepareAppend(time, value);
   return destination.prepareReplacement({ from: time, to: time, samples: [sample] });
 }

@@ -22,6 +22,9 @@ const AGGREGATOR_AT = 24;
 const SUMMARY_AT = 25;
 const DESTINATION_AT = SUMMARY_AT + SUMMARY_BYTES;
 
+/** About what the links of a source with one rule take. */
+export const ONE_RULE_BYTES: number = DESTINATION_AT;
+
 /** `openThrough` of a rule that has seen no sample. */
 export const UNSTARTED = -1;
 
