@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
+import { Random } from '../../src/base/random';
 import { ManualClock } from '../../src/base/time/manual-clock';
 import { error, play } from '../support/cases';
 import { startMayfly, until } from '../support/servers';
-import { fill, infoOf, infoWith, rows, scripts } from './support';
+import { fill, infoOf, infoWith, pick, rows, scripts } from './support';
 
 const LAST = '9223372036854775807';
 
@@ -311,4 +312,61 @@ test('TS.READ waits for enough samples, for its timeout or for the key to go', a
   ]);
   expect(await after('TS.READ d $ BLOCK 0 1', () => wire.run('TS.MADD t 4 4 t 10 0'))).toEqual(rows('0 4'));
   expect(await after('TS.READ t $ BLOCK 0 1', () => wire.run('DEL t'))).toEqual([]);
+});
+
+test('no jumble of words gets an internal error', async () => {
+  const wire = await (await startMayfly()).connect();
+  const random = new Random(1);
+  const words = [
+    ...`t d - + * $ 0 1 7 48 -1 ${LAST} 9007199254740992 nan inf 1e308 a=b a=( a!= = twa last,twa,countnan LAST UNCOMPRESSED`.split(
+      ' ',
+    ),
+    ...'LABELS RETENTION CHUNK_SIZE IGNORE ON_DUPLICATE TIMESTAMP COUNT ALIGN AGGREGATION EMPTY BUCKETTIMESTAMP LATEST MAX_COUNT'.split(
+      ' ',
+    ),
+    ...'FILTER_BY_TS FILTER_BY_VALUE FILTER GROUPBY REDUCE WITHLABELS SELECTED_LABELS EXCLUDEEMPTY VALUES DEBUG'.split(
+      ' ',
+    ),
+    '',
+  ];
+  const range = `0 ${LAST} COUNT 9 ALIGN 7 AGGREGATION twa 9007199254740992 BUCKETTIMESTAMP + EMPTY`;
+  const requests = [
+    ...[
+      'TS.CREATE t RETENTION 7 IGNORE 1 1 LABELS a b',
+      'TS.ALTER t RETENTION 0 LABELS a b',
+      'TS.ADD t 7 1 ON_DUPLICATE LAST',
+    ],
+    ...[
+      'TS.MADD t 48 1 d 1 1',
+      'TS.INCRBY d 1 TIMESTAMP 7',
+      'TS.DEL t 1 7',
+      'TS.CREATERULE t d AGGREGATION twa 7 1',
+      'TS.DELETERULE t d',
+    ],
+    ...[
+      'TS.GET d LATEST',
+      'TS.INFO t DEBUG',
+      'TS.READ t $ MAX_COUNT 1',
+      'TS.MGET SELECTED_LABELS a FILTER a=b',
+      'TS.QUERYLABELS VALUES a FILTER a=b',
+    ],
+    ...[
+      `TS.RANGE t ${range}`,
+      `TS.NREVRANGE 1 t ${range}`,
+      `TS.MREVRANGE ${range} FILTER a=b GROUPBY a REDUCE sum`,
+    ],
+  ];
+  const spoiled = Array.from({ length: 3000 }, () => {
+    const request = pick(random, requests).split(' ');
+    for (let left = random.below(3); left > 0; left--)
+      request.splice(
+        1 + random.below(request.length),
+        random.below(3),
+        ...(random.below(4) ? [pick(random, words)] : []),
+      );
+    return request;
+  });
+  const replies = await wire.pipeline(spoiled);
+  expect(spoiled.filter((_, i) => replies[i].error?.includes('internal'))).toEqual([]);
+  expect(replies.filter((reply) => !reply.error).length).toBeGreaterThan(600);
 });

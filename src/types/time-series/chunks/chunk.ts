@@ -163,6 +163,14 @@ export abstract class Chunk {
     this.bits = end;
   }
 
+  /**
+   * For an empty chunk with room for the other's data: may copy some of its samples from before a time, where that is
+   * quicker than to push them. Returns a reader of the other that goes on after those.
+   */
+  takeStartOf(other: this, _before: Time): ChunkReader {
+    return other.read();
+  }
+
   /** Appends a sample even if the chunk is full. */
   push(time: Time, value: number): void {
     this.makeRoom();

@@ -6,7 +6,7 @@
 //   The value's XOR with the one before. 0 stands for none. 1 0 is followed by the bits in the last window. 1 1 is
 //   followed by a new window (its leading zeros, then its width less one) and the bits in that.
 
-import type { Block } from '../../../base/bytes/block';
+import { type Block, copyBytes } from '../../../base/bytes/block';
 import { narrow } from '../../../base/numbers/int64';
 import { readInt64 } from '../../../store/rdb/reader';
 import { putInt64 } from '../../../store/rdb/writer';
@@ -33,6 +33,7 @@ const PRIOR_VALUE_AT = ENCODER_AT + 16;
 
 const GROWTH_STEP_BYTES = 32;
 const VALUE_BITS = 64;
+const SAMPLES_PER_MARK = 64;
 
 /** By the number of 1s before it. */
 const CHANGE_WIDTHS = [0, 5, 8, 11, 15, WORD_BITS, VALUE_BITS];
@@ -65,7 +66,8 @@ export class CompressedReader implements ChunkReader {
   private low = 0;
   /** The window's width, if it lies in the high word and is narrow enough to come with its mark; otherwise 0. */
   private narrowWidth = 0;
-  private index = 0;
+  /** How many samples have been read. */
+  index = 0;
 
   constructor(
     private readonly block: Block,
@@ -106,9 +108,9 @@ export class CompressedReader implements ChunkReader {
   }
 
   /** Gives the value with its very bits, which a NaN may not keep in a variable. */
-  copyValueTo(at: number): void {
-    this.block.setInt32(at, this.low, true);
-    this.block.setInt32(at + 4, this.high, true);
+  copyValueTo(block: Block, at: number): void {
+    block.setInt32(at, this.low, true);
+    block.setInt32(at + 4, this.high, true);
   }
 
   private readFirst(): true {
@@ -187,9 +189,30 @@ export class CompressedChunk extends Chunk {
   resumeFrom(reader: CompressedReader): void {
     const { block, start } = this;
     putInt64(block, start + LAST_TIME_AT, reader.time);
-    reader.copyValueTo(start + LAST_VALUE_AT);
+    reader.copyValueTo(block, start + LAST_VALUE_AT);
     putInt64(block, start + STEP_AT, reader.step);
     block.setUint16(start + WINDOW_AT, reader.window, true);
+  }
+
+  override takeStartOf(other: this, before: Time): CompressedReader {
+    const reader = other.read();
+    let mark = reader.clone();
+    while (reader.next() && reader.time < before)
+      if (reader.index % SAMPLES_PER_MARK === 0) mark = reader.clone();
+    if (mark.index === 0) return mark;
+    const { block, start } = this;
+    this.count = mark.index;
+    this.bits = mark.position;
+    copyBytes(
+      other.block,
+      other.start + FIRST_TIME_AT,
+      block,
+      start + FIRST_TIME_AT,
+      LAST_TIME_AT - FIRST_TIME_AT,
+    );
+    copyBytes(other.block, other.start + DATA_AT, block, start + DATA_AT, this.dataBytes);
+    this.resumeFrom(mark);
+    return mark;
   }
 
   draft(time: Time, value: number): number {

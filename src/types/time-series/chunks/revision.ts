@@ -64,14 +64,14 @@ export class Revision implements ChunkList, Edit {
     const splits = samples.length > 0 && old.size > this.chunkSize * MAX_STRETCH && old.count > 1;
     const maxCount = splits ? Math.ceil((old.count + samples.length) / 2) : Infinity;
     const firstMade = this.fresh.length;
-    let target: Chunk | undefined;
+    const addChunk = (): Chunk => this.add(this.chunks.createChunk(old.size, old.dataBytes));
+    let target = old.count > 0 && old.firstTime < from ? addChunk() : undefined;
     const keep = ({ time, value }: Sample): void => {
-      if (!target || target.count >= maxCount)
-        target = this.add(this.chunks.createChunk(old.size, old.dataBytes));
+      if (!target || target.count >= maxCount) target = addChunk();
       target.push(time, value);
     };
 
-    const reader = old.read();
+    const reader = target && !splits ? target.takeStartOf(old, from) : old.read();
     let hasSample = reader.next();
     for (; hasSample && reader.time < from; hasSample = reader.next()) keep(reader);
     samples.forEach(keep);

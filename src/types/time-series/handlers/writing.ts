@@ -1,8 +1,8 @@
+// Commands that add and remove samples.
+
 import type { Slice } from '../../../base/bytes/slice';
 import { ReplyError, wrongArity } from '../../../base/errors';
-import { parsePlainDecimal } from '../../../base/numbers/double';
 import type { Client } from '../../../engine/client';
-import type { Args } from '../../../resp/args';
 import type { KeyEvent } from '../../../store/events';
 import type { Context } from '../context';
 import { SeriesEvent } from '../events';
@@ -14,51 +14,13 @@ import { allOrNothing, bareRefusal, refusal, requireSeries, type SeriesHandler, 
 import { createSeries } from './creation';
 import { readDefinition, readPolicy } from './options';
 import { readBounds } from './range-options';
+import { readTime, readValue } from './sample-words';
 import { Words } from './words';
 
-const BAD_VALUE = refusal('invalid value');
-const BAD_TIME = refusal('invalid timestamp');
-const NEGATIVE_TIME = refusal('invalid timestamp, must be a nonnegative integer');
 const OTHER_TYPE = refusal('the key is not a TSDB key');
 const BAD_AMOUNT = refusal('invalid increase/decrease value');
 const LAST_IS_NAN = refusal('cannot increment/decrement NaN value');
 const BEFORE_LAST = bareRefusal('timestamp must be equal to or higher than the maximum existing timestamp');
-
-const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[+-]?\d+)?$/i;
-const NAN = /^[+-]?nan$/i;
-/** Any double can be spelled out in full in fewer. */
-const MAX_VALUE_BYTES = 2048;
-const MINUS = 0x2d;
-const POINT = 0x2e;
-const ZERO = 0x30;
-
-/** For a plain decimal: whether it has digits on both sides of its point, and no zero to spare in front. */
-function isJsonDecimal(word: Slice): boolean {
-  const start = word.byteAt(0) === MINUS ? 1 : 0;
-  const first = word.byteAt(start);
-  if (first === POINT || word.byteAt(word.length - 1) === POINT) return false;
-  return first !== ZERO || word.length === start + 1 || word.byteAt(start + 1) === POINT;
-}
-
-/** A finite number as JSON spells it, or NaN. */
-function readValue(args: Args, index: number): number {
-  const word = args.bytes(index);
-  const plain = parsePlainDecimal(word);
-  if (!Number.isNaN(plain) && isJsonDecimal(word)) return plain;
-  if (word.length > MAX_VALUE_BYTES) throw BAD_VALUE;
-  const text = word.toString();
-  if (NAN.test(text)) return NaN;
-  if (JSON_NUMBER.test(text) && Number.isFinite(Number(text))) return Number(text);
-  throw BAD_VALUE;
-}
-
-function readTime({ db }: Client, args: Args, index: number): Time {
-  if (args.is(index, '*')) return db.keyspace.now;
-  if (index === args.count) throw BAD_TIME;
-  const time = args.int64(index, BAD_TIME);
-  if (time < 0) throw NEGATIVE_TIME;
-  return time;
-}
 
 function readOverride(words: Words): DuplicatePolicy | undefined {
   return words.option('ON_DUPLICATE', (index) => readPolicy(words, index));
@@ -89,7 +51,6 @@ export const add = allOrNothing((client, args, context) => {
   const value = readValue(args, 3);
   const time = readTime(client, args, 2);
   const entry = db.writeAny(key);
-
   const series = entry
     ? requireSeries(entry, OTHER_TYPE)
     : createSeries(client, key, readDefinition(new Words(args, 4)), context, true);
