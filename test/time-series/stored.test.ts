@@ -269,3 +269,22 @@ test('a large series is saved as it was when the snapshot began', async () => {
   await until(async () => (await wire.info('rdb_bgsave_in_progress')) === '0');
   expect(await (await node(startMayfly, { dir })).wire.run('DEBUG DIGEST')).toBe(digest);
 });
+
+test('a series that is restored after each write keeps the same chunks as one that never is', async () => {
+  const wire = await (await startMayfly()).connect();
+  const random = new Random(4);
+  const restore = "return redis.call('RESTORE', 'b', 0, redis.call('DUMP', 'b'), 'REPLACE')";
+  const writes = range(600, (i) => [
+    (i >> 2) * 3 - (random.below(3) ? 0 : random.below((i >> 2) + 1)),
+    random.fraction(),
+  ]);
+  await runAll(wire, [
+    ...['a', 'b'].map((key) => ['TS.CREATE', key, 'CHUNK_SIZE', 48, 'DUPLICATE_POLICY', 'LAST']),
+    ...writes.flatMap((sample) => [
+      ['TS.MADD', 'a', ...sample, 'b', ...sample],
+      ['EVAL', restore, 0],
+    ]),
+  ]);
+  const [a, b] = await wire.run('DEBUG DIGEST-VALUE a b');
+  expect(b).toBe(a);
+});

@@ -4,7 +4,7 @@
 import { ReplyError } from '../../base/errors';
 import type { Database } from '../../store/database';
 import type { Chunk } from './chunks/chunk';
-import type { Replacement } from './chunks/revision';
+import { isOverstretched, type Replacement } from './chunks/revision';
 import { Samples } from './chunks/samples';
 import { isNegligible, resolveDuplicate } from './duplicates';
 import { atomically } from './edits';
@@ -64,12 +64,13 @@ function appendAndCompact(db: Database, series: Series, last: Chunk, time: Time,
 }
 
 function upsert(db: Database, series: Series, time: Time, given: number, policy: DuplicatePolicy): void {
-  const { samples } = series;
+  const { samples, chunks } = series;
   if (time < samples.horizon) throw TOO_OLD;
   const old = samples.valueAt(time);
   const value = old === undefined ? given : resolveDuplicate(policy, old, given);
   const isPlainLast = time === samples.last?.time && series.links.rules.length === 0;
-  if (isPlainLast && series.chunks.tryReplaceLast(value)) return;
+  // The quick way must leave the same chunks as the other, which a replica may have to take.
+  if (isPlainLast && !isOverstretched(chunks.last, series.chunkSize) && chunks.tryReplaceLast(value)) return;
   replace(db, series, { from: time, to: time, samples: [{ time, value }] });
 }
 

@@ -82,7 +82,7 @@ function readData(input: ModuleReader, size: Time, usedBytes: number): Slice {
 
 /** The chunk is freed if `fill` throws. */
 function build(chunks: Chunks, size: Time, data: Slice, fill: (chunk: Chunk) => void): Chunk {
-  const chunk = chunks.createChunk(Math.max(Number(size), data.length === 0 ? SAMPLE_BYTES : 0), data.length);
+  const chunk = chunks.createChunk(Number(size), data.length);
   try {
     fill(chunk);
   } catch (error) {
@@ -97,7 +97,8 @@ function readUncompressed(input: ModuleReader, chunks: Chunks, after: Time): Chu
   const count = Number(input.unsigned());
   const size = input.unsigned();
   const data = readData(input, size, count * SAMPLE_BYTES);
-  return build(chunks, size, data, (chunk) => {
+  // Any chunk must hold one sample.
+  return build(chunks, Math.max(Number(size), SAMPLE_BYTES), data, (chunk) => {
     const reader = new UncompressedReader(data.block, data.start, data.start + data.length);
     for (let previous = after; reader.next(); previous = reader.time) {
       ensureAfter(previous, reader.time);

@@ -6,6 +6,10 @@ import { type ChunkList, type Chunks, indexFor } from './chunks';
 /** Inserts stretch a chunk, until it is this much over its series' size and is cut in two. */
 const MAX_STRETCH = 1.2;
 
+export function isOverstretched(chunk: Chunk, chunkSize: number): boolean {
+  return chunk.size > chunkSize * MAX_STRETCH && chunk.count > 1;
+}
+
 /** The samples from one time through another give way to these, which are in that range and in order. */
 export interface Replacement {
   readonly from: Time;
@@ -61,7 +65,7 @@ export class Revision implements ChunkList, Edit {
   }
 
   private rewrite(old: Chunk, { from, to, samples }: Replacement): void {
-    const splits = samples.length > 0 && old.size > this.chunkSize * MAX_STRETCH && old.count > 1;
+    const splits = samples.length > 0 && isOverstretched(old, this.chunkSize);
     const maxCount = splits ? Math.ceil((old.count + samples.length) / 2) : Infinity;
     const firstMade = this.fresh.length;
     const addChunk = (): Chunk => this.add(this.chunks.createChunk(old.size, old.dataBytes));
