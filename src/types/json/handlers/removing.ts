@@ -2,7 +2,7 @@ import { Slice } from '../../../base/bytes/slice';
 import { Event, type KeyEvent, keyEvent } from '../../../store/events';
 import type { Document } from '../stored/document';
 import type { JsonNode } from '../stored/node';
-import { outermost, placesOf } from '../stored/places';
+import { outermost, placesOf, withoutRepeats } from '../stored/places';
 import { edit, editorFor, MODULE_EVENTS } from './editing';
 import { handler, type Request } from './request';
 
@@ -28,7 +28,7 @@ export const del = handler(2, (request) => {
   }
   const editor = editorFor(request, document);
   const isEmptied = editor.attempt(() => {
-    for (const place of outermost(placesOf(matches))) {
+    for (const place of withoutRepeats(outermost(placesOf(matches)))) {
       const node = editor.find(place);
       if (node) editor.remove(node);
     }

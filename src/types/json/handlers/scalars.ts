@@ -16,10 +16,16 @@ const STRING_APPENDED = keyEvent('json.strappend', MODULE_EVENTS);
 const BAD_OPERAND = new ReplyError('bad input number');
 const BAD_RESULT = new ReplyError('result is not a number');
 
+const OVERFLOW = new ReplyError('ERR numeric overflow');
+const MAX_EXPONENT = 2n ** 32n - 1n;
 const TRUE = Slice.of('true');
 const FALSE = Slice.of('false');
 
-/** As in RedisJSON 8.0, integers wrap around at 64 bits. */
+function within64Bits(result: bigint): bigint {
+  if (BigInt.asIntN(64, result) !== result) throw OVERFLOW;
+  return result;
+}
+
 function arithmetic(
   name: string,
   onIntegers: (a: bigint, b: bigint) => bigint,
@@ -27,7 +33,7 @@ function arithmetic(
 ): Handler<Tools> {
   const event = keyEvent(name, MODULE_EVENTS);
   const compute = (a: Numeric, b: Numeric): Numeric => {
-    if (typeof a === 'bigint' && typeof b === 'bigint') return BigInt.asIntN(64, onIntegers(a, b));
+    if (typeof a === 'bigint' && typeof b === 'bigint') return within64Bits(onIntegers(a, b));
     const result = onFloats(Number(a), Number(b));
     if (!Number.isFinite(result)) throw BAD_RESULT;
     return result;
@@ -60,11 +66,11 @@ function arithmetic(
   });
 }
 
-/** Redis takes the exponent's low 32 bits. */
-function wrappingPower(base: bigint, exponent: bigint): bigint {
+/** By squaring, so that a huge result is refused before it is made. */
+function power(base: bigint, exponent: bigint): bigint {
+  if (exponent < 0n || exponent > MAX_EXPONENT) throw OVERFLOW;
   let result = 1n;
-  for (const bit of BigInt.asUintN(32, exponent).toString(2))
-    result = BigInt.asIntN(64, result * result * (bit === '1' ? base : 1n));
+  for (const bit of exponent.toString(2)) result = within64Bits(result * result * (bit === '1' ? base : 1n));
   return result;
 }
 
@@ -80,7 +86,7 @@ export const nummultby = arithmetic(
   (a, b) => a * b,
 );
 
-export const numpowby = arithmetic('json.numpowby', wrappingPower, Math.pow);
+export const numpowby = arithmetic('json.numpowby', power, Math.pow);
 
 export const toggle = handler(3, (request) => {
   const { reply } = request;

@@ -87,3 +87,8 @@ export function outermost(places: readonly Place[]): Place[] {
   }
   return kept.reverse();
 }
+
+/** Of places that are in order. */
+export function withoutRepeats(places: readonly Place[]): Place[] {
+  return places.filter((place, i) => i === 0 || compareForEditing(places[i - 1], place) !== 0);
+}
