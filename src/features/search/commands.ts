@@ -47,6 +47,32 @@ export const search = lazyCommand({
   flags: Flag.ReadOnly,
 });
 
+export const get = lazyCommand({
+  syntax: 'FT.GET index document',
+  summary: 'Returns the fields of a document that an index holds.',
+  flags: Flag.ReadOnly,
+});
+
+export const mget = lazyCommand({
+  syntax: 'FT.MGET index document [document ...]',
+  summary: 'Returns the fields of several documents that an index holds.',
+  flags: Flag.ReadOnly,
+});
+
+export const del = lazyCommand({
+  syntax: 'FT.DEL index document [DD]',
+  summary: 'Deletes the key of a document that an index holds.',
+  flags: Flag.Write | Flag.CrossDatabase,
+});
+
+export const spellCheck = lazyCommand({
+  syntax:
+    'FT.SPELLCHECK index query [DISTANCE distance] [TERMS <INCLUDE | EXCLUDE> dictionary] ' +
+    '[PARAMS count name value [name value ...]] [DIALECT dialect]',
+  summary: 'Suggests words for those of a query that no document has.',
+  flags: Flag.ReadOnly,
+});
+
 export const profile = lazyCommand({
   syntax: 'FT.PROFILE index <SEARCH | AGGREGATE | HYBRID> [LIMITED] QUERY query [option [option ...]]',
   summary: 'Runs a query, and tells where its time went.',

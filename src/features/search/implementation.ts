@@ -3,9 +3,11 @@ import * as dictionaries from './dictionaries/handlers';
 import * as aliases from './handlers/aliases';
 import * as config from './handlers/config';
 import * as defining from './handlers/defining';
+import * as documents from './handlers/documents';
 import { info } from './handlers/info';
 import * as replayed from './handlers/replayed';
 import * as searching from './handlers/searching';
+import { spellCheck } from './handlers/spelling';
 import { tagVals } from './handlers/tag-values';
 import type { Host, Offers } from './host';
 import { hybrid } from './hybrid/handlers';
@@ -23,9 +25,11 @@ export const handlers = {
   ...aliases,
   ...config,
   ...defining,
+  ...documents,
   ...replayed,
   ...searching,
   info,
+  spellCheck,
   tagVals,
 };
 

@@ -3,6 +3,7 @@ import * as aggregateCommands from './aggregate/commands';
 import * as commands from './commands';
 import * as dictionaryCommands from './dictionaries/commands';
 import * as internalCommands from './internal-commands';
+import { describeIndexes } from './overview';
 import { MODULE_NAME, SUGGESTIONS_TYPE } from './record-types';
 import { settings } from './settings';
 import { snapshot } from './snapshot';
@@ -23,6 +24,7 @@ export const search = lazyModule({
       ...internalCommands,
     },
     categories: ['search'],
+    info: { Search: ({ loaded }) => describeIndexes([...(loaded?.indexes.values() ?? [])]) },
     snapshot,
   },
 });

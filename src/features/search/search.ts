@@ -44,7 +44,7 @@ export class Search {
   ) {
     this.config = engine.config;
     this.follower = new Follower(engine);
-    this.scans = new Scans(engine, this.follower);
+    this.scans = new Scans(engine, this.follower, (name) => this.find(name));
     this.cursors = new Cursors(engine);
     this.dictionaries = new Dictionaries(engine.keyspace.storage);
     engine.keyspace.hooks.replaced.add(this.replaced);

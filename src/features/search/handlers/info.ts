@@ -1,7 +1,7 @@
 import type { Client } from '../../../engine/client';
 import { Double, Status, type Structure, writeStructure } from '../../../engine/shared/structured-reply';
 import type { Args } from '../../../resp/args';
-import type { Part } from '../indexing/contents';
+import { bytesOf, type Part } from '../indexing/contents';
 import { NumberIndex } from '../indexing/number-index';
 import { Failures, type SearchIndex } from '../indexing/search-index';
 import { TagIndex } from '../indexing/tag-index';
@@ -9,7 +9,6 @@ import { VectorField } from '../indexing/vector-field';
 import { type Definition, type Field, FieldType } from '../schema/definition';
 import type { Search } from '../search';
 import { MAX_DIALECT } from '../settings';
-import { keepDocs } from '../storage/doc-lists';
 import { WORD_BYTES } from '../storage/slots';
 import { DEFAULT_LANGUAGE } from '../text/languages';
 import { statusOf } from './replies';
@@ -88,43 +87,21 @@ function describeFailures({ count, lastMessage, lastKey }: Failures): Fields {
   };
 }
 
-function bytesOf({ index }: Part): number {
-  if (index instanceof VectorField) return index.account.bytes + index.vectors.bytes;
-  return (index?.account.bytes ?? 0) + (index instanceof TagIndex ? index.terms.indexBytes : 0);
-}
-
 function recordsOf({ index }: Part): number {
   if (index instanceof VectorField) return index.vectors.vectorCount;
   if (index instanceof TagIndex) return index.terms.postingCount;
   return index instanceof NumberIndex && index.isOrdered ? index.pairCount : 0;
 }
 
-export function countLive({ contents: { documents }, liveness }: SearchIndex): number {
-  return liveness ? keepDocs(documents.ids.list(), liveness).length : documents.size;
-}
-
 /** Under Redis's names. What Mayfly does not keep apart is counted where it is kept, and its own line is 0. */
 function describeSizes(index: SearchIndex): Fields {
-  const { documents, parts, text, textAccount, sortAccount } = index.contents;
-  const sum = (measure: (part: Part) => number, ...types: FieldType[]): number =>
-    parts.reduce((total, part) => total + (types.includes(part.field.type) ? measure(part) : 0), 0);
-  const records = text.terms.postingCount + sum(recordsOf, ...Object.values(FieldType));
-  const bytes = {
-    offsets: text.terms.itemCount * WORD_BYTES,
-    inverted:
-      textAccount.bytes -
-      text.terms.itemCount * WORD_BYTES +
-      sum(bytesOf, FieldType.Tag, FieldType.Numeric, FieldType.Geo),
-    vectors: sum(bytesOf, FieldType.Vector),
-    shapes: sum(bytesOf, FieldType.Shape),
-    documents: documents.account.bytes,
-    sortables: sortAccount.bytes,
-    keys: documents.indexBytes,
-    terms: text.terms.indexBytes,
-  };
+  const { contents } = index;
+  const { documents, parts, text } = contents;
+  const records = parts.reduce((total, part) => total + recordsOf(part), text.terms.postingCount);
+  const bytes = contents.bytes;
   const megabytes = (count: number): Double => new Double(count / MIB);
   return {
-    num_docs: countLive(index),
+    num_docs: index.liveCount,
     max_doc_id: documents.lastSequence,
     num_terms: text.terms.wordCount,
     num_records: records,
@@ -137,7 +114,7 @@ function describeSizes(index: SearchIndex): Fields {
     key_table_size_mb: megabytes(bytes.keys),
     tag_overhead_sz_mb: megabytes(0),
     text_overhead_sz_mb: megabytes(bytes.terms),
-    total_index_memory_sz_mb: megabytes(Object.values(bytes).reduce((a, b) => a + b)),
+    total_index_memory_sz_mb: megabytes(contents.totalBytes),
     geoshapes_sz_mb: megabytes(bytes.shapes),
     records_per_doc_avg: new Double(records / documents.size),
     bytes_per_record_avg: new Double(bytes.inverted / records),

@@ -97,11 +97,9 @@ export class ResultWriter {
     const properties = request.returned
       ? this.chosen(place, source, request.returned)
       : this.whole(place, source);
-    const { languageField, scoreField, payloadField } = this.matches.index.definition;
-    for (const name of [languageField, scoreField, payloadField])
-      if (name !== undefined) properties.delete(name);
-    reply.map(properties.size);
-    for (const name of this.inOrder([...properties.keys()])) {
+    const names = [...properties.keys()].filter((name) => !this.matches.index.definition.isHidden(name));
+    reply.map(names.length);
+    for (const name of this.inOrder(names)) {
       const value = properties.get(name) as Value;
       reply.text(name);
       writeValue(

@@ -3,7 +3,7 @@ import { ReplyError } from '../../../base/errors';
 import type { Storage } from '../../../store/entries/storage';
 import type { SearchConfig } from '../host';
 import { type Definition, type Field, FieldType } from '../schema/definition';
-import { Account, type SlotMap, type SlotWalk } from '../storage/slots';
+import { Account, type SlotMap, type SlotWalk, WORD_BYTES } from '../storage/slots';
 import { DocSet } from './doc-set';
 import { Documents } from './documents';
 import type { FieldIndex } from './field-index';
@@ -35,6 +35,11 @@ export interface Part {
   readonly heads: SortHeads | undefined;
 }
 
+export function bytesOf({ index }: Part): number {
+  if (index instanceof VectorField) return index.account.bytes + index.vectors.bytes;
+  return (index?.account.bytes ?? 0) + (index instanceof TagIndex ? index.terms.indexBytes : 0);
+}
+
 /** What an index holds of its documents. All but a few words for each hundred of them is in the store's memory. */
 export class Contents {
   readonly documents: Documents;
@@ -58,6 +63,27 @@ export class Contents {
       config,
     );
     for (const field of definition.fields) this.addField(field);
+  }
+
+  get bytes() {
+    const { documents, parts, text } = this;
+    const ofFields = (...types: FieldType[]): number =>
+      parts.reduce((total, part) => total + (types.includes(part.field.type) ? bytesOf(part) : 0), 0);
+    const offsets = text.terms.itemCount * WORD_BYTES;
+    return {
+      offsets,
+      inverted: this.textAccount.bytes - offsets + ofFields(FieldType.Tag, FieldType.Numeric, FieldType.Geo),
+      vectors: ofFields(FieldType.Vector),
+      shapes: ofFields(FieldType.Shape),
+      documents: documents.account.bytes,
+      sortables: this.sortAccount.bytes,
+      keys: documents.indexBytes,
+      terms: text.terms.indexBytes,
+    };
+  }
+
+  get totalBytes(): number {
+    return Object.values(this.bytes).reduce((a, b) => a + b);
   }
 
   addField(field: Field): void {

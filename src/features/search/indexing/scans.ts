@@ -36,6 +36,7 @@ export class Scans {
   constructor(
     private readonly engine: Host,
     private readonly follower: Follower,
+    private readonly find: (name: string) => SearchIndex | undefined,
   ) {}
 
   /** `isLoad` is for indexes that were whole, and that no query may see otherwise. */
@@ -48,7 +49,9 @@ export class Scans {
   }
 
   cancel(index: SearchIndex): void {
-    if (this.scanOf(index)?.indexes.delete(index)) this.settle();
+    if (!this.scanOf(index)?.indexes.delete(index)) return;
+    this.settle();
+    this.engine.resumePostponed();
   }
 
   /** From 0 to 1, or undefined if no scan is under way. */
@@ -120,9 +123,10 @@ export class Scans {
     if (this.queue.length > 0) this.nextSlice ??= engine.clock.soon(() => engine.turn(this.work));
   }
 
-  private readonly holdQueries: Guard = (client, { name, flags }) => {
+  private readonly holdQueries: Guard = (client, { name, flags }, args) => {
     const mayWait = this.engine.dispatcher.depth === 0 && !client.transaction && !client.isReplaying;
-    if (mayWait && flags & Flag.ReadOnly && name.startsWith('ft.') && !NEVER_WAITING.test(name))
-      return 'postpone';
+    if (!mayWait || !(flags & Flag.ReadOnly) || !name.startsWith('ft.') || NEVER_WAITING.test(name)) return;
+    const index = this.find(args.text(1));
+    if (index && this.scanOf(index)?.isAwaited) return 'postpone';
   };
 }

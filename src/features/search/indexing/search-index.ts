@@ -7,6 +7,7 @@ import { parseExpression } from '../expressions/parser';
 import { toNumber } from '../expressions/value';
 import type { Host } from '../host';
 import type { Definition, Field } from '../schema/definition';
+import { keepDocs } from '../storage/doc-lists';
 import { NO_ID } from '../storage/names';
 import { findLanguage } from '../text/languages';
 import { Contents, FieldError } from './contents';
@@ -75,6 +76,12 @@ export class SearchIndex {
     return this.db.table.deadlines.earliest <= dueThrough
       ? (doc) => documents.deadlineOf(doc) > dueThrough
       : undefined;
+  }
+
+  get liveCount(): number {
+    const { documents } = this.contents;
+    const { liveness } = this;
+    return liveness ? keepDocs(documents.ids.list(), liveness).length : documents.size;
   }
 
   field(name: string): Field | undefined {

@@ -111,6 +111,11 @@ export class Definition {
   get textFields(): Field[] {
     return this.fields.filter(({ textId }) => textId !== NOT_TEXT);
   }
+
+  /** Whether a field says something about its document, and is no part of it. */
+  isHidden(name: string): boolean {
+    return name === this.languageField || name === this.scoreField || name === this.payloadField;
+  }
 }
 
 /** A set of TEXT fields, with a bit for each `textId`. */

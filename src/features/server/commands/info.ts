@@ -24,7 +24,7 @@ const TITLES = [
   'Streams',
 ];
 /** These are shown only on request. */
-const LONG_SECTIONS = ['Commandstats', 'Latencystats', 'Streams'];
+const LONG_SECTIONS = ['Commandstats', 'Latencystats', 'Streams', 'Search'];
 /** Who names one of these wants it up to date, and can wait. */
 const COUNTED_SECTIONS = ['keysizes', 'streams'];
 
