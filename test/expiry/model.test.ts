@@ -6,7 +6,7 @@ import { ManualClock } from '../../src/base/time/manual-clock';
 import { follow, inStep, node } from '../replication/support';
 import { startMayfly, temporaryFolder, until } from '../support/servers';
 import { CHOICES, KEYS, MEMBERS, Model } from './model';
-import { JumpingClock, readRecords } from './support';
+import { JumpingClock, readRecords, TimerlessClock } from './support';
 
 const START = 1_800_000_000_000;
 const SEEDS = Number(process.env.MAYFLY_SEEDS ?? 1);
@@ -34,13 +34,6 @@ const step = fc.record({
   name: fc.constantFrom(...MEMBERS),
   ms: fc.integer({ min: 1, max: 20 }),
 });
-
-/** A clock whose timers never fire, which leaves all expiry to the lazy checks. */
-class TimerlessClock extends ManualClock {
-  at() {
-    return { cancel() {} };
-  }
-}
 
 /** A server, and perhaps a replica, beside the model. */
 class Trial {

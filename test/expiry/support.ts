@@ -1,5 +1,12 @@
 import { ManualClock } from '../../src/base/time/manual-clock';
 
+/** A clock whose timers never fire, which leaves all expiry to the lazy checks. */
+export class TimerlessClock extends ManualClock {
+  override at() {
+    return { cancel() {} };
+  }
+}
+
 export class JumpingClock extends ManualClock {
   #floor = 0;
 
