@@ -111,6 +111,8 @@ const WRITES: readonly (readonly [names: string, needs: Rule | Since | undefined
   ['delex trimslots', REDIS_8_4],
   ['msetex', { ...REDIS_8_4, Valkey: '9.1' }],
   ['xcfgset xidmprecord', REDIS_8_6],
+  // Before 8.6, a time series takes no NaN.
+  ['ts.create ts.alter ts.add ts.madd ts.incrby ts.decrby ts.del ts.createrule ts.deleterule', REDIS_8_6],
   ['increx xnack arset armset ardel ardelrange arinsert arring arseek', REDIS_8_8],
   ['lmovem blmovem himport|set', REDIS_8_10],
   [
