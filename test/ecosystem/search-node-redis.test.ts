@@ -102,7 +102,7 @@ describe.each([2, 3])('node-redis in RESP%i', (RESP) => {
     });
   });
 
-  test('keeps suggestions and dictionaries', async () => {
+  test('suggests and checks spelling', async () => {
     const { ft } = await setUp();
     await ft.sugAdd('hints', 'hammer', 4, { PAYLOAD: 'tool:1' });
     expect(await ft.sugGetWithScoresWithPayloads('hints', 'ham')).toEqual([
@@ -111,6 +111,10 @@ describe.each([2, 3])('node-redis in RESP%i', (RESP) => {
     expect([await ft.sugDel('hints', 'hammer'), await ft.sugLen('hints')]).toEqual([1, 0]);
     await ft.dictAdd('brands', 'stahl');
     expect(await ft.dictDump('brands')).toEqual(['stahl']);
+    const [{ suggestions }] = await ft.spellCheck('tools', 'stael', {
+      TERMS: { mode: 'INCLUDE', dictionary: 'brands' },
+    });
+    expect(suggestions.map(({ suggestion }) => suggestion)).toEqual(['steel', 'stahl']);
   });
 
   test('manages an index', async () => {
