@@ -64,7 +64,11 @@ interface Query {
 /** Orama takes every word as a prefix unless it is told `exact`, and then it is slower. */
 const QUERIES: Readonly<Record<string, Query>> = {
   'A rare word': { mayfly: rare, orama: (i) => ({ term: rare(i) }), miniSearch: (i) => [rare(i), {}] },
-  'A common word': { mayfly: common, orama: (i) => ({ term: common(i) }), miniSearch: (i) => [common(i), {}] },
+  'A common word': {
+    mayfly: common,
+    orama: (i) => ({ term: common(i) }),
+    miniSearch: (i) => [common(i), {}],
+  },
   'Two words': {
     mayfly: (i) => `${common(i)} ${rare(i)}`,
     orama: (i) => ({ term: `${common(i)} ${rare(i)}`, threshold: 0 }),
@@ -92,12 +96,16 @@ const QUERIES: Readonly<Record<string, Query>> = {
 };
 
 /** Microseconds for each of as many calls as fit in the time. `now` is the clock that counts. */
-async function costOf(batch: (first: number) => Promise<number> | number, now: () => number): Promise<number> {
+async function costOf(
+  batch: (first: number) => Promise<number> | number,
+  now: () => number,
+): Promise<number> {
   let cost = 0;
   for (let pass = 0; pass < 2; pass++) {
     const start = now();
     let count = 0;
-    for (const stopAt = performance.now() + QUERY_MS; performance.now() < stopAt; ) count += await batch(count);
+    for (const stopAt = performance.now() + QUERY_MS; performance.now() < stopAt; )
+      count += await batch(count);
     cost = (now() - start) / count;
   }
   return cost;
@@ -110,7 +118,13 @@ async function measureLibrary(
   add: (product: Product) => unknown,
   ask: (query: Query) => ((i: number) => unknown) | undefined,
 ): Promise<Figures> {
-  const all = Array.from({ length: size }, ((next) => (_, i) => next(i))(products()));
+  const all = Array.from(
+    { length: size },
+    (
+      (next) => (_, i) =>
+        next(i)
+    )(products()),
+  );
   const start = microseconds();
   for (const product of all) add(product);
   const figures: Record<string, number | undefined> = { [INDEXING]: (microseconds() - start) / size };
@@ -159,7 +173,8 @@ async function measureMayfly(server: RunningServer, size: number): Promise<Figur
 
   await wire.run(CREATE);
   const start = cpu();
-  for (let first = 0; first < size; first += PIPELINE) await send(first, Math.min(PIPELINE, size - first), write);
+  for (let first = 0; first < size; first += PIPELINE)
+    await send(first, Math.min(PIPELINE, size - first), write);
   const figures: Record<string, number> = { [INDEXING]: (cpu() - start) / size };
   for (const [name, { mayfly }] of Object.entries(QUERIES)) {
     const ask = (i: number): Command => ['FT.SEARCH', 'i', mayfly(i), 'NOCONTENT', 'DIALECT', 2];
@@ -170,19 +185,21 @@ async function measureMayfly(server: RunningServer, size: number): Promise<Figur
     return Number(reply[reply.indexOf(name) + 1]);
   };
   figures['Bytes of index for each document'] = ((await info('total_index_memory_sz_mb')) * 2 ** 20) / size;
-  figures['Longest wait while the index is dropped and made again, ms (target: 10)'] = await longestWaitDuring(
-    server,
-    async () => {
+  figures['Longest wait while the index is dropped and made again, ms (target: 10)'] =
+    await longestWaitDuring(server, async () => {
       await wire.run('FT.DROPINDEX i');
       await wire.run(CREATE);
       while (await info('indexing')) await sleep(100);
-    },
-  );
+    });
   return figures;
 }
 
 async function onMayfly(bench: Bench, size: number): Promise<Figures> {
-  const server = await launch('Mayfly', [...bench.nodeOf('Mayfly'), `--max-old-space-size=${SMALL_HEAP_MIB}`], {});
+  const server = await launch(
+    'Mayfly',
+    [...bench.nodeOf('Mayfly'), `--max-old-space-size=${SMALL_HEAP_MIB}`],
+    {},
+  );
   return measureMayfly(server, size).finally(() => server.stop());
 }
 
@@ -197,8 +214,21 @@ export const scenario: Scenario = async (bench): Promise<Table[]> => {
   return [
     {
       title: `Search in ${size} documents of 24 words, for the ten best, with a heap of ${SMALL_HEAP_MIB} MiB for Mayfly`,
-      columns: ['', 'Mayfly', 'Orama', 'MiniSearch', 'x the faster (target: 2)', `Mayfly, ${large} documents`],
-      rows: Object.keys(mayfly).map((row) => [row, mayfly[row], ...peers.map((it) => it[row]), speedOf(row), alone[row]]),
+      columns: [
+        '',
+        'Mayfly',
+        'Orama',
+        'MiniSearch',
+        'x the faster (target: 2)',
+        `Mayfly, ${large} documents`,
+      ],
+      rows: Object.keys(mayfly).map((row) => [
+        row,
+        mayfly[row],
+        ...peers.map((it) => it[row]),
+        speedOf(row),
+        alone[row],
+      ]),
     },
   ];
 };

@@ -5,7 +5,7 @@ import { rank } from '../../src/features/search/handlers/ranking';
 import { IntList } from '../../src/features/search/storage/int-list';
 import { isWithin, NumberRows } from '../../src/features/search/storage/number-rows';
 import { Account } from '../../src/features/search/storage/slots';
-import { wildcardPattern, FuzzyPattern, MATCH } from '../../src/features/search/text/patterns';
+import { FuzzyPattern, MATCH, wildcardPattern } from '../../src/features/search/text/patterns';
 import { Memory } from '../../src/memory/memory';
 import { range } from '../persistence/support';
 import { play } from '../support/cases';
@@ -19,7 +19,8 @@ test('numbers stay in order through splits and removals, and give all their memo
   const pick = picker(random);
   const account = new Account(new Memory());
   const rows = new NumberRows(account);
-  const number = () => (random.below(9) ? (random.below(400) - 200) / 4 : pick([-Infinity, -1e300, -0, 5e-324, Infinity]));
+  const number = () =>
+    random.below(9) ? (random.below(400) - 200) / 4 : pick([-Infinity, -1e300, -0, 5e-324, Infinity]);
   const model = new Map();
   for (let step = 0; step < 30_000; step++) {
     const doc = step < 3000 ? step : random.below(3000);
@@ -27,10 +28,17 @@ test('numbers stay in order through splits and removals, and give all their memo
     model.delete(doc);
     if (random.below(30_000) > step) rows.add(model.set(doc, step < 1000 ? step : number()).get(doc), doc);
     if (step % 500 > 0) continue;
-    const interval = { min: number(), max: number(), excludesMin: step % 3 === 0, excludesMax: step % 7 === 0 };
+    const interval = {
+      min: number(),
+      max: number(),
+      excludesMin: step % 3 === 0,
+      excludesMax: step % 7 === 0,
+    };
     const found = new IntList();
     rows.collect(interval, found);
-    const expected = [...model].filter(([, it]) => isWithin(it, interval)).sort((a, b) => a[1] - b[1] || a[0] - b[0]);
+    const expected = [...model]
+      .filter(([, it]) => isWithin(it, interval))
+      .sort((a, b) => a[1] - b[1] || a[0] - b[0]);
     expect([...found.view()]).toEqual(expected.map(([it]) => it));
   }
   for (const [doc, value] of model) rows.delete(value, doc);
@@ -43,11 +51,16 @@ test('patterns agree with their plain definitions', () => {
   const bytesOf = (it) => Slice.of(Buffer.from(it));
   const distance = ([a, ...as], [b, ...bs]) => {
     if (!a || !b) return (a ? as.length + 1 : 0) + (b ? bs.length + 1 : 0);
-    return a === b ? distance(as, bs) : 1 + Math.min(distance(as, bs), distance([a, ...as], bs), distance(as, [b, ...bs]));
+    return a === b
+      ? distance(as, bs)
+      : 1 + Math.min(distance(as, bs), distance([a, ...as], bs), distance(as, [b, ...bs]));
   };
   for (let round = 0; round < 150; round++) {
     const [word, glob, limit] = [text('aé😀'), text('aé*?'), 1 + (round % 3)];
-    const [fuzzy, wildcard] = [new FuzzyPattern(String(bytesOf(word)), limit), wildcardPattern(String(bytesOf(glob)))];
+    const [fuzzy, wildcard] = [
+      new FuzzyPattern(String(bytesOf(word)), limit),
+      wildcardPattern(String(bytesOf(glob))),
+    ];
     const regex = new RegExp(`^${glob.replaceAll('?', '.').replaceAll('*', '.*')}$`, 'u');
     for (const term of range(12, () => text('aé😀')).sort()) {
       expect(fuzzy.test(bytesOf(term)) === MATCH, `${word} ${term}`).toBe(distance(word, term) <= limit);
@@ -71,11 +84,16 @@ test('the first few of a ranking are those of a full sort', () => {
 test('any query gets results or an error of its own', async () => {
   const wire = await (await startMayfly()).connect();
   await play(wire, [
-    ['FT.CREATE i SCHEMA t TEXT PHONETIC dm:en g TAG INDEXMISSING n NUMERIC p GEO s GEOSHAPE v VECTOR HNSW 6 TYPE FLOAT32 DIM 1 DISTANCE_METRIC L2'],
+    [
+      'FT.CREATE i SCHEMA t TEXT PHONETIC dm:en g TAG INDEXMISSING n NUMERIC p GEO s GEOSHAPE v VECTOR HNSW 6 TYPE FLOAT32 DIM 1 DISTANCE_METRIC L2',
+    ],
     ['HSET a t "red fox" g red n 1 p 1,1 s "POINT(1 1)" v abcd'],
   ]);
-  const pieces = `red the fox* *ox %fix% w'r?d' "red fox" '' 1 -2.5e3 inf $q $w $n @t: @g:{ @n:[ @p:[ @v:[ @s:[ @n>= @t|g: @zz: km
-    VECTOR_RANGE WITHIN KNN AS @v =>[ =>{ $weight: $slop: ismissing( @g ( ) ( ) { } [ ] | | - ~ * % " ' \\ ; : \xff \0 é`.split(/\s+/);
+  const pieces =
+    `red the fox* *ox %fix% w'r?d' "red fox" '' 1 -2.5e3 inf $q $w $n @t: @g:{ @n:[ @p:[ @v:[ @s:[ @n>= @t|g: @zz: km
+    VECTOR_RANGE WITHIN KNN AS @v =>[ =>{ $weight: $slop: ismissing( @g ( ) ( ) { } [ ] | | - ~ * % " ' \\ ; : \xff \0 é`.split(
+      /\s+/,
+    );
   const samples = [
     '@g:{red | "a b"} -( @n:[ (1 $n ] | ~ %fix% )=>{ $weight: 2 ; $slop: 1 }',
     '( @t:( red fox* ) @p:[ 1 1 5 km ] )=>[ KNN $n @v $q EF_RUNTIME 5 AS d ]',
@@ -83,8 +101,16 @@ test('any query gets results or an error of its own', async () => {
   ];
   const random = new Random(4);
   const pick = picker(random);
-  const mutated = () => pick(samples).split(' ').flatMap((it) => (random.below(12) ? [it] : range(random.below(3), () => pick(pieces))));
-  const options = [[], ['HIGHLIGHT', 'SUMMARIZE'], ['WITHSCORES', 'EXPLAINSCORE', 'SCORER', 'TFIDF'], ['SLOP', 0, 'INORDER']];
+  const mutated = () =>
+    pick(samples)
+      .split(' ')
+      .flatMap((it) => (random.below(12) ? [it] : range(random.below(3), () => pick(pieces))));
+  const options = [
+    [],
+    ['HIGHLIGHT', 'SUMMARIZE'],
+    ['WITHSCORES', 'EXPLAINSCORE', 'SCORER', 'TFIDF'],
+    ['SLOP', 0, 'INORDER'],
+  ];
   const commands = range(4000, (i) => [
     ...[i % 5 ? 'FT.SEARCH' : 'FT.EXPLAIN', 'i'],
     (i % 2 ? mutated() : range(1 + random.below(5), () => pick(pieces))).join(i % 3 ? ' ' : ''),

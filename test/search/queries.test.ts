@@ -78,7 +78,10 @@ describe('text', () => {
       ['FT.SEARCH i @n:{1} DIALECT 2', { error: 'Expected a TAG field at offset 0 near n' }],
       finds('@colour:red', '', OLD),
       ['FT.SEARCH i "fox=>{$weight: x}"', { error: 'Invalid value (x) for `weight`' }],
-      [`FT.SEARCH i ${'('.repeat(300)}fox${')'.repeat(300)}`, { error: 'Query is nested more than 256 deep' }],
+      [
+        `FT.SEARCH i ${'('.repeat(300)}fox${')'.repeat(300)}`,
+        { error: 'Query is nested more than 256 deep' },
+      ],
       [`FT.SEARCH i ${'x'.repeat(2000)}*`, error('query string is too long')],
       ['FT.SEARCH i fox QUICKLY', { error: 'Unknown argument `QUICKLY` at position 1 for <main>' }],
       ['FT.SEARCH j fox', { error: 'j: no such index' }],
@@ -102,7 +105,19 @@ describe('text', () => {
       ['FT.SPELLCHECK i "fix snow"', [['TERM', 'fix', [['0.5', 'fox']]]]],
       ['FT.SPELLCHECK i @title:mace', [['TERM', 'mace', []]]],
       ['FT.DICTADD words fig sneau'],
-      ['FT.SPELLCHECK i fix TERMS INCLUDE words', [['TERM', 'fix', [['0.5', 'fox'], ['0', 'fig']]]]],
+      [
+        'FT.SPELLCHECK i fix TERMS INCLUDE words',
+        [
+          [
+            'TERM',
+            'fix',
+            [
+              ['0.5', 'fox'],
+              ['0', 'fig'],
+            ],
+          ],
+        ],
+      ],
       ['FT.SPELLCHECK i sneau DISTANCE 3 TERMS EXCLUDE words', []],
       ['FT.SPELLCHECK i fix TERMS INCLUDE none', { error: 'Dict does not exist: none' }],
     ],
@@ -134,8 +149,12 @@ describe('text', () => {
 
 describe('scores', () => {
   // "fox" has the frequencies 3 and 1, in documents of 9 and of 9 words, where the mean is 8.25.
-  const bm25 = (frequency) => (Math.log(2) * frequency * 2.2) / (frequency + 1.2 * (0.25 + (0.75 * 9) / 8.25));
-  const scored = (rest, a, c) => [`FT.SEARCH i fox NOCONTENT WITHSCORES ${rest}`, [2, 'a', near(a), 'c', near(c)]];
+  const bm25 = (frequency) =>
+    (Math.log(2) * frequency * 2.2) / (frequency + 1.2 * (0.25 + (0.75 * 9) / 8.25));
+  const scored = (rest, a, c) => [
+    `FT.SEARCH i fox NOCONTENT WITHSCORES ${rest}`,
+    [2, 'a', near(a), 'c', near(c)],
+  ];
   casesAfter(FOREST, {
     'each scorer follows its formula': [
       scored('', bm25(3), bm25(1)),
@@ -165,7 +184,10 @@ describe('scores', () => {
               [
                 [
                   '(Weight 1.00 * total children TFIDF 3.00)',
-                  ['(TFIDF 2.00 = Weight 1.00 * TF 1 * IDF 2.00)', '(TFIDF 1.00 = Weight 1.00 * TF 1 * IDF 1.00)'],
+                  [
+                    '(TFIDF 2.00 = Weight 1.00 * TF 1 * IDF 2.00)',
+                    '(TFIDF 1.00 = Weight 1.00 * TF 1 * IDF 1.00)',
+                  ],
                 ],
               ],
             ],
@@ -176,7 +198,10 @@ describe('scores', () => {
     "a document's own score, language and payload come from its fields, which replies leave out": [
       ['FT.CREATE j PREFIX 1 j SCORE_FIELD s LANGUAGE_FIELD l PAYLOAD_FIELD p SCHEMA t TEXT'],
       ['HSET j1 t Katzen s 0.25 l german p ab'],
-      ['FT.SEARCH j katze LANGUAGE german SCORER DOCSCORE WITHSCORES WITHPAYLOADS', [1, 'j1', '0.25', 'ab', ['t', 'Katzen']]],
+      [
+        'FT.SEARCH j katze LANGUAGE german SCORER DOCSCORE WITHSCORES WITHPAYLOADS',
+        [1, 'j1', '0.25', 'ab', ['t', 'Katzen']],
+      ],
       ['FT.SEARCH j * SCORER HAMMING PAYLOAD ac WITHSCORES NOCONTENT', [1, 'j1', '0.5']],
       ['FT.GET j j1', ['t', 'Katzen']],
     ],
@@ -206,7 +231,10 @@ describe('tags and numbers', () => {
       ['FT.SEARCH i * NOCONTENT SORTBY n DESC LIMIT 1 2', [4, 'c', 'b']],
       ['FT.SEARCH i * NOCONTENT SORTBY kind DESC', [4, 'c', 'b', 'a', 'd']],
       ['FT.SEARCH i * LIMIT 0 0', [4]],
-      ['FT.SEARCH i hare RETURN 4 title AS name n SORTBY n WITHSORTKEYS', [1, 'c', '#3', ['n', '3', 'name', 'Snow hare']]],
+      [
+        'FT.SEARCH i hare RETURN 4 title AS name n SORTBY n WITHSORTKEYS',
+        [1, 'c', '#3', ['n', '3', 'name', 'Snow hare']],
+      ],
       ['HSET a other 1'],
       ['FT.SEARCH i "@n:[0 9]" NOCONTENT', [4, 'b', 'c', 'd', 'a']],
       ['FT.SEARCH i * SORTBY other', error('not loaded nor in schema')],
@@ -270,8 +298,9 @@ describe('other fields', () => {
       ['HSET b s "POLYGON((-50 -50, 50 -50, 50 50, -50 50, -50 -50))" n 2'],
       ['HSET c s "POLYGON((70 0, 71 0, 71 1, 70 0))" n 3'],
       ['HSET d s "POINT(2" n 4'],
-      ...Object.entries({ WITHIN: 'a', CONTAINS: 'b', INTERSECTS: 'ab', DISJOINT: 'c' }).map(([relation, keys]) =>
-        finds(`@s:[${relation} $p]`, keys, 'PARAMS 2 p "POLYGON((0 0, 4 0, 4 4, 0 4, 0 0))" DIALECT 3'),
+      ...Object.entries({ WITHIN: 'a', CONTAINS: 'b', INTERSECTS: 'ab', DISJOINT: 'c' }).map(
+        ([relation, keys]) =>
+          finds(`@s:[${relation} $p]`, keys, 'PARAMS 2 p "POLYGON((0 0, 4 0, 4 4, 0 4, 0 0))" DIALECT 3'),
       ),
     ],
   });
@@ -286,7 +315,10 @@ describe.each(['FLAT', 'HNSW'])('vectors in %s', (algorithm) => {
     ],
     {
       'the nearest, among those that a filter leaves': [
-        [`FT.SEARCH i "*=>[KNN 2 @v $q AS d]" SORTBY d RETURN 1 d ${origin}`, [2, 'd', ['d', '1'], 'c', ['d', '4']]],
+        [
+          `FT.SEARCH i "*=>[KNN 2 @v $q AS d]" SORTBY d RETURN 1 d ${origin}`,
+          [2, 'd', ['d', '1'], 'c', ['d', '4']],
+        ],
         finds('@g:{0}=>[KNN 1 @v $q]', 'c', origin),
         finds('*=>[KNN 2 @v $q]', 'ab', `FILTER n 0 1 ${origin}`),
         finds('(@g:{7})=>[KNN 1 @v $q HYBRID_POLICY ADHOC_BF]', '', origin),
@@ -346,7 +378,24 @@ describe('JSON', () => {
           'FT.SEARCH i gulls RETURN 1 $.x FORMAT EXPAND',
           [
             ...['attributes', [], 'format', 'EXPAND', 'results'],
-            [['id', 'a', 'extra_attributes', ['$.x', [[['p', 1], ['p', 9]]]], 'values', []]],
+            [
+              [
+                'id',
+                'a',
+                'extra_attributes',
+                [
+                  '$.x',
+                  [
+                    [
+                      ['p', 1],
+                      ['p', 9],
+                    ],
+                  ],
+                ],
+                'values',
+                [],
+              ],
+            ],
             ...['total_results', 1, 'warning', []],
           ],
         ],

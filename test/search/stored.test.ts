@@ -27,7 +27,8 @@ function frameOf(value) {
 }
 
 /** A double is in brackets. */
-const recordOf = (version, ...values) => bytes(MODULE_AUX, moduleId('ft_index0', version), ...[1, ...values].map(frameOf), 0);
+const recordOf = (version, ...values) =>
+  bytes(MODULE_AUX, moduleId('ft_index0', version), ...[1, ...values].map(frameOf), 0);
 
 /** One index with a text, a tag and a graph, whose last numbers differ between versions. */
 const indexWith = (...graph) => [
@@ -51,7 +52,8 @@ const DEFINING = [
 ];
 
 const rdbOf = ({ server }) => takeSnapshot(server).rdb;
-const definitionsIn = (rdb) => rdb.subarray(rdb.indexOf(moduleId('ft_index0', 24)) - 1).subarray(0, VERSION_24.length);
+const definitionsIn = (rdb) =>
+  rdb.subarray(rdb.indexOf(moduleId('ft_index0', 24)) - 1).subarray(0, VERSION_24.length);
 
 test("definitions are written in Redis's encoding 24", async () => {
   const server = await node(startMayfly);
@@ -76,8 +78,13 @@ test('a blank record does not load the module, and one of an unknown encoding ch
   await restoreSnapshot(server, fileOf('REDIS0012', recordOf(99, 0)));
   expect(server.modules.stateOf(search).loaded).toBeUndefined();
   await play(wire, [['FT.CREATE j SCHEMA t TEXT'], ['SET k v']]);
-  await expect(restoreSnapshot(server, fileOf('REDIS0012', recordOf(28, 1)))).rejects.toThrow('reads 24 to 27');
-  await play(wire, [['FT._LIST', ['j']], ['GET k', 'v']]);
+  await expect(restoreSnapshot(server, fileOf('REDIS0012', recordOf(28, 1)))).rejects.toThrow(
+    'reads 24 to 27',
+  );
+  await play(wire, [
+    ['FT._LIST', ['j']],
+    ['GET k', 'v'],
+  ]);
 });
 
 test('every option comes back from a snapshot', async () => {
@@ -85,7 +92,9 @@ test('every option comes back from a snapshot', async () => {
   const described = () =>
     Promise.all(
       ['i', 'j'].map(async (name) => {
-        const { index_options, index_definition, attributes, stopwords_list } = fieldsOf(await wire.call('FT.INFO', name));
+        const { index_options, index_definition, attributes, stopwords_list } = fieldsOf(
+          await wire.call('FT.INFO', name),
+        );
         return { index_options, index_definition, attributes, stopwords_list };
       }),
     );
@@ -95,7 +104,9 @@ test('every option comes back from a snapshot', async () => {
         'NOFREQS TEMPORARY 900 STOPWORDS 0 INDEXALL ENABLE SCHEMA $.n AS n NUMERIC SORTABLE NOINDEX $.g AS g TAG ' +
         '$.v[*] AS v VECTOR FLAT 6 TYPE BFLOAT16 DIM 3 DISTANCE_METRIC IP INDEXMISSING',
     ],
-    ['FT.CREATE j NOFIELDS SCHEMA u TEXT NOINDEX t TEXT NOSTEM PHONETIC dm:fr WITHSUFFIXTRIE INDEXEMPTY s GEOSHAPE f GEOSHAPE FLAT p GEO'],
+    [
+      'FT.CREATE j NOFIELDS SCHEMA u TEXT NOINDEX t TEXT NOSTEM PHONETIC dm:fr WITHSUFFIXTRIE INDEXEMPTY s GEOSHAPE f GEOSHAPE FLAT p GEO',
+    ],
   ]);
   const before = await described();
   await restoreSnapshot(server, takeSnapshot(server));
@@ -116,7 +127,8 @@ test('a damaged record is refused, or gives indexes that work', async () => {
     outcomes.add(failure?.constructor);
     if (failure) continue;
     await wire.run(`HSET k1 title Katzen g a;b v ${blob(1, round)}`);
-    for (const name of await wire.call('FT._LIST')) expect((await wire.call('FT.SEARCH', name, '*', 'NOCONTENT'))[0]).toBeLessThan(2);
+    for (const name of await wire.call('FT._LIST'))
+      expect((await wire.call('FT.SEARCH', name, '*', 'NOCONTENT'))[0]).toBeLessThan(2);
   }
   expect(outcomes).toEqual(new Set([undefined, RdbError]));
 });
@@ -130,7 +142,11 @@ const WRITING = [
   ['FT.DROPINDEX gone DD'],
   ['FT.SYNUPDATE i s wagen'],
 ];
-const READING = [['FT._LIST', ['i']], ['KEYS *', ['k1']], ['FT.SEARCH shop wagen NOCONTENT', [1, 'k1']]];
+const READING = [
+  ['FT._LIST', ['i']],
+  ['KEYS *', ['k1']],
+  ['FT.SEARCH shop wagen NOCONTENT', [1, 'k1']],
+];
 
 test.each([false, true])('indexes come back from the log (rewritten: %s)', async (isRewritten) => {
   const settings = { appendonly: 'yes', dir: temporaryFolder() };
@@ -159,7 +175,12 @@ test("the commands in a Redis's log are replayed", async () => {
   ];
   writeFileSync(join(dir, 'appendonly.aof'), Buffer.concat(log.map(encode)));
   const { wire } = await node(startMayfly, { appendonly: 'yes', dir });
-  await play(wire, [['FT._LIST', ['i']], ['FT.ALIASLIST i', ['shop']], ['FT.DICTDUMP d', ['two']], finds('wagen', 'a')]);
+  await play(wire, [
+    ['FT._LIST', ['i']],
+    ['FT.ALIASLIST i', ['shop']],
+    ['FT.DICTDUMP d', ['two']],
+    finds('wagen', 'a'),
+  ]);
 });
 
 test('replicas get indexes from the stream and from a full sync, in place of their own', async () => {
@@ -177,6 +198,8 @@ test.skipIf(!hasRedis)('a Redis without the module is turned away, and the log s
   const [primary, redis] = [await node(startMayfly, {}, { log }), await node(startPromptRedis)];
   await primary.wire.run('FT.CREATE i SCHEMA t TEXT');
   await redis.wire.call('REPLICAOF', '127.0.0.1', primary.port);
-  await until(() => log.lines.some((line) => /a search index, which needs Redis with the module search/.test(line)));
+  await until(() =>
+    log.lines.some((line) => /a search index, which needs Redis with the module search/.test(line)),
+  );
   expect(await redis.wire.info('master_link_status')).toBe('down');
 });

@@ -135,10 +135,10 @@ scripts('ranges', {
     ['TS.RANGE t 10 30 AGGREGATION twa 10 EMPTY', rows('10 16, 20 26, 30 31')],
     ['TS.RANGE t 10 29 AGGREGATION sum,last 10 EMPTY', rows('10 0 2, 20 0 2')],
   ],
-  'in reverse, a lone first or last follows the reply, and one in a list follows time': [
+  'in reverse, first and last still go by time': [
     ['TS.CREATE t'],
     fill('t', '1 1, 2 2'),
-    ['TS.REVRANGE t - + AGGREGATION first 10', rows('0 2')],
+    ['TS.REVRANGE t - + AGGREGATION first 10', rows('0 1')],
     ['TS.REVRANGE t - + AGGREGATION first,last 10', rows('0 1 2')],
   ],
   'averages and variances survive extreme values': [

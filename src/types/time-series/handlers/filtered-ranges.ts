@@ -80,10 +80,6 @@ function writeGroups(
   const hasNotes = reply.protocol === 3;
   const groups = groupBy(all, label);
   // A group is reduced in the order of time, whichever way it is read.
-  const aggregation = range.aggregation && {
-    ...range.aggregation,
-    picksInReplyOrder: range.aggregation.picksInReplyOrder && !range.descends,
-  };
   openEntries(reply, groups.length);
   for (const [value, members] of groups) {
     const keys = members.map(({ entry }) => entry.key.toString());
@@ -95,7 +91,7 @@ function writeGroups(
       writeNote(reply, 'reducers', [reducer]);
       writeNote(reply, 'sources', keys);
     }
-    const sources = members.map((series) => rowsOf(db, series, { ...range, aggregation }));
+    const sources = members.map((series) => rowsOf(db, series, range));
     writeRows(reply, new Reduction(sources, range.descends, reducer), range.limit);
   }
 }

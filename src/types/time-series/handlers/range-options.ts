@@ -138,16 +138,8 @@ function readAggregations(words: Words, boundsAt: number, keyCount: number | und
   const offset = words.option('BUCKETTIMESTAMP', (index) => readOffset(words, index, duration)) ?? 0;
   const grid = new Grid(duration, readAlign());
   return lists.map((aggregators) => {
-    const isOf8_6 = keyCount === undefined && aggregators.length === 1;
-    const fillsEdges = !isOf8_6 || aggregators[0] === 'twa';
-    return {
-      aggregators,
-      grid,
-      offset,
-      reportsEmpty: emptyAt !== ABSENT,
-      picksInReplyOrder: isOf8_6,
-      fillsEdges,
-    };
+    const fillsEdges = keyCount !== undefined || aggregators.length > 1 || aggregators[0] === 'twa';
+    return { aggregators, grid, offset, reportsEmpty: emptyAt !== ABSENT, fillsEdges };
   });
 }
 

@@ -52,7 +52,6 @@ export class Buckets implements Rows {
     const { aggregators, reportsEmpty } = this.aggregation;
     while (this.rowsLeft > 0) {
       if (this.gap !== this.gapEnd) {
-        this.vacant.last = this.summary.last;
         this.report(this.gap, this.vacant);
         this.gap = this.following(this.gap);
         return true;
@@ -122,7 +121,6 @@ export class Buckets implements Rows {
 
   private aggregate(aggregator: Aggregator, bucket: Time, summary: Summary): number {
     if (summary.count === 0 && aggregator === 'twa') return this.interpolated(bucket);
-    if (this.aggregation.picksInReplyOrder) return summary.result(aggregator);
     if (summary.count === 0 && aggregator === 'last') return this.neighboursOf(bucket).before?.value ?? NaN;
     if (summary.count === 0 || !this.range.descends) return summary.result(aggregator);
     return summary.result(aggregator === 'first' ? 'last' : aggregator === 'last' ? 'first' : aggregator);

@@ -25,10 +25,10 @@ export interface Aggregation {
   /** From a bucket's start to the timestamp that it is reported with. */
   readonly offset: Time;
   readonly reportsEmpty: boolean;
-  // RedisTimeSeries 8.6 departs from its docs in two ways, which hold for the requests that it has.
-  /** Whether `first` and `last` go by the order of the reply, and not by time. */
-  readonly picksInReplyOrder: boolean;
-  /** Whether the empty buckets before the range's first sample and after its last are reported. */
+  /**
+   * Whether the empty buckets before the range's first sample and after its last are reported. RedisTimeSeries 8.6
+   * leaves them out but for `twa`, which holds for the requests that it has.
+   */
   readonly fillsEdges: boolean;
 }
 
