@@ -14,9 +14,8 @@ const PIPELINE = 64;
 const VOCABULARY = 50_000;
 const CATEGORIES = 1000;
 const PRICES = 100_000;
-/** Each kind of query is run for this long to warm up, and then again to be timed. */
-const QUERY_MS = 400;
-const SMALL_HEAP_MIB = 64;
+/** Each kind of query is run for so long to warm up, and then to be timed. */
+const PASSES_MS = [800, 400];
 const INDEXING = 'Indexing a document, µs';
 const CREATE = 'FT.CREATE i STOPWORDS 0 SCHEMA title TEXT NOSTEM body TEXT NOSTEM category TAG price NUMERIC';
 
@@ -101,11 +100,10 @@ async function costOf(
   now: () => number,
 ): Promise<number> {
   let cost = 0;
-  for (let pass = 0; pass < 2; pass++) {
+  for (const ms of PASSES_MS) {
     const start = now();
     let count = 0;
-    for (const stopAt = performance.now() + QUERY_MS; performance.now() < stopAt; )
-      count += await batch(count);
+    for (const stopAt = performance.now() + ms; performance.now() < stopAt; ) count += await batch(count);
     cost = (now() - start) / count;
   }
   return cost;
@@ -176,6 +174,7 @@ async function measureMayfly(server: RunningServer, size: number): Promise<Figur
   for (let first = 0; first < size; first += PIPELINE)
     await send(first, Math.min(PIPELINE, size - first), write);
   const figures: Record<string, number> = { [INDEXING]: (cpu() - start) / size };
+  const heapBytes = Number(await wire.info('used_memory_js_heap'));
   for (const [name, { mayfly }] of Object.entries(QUERIES)) {
     const ask = (i: number): Command => ['FT.SEARCH', 'i', mayfly(i), 'NOCONTENT', 'DIALECT', 2];
     figures[`${name}, µs`] = await costOf((first) => send(first, PIPELINE, ask), cpu);
@@ -184,6 +183,7 @@ async function measureMayfly(server: RunningServer, size: number): Promise<Figur
     const reply = await wire.call('FT.INFO', 'i');
     return Number(reply[reply.indexOf(name) + 1]);
   };
+  figures['JavaScript heap after indexing, MiB'] = heapBytes / 2 ** 20;
   figures['Bytes of index for each document'] = ((await info('total_index_memory_sz_mb')) * 2 ** 20) / size;
   figures['Longest wait while the index is dropped and made again, ms (target: 10)'] =
     await longestWaitDuring(server, async () => {
@@ -195,40 +195,36 @@ async function measureMayfly(server: RunningServer, size: number): Promise<Figur
 }
 
 async function onMayfly(bench: Bench, size: number): Promise<Figures> {
-  const server = await launch(
-    'Mayfly',
-    [...bench.nodeOf('Mayfly'), `--max-old-space-size=${SMALL_HEAP_MIB}`],
-    {},
-  );
+  const server = await launch('Mayfly', bench.nodeOf('Mayfly'), {});
   return measureMayfly(server, size).finally(() => server.stop());
 }
 
-export const scenario: Scenario = async (bench): Promise<Table[]> => {
-  const [size, large] = [bench.size(100_000), bench.size(1_000_000)];
-  const [mayfly, alone] = [await onMayfly(bench, size), await onMayfly(bench, large)];
+function titleOf(size: number): string {
+  return `Search in ${size} documents of 24 words, for the ten best`;
+}
+
+async function besidePeers(bench: Bench): Promise<Table> {
+  const size = bench.size(100_000);
+  const mayfly = await onMayfly(bench, size);
   const peers = [await measureOrama(size), await measureMiniSearch(size)];
   const speedOf = (row: string): number | undefined =>
     peers[0][row] === undefined
       ? undefined
       : Math.min(...peers.map((it) => Number(it[row] ?? Infinity))) / Number(mayfly[row]);
-  return [
-    {
-      title: `Search in ${size} documents of 24 words, for the ten best, with a heap of ${SMALL_HEAP_MIB} MiB for Mayfly`,
-      columns: [
-        '',
-        'Mayfly',
-        'Orama',
-        'MiniSearch',
-        'x the faster (target: 2)',
-        `Mayfly, ${large} documents`,
-      ],
-      rows: Object.keys(mayfly).map((row) => [
-        row,
-        mayfly[row],
-        ...peers.map((it) => it[row]),
-        speedOf(row),
-        alone[row],
-      ]),
-    },
-  ];
-};
+  return {
+    title: titleOf(size),
+    columns: ['', 'Mayfly', 'Orama', 'MiniSearch', 'x the faster (target: 2)'],
+    rows: Object.keys(mayfly).map((row) => [row, mayfly[row], ...peers.map((it) => it[row]), speedOf(row)]),
+  };
+}
+
+async function alone(bench: Bench): Promise<Table> {
+  const size = bench.size(1_000_000);
+  return { title: titleOf(size), columns: ['', 'Mayfly'], rows: Object.entries(await onMayfly(bench, size)) };
+}
+
+/** `--only` chooses between `peers` and `alone`. */
+export const scenario: Scenario = async (bench): Promise<Table[]> => [
+  ...(bench.options.only.test('peers') ? [await besidePeers(bench)] : []),
+  ...(bench.options.only.test('alone') ? [await alone(bench)] : []),
+];

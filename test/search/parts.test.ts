@@ -5,7 +5,7 @@ import { rank } from '../../src/features/search/handlers/ranking';
 import { IntList } from '../../src/features/search/storage/int-list';
 import { isWithin, NumberRows } from '../../src/features/search/storage/number-rows';
 import { Account } from '../../src/features/search/storage/slots';
-import { FuzzyPattern, MATCH, wildcardPattern } from '../../src/features/search/text/patterns';
+import { FuzzyPattern, wildcardPattern } from '../../src/features/search/text/patterns';
 import { Memory } from '../../src/memory/memory';
 import { range } from '../persistence/support';
 import { play } from '../support/cases';
@@ -55,16 +55,20 @@ test('patterns agree with their plain definitions', () => {
       ? distance(as, bs)
       : 1 + Math.min(distance(as, bs), distance([a, ...as], bs), distance(as, [b, ...bs]));
   };
-  for (let round = 0; round < 150; round++) {
+  for (let round = 0; round < 60; round++) {
     const [word, glob, limit] = [text('aé😀'), text('aé*?'), 1 + (round % 3)];
     const [fuzzy, wildcard] = [
       new FuzzyPattern(String(bytesOf(word)), limit),
       wildcardPattern(String(bytesOf(glob))),
     ];
     const regex = new RegExp(`^${glob.replaceAll('?', '.').replaceAll('*', '.*')}$`, 'u');
-    for (const term of range(12, () => text('aé😀')).sort()) {
-      expect(fuzzy.test(bytesOf(term)) === MATCH, `${word} ${term}`).toBe(distance(word, term) <= limit);
-      expect(wildcard.test(bytesOf(term)) === MATCH, `${glob} ${term}`).toBe(regex.test(term));
+    let leap = Slice.empty();
+    for (const term of range(30, () => text('abé😀')).sort()) {
+      const isNear = distance(word, term) <= limit;
+      expect(isNear && bytesOf(term).compare(leap) < 0, `${word} leaps over ${term}`).toBe(false);
+      expect(fuzzy.test(bytesOf(term)), `${word} ${term}`).toBe(isNear);
+      leap = fuzzy.leapFrom(bytesOf(term))?.copy() ?? leap;
+      expect(wildcard.test(bytesOf(term)), `${glob} ${term}`).toBe(regex.test(term));
     }
   }
 });

@@ -4,6 +4,7 @@ import type { NumberIndex } from '../indexing/number-index';
 import type { Matches } from '../plans/matches';
 import type { Query } from '../query/query';
 import { FieldType } from '../schema/definition';
+import { newDoubles, newInts } from '../storage/arrays';
 
 /** An order of matches. */
 export interface Ranking {
@@ -75,8 +76,8 @@ function recent(read: (place: number) => Value): (place: number) => Value {
 /** The first `count` of the places below `size`, in order. They are kept in a heap, with the last of them on top. */
 export function rank(size: number, count: number, { keyAt, breakTie }: Ranking): Int32Array {
   const length = Math.min(size, count);
-  const places = new Int32Array(length);
-  const keys = new Float64Array(length);
+  const places = newInts(length);
+  const keys = newDoubles(length);
 
   const follows = (key: number, place: number, at: number): boolean => {
     const other = keys[at];

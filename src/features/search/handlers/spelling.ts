@@ -4,7 +4,6 @@ import type { Client } from '../../../engine/client';
 import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
 import type { SearchIndex } from '../indexing/search-index';
-import { MAX_PATTERN_BYTES } from '../plans/planner';
 import { Budget } from '../query/budget';
 import { QueryOptions } from '../query/options';
 import { parseQuery } from '../query/query';
@@ -13,7 +12,7 @@ import type { Search } from '../search';
 import { keepDocs } from '../storage/doc-lists';
 import { NO_ID } from '../storage/names';
 import { lowerCase } from '../text/letters';
-import { FuzzyPattern, MATCH } from '../text/patterns';
+import { FuzzyPattern, MAX_PATTERN_BYTES } from '../text/patterns';
 import { Words } from '../words';
 
 const MAX_DISTANCE = 4;
@@ -61,7 +60,7 @@ class SpellCheck {
     }
     for (const other of this.included) {
       this.budget.step();
-      if (!scores.has(other) && pattern.test(Slice.of(lowerCase(other))) === MATCH) scores.set(other, 0);
+      if (!scores.has(other) && pattern.test(Slice.of(lowerCase(other)))) scores.set(other, 0);
     }
     return [...scores].sort((a, b) => b[1] - a[1]);
   }

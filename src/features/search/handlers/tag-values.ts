@@ -5,7 +5,6 @@ import type { Args } from '../../../resp/args';
 import type { TagIndex } from '../indexing/tag-index';
 import { FieldType } from '../schema/definition';
 import type { Search } from '../search';
-import { MATCH } from '../text/patterns';
 
 export function tagVals(client: Client, args: Args, search: Search): void {
   const { reply } = client;
@@ -17,7 +16,7 @@ export function tagVals(client: Client, args: Args, search: Search): void {
   const { liveness } = index;
   const opened = reply.open();
   let count = 0;
-  for (const id of terms.matching({ prefix: Slice.empty(), test: () => MATCH }, () => {})) {
+  for (const id of terms.matching({ prefix: Slice.empty(), test: () => true }, () => {})) {
     if (liveness && !terms.someDoc(id, liveness)) continue;
     reply.bulk(terms.nameOf(id));
     count++;

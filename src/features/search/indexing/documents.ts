@@ -1,24 +1,19 @@
 import type { Slice } from '../../../base/bytes/slice';
 import type { Storage } from '../../../store/entries/storage';
 import type { Column } from '../storage/column';
+import type { Docs } from '../storage/doc-lists';
 import type { Ids } from '../storage/ids';
 import { Names } from '../storage/names';
 import { Account, type SlotMap, type SlotWalk } from '../storage/slots';
 
-/** Doubles, of two words each. */
-enum Times {
-  Sequence = 0,
-  Deadline = 2,
-  Width = 4,
-}
-
 enum Weights {
+  /** A double. */
   Score = 0,
-  Length = 2,
-  MaxFrequency = 3,
-  Width = 4,
+  MaxFrequency = 2,
+  Width = 3,
 }
 
+const DOUBLE_WORDS = 2;
 const MAX_LENGTH = 2 ** 31 - 1;
 
 /** The keys that an index holds. Each has an id, which it keeps while it is rewritten, and which is used again after. */
@@ -28,15 +23,22 @@ export class Documents {
   totalLength = 0;
   /** Counts the writes. */
   lastSequence = 0;
+  /** Whether any has ever had a score other than 1. */
+  hasScores = false;
   private readonly keys: Names;
-  private readonly times: Column;
+  /** Queries read these for every match, so each is as dense as can be. */
+  private readonly sequences: Column;
+  private readonly deadlines: Column;
+  private readonly lengths: Column;
   private readonly weights: Column;
 
   constructor(storage: Storage) {
     this.account = new Account(storage.memory);
     this.keys = new Names(this.account, storage.hasher);
     this.ids = this.keys.ids;
-    this.times = this.ids.addColumn(this.account, Times.Width);
+    this.sequences = this.ids.addColumn(this.account, DOUBLE_WORDS);
+    this.deadlines = this.ids.addColumn(this.account, DOUBLE_WORDS);
+    this.lengths = this.ids.addColumn(this.account, 1);
     this.weights = this.ids.addColumn(this.account, Weights.Width);
   }
 
@@ -68,19 +70,23 @@ export class Documents {
 
   /** Among equals, results come in this order, that of the last writes. */
   sequenceOf(doc: number): number {
-    return this.times.getDouble(doc, Times.Sequence);
+    return this.sequences.getDouble(doc, 0);
+  }
+
+  sequencesOf(docs: Docs): Float64Array {
+    return this.sequences.gatherDoubles(docs);
   }
 
   noteWritten(doc: number): void {
-    this.times.setDouble(doc, Times.Sequence, ++this.lastSequence);
+    this.sequences.setDouble(doc, 0, ++this.lastSequence);
   }
 
   deadlineOf(doc: number): number {
-    return this.times.getDouble(doc, Times.Deadline);
+    return this.deadlines.getDouble(doc, 0);
   }
 
   setDeadline(doc: number, deadline: number): void {
-    this.times.setDouble(doc, Times.Deadline, deadline);
+    this.deadlines.setDouble(doc, 0, deadline);
   }
 
   scoreOf(doc: number): number {
@@ -88,7 +94,11 @@ export class Documents {
   }
 
   lengthOf(doc: number): number {
-    return this.weights.get(doc, Weights.Length);
+    return this.lengths.get(doc, 0);
+  }
+
+  lengthsOf(docs: Docs): Int32Array {
+    return this.lengths.gather(docs);
   }
 
   maxFrequencyOf(doc: number): number {
@@ -97,8 +107,10 @@ export class Documents {
 
   setWeights(doc: number, score: number, length: number, maxFrequency: number): void {
     this.weights.setDouble(doc, Weights.Score, Math.fround(score));
+    this.hasScores ||= score !== 1;
+    this.lengths.reserve(doc);
     this.totalLength += Math.min(length, MAX_LENGTH) - this.lengthOf(doc);
-    this.weights.set(doc, Weights.Length, Math.min(length, MAX_LENGTH));
+    this.lengths.set(doc, 0, Math.min(length, MAX_LENGTH));
     this.weights.set(doc, Weights.MaxFrequency, maxFrequency);
   }
 

@@ -1,5 +1,6 @@
 import { Slice } from '../../../base/bytes/slice';
 import { type Memory, NULL } from '../../../memory/memory';
+import { newInts } from '../storage/arrays';
 import type { Column } from '../storage/column';
 import { type Docs, toDocs } from '../storage/doc-lists';
 import type { Ids } from '../storage/ids';
@@ -71,7 +72,7 @@ export class NumberIndex implements FieldIndex {
 
   /** Those with a number in any of the intervals. */
   find(intervals: readonly Interval[], estimate: number): Docs {
-    const found = new IntList(estimate);
+    const found = new IntList(newInts(estimate + 1));
     for (const interval of intervals) this.order.collect(interval, found);
     return toDocs(found.view(), this.docs.end);
   }

@@ -4,10 +4,11 @@
 // of the text, which gives their positions and says what to take out when the document changes. So postings hold
 // exactly the documents that are there, counts are exact, and nothing waits for a collector.
 
-import { Slice } from '../../../base/bytes/slice';
+import type { Slice } from '../../../base/bytes/slice';
 import type { Hasher } from '../../../memory/hasher';
 import { NULL } from '../../../memory/memory';
 import { ALL_FIELDS, type FieldMask, isInMask } from '../schema/definition';
+import { newInts } from '../storage/arrays';
 import type { Column } from '../storage/column';
 import { type Docs, gallop } from '../storage/doc-lists';
 import type { Ids } from '../storage/ids';
@@ -16,7 +17,7 @@ import { NameOrder } from '../storage/name-order';
 import { Names, NO_ID } from '../storage/names';
 import { type Account, type SlotMap, type SlotWalk, WORD_BYTES, wordOf } from '../storage/slots';
 import { SortedRows } from '../storage/sorted-rows';
-import { MATCH, MISS, type TermPattern } from '../text/patterns';
+import type { TermPattern } from '../text/patterns';
 
 /** A term's row. */
 enum Term {
@@ -58,7 +59,6 @@ const ITEM_MASK = (1 << ITEM_BITS) - 1;
 const FIELD_BITS = 12;
 const SHARED_BIT = FIELD_BITS - 1;
 const MAX_FREQUENCY = (1 << (31 - FIELD_BITS)) - 1;
-const AFTER_ALL_CHARACTERS = '\xff';
 
 export interface Postings {
   readonly docs: Docs;
@@ -82,6 +82,7 @@ export class Terms {
   private readonly records: Column;
   private readonly draft = new IntList();
   private readonly drafted = new IntList();
+  private readonly roots = new IntList();
   private fieldBit = 1;
 
   constructor(
@@ -195,8 +196,8 @@ export class Terms {
   /** The documents that have the term in any of the fields, out of `within` if that is given. */
   read(id: number, fields: FieldMask, within: Docs | undefined): Postings {
     const room = Math.min(this.countOf(id), within?.length ?? Infinity);
-    const docs = new Int32Array(room);
-    const tallies = new Int32Array(room);
+    const docs = newInts(room);
+    const tallies = newInts(room);
     this.postings.root = this.rows.get(id, Term.Postings);
     let count = within ? this.readWithin(within, docs, tallies) : this.readAll(docs, tallies);
     if (fields !== ALL_FIELDS) count = this.keepInFields(id, fields, docs, tallies, count);
@@ -245,11 +246,12 @@ export class Terms {
       const { id } = order;
       const name = this.nameOf(id);
       if (name.length < prefix.length || !prefix.equalsAt(name.block, name.start, prefix.length)) return;
-      const verdict = pattern.test(name);
-      if (verdict === MATCH && this.countOf(id) > 0) yield id;
+      const isMatch = pattern.test(name);
+      if (isMatch && this.countOf(id) > 0) yield id;
       isOn = order.next();
-      if (!isOn || verdict === MATCH || verdict === MISS) continue;
-      order.aim(Slice.of(name.part(0, verdict) + AFTER_ALL_CHARACTERS));
+      const leap = isOn && !isMatch && pattern.leapFrom?.(name);
+      if (!leap) continue;
+      order.aim(leap);
       isOn = order.advance();
     }
   }
@@ -291,6 +293,7 @@ export class Terms {
 
   private storeDraft(doc: number): void {
     const { postings, rows, drafted } = this;
+    this.touchPostings();
     for (let i = 0; i < drafted.length; i++) {
       const id = drafted.items[i];
       postings.root = rows.get(id, Term.Postings);
@@ -313,6 +316,17 @@ export class Terms {
     for (let i = 0; i < length; i++) words[start + i] = items[i];
     this.records.set(doc, 0, record);
     this.itemCount += length;
+  }
+
+  /** Most of the time of a write is spent waiting for these, unless they are asked for together. */
+  private touchPostings(): void {
+    const { drafted, roots } = this;
+    for (let i = 0; i < drafted.length; i++) {
+      const root = this.rows.get(drafted.items[i], Term.Postings);
+      if (root !== NULL) roots.push(root);
+    }
+    this.postings.touchEnds(roots.items, roots.length);
+    roots.clear();
   }
 
   private endDraft(): void {

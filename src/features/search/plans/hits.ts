@@ -1,3 +1,4 @@
+import { newDoubles, newInts } from '../storage/arrays';
 import { type Docs, gallop, NO_DOCS } from '../storage/doc-lists';
 
 /** Documents that match, and what each has scored. Whoever is handed them may change the scores, but not the ids. */
@@ -22,7 +23,7 @@ export function unscored(docs: Docs): Hits {
 
 /** `test` is called in order. */
 export function keepHits({ docs, scores }: Hits, test: (doc: number) => boolean): Hits {
-  const kept = new Int32Array(docs.length);
+  const kept = newInts(docs.length);
   let count = 0;
   for (let i = 0; i < docs.length; i++) {
     if (!test(docs[i])) continue;
@@ -41,7 +42,7 @@ export function weigh(hits: Hits, weight: number): Hits {
 /** The documents of `inner`, all of which `outer` has, with the scores of both. */
 export function narrow(outer: Hits, inner: Hits): Hits {
   if (!outer.scores) return inner;
-  const { docs, scores = new Float64Array(docs.length) } = inner;
+  const { docs, scores = newDoubles(docs.length) } = inner;
   for (let i = 0, at = 0; i < docs.length; i++) {
     at = gallop(outer.docs, at, docs[i]);
     scores[i] += outer.scores[at];
@@ -52,9 +53,9 @@ export function narrow(outer: Hits, inner: Hits): Hits {
 export function unite(left: Hits, right: Hits, blend: Blend): Hits {
   const [a, b] = [left.docs, right.docs];
   if (a.length === 0 || b.length === 0) return a.length === 0 ? right : left;
-  const docs = new Int32Array(a.length + b.length);
+  const docs = newInts(a.length + b.length);
   const [aScores, bScores] = [left.scores, right.scores];
-  const scores = aScores || bScores ? new Float64Array(docs.length) : undefined;
+  const scores = aScores || bScores ? newDoubles(docs.length) : undefined;
   let count = 0;
   for (let i = 0, j = 0; i < a.length || j < b.length; count++) {
     const isInA = j === b.length || (i < a.length && a[i] <= b[j]);

@@ -11,6 +11,7 @@ export class Matches {
   readonly docs: Docs;
   /** Undefined where all are 0. */
   readonly scores: Float64Array | undefined;
+  private sequences: Float64Array | undefined = undefined;
 
   constructor(
     readonly index: SearchIndex,
@@ -47,7 +48,8 @@ export class Matches {
 
   /** Rises with each write to the index. Redis breaks ties by it. */
   sequenceAt(place: number): number {
-    return this.index.contents.documents.sequenceOf(this.docs[place]);
+    this.sequences ??= this.index.contents.documents.sequencesOf(this.docs);
+    return this.sequences[place];
   }
 
   /** The terms and tags of the query that the document has. */
@@ -65,11 +67,10 @@ export class Matches {
   /** All places, by `sequenceAt`. */
   inWriteOrder(): Int32Array {
     const places = new Int32Array(this.size);
-    const sequences = new Float64Array(this.size);
+    const sequences = this.index.contents.documents.sequencesOf(this.docs);
     let isInOrder = true;
     for (let place = 0; place < places.length; place++) {
       places[place] = place;
-      sequences[place] = this.sequenceAt(place);
       isInOrder &&= place === 0 || sequences[place - 1] < sequences[place];
     }
     return isInOrder ? places : places.sort((a, b) => sequences[a] - sequences[b]);

@@ -14,7 +14,13 @@ import { ALL_FIELDS, type Field, type FieldMask, FieldType, maskOf, NO_FIELDS } 
 import { NO_DOCS } from '../storage/doc-lists';
 import { NO_ID } from '../storage/names';
 import { lowerCase } from '../text/letters';
-import { affixPattern, FuzzyPattern, type TermPattern, wildcardPattern } from '../text/patterns';
+import {
+  affixPattern,
+  FuzzyPattern,
+  MAX_PATTERN_BYTES,
+  type TermPattern,
+  wildcardPattern,
+} from '../text/patterns';
 import {
   allFilter,
   keysFilter,
@@ -30,7 +36,6 @@ import type { Context, Plan } from './plan';
 import type { Scoring } from './scoring';
 import { NearestPlan, RangePlan } from './vectors';
 
-export const MAX_PATTERN_BYTES = 1024;
 const ADJACENT: Proximity = { slop: 0, isInOrder: true };
 
 type Words = Extract<Clause, { text: string; kind: 'term' | 'affix' | 'pattern' | 'fuzzy' }>;

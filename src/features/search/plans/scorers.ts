@@ -18,7 +18,7 @@ export interface Collection {
   readonly averageLength: number;
 }
 
-export type LeafScore = (frequency: number, doc: number) => number;
+export type LeafScore = (frequency: number, length: number) => number;
 
 export interface Formula {
   /** What EXPLAINSCORE calls the sum of a group. */
@@ -65,9 +65,9 @@ const STANDARD_BM25: Formula = {
     const factor = leaf.weight * standardIdf(leaf, documents);
     // With no text at all, Redis divides 0 by 0.
     const average = averageLength || 1;
-    return (frequency, doc) =>
+    return (frequency, length) =>
       (factor * frequency * K1_PLUS_ONE) /
-      (frequency + K1 * (1 - STANDARD_B + (STANDARD_B * documents.lengthOf(doc)) / average));
+      (frequency + K1 * (1 - STANDARD_B + (STANDARD_B * length) / average));
   },
   describe(score, leaf, { documents, averageLength }, frequency, doc, term = '*') {
     if (leaf.kind !== 'term' && leaf.kind !== 'all') return 'Irrelevant token -> score is 0';

@@ -2,6 +2,7 @@ import type { Documents } from '../indexing/documents';
 import type { SearchIndex } from '../indexing/search-index';
 import type { QueryOptions } from '../query/options';
 import type { FieldMask } from '../schema/definition';
+import { newDoubles } from '../storage/arrays';
 import type { Docs } from '../storage/doc-lists';
 import type { Hits } from './hits';
 import { gapBetween } from './proximity';
@@ -43,8 +44,9 @@ export class Scoring implements Collection {
   ofLeaf(leaf: Leaf, docs: Docs, frequencies: Int32Array | undefined): Float64Array | undefined {
     const score = this.formula?.leaf(leaf, this);
     if (!score) return undefined;
-    const scores = new Float64Array(docs.length);
-    for (let i = 0; i < docs.length; i++) scores[i] = score(frequencies ? frequencies[i] : 1, docs[i]);
+    const scores = newDoubles(docs.length);
+    const lengths = this.documents.lengthsOf(docs);
+    for (let i = 0; i < docs.length; i++) scores[i] = score(frequencies ? frequencies[i] : 1, lengths[i]);
     return scores;
   }
 
@@ -54,11 +56,11 @@ export class Scoring implements Collection {
     evidenceOf: ((doc: number) => Evidence) | undefined,
   ): Float64Array | undefined {
     if (!sums && this.formula) return undefined;
-    const scores = sums ?? new Float64Array(docs.length);
+    const scores = sums ?? newDoubles(docs.length);
     const { documents } = this;
     const { scorer } = this.options;
     if (scorer === 'BM25STD' || scorer === 'BM25STD.NORM') {
-      for (let i = 0; i < docs.length; i++) scores[i] *= documents.scoreOf(docs[i]);
+      if (documents.hasScores) for (let i = 0; i < docs.length; i++) scores[i] *= documents.scoreOf(docs[i]);
     } else {
       for (let i = 0; i < docs.length; i++) scores[i] = this.total(scores[i], docs[i], evidenceOf);
     }
@@ -139,7 +141,7 @@ export class Scoring implements Collection {
     const formula = this.formula as Formula;
     if ('leaf' in evidence) {
       const { leaf, frequency, term } = evidence;
-      const score = formula.leaf(leaf, this)?.(frequency, doc) ?? 0;
+      const score = formula.leaf(leaf, this)?.(frequency, this.documents.lengthOf(doc)) ?? 0;
       return [score, formula.describe(score, leaf, this, frequency, doc, term)];
     }
     const parts = evidence.children.map((child) => this.explainSum(doc, child));

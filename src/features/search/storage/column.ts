@@ -1,4 +1,5 @@
 import { type Handle, type Memory, NULL, offsetOf } from '../../../memory/memory';
+import { newDoubles, newInts } from './arrays';
 import { type Account, type SlotMap, type SlotWalk, WORD_BYTES, wordOf } from './slots';
 
 export const PAGE_BITS = 7;
@@ -38,6 +39,27 @@ export class Column {
   setDouble(id: number, word: number, value: number): void {
     const page = this.pageOf(id) || this.addPage(id);
     this.memory.block(page).setFloat64(this.byteOf(page, id, word), value, true);
+  }
+
+  /** The first word of rows that have all been set. In a loop this tight, the misses of the cache overlap. */
+  gather(ids: Int32Array): Int32Array {
+    const { memory, pages, width } = this;
+    const values = newInts(ids.length);
+    for (let i = 0; i < ids.length; i++) {
+      const page = pages[ids[i] >>> PAGE_BITS];
+      values[i] = memory.words(page)[wordOf(page) + (ids[i] & ROW_MASK) * width];
+    }
+    return values;
+  }
+
+  gatherDoubles(ids: Int32Array): Float64Array {
+    const { memory, pages } = this;
+    const values = newDoubles(ids.length);
+    for (let i = 0; i < ids.length; i++) {
+      const page = pages[ids[i] >>> PAGE_BITS];
+      values[i] = memory.block(page).getFloat64(this.byteOf(page, ids[i], 0), true);
+    }
+    return values;
   }
 
   /** Makes sure that setting the row takes no memory, and so cannot fail. */

@@ -1,5 +1,6 @@
 // A set of documents is their ids, in order.
 
+import { newInts } from './arrays';
 import { BITS_PER_WORD, emptyBits, listBits, setBit } from './bits';
 
 export type Docs = Int32Array;
@@ -40,7 +41,7 @@ export function toDocs(ids: Int32Array, end: number): Docs {
 
 /** `test` is called in order. */
 export function keepDocs(docs: Docs, test: (doc: number) => boolean): Docs {
-  const kept = new Int32Array(docs.length);
+  const kept = newInts(docs.length);
   let count = 0;
   for (let i = 0; i < docs.length; i++) if (test(docs[i])) kept[count++] = docs[i];
   return kept.subarray(0, count);

@@ -5,11 +5,9 @@ const MAX_KEPT_ROOM = 16 * 1024;
 /** A growing list of 32-bit integers, outside the JavaScript heap. */
 export class IntList {
   length = 0;
-  items: Int32Array;
 
-  constructor(room: number = FIRST_ROOM) {
-    this.items = new Int32Array(Math.max(room, FIRST_ROOM));
-  }
+  /** `items` is its first room, which must not be empty. */
+  constructor(public items: Int32Array = new Int32Array(FIRST_ROOM)) {}
 
   push(item: number): void {
     if (this.length === this.items.length) this.grow();

@@ -102,6 +102,20 @@ export class SortedRows {
     return true;
   }
 
+  /** Gets the last rows of many lists into the CPU's cache, a level at a time. It writes over their roots. */
+  touchEnds(slots: Int32Array, count: number): void {
+    const { memory, width } = this;
+    memory.touch(slots, count);
+    for (let i = 0; i < count; i++) {
+      const root = slots[i];
+      if (this.header(root, ROOM) < 0)
+        slots[i] = this.header(root, HEADER_WORDS + this.header(root, COUNT) - 1);
+    }
+    memory.touch(slots, count);
+    for (let i = 0; i < count; i++)
+      slots[i] = this.header(slots[i], HEADER_WORDS + this.header(slots[i], COUNT) * width - 1);
+  }
+
   /** Takes some leaves through the map, and after the last the directory. Returns the next cursor, or 0. */
   visitSlots(cursor: number, map: SlotMap): number {
     if (this.root === NULL) return 0;

@@ -1,24 +1,27 @@
 // Ways to pick terms out of a list that is in the order of their bytes.
 
+import { Block, copyBytes } from '../../../base/bytes/block';
 import { Slice } from '../../../base/bytes/slice';
+import { once } from '../../../base/once';
 import { isContinuation } from './letters';
 
-export const MATCH = -1;
-export const MISS = -2;
+export const MAX_PATTERN_BYTES = 1024;
+const MAX_CHARACTER_BYTES = 4;
+const AFTER_ALL_CHARACTERS = 0xff;
 
 export interface TermPattern {
   /** All that match start with this. */
   readonly prefix: Slice;
-  /** MATCH, MISS, or a number of bytes such that no term which starts with as many of this one's can match. */
-  test(term: Slice): number;
+  test(term: Slice): boolean;
+  /** For the term that has just failed the test: a text before which no later term can pass. It is good for a moment. */
+  leapFrom?(term: Slice): Slice | undefined;
 }
 
 export function affixPattern(text: string, isPrefix: boolean, isSuffix: boolean): TermPattern {
-  if (!isSuffix) return { prefix: Slice.of(text), test: () => MATCH };
+  if (!isSuffix) return { prefix: Slice.of(text), test: () => true };
   return {
     prefix: Slice.empty(),
-    test: (term) =>
-      (isPrefix ? term.toString().includes(text) : term.toString().endsWith(text)) ? MATCH : MISS,
+    test: (term) => (isPrefix ? term.toString().includes(text) : term.toString().endsWith(text)),
   };
 }
 
@@ -32,7 +35,7 @@ export function wildcardPattern(text: string): TermPattern {
   const firstWildcard = steps.findIndex((it) => it < 0);
   return {
     prefix: Slice.of(Buffer.from(firstWildcard < 0 ? steps : steps.slice(0, firstWildcard))),
-    test: (term) => (follows(steps, term) ? MATCH : MISS),
+    test: (term) => follows(steps, term),
   };
 }
 
@@ -58,17 +61,20 @@ function follows(steps: readonly number[], term: Slice): boolean {
 
 function afterCharacter(text: Slice, start: number): number {
   let end = start + 1;
-  while (end < text.length && end - start < Int32Array.BYTES_PER_ELEMENT && isContinuation(text.byteAt(end)))
-    end++;
+  while (end < text.length && end - start < MAX_CHARACTER_BYTES && isContinuation(text.byteAt(end))) end++;
   return end;
 }
 
-/** A character's bytes as one number, which is enough to tell it from others. */
+/** A character's bytes as one number. Shorter characters start with lower bytes, so the order is kept. */
 function characterAt(text: Slice, start: number, end: number): number {
   let bits = 0;
-  for (let at = start; at < end; at++) bits = (bits << 8) | text.byteAt(at);
+  for (let at = start; at < end; at++) bits = bits * 256 + text.byteAt(at);
   return bits;
 }
+
+const NO_DEAD_END = -1;
+/** No term is followed for more characters than a word has, and a few more. */
+const leapRoom = once(() => Block.allocate(2 * MAX_PATTERN_BYTES * MAX_CHARACTER_BYTES));
 
 /** The terms within a Levenshtein distance of a word. The work for a term's start is kept for the next term. */
 export class FuzzyPattern implements TermPattern {
@@ -76,8 +82,11 @@ export class FuzzyPattern implements TermPattern {
   private readonly sought: number[] = [];
   /** The characters last tested, and before and after each the distances to all the starts of the word. */
   private readonly path: number[] = [];
-  private readonly rows: number[][];
+  private readonly rows: number[][] = [[0]];
   private known = 0;
+  /** Where in the last term the character starts, if there is one, after which nothing could match. */
+  private deadEnd = NO_DEAD_END;
+  private readonly leap = Slice.empty();
 
   constructor(
     word: string,
@@ -85,22 +94,43 @@ export class FuzzyPattern implements TermPattern {
   ) {
     const bytes = Slice.of(word);
     for (let at = 0; at < bytes.length; at = afterCharacter(bytes, at))
-      this.sought.push(characterAt(bytes, at, afterCharacter(bytes, at)));
-    this.rows = [Array.from({ length: this.sought.length + 1 }, (_, i) => i)];
+      this.rows[0].push(this.sought.push(characterAt(bytes, at, afterCharacter(bytes, at))));
   }
 
-  test(term: Slice): number {
+  test(term: Slice): boolean {
     let depth = 0;
-    for (let at = 0; at < term.length; depth++) {
-      const end = afterCharacter(term, at);
+    for (let at = 0, end = 0; at < term.length; at = end, depth++) {
+      end = afterCharacter(term, at);
       const character = characterAt(term, at, end);
-      at = end;
       if (depth < this.known && this.path[depth] === character) continue;
       this.known = depth;
-      if (this.extend(depth, character) > this.distance) return end;
-      this.path[this.known++] = character;
+      this.path[depth] = character;
+      if (this.extend(depth, character) > this.distance) {
+        this.deadEnd = at;
+        return false;
+      }
+      this.known++;
     }
-    return this.rows[depth][this.sought.length] <= this.distance ? MATCH : MISS;
+    this.deadEnd = NO_DEAD_END;
+    return this.rows[depth][this.sought.length] <= this.distance;
+  }
+
+  /** At a dead end no edit is left, so only a character that goes on with the word can take its place. */
+  leapFrom(term: Slice): Slice | undefined {
+    const { sought, deadEnd, known } = this;
+    if (deadEnd === NO_DEAD_END) return undefined;
+    const row = this.rows[known];
+    let next = 0;
+    for (let i = 0; i < sought.length; i++) {
+      if (row[i] <= this.distance && sought[i] > this.path[known] && (next === 0 || sought[i] < next))
+        next = sought[i];
+    }
+    next ||= AFTER_ALL_CHARACTERS;
+    const room = leapRoom();
+    copyBytes(term.block, term.start, room, 0, deadEnd);
+    let end = deadEnd;
+    for (let shift = (31 - Math.clz32(next)) & ~7; shift >= 0; shift -= 8) room.bytes[end++] = next >>> shift;
+    return this.leap.point(room, 0, end);
   }
 
   /** Fills the row after `depth` characters and this one, and returns its least distance. */
