@@ -25,6 +25,9 @@ export class Documents {
   lastSequence = 0;
   /** Whether any has ever had a score other than 1. */
   hasScores = false;
+  /** Whether the order of the ids is that of the writes, as it is until an older document is written again. */
+  isInWriteOrder = true;
+  private lastWritten = 0;
   private readonly keys: Names;
   /** Queries read these for every match, so each is as dense as can be. */
   private readonly sequences: Column;
@@ -79,6 +82,8 @@ export class Documents {
 
   noteWritten(doc: number): void {
     this.sequences.setDouble(doc, 0, ++this.lastSequence);
+    this.isInWriteOrder &&= doc >= this.lastWritten;
+    this.lastWritten = doc;
   }
 
   deadlineOf(doc: number): number {

@@ -46,9 +46,11 @@ export class Matches {
     return this.planner.distances.get(name)?.get(this.docs[place]);
   }
 
-  /** Rises with each write to the index. Redis breaks ties by it. */
+  /** Greater for a document that was written later. Redis breaks ties by it. */
   sequenceAt(place: number): number {
-    this.sequences ??= this.index.contents.documents.sequencesOf(this.docs);
+    const { documents } = this.index.contents;
+    if (documents.isInWriteOrder) return place;
+    this.sequences ??= documents.sequencesOf(this.docs);
     return this.sequences[place];
   }
 
