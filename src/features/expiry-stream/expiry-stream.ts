@@ -11,11 +11,11 @@ import type { Int64 } from '../../base/numbers/int64';
 import type { Fields } from '../../engine/modules/declaration';
 import type { Database } from '../../store/database';
 import type { Entry } from '../../store/entries/entry';
-import type { MemberExpiry, TimedMember } from '../../store/entries/value-type';
+import type { MemberExpiry, TimedMember, ValueType } from '../../store/entries/value-type';
 import { StreamEvent } from '../../types/stream/events';
 import type { StreamId } from '../../types/stream/id';
+import { STREAM_CODE, streamTypeAmong } from '../../types/stream/record';
 import type { Stream } from '../../types/stream/stream';
-import { STREAM } from '../../types/stream/type';
 import type { Host } from './host';
 import { type ExpiryRecord, keyOf, RecordMaker } from './records';
 import type { ShardNames } from './shard-names';
@@ -35,13 +35,15 @@ function toBytes(setting: string): Slice {
   return Slice.of(Buffer.from(setting));
 }
 
-function takesEntries(entry: Entry): boolean {
-  if (entry.typeCode !== STREAM.code) return false;
-  const stream = STREAM.open(entry);
+function takesEntries(type: ValueType<Stream>, entry: Entry): boolean {
+  if (entry.typeCode !== STREAM_CODE) return false;
+  const stream = type.open(entry);
   return stream.lastId.next !== undefined && !stream.isCountFull;
 }
 
 export class ExpiryStream {
+  /** Set once the stream is on. */
+  declare private type: ValueType<Stream>;
   private name = Slice.empty();
   private patterns: readonly Slice[] = [];
   private maxLength = 0;
@@ -57,6 +59,8 @@ export class ExpiryStream {
     const { config, keyspace } = engine;
     config.watch('expiry-stream', (name) => {
       const isOn = name !== '';
+      // Now, so that the first expiry need not wait for the code.
+      if (isOn) this.type = streamTypeAmong(keyspace.types);
       this.name = toBytes(name);
       keyspace.hooks.keyExpiring.toggle(this.keyExpiring, isOn);
       keyspace.hooks.keyLapsing.toggle(this.keyExpiring, isOn);
@@ -96,7 +100,7 @@ export class ExpiryStream {
   }
 
   private readonly holdsEntries = ({ typeCode, key }: Entry): boolean => {
-    if (typeCode !== STREAM.code) return false;
+    if (typeCode !== STREAM_CODE) return false;
     const isOurs = (name?: string): boolean =>
       name === `${this.name}` || !!name?.startsWith(`${this.name}${DIVERTED}`);
     return isOurs(key.toString()) || isOurs(this.shardNames?.plainNameOf(key.toString()));
@@ -120,7 +124,7 @@ export class ExpiryStream {
     if (!this.covers(expiring)) return undefined;
     for (let attempt = 0; ; attempt++) {
       const entry = db.table.find(this.candidateKey(db, this.name, attempt, expiring.key));
-      if (!entry || takesEntries(entry)) return entry;
+      if (!entry || takesEntries(this.type, entry)) return entry;
     }
   };
 
@@ -174,9 +178,9 @@ export class ExpiryStream {
     for (let attempt = 0; ; attempt++) {
       const key = this.candidateKey(db, name, attempt, expiring);
       const entry = db.writeInternally(key);
-      if (entry && !takesEntries(entry)) continue;
+      if (entry && !takesEntries(this.type, entry)) continue;
       if (attempt > 0) this.reportDiversion(db, key);
-      return entry ? STREAM.open(entry) : db.create(key, STREAM);
+      return entry ? this.type.open(entry) : db.create(key, this.type);
     }
   }
 

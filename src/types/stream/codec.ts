@@ -9,16 +9,8 @@ import { readGroups, writeGroups } from './codec-groups';
 import { readNodes, writeNodes } from './codec-nodes';
 import { type Format, readId, readSigned, writeId } from './codec-numbers';
 import { readLedger, writeLedger } from './idempotence/codec';
+import { ObjectType } from './record';
 import type { Stream } from './stream';
-
-/** Redis's numbers for the forms that this type has been stored in. */
-enum ObjectType {
-  Stream1 = 15,
-  Stream2 = 19,
-  Stream3 = 21,
-  Stream4 = 26,
-  Stream5 = 27,
-}
 
 const PLAIN = commonForm(ObjectType.Stream3);
 const WITH_LEDGER: Forms = [

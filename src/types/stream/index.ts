@@ -1,15 +1,9 @@
-import { defineModule } from '../../engine/module';
+import { lazyModule } from '../../engine/modules/lazy';
 import * as commands from './commands';
-import { Sweeper, type SweeperHost } from './idempotence/sweeper';
+import { OBJECT_TYPES } from './record';
 import { settings } from './settings';
-import { STREAM } from './type';
 
-export const streams = defineModule({
-  name: 'stream',
-  types: [STREAM],
-  settings,
-  commands,
-  categories: ['stream'],
-  create: (engine: SweeperHost) => new Sweeper(engine),
-  stop: (sweeper) => sweeper.stop(),
+export const streams = lazyModule({
+  load: (): typeof import('./implementation') => require('./implementation'),
+  manifest: { name: 'stream', objectTypes: OBJECT_TYPES, settings, commands, categories: ['stream'] },
 });

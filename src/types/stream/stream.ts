@@ -100,6 +100,10 @@ export class Stream implements Value {
     id.write(this.entry.block, this.entry.valueStart + MAX_DELETED_ID_AT);
   }
 
+  forgetDeletions(): void {
+    this.maxDeletedId = StreamId.MIN;
+  }
+
   /** Over the stream's whole life. */
   get entriesAdded(): Int64 {
     return readInt64(this.entry.block, this.entry.valueStart + ENTRIES_ADDED_AT);

@@ -3,6 +3,7 @@ import type { SlotVisitor } from '../../store/entries/slots';
 import type { ValueType } from '../../store/entries/value-type';
 import { SlotWalk } from '../../store/rows/slot-walk';
 import { STREAM_CODEC } from './codec';
+import { STREAM_CODE } from './record';
 import { prefetchStream, STREAM_BYTES, Stream } from './stream';
 
 function visitSlots(entry: Entry, cursor: number, visit: SlotVisitor, share?: SlotVisitor): number {
@@ -10,7 +11,7 @@ function visitSlots(entry: Entry, cursor: number, visit: SlotVisitor, share?: Sl
 }
 
 export const STREAM: ValueType<Stream> = {
-  code: 6,
+  code: STREAM_CODE,
   name: 'stream',
   emptyBytes: STREAM_BYTES,
   open: (entry) => new Stream(entry),

@@ -4,8 +4,7 @@ import type { Client } from '../../../engine/client';
 import type { Command } from '../../../engine/command';
 import type { Registry } from '../../../engine/commands/registry';
 import type { Args } from '../../../resp/args';
-import { StreamId } from '../../../types/stream/id';
-import { STREAM } from '../../../types/stream/type';
+import { streamTypeAmong } from '../../../types/stream/record';
 
 const EMPTY_STREAM_ID_AT = 4;
 const FIRST_ACKED_ID_AT = 3;
@@ -46,8 +45,9 @@ export class OldCommands {
 
   /** It kept no record of deleted entries, so a stream's last ID could be set below one. */
   private forgetDeletions(key: Slice): boolean {
-    const stream = this.client.db.write(key, STREAM);
-    if (stream) stream.maxDeletedId = StreamId.MIN;
+    const { db } = this.client;
+    const stream = db.write(key, streamTypeAmong(db.table.types));
+    stream?.forgetDeletions();
     return stream !== undefined;
   }
 }

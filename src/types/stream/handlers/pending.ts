@@ -1,6 +1,6 @@
 import type { Slice } from '../../../base/bytes/slice';
 import { SYNTAX_ERROR } from '../../../base/errors';
-import { command, Flag } from '../../../engine/command';
+import type { Handler } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
 import { Event } from '../../../store/events';
@@ -13,20 +13,15 @@ import { readEnd, readId, readIds, readStart } from './ids';
 import { noSuchKeyOrGroup } from './membership';
 import { replyWithId, replyWithOwner, replyWithPending } from './replies';
 
-export const xack = command({
-  syntax: 'XACK key group id [id ...]',
-  summary: 'Marks entries as done with, so that they are no longer pending.',
-  flags: Flag.Write | Flag.Fast,
-  run({ db, reply }, args) {
-    const group = db.write(args.key(1), STREAM)?.group(args.bytes(2));
-    if (!group) return reply.integer(0);
-    let acknowledged = 0;
-    if (args.count === 4) acknowledged = Number(group.acknowledge(readId(args.bytes(3))));
-    else for (const id of readIds(args, 3)) if (group.acknowledge(id)) acknowledged++;
-    db.changed(args.key(1), Event.Bookkeeping, acknowledged);
-    reply.integer(acknowledged);
-  },
-});
+export const xack: Handler = ({ db, reply }, args) => {
+  const group = db.write(args.key(1), STREAM)?.group(args.bytes(2));
+  if (!group) return reply.integer(0);
+  let acknowledged = 0;
+  if (args.count === 4) acknowledged = Number(group.acknowledge(readId(args.bytes(3))));
+  else for (const id of readIds(args, 3)) if (group.acknowledge(id)) acknowledged++;
+  db.changed(args.key(1), Event.Bookkeeping, acknowledged);
+  reply.integer(acknowledged);
+};
 
 interface Query {
   readonly minIdleMs: number;
@@ -84,16 +79,10 @@ function replyWithMatches(reply: ReplyWriter, group: Group, query: Query, now: n
   });
 }
 
-export const xpending = command({
-  syntax: 'XPENDING key group [[IDLE min-idle-time] start end count [consumer]]',
-  summary: "Sums up or lists a group's entries that were delivered and not acknowledged.",
-  flags: Flag.ReadOnly,
-  tips: ['nondeterministic_output'],
-  run({ db, reply }, args) {
-    const query = args.count === 3 ? undefined : readQuery(args);
-    const group = db.read(args.key(1), STREAM)?.group(args.bytes(2));
-    if (!group) throw noSuchKeyOrGroup(args.key(1), args.bytes(2));
-    if (query) replyWithMatches(reply, group, query, db.keyspace.now);
-    else replyWithSummary(reply, group);
-  },
-});
+export const xpending: Handler = ({ db, reply }, args) => {
+  const query = args.count === 3 ? undefined : readQuery(args);
+  const group = db.read(args.key(1), STREAM)?.group(args.bytes(2));
+  if (!group) throw noSuchKeyOrGroup(args.key(1), args.bytes(2));
+  if (query) replyWithMatches(reply, group, query, db.keyspace.now);
+  else replyWithSummary(reply, group);
+};

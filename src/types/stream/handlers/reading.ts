@@ -1,7 +1,7 @@
 import type { Slice } from '../../../base/bytes/slice';
 import { ReplyError } from '../../../base/errors';
 import type { Client } from '../../../engine/client';
-import { command, Flag } from '../../../engine/command';
+import type { Handler } from '../../../engine/command';
 import { Args } from '../../../resp/args';
 import type { Database } from '../../../store/database';
 import type { EntryCursor } from '../entry-cursor';
@@ -13,12 +13,9 @@ import { STREAM } from '../type';
 import { deliverAgain, deliverIdle, deliverNew, nextClaimable } from './delivering';
 import { isSign, readId, Sign } from './ids';
 import { Membership, noSuchKeyOrGroup } from './membership';
-import { keysAfterStreams, NO_CLAIM, ReadRequest } from './read-request';
+import { NO_CLAIM, ReadRequest } from './read-request';
 import { replyWithEntry } from './replies';
 import { Results } from './results';
-
-const LIMITS = '[COUNT count] [MAXCOUNT maxcount] [MAXSIZE maxsize]';
-const STREAMS = 'STREAMS key [key ...] id [id ...]';
 
 const ONLY_FOR_GROUPS = new ReplyError(
   'ERR The > ID can be specified only when calling XREADGROUP using the GROUP <group> <consumer> option.',
@@ -44,41 +41,35 @@ function readPosition(word: Slice, stream: Stream | undefined): StreamId {
   return readId(word);
 }
 
-export const xread = command({
-  syntax: `XREAD ${LIMITS} [BLOCK milliseconds] ${STREAMS}`,
-  summary: 'Returns the entries after given IDs, and can wait for some.',
-  flags: Flag.ReadOnly | Flag.Blocking | Flag.Quick,
-  ...keysAfterStreams(1),
-  run(client, args) {
-    const { db, reply } = client;
-    const request = new ReadRequest(args, db.keyspace.now, false);
-    const { firstKey, keyCount, until } = request;
-    const results = new Results(reply, request);
-    const positions = new Array<StreamId>(keyCount);
-    let hasRoom = true;
-    for (let i = 0; i < keyCount; i++) {
-      const key = args.key(firstKey + i);
-      const stream = db.read(key, STREAM);
-      positions[i] = readPosition(args.bytes(firstKey + keyCount + i), stream);
-      hasRoom &&= results.hasRoomFor(key);
-      const cursor = hasRoom ? firstAfter(stream, positions[i]) : undefined;
-      if (!cursor) continue;
-      results.openStream(key);
-      do replyWithEntry(reply, cursor);
-      while (results.addEntry() && cursor.next());
-      results.closeStream();
-    }
-    if (results.streams > 0 || until === undefined || !client.mayBlock) return results.close();
+export const xread: Handler = (client, args) => {
+  const { db, reply } = client;
+  const request = new ReadRequest(args, db.keyspace.now, false);
+  const { firstKey, keyCount, until } = request;
+  const results = new Results(reply, request);
+  const positions = new Array<StreamId>(keyCount);
+  let hasRoom = true;
+  for (let i = 0; i < keyCount; i++) {
+    const key = args.key(firstKey + i);
+    const stream = db.read(key, STREAM);
+    positions[i] = readPosition(args.bytes(firstKey + keyCount + i), stream);
+    hasRoom &&= results.hasRoomFor(key);
+    const cursor = hasRoom ? firstAfter(stream, positions[i]) : undefined;
+    if (!cursor) continue;
+    results.openStream(key);
+    do replyWithEntry(reply, cursor);
+    while (results.addEntry() && cursor.next());
+    results.closeStream();
+  }
+  if (results.streams > 0 || until === undefined || !client.mayBlock) return results.close();
 
-    // When the command runs again, "$" must still mean what it does now.
-    const firstId = firstKey + keyCount;
-    const ids = args
-      .range(firstId)
-      .map((word, i) => (isSign(word, Sign.Dollar) ? positions[i].toString() : word));
-    const again = Args.of([...args.range(0, firstId), ...ids]);
-    client.blocking.waitForKeys(client, again, { keys: args.range(firstKey, firstId), type: STREAM, until });
-  },
-});
+  // When the command runs again, "$" must still mean what it does now.
+  const firstId = firstKey + keyCount;
+  const ids = args
+    .range(firstId)
+    .map((word, i) => (isSign(word, Sign.Dollar) ? positions[i].toString() : word));
+  const again = Args.of([...args.range(0, firstId), ...ids]);
+  client.blocking.waitForKeys(client, again, { keys: args.range(firstKey, firstId), type: STREAM, until });
+};
 
 /** Undefined for ">", which asks for entries that nobody in the group has been given. */
 function readHistoryPosition(word: Slice): StreamId | undefined {
@@ -128,27 +119,20 @@ function serve(client: Client, results: Results, request: ReadRequest, source: S
   return Infinity;
 }
 
-export const xreadgroup = command({
-  syntax: `XREADGROUP GROUP group consumer ${LIMITS} [BLOCK milliseconds] [CLAIM min-idle-time] [NOACK] ${STREAMS}`,
-  summary:
-    "Gives a consumer its group's idle and new entries, or its own pending ones, and can wait for some.",
-  flags: Flag.Write | Flag.Blocking | Flag.Quick,
-  ...keysAfterStreams(4),
-  run(client, args) {
-    const { db, reply } = client;
-    const request = new ReadRequest(args, db.keyspace.now, true);
-    const { firstKey, keyCount, groupIndex, until } = request;
-    const sources = openSources(db, args, request);
-    const results = new Results(reply, request);
-    let claimableAt = Infinity;
-    for (let i = 0; i < keyCount && results.hasRoomFor(args.key(firstKey + i)); i++)
-      claimableAt = Math.min(
-        claimableAt,
-        serve(client, results, request, sources[i], args.bytes(groupIndex + 1)),
-      );
-    if (results.streams > 0 || until === undefined || !client.mayBlock) return results.close();
-    const keys = args.range(firstKey, firstKey + keyCount);
-    const retryAt = request.minIdleMs === NO_CLAIM ? undefined : claimableAt;
-    client.blocking.waitForKeys(client, args, { keys, type: STREAM, until, wakeOnLoss: true, retryAt });
-  },
-});
+export const xreadgroup: Handler = (client, args) => {
+  const { db, reply } = client;
+  const request = new ReadRequest(args, db.keyspace.now, true);
+  const { firstKey, keyCount, groupIndex, until } = request;
+  const sources = openSources(db, args, request);
+  const results = new Results(reply, request);
+  let claimableAt = Infinity;
+  for (let i = 0; i < keyCount && results.hasRoomFor(args.key(firstKey + i)); i++)
+    claimableAt = Math.min(
+      claimableAt,
+      serve(client, results, request, sources[i], args.bytes(groupIndex + 1)),
+    );
+  if (results.streams > 0 || until === undefined || !client.mayBlock) return results.close();
+  const keys = args.range(firstKey, firstKey + keyCount);
+  const retryAt = request.minIdleMs === NO_CLAIM ? undefined : claimableAt;
+  client.blocking.waitForKeys(client, args, { keys, type: STREAM, until, wakeOnLoss: true, retryAt });
+};

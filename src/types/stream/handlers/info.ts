@@ -1,7 +1,7 @@
 import { Slice } from '../../../base/bytes/slice';
 import { NO_SUCH_KEY } from '../../../base/errors';
 import type { Int64 } from '../../../base/numbers/int64';
-import { Flag, subcommand } from '../../../engine/command';
+import type { Handler } from '../../../engine/command';
 import { subcommandSyntaxError } from '../../../engine/commands/registry';
 import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
@@ -52,37 +52,26 @@ function progressOf(stream: Stream, group: Group): Facts {
   };
 }
 
-export const xinfoConsumers = subcommand({
-  syntax: 'XINFO CONSUMERS key group',
-  summary: "Describes a group's consumers.",
-  flags: Flag.ReadOnly,
-  tips: ['nondeterministic_output'],
-  run({ db, reply }, args) {
-    const { consumers } = requireGroup(requireStream(db, args), args.bytes(3));
-    const { now } = db.keyspace;
-    replyWithFactsOfEach(reply, consumers, ({ name, pendingCount, seenAt, activeAt }) => ({
-      name,
-      pending: pendingCount,
-      idle: Math.max(0, now - seenAt),
-      inactive: activeAt === NEVER ? NEVER : now - activeAt,
-    }));
-  },
-});
+export const xinfoConsumers: Handler = ({ db, reply }, args) => {
+  const { consumers } = requireGroup(requireStream(db, args), args.bytes(3));
+  const { now } = db.keyspace;
+  replyWithFactsOfEach(reply, consumers, ({ name, pendingCount, seenAt, activeAt }) => ({
+    name,
+    pending: pendingCount,
+    idle: Math.max(0, now - seenAt),
+    inactive: activeAt === NEVER ? NEVER : now - activeAt,
+  }));
+};
 
-export const xinfoGroups = subcommand({
-  syntax: 'XINFO GROUPS key',
-  summary: "Describes a stream's consumer groups.",
-  flags: Flag.ReadOnly,
-  run({ db, reply }, args) {
-    const stream = requireStream(db, args);
-    replyWithFactsOfEach(reply, stream.groups, (group) => ({
-      name: group.name,
-      consumers: group.roster.size,
-      pending: group.pendingCount,
-      ...progressOf(stream, group),
-    }));
-  },
-});
+export const xinfoGroups: Handler = ({ db, reply }, args) => {
+  const stream = requireStream(db, args);
+  replyWithFactsOfEach(reply, stream.groups, (group) => ({
+    name: group.name,
+    consumers: group.roster.size,
+    pending: group.pendingCount,
+    ...progressOf(stream, group),
+  }));
+};
 
 function idempotenceFacts({ ledger }: Stream): Facts {
   const { seconds, maxSize, added, duplicates } = ledger ?? DEFAULT_TERMS;
@@ -153,23 +142,18 @@ function readFullLimit(args: Args): number {
   return count < 0 ? DEFAULT_FULL_COUNT : count || Infinity;
 }
 
-export const xinfoStream = subcommand({
-  syntax: 'XINFO STREAM key [FULL [COUNT count]]',
-  summary: 'Describes a stream, and with FULL its entries, groups and consumers.',
-  flags: Flag.ReadOnly,
-  run({ db, reply }, args) {
-    const stream = requireStream(db, args);
-    replyWithFacts(reply, {
-      length: stream.size,
-      // The nodes are listed in an array, which has nothing besides them to count.
-      'radix-tree-keys': stream.nodeCount,
-      'radix-tree-nodes': stream.nodeCount,
-      'last-generated-id': stream.lastId,
-      'max-deleted-entry-id': stream.maxDeletedId,
-      'entries-added': stream.entriesAdded,
-      'recorded-first-entry-id': stream.firstId,
-      ...idempotenceFacts(stream),
-      ...(args.count === 3 ? briefFacts(reply, stream) : fullFacts(reply, stream, readFullLimit(args))),
-    });
-  },
-});
+export const xinfoStream: Handler = ({ db, reply }, args) => {
+  const stream = requireStream(db, args);
+  replyWithFacts(reply, {
+    length: stream.size,
+    // The nodes are listed in an array, which has nothing besides them to count.
+    'radix-tree-keys': stream.nodeCount,
+    'radix-tree-nodes': stream.nodeCount,
+    'last-generated-id': stream.lastId,
+    'max-deleted-entry-id': stream.maxDeletedId,
+    'entries-added': stream.entriesAdded,
+    'recorded-first-entry-id': stream.firstId,
+    ...idempotenceFacts(stream),
+    ...(args.count === 3 ? briefFacts(reply, stream) : fullFacts(reply, stream, readFullLimit(args))),
+  });
+};

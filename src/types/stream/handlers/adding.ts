@@ -2,7 +2,7 @@ import type { Slice } from '../../../base/bytes/slice';
 import { ReplyError, wrongArity } from '../../../base/errors';
 import type { Int64 } from '../../../base/numbers/int64';
 import type { Client } from '../../../engine/client';
-import { command, Flag } from '../../../engine/command';
+import type { Handler } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import { Event } from '../../../store/events';
 import { MAX_ENTRY_BYTES } from '../entry-log';
@@ -19,7 +19,7 @@ import { dashIn, isSign, readId, Sign } from './ids';
 import { Message } from './message';
 import { replyWithId } from './replies';
 import { trimStream } from './trimming';
-import { isReplayed, POLICY_SYNTAX, TRIM_SYNTAX, WriteOptions } from './write-options';
+import { isReplayed, WriteOptions } from './write-options';
 
 const NOT_AUTOMATIC = new ReplyError(
   'ERR syntax error, IDMP/IDMPAUTO can be used only with auto-generated IDs',
@@ -111,42 +111,35 @@ function messageOf(
   return new Message(client, stream, options.producer as Slice, iid, sweeper);
 }
 
-export const xadd = command<Sweeper>({
-  syntax: `XADD key [NOMKSTREAM] ${POLICY_SYNTAX} [IDMPAUTO producer-id | IDMP producer-id idempotent-id] [${TRIM_SYNTAX}] <* | id> field value [field value ...]`,
-  summary:
-    'Appends an entry to a stream, unless its producer has sent it before, and optionally trims the stream.',
-  flags: Flag.Write | Flag.DenyOom | Flag.Fast,
-  tips: ['nondeterministic_output'],
-  run(client, args, sweeper) {
-    const { db, reply, effects } = client;
-    const key = args.key(1);
-    const options = new WriteOptions(args, true);
-    const requested = options.end < args.count ? readRequestedId(args.bytes(options.end)) : undefined;
-    if (options.producer && requested !== undefined && !isReplayed(client)) throw NOT_AUTOMATIC;
-    const trims = options.check(client);
-    const firstField = options.end + 1;
-    if (firstField >= args.count || (args.count - firstField) % 2 !== 0) throw wrongArity('xadd');
-    if (requested instanceof StreamId && requested.isZero) throw ZERO_ID;
-    const pairs = new Pairs(args.items, firstField, args.count);
-    if (pairs.plainBytes > MAX_ENTRY_BYTES) throw TOO_LARGE;
-    const stream = db.write(key, STREAM) ?? (options.createsStream ? createStream(db, key) : undefined);
-    if (!stream) return reply.nil();
+export const xadd: Handler<Sweeper> = (client, args, sweeper) => {
+  const { db, reply, effects } = client;
+  const key = args.key(1);
+  const options = new WriteOptions(args, true);
+  const requested = options.end < args.count ? readRequestedId(args.bytes(options.end)) : undefined;
+  if (options.producer && requested !== undefined && !isReplayed(client)) throw NOT_AUTOMATIC;
+  const trims = options.check(client);
+  const firstField = options.end + 1;
+  if (firstField >= args.count || (args.count - firstField) % 2 !== 0) throw wrongArity('xadd');
+  if (requested instanceof StreamId && requested.isZero) throw ZERO_ID;
+  const pairs = new Pairs(args.items, firstField, args.count);
+  if (pairs.plainBytes > MAX_ENTRY_BYTES) throw TOO_LARGE;
+  const stream = db.write(key, STREAM) ?? (options.createsStream ? createStream(db, key) : undefined);
+  if (!stream) return reply.nil();
 
-    if (options.producer) {
-      const message = messageOf(client, stream, args, options, sweeper);
-      const isNew = appendOnce(client, message, requested, pairs, args.range(firstField));
-      if (isNew && trims) trimStream(client, stream, options);
-      return;
-    }
-    const id = append(client, stream, requested, pairs);
-    // The usual trim is propagated as a part of this command.
-    const isPlain = options.policy === Policy.KeepRef;
-    const hasTrimmed = trims && isPlain && stream.trim(options) > 0;
-    if (hasTrimmed) db.changed(key, StreamEvent.Xtrim, 0);
-    if (effects.active) {
-      const trim = hasTrimmed ? ['MAXLEN', '=', stream.size] : [];
-      effects.rewrite(db, 'XADD', key, ...trim, id, args.range(firstField));
-    }
-    if (trims && !isPlain) trimStream(client, stream, options);
-  },
-});
+  if (options.producer) {
+    const message = messageOf(client, stream, args, options, sweeper);
+    const isNew = appendOnce(client, message, requested, pairs, args.range(firstField));
+    if (isNew && trims) trimStream(client, stream, options);
+    return;
+  }
+  const id = append(client, stream, requested, pairs);
+  // The usual trim is propagated as a part of this command.
+  const isPlain = options.policy === Policy.KeepRef;
+  const hasTrimmed = trims && isPlain && stream.trim(options) > 0;
+  if (hasTrimmed) db.changed(key, StreamEvent.Xtrim, 0);
+  if (effects.active) {
+    const trim = hasTrimmed ? ['MAXLEN', '=', stream.size] : [];
+    effects.rewrite(db, 'XADD', key, ...trim, id, args.range(firstField));
+  }
+  if (trims && !isPlain) trimStream(client, stream, options);
+};

@@ -1,7 +1,7 @@
 import { ReplyError, SYNTAX_ERROR } from '../../../base/errors';
 import { INT64_MAX } from '../../../base/numbers/int64';
 import type { Client } from '../../../engine/client';
-import { command, Flag } from '../../../engine/command';
+import type { Handler } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import type { ReplyWriter } from '../../../resp/writer';
 import { StreamEvent } from '../events';
@@ -12,7 +12,7 @@ import type { Stream } from '../stream';
 import { STREAM } from '../type';
 import { readIds } from './ids';
 import { referencesOf, reportAcknowledged, trimStream } from './trimming';
-import { POLICY_SYNTAX, policyOf, TRIM_SYNTAX, WriteOptions } from './write-options';
+import { policyOf, WriteOptions } from './write-options';
 
 const BAD_NUMIDS = new ReplyError('ERR Number of IDs must be a positive integer');
 const TOO_FEW_IDS = new ReplyError('ERR The `numids` parameter must match the number of arguments');
@@ -25,34 +25,21 @@ enum Outcome {
   StillReferenced = 2,
 }
 
-export const xtrim = command({
-  syntax: `XTRIM key ${TRIM_SYNTAX} ${POLICY_SYNTAX}`,
-  summary: 'Removes the oldest entries of a stream.',
-  flags: Flag.Write | Flag.Quick,
-  keys: 'RW delete',
-  tips: ['nondeterministic_output'],
-  run(client, args) {
-    const options = new WriteOptions(args, false);
-    options.checkTrim(client);
-    const stream = client.db.write(args.key(1), STREAM);
-    client.reply.integer(stream ? trimStream(client, stream, options) : 0);
-  },
-});
+export const xtrim: Handler = (client, args) => {
+  const options = new WriteOptions(args, false);
+  options.checkTrim(client);
+  const stream = client.db.write(args.key(1), STREAM);
+  client.reply.integer(stream ? trimStream(client, stream, options) : 0);
+};
 
-export const xdel = command({
-  syntax: 'XDEL key id [id ...]',
-  summary: 'Removes entries from a stream.',
-  flags: Flag.Write | Flag.Fast,
-  keys: 'RW delete',
-  run({ db, reply }, args) {
-    const stream = db.write(args.key(1), STREAM);
-    if (!stream) return reply.integer(0);
-    let removed = 0;
-    for (const id of readIds(args, 2)) if (stream.delete(id)) removed++;
-    if (removed > 0) db.changed(args.key(1), StreamEvent.Xdel, removed);
-    reply.integer(removed);
-  },
-});
+export const xdel: Handler = ({ db, reply }, args) => {
+  const stream = db.write(args.key(1), STREAM);
+  if (!stream) return reply.integer(0);
+  let removed = 0;
+  for (const id of readIds(args, 2)) if (stream.delete(id)) removed++;
+  if (removed > 0) db.changed(args.key(1), StreamEvent.Xdel, removed);
+  reply.integer(removed);
+};
 
 interface Deletion {
   readonly policy: Policy;
@@ -110,29 +97,17 @@ function deleteEach(client: Client, args: Args, deletion: Deletion, stream: Stre
   if (stream.size < size) db.changed(entry.key, StreamEvent.Xdel, size - stream.size);
 }
 
-export const xdelex = command({
-  syntax: `XDELEX key ${POLICY_SYNTAX} IDS numids id [id ...]`,
-  summary: 'Removes entries from a stream, with regard to the groups that have them pending.',
-  flags: Flag.Write | Flag.Fast,
-  keys: 'RW delete',
-  run(client, args) {
-    const stream = client.db.write(args.key(1), STREAM);
-    const deletion = readDeletion(args, 2);
-    if (stream) deleteEach(client, args, deletion, stream);
-    else replyAllMissing(client.reply, deletion);
-  },
-});
+export const xdelex: Handler = (client, args) => {
+  const stream = client.db.write(args.key(1), STREAM);
+  const deletion = readDeletion(args, 2);
+  if (stream) deleteEach(client, args, deletion, stream);
+  else replyAllMissing(client.reply, deletion);
+};
 
-export const xackdel = command({
-  syntax: `XACKDEL key group ${POLICY_SYNTAX} IDS numids id [id ...]`,
-  summary: 'Acknowledges entries, and removes them from their stream.',
-  flags: Flag.Write | Flag.Fast,
-  keys: 'RW update delete',
-  run(client, args) {
-    const stream = client.db.write(args.key(1), STREAM);
-    const deletion = readDeletion(args, 3);
-    const group = stream?.group(args.bytes(2));
-    if (stream && group) deleteEach(client, args, deletion, stream, group);
-    else replyAllMissing(client.reply, deletion);
-  },
-});
+export const xackdel: Handler = (client, args) => {
+  const stream = client.db.write(args.key(1), STREAM);
+  const deletion = readDeletion(args, 3);
+  const group = stream?.group(args.bytes(2));
+  if (stream && group) deleteEach(client, args, deletion, stream, group);
+  else replyAllMissing(client.reply, deletion);
+};

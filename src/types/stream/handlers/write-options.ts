@@ -10,9 +10,6 @@ import { Policy } from '../references';
 import { limitsOf } from '../settings';
 import { isSign, readId, Sign } from './ids';
 
-export const TRIM_SYNTAX = '<MAXLEN | MINID> [= | ~] threshold [LIMIT count]';
-export const POLICY_SYNTAX = '[KEEPREF | DELREF | ACKED]';
-
 const UNSET: number = -1;
 
 // Without LIMIT, approximate trimming removes a bounded number of nodes at a time.

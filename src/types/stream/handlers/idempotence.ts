@@ -1,5 +1,5 @@
 import { NO_SUCH_KEY, ReplyError, SYNTAX_ERROR } from '../../../base/errors';
-import { command, Flag } from '../../../engine/command';
+import type { Handler } from '../../../engine/command';
 import type { Args } from '../../../resp/args';
 import { Event } from '../../../store/events';
 import { DEFAULT_TERMS } from '../idempotence/ledger';
@@ -34,40 +34,29 @@ function readLimits(args: Args): Map<typeof DURATION, number> {
   return limits;
 }
 
-export const xcfgset = command({
-  syntax: 'XCFGSET key [IDMP-DURATION duration] [IDMP-MAXSIZE maxsize]',
-  summary:
-    'Sets for how long a stream remembers idempotent IDs, and how many. A change makes it forget them.',
-  flags: Flag.Write | Flag.Fast,
-  run({ db, reply }, args) {
-    const stream = db.write(args.key(1), STREAM);
-    if (!stream) throw NO_SUCH_KEY;
-    const limits = readLimits(args);
-    const { seconds, maxSize } = stream.ledger ?? DEFAULT_TERMS;
-    if (stream.limitIdempotence(limits.get(DURATION) ?? seconds, limits.get(MAX_SIZE) ?? maxSize))
-      db.changed(args.key(1), Event.Bookkeeping);
-    reply.ok();
-  },
-});
-
-export const xidmprecord = command<Sweeper>({
-  syntax: 'XIDMPRECORD key pid iid stream-id',
-  summary: "Has a stream remember an entry under a producer's idempotent ID. For the log and replicas.",
-  flags: Flag.Write | Flag.DenyOom | Flag.Fast,
-  run(client, args, sweeper) {
-    const { db, reply } = client;
-    const id = readId(args.bytes(4));
-    if (args.bytes(2).length === 0) throw NO_PRODUCER;
-    if (args.bytes(3).length === 0) throw NO_IID;
-    const stream = db.write(args.key(1), STREAM);
-    if (!stream) throw NO_SUCH_KEY;
-    if (!stream.find(id)) throw NO_ENTRY;
-    const message = new Message(client, stream, args.bytes(2), args.bytes(3), sweeper);
-    if (message.known?.compare(id) === 0) return reply.ok();
-    if (message.known && !isReplayed(client)) throw IID_TAKEN;
-    message.makeRoom();
-    message.record(id);
+export const xcfgset: Handler = ({ db, reply }, args) => {
+  const stream = db.write(args.key(1), STREAM);
+  if (!stream) throw NO_SUCH_KEY;
+  const limits = readLimits(args);
+  const { seconds, maxSize } = stream.ledger ?? DEFAULT_TERMS;
+  if (stream.limitIdempotence(limits.get(DURATION) ?? seconds, limits.get(MAX_SIZE) ?? maxSize))
     db.changed(args.key(1), Event.Bookkeeping);
-    reply.ok();
-  },
-});
+  reply.ok();
+};
+
+export const xidmprecord: Handler<Sweeper> = (client, args, sweeper) => {
+  const { db, reply } = client;
+  const id = readId(args.bytes(4));
+  if (args.bytes(2).length === 0) throw NO_PRODUCER;
+  if (args.bytes(3).length === 0) throw NO_IID;
+  const stream = db.write(args.key(1), STREAM);
+  if (!stream) throw NO_SUCH_KEY;
+  if (!stream.find(id)) throw NO_ENTRY;
+  const message = new Message(client, stream, args.bytes(2), args.bytes(3), sweeper);
+  if (message.known?.compare(id) === 0) return reply.ok();
+  if (message.known && !isReplayed(client)) throw IID_TAKEN;
+  message.makeRoom();
+  message.record(id);
+  db.changed(args.key(1), Event.Bookkeeping);
+  reply.ok();
+};

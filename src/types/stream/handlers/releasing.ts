@@ -1,6 +1,6 @@
 import { ReplyError } from '../../../base/errors';
 import { addInt64, INT32_MAX, INT64_MAX, type Int64 } from '../../../base/numbers/int64';
-import { command, Flag } from '../../../engine/command';
+import type { Handler } from '../../../engine/command';
 import { echo } from '../../../engine/commands/registry';
 import type { Args } from '../../../resp/args';
 import { Event } from '../../../store/events';
@@ -48,22 +48,17 @@ function readRelease(args: Args): { ids: StreamId[]; recount: Recount; isForced:
   return { ids: readIds(args, first, first + count), recount, isForced };
 }
 
-export const xnack = command({
-  syntax: 'XNACK key group <SILENT | FAIL | FATAL> IDS numids id [id ...] [RETRYCOUNT count] [FORCE]',
-  summary: 'Gives pending entries back to their group, for any consumer to claim at once.',
-  flags: Flag.Write | Flag.Fast,
-  run({ db, reply, blocking }, args) {
-    const [stream, group] = openGroup(db, args);
-    const { ids, recount, isForced } = readRelease(args);
-    let released = 0;
-    for (const id of ids) {
-      const pending = group.findPending(id);
-      if (!pending && !(isForced && stream.find(id))) continue;
-      group.release(id, recount(pending?.deliveries ?? 0));
-      released++;
-    }
-    db.changed(args.key(1), Event.Bookkeeping, released);
-    if (released > 0) blocking.signalRetries(db, args.key(1));
-    reply.integer(released);
-  },
-});
+export const xnack: Handler = ({ db, reply, blocking }, args) => {
+  const [stream, group] = openGroup(db, args);
+  const { ids, recount, isForced } = readRelease(args);
+  let released = 0;
+  for (const id of ids) {
+    const pending = group.findPending(id);
+    if (!pending && !(isForced && stream.find(id))) continue;
+    group.release(id, recount(pending?.deliveries ?? 0));
+    released++;
+  }
+  db.changed(args.key(1), Event.Bookkeeping, released);
+  if (released > 0) blocking.signalRetries(db, args.key(1));
+  reply.integer(released);
+};
