@@ -71,7 +71,7 @@ const INERT: Readonly<Record<string, Readonly<Record<string, Default>>>> = {
     'log-format': { choices: ['legacy', 'logfmt', 'json'] },
     'log-timestamp-format': { choices: ['legacy', 'iso8601', 'milliseconds'] },
   },
-  'There are no modules.': {
+  'Modules are built in, and no others can be loaded.': {
     'enable-module-command': { choices: ['no', 'yes', 'local'] },
   },
   'Mayfly always gives its name as Redis.': { 'extended-redis-compatibility': false },
@@ -153,7 +153,7 @@ const INERT: Readonly<Record<string, Readonly<Record<string, Default>>>> = {
 
 /** Ignoring these would weaken security or durability, or mislead clients, so only the default is accepted. */
 const UNSUPPORTED: Readonly<Record<string, readonly [accepted: string, reason: string]>> = {
-  loadmodule: ['', 'modules cannot be loaded'],
+  loadmodule: ['', "Redis 8's modules are built in, and no others can be loaded"],
   'lua-enable-deprecated-api': ['no', 'scripts have no getfenv, setfenv or newproxy'],
   'lua-enable-insecure-api': ['no', 'scripts have no getfenv, setfenv or newproxy'],
   'hash-seed': ['', "the hash of keys always has a secret seed, so SCAN's order is each server's own"],
