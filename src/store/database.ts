@@ -135,13 +135,7 @@ export class Database {
     const old = this.writeAny(key);
     const oldType = old?.typeCode;
     if (old) this.displace(old, value.entry);
-    try {
-      this.add(value.entry, !old);
-    } catch (error) {
-      // The index could not grow.
-      if (!value.entry.indexed) this.table.remove(value.entry);
-      throw error;
-    }
+    this.add(value.entry, !old);
     if (oldType !== undefined) this.overwritten(key, oldType, type.code);
     this.changed(key, event);
     return value;
@@ -285,6 +279,7 @@ export class Database {
     return (this.keyspace.access.fresh << ACCESS_SHIFT) | flags;
   }
 
+  /** Frees the entry if the index cannot grow. */
   private add(entry: Entry, isNewKey = true): void {
     try {
       this.table.insert(entry);
