@@ -122,7 +122,11 @@ test('MEMORY MALLOC-STATS gives the bytes in use', async () => {
 
 test('HELP names every subcommand', async () => {
   const wire = await (await startMayfly()).connect();
-  for (const { word, subcommands } of CATALOG.registry.topLevel.filter((it) => it.subcommands.length > 0)) {
+  // FT.CONFIG HELP is about one setting.
+  const containers = CATALOG.registry.topLevel.filter(
+    (it) => it.subcommands.length > 0 && it.word !== 'FT.CONFIG',
+  );
+  for (const { word, subcommands } of containers) {
     const named = (await wire.call(word, 'HELP')).map((line) => line.split(' ')[0]);
     expect(named, word).toEqual(expect.arrayContaining(subcommands.map((it) => it.word)));
   }

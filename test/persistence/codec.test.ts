@@ -251,9 +251,9 @@ describe('Damaged input', () => {
   test.each([
     ['a newer version', bytes('REDIS0018', 0xff), 'RDB version is 18'],
     [
-      'a module value',
-      bytes('REDIS0009', 7, sized('k'), 0x81, [0x45, 0xe2, 0x52, 0x38, 0xdf, 0x91, 0x2c, 3]),
-      'ReJSON-RL',
+      "another module's value",
+      bytes('REDIS0009', 7, sized('k'), 0x81, [0x82, 0xb6, 0xa9, 0x85, 0xd6, 0xad, 0x68, 0x3]),
+      'graphdata',
     ],
     ['too many databases', bytes('REDIS0009', 0xfe, 16), "'databases' setting is 16"],
     ['another kind of file', bytes('hello'), 'does not start as an RDB file'],

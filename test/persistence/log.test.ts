@@ -250,7 +250,7 @@ describe('A damaged log', () => {
       'runs over the commands',
     ],
     ['a wrong line end', [whole + whole.replace('a\r\n', 'abc')], 'garbled'],
-    ['an unknown command', [whole + frames('JSON.SET k $ 1')], '"JSON.SET"'],
+    ['an unknown command', [whole + frames('GRAPH.QUERY k q')], '"GRAPH.QUERY"'],
     ['a command that is no write', [whole + frames('SHUTDOWN')], '"SHUTDOWN"'],
     ['a command that fails', [whole + frames('HSET a f v')], 'WRONGTYPE'],
     ['a transaction that fails', [whole + frames('MULTI', 'INCR b', 'HSET a f v', 'EXEC')], 'WRONGTYPE'],

@@ -108,7 +108,7 @@ describe('a replica', () => {
   test('stops at a command that it cannot apply, and asks for a snapshot', async () => {
     const commands = [
       ['SET', 'a', 1],
-      ['JSON.SET', 'secret'],
+      ['GRAPH.QUERY', 'secret'],
       ['SET', 'a', 2],
     ];
     const stream = [fullSync(await snapshotOf('PING')), ...commands.map(encode)];
@@ -118,7 +118,7 @@ describe('a replica', () => {
     });
     const replica = await mayflyWithWarnings();
     await replica.wire.call('REPLICAOF', '127.0.0.1', primary.port);
-    await replica.warned(/full sync is needed: ERR unknown command 'JSON.SET'$/);
+    await replica.warned(/full sync is needed: ERR unknown command 'GRAPH.QUERY'$/);
     await until(() => askedIds.length === 2);
     expect(askedIds).toEqual(['?', '?']);
     expect([await replica.wire.run('GET a'), await replica.wire.info('master_link_status')]).toEqual([

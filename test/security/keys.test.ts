@@ -27,7 +27,9 @@ describe.skipIf(!hasRedis)('compared with Redis', () => {
     const [ours, theirs] = [await (await startMayfly()).connect(), await (await startRedis()).connect()];
     const random = new Random(7);
     for (const { name, parameters } of CATALOG.registry.all) {
-      if ((await theirs.call('COMMAND', 'INFO', name))[0] === null) continue;
+      const [info] = await theirs.call('COMMAND', 'INFO', name);
+      // Redis has every command of vector sets read and write its key.
+      if (info === null || info[2].includes('module')) continue;
       const requests = Array.from({ length: 24 }, () => {
         const counter = { next: 0 };
         const words = parameters.flatMap((node) => wordsFor(node, random, counter));

@@ -32,7 +32,8 @@ export class Harness {
     this.type = type;
     this.clock = new ManualClock(0);
     this.storage = new Storage(config.live(CATALOG.limitNames), this.clock, new Random(1));
-    this.db = new Keyspace(this.storage, new ValueTypes(CATALOG.types), this.clock, 1).database(0);
+    const types = new ValueTypes([...new Set([...CATALOG.types, type])]);
+    this.db = new Keyspace(this.storage, types, this.clock, 1).database(0);
     this.emptyBytes = this.usedBytes();
   }
 
