@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { Random } from '../../src/base/random';
+import { SlotRanges } from '../../src/features/cluster/slot-migration/slot-ranges';
 import { error, play } from '../support/cases';
 import { startMayfly, temporaryFolder, until } from '../support/servers';
 import { untilFollowing } from './nodes';
@@ -197,4 +199,28 @@ test('nodes with passwords move slots, and a restart finds what was moved and dr
   const { wire, engine } = await mayflyNode(settings);
   expect(await wire.run('PEXPIRETIME b')).toBe(4e12);
   await until(() => engine.keyspace.database(0).table.size === 1);
+});
+
+test('spoiled requests about slots get ordinary errors, and ranges read back as they are written', async () => {
+  const random = new Random(1);
+  const pick = (choices) => choices[random.below(choices.length)];
+  const node = await startMayfly({ 'cluster-enabled': 'yes', 'cluster-single-node': 'yes' });
+  const wire = await node.connect();
+  await wire.call('AUTH', 'internal connection', node.server.clusterControl.topology.secret);
+  const heads = ['CLUSTER MIGRATION', 'CLUSTER SYNCSLOTS', 'CLUSTER SYNCSLOTS CONF', 'CLUSTER SLOT-STATS', 'TRIMSLOTS'];
+  const words = `IMPORT STATUS CANCEL ID ALL SYNC RDBCHANNEL STREAM-EOF NODE-ID ASM-TASK RANGES SLOTSRANGE ORDERBY
+    LIMIT 0 1 2 -1 16384 ${'a'.repeat(40)}`.split(/\s+/);
+  const requests = Array.from({ length: 3000 }, () => [
+    ...pick(heads).split(' '),
+    ...Array.from({ length: 1 + random.below(5) }, () => pick(words)),
+  ]);
+  const errors = (await wire.pipeline(requests)).flatMap((reply) => reply.error ?? []);
+  expect(errors.filter((text) => /internal/.test(text))).toEqual([]);
+
+  const texts = Array.from({ length: 3000 }, () =>
+    Array.from({ length: 1 + random.below(3) }, () => pick(['0-0', '2-9', '9-2', '5-16383', '1-16384', '-', '', '7'])).join(' '),
+  );
+  const sound = texts.filter((text) => SlotRanges.parse(text));
+  expect(new Set(sound)).toEqual(new Set(['0-0', '2-9', '5-16383', '0-0 2-9', '0-0 5-16383']));
+  expect(sound.map((text) => String(SlotRanges.parse(text)))).toEqual(sound);
 });

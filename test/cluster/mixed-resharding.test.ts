@@ -13,6 +13,7 @@ import {
   slotOf,
   startShards,
   statusOf,
+  untilEqual,
 } from './resharding';
 
 /** Two in each shard's third of the slots. The first has slot 0, which redis-cli moves first. */
@@ -63,31 +64,28 @@ async function contentOf(client, tag) {
 
 /** Redis would drop the key, and say so only in its log. */
 async function checkUnfitValue(mayfly, redis) {
-  const slot = slotOf('f');
-  await mayfly.wire.run('ZADD f 1 member');
-  await mayfly.wire.run(`ZPEXPIREAT f ${FAR} MEMBERS 1 member`);
+  const slot = slotOf('z');
+  await mayfly.wire.run('ZADD z 1 member');
+  await mayfly.wire.run(`ZPEXPIREAT z ${FAR} MEMBERS 1 member`);
   const id = await redis.wire.call('CLUSTER', 'MIGRATION', 'IMPORT', slot, slot);
   const isExplained = async (node) =>
-    /the key "f" is a sorted set.* needs Mayfly/.test((await statusOf(node, id))?.last_error);
+    /the key "z" is a sorted set.* needs Mayfly/.test((await statusOf(node, id))?.last_error);
   for (const node of [mayfly, redis]) await until(() => isExplained(node));
   expect(await redis.wire.run('CLUSTER MIGRATION CANCEL ALL')).toBe(1);
-  expect(await mayfly.wire.run('ZPEXPIRETIME f MEMBERS 1 member')).toEqual([FAR]);
-  await mayfly.wire.run('DEL f');
-  await mayfly.wire.run('CLUSTER MIGRATION CANCEL ALL');
+  expect(await mayfly.wire.run('ZPEXPIRETIME z MEMBERS 1 member')).toEqual([FAR]);
 }
 
 test.skipIf(!hasRedis)(
   'three Mayfly and three Redis nodes move slots both ways by both methods, and survive a killed primary',
   async () => {
     const shards = await startShards([
-      [mayflyNode, mayflyNode],
+      [mayflyNode, redisNode],
       [redisNode, mayflyNode],
-      [redisNode, redisNode],
+      [redisNode, mayflyNode],
     ]);
     const nodes = shards.flat();
     const [[mayfly], [redis, heir], [otherRedis]] = shards;
     const client = clientOf(nodes);
-    await checkUnfitValue(mayfly, redis);
     for (const tag of TAGS) await fill(client, `{${tag}}`);
     const original = await contentOf(client, '{b}');
     expect(original.hash[1]).toEqual([-1, FAR + 1]);
@@ -131,12 +129,17 @@ test.skipIf(!hasRedis)(
     await redisCli('rebalance', address, '--cluster-threshold', 0.001);
     await checkContent(nodes);
 
-    for (const [primary, replica] of shards) await caughtUp(primary, replica);
+    for (const [primary, replica] of shards) {
+ await caughtUp(primary, replica);
+ await untilEqual(primary, replica);
+}
     await redis.kill();
     const survivors = nodes.filter((node) => node !== redis);
     for (const { wire } of survivors)
       await wire.run('CONFIG SET cluster-node-timeout 1000 cluster-replica-validity-factor 0');
     await until(async () => (await heir.wire.run('ROLE'))[0] === 'master');
+    for (const { wire } of survivors) await wire.run('CONFIG SET cluster-node-timeout 60000');
     await checkContent(survivors);
+    await checkUnfitValue(heir, otherRedis);
   },
 );

@@ -20,12 +20,11 @@ enum Keys {
 
 function keysOf({ keySpecs, declaration, name }: Command): Keys | number {
   if (name === 'exec') return Keys.Queued;
+  const { begin, find } = keySpecs[0] ?? {};
+  // Even with a function, as SET has: that only tells how the key is used.
+  if (keySpecs.length === 1 && typeof begin === 'number' && find !== 'unknown' && find.last === 0) return begin;
   if (declaration.findKeys) return Keys.ByFunction;
-  if (keySpecs.length === 0) return Keys.None;
-  const [{ begin, find }] = keySpecs;
-  const isSingle =
-    keySpecs.length === 1 && typeof begin === 'number' && find !== 'unknown' && find.last === 0;
-  return isSingle ? begin : Keys.BySpecs;
+  return keySpecs.length === 0 ? Keys.None : Keys.BySpecs;
 }
 
 function join(slot: number, other: number): number {

@@ -59,16 +59,14 @@ export class HashBags {
 
   /** Returns NULL if memory runs out, and the bag is then as it was. */
   add(root: Handle, hash: number): Handle {
-    let bag = root;
-    if (root === NULL) bag = this.newBucket(0);
+    if (root === NULL) return this.addToFresh(this.newBucket(0), hash);
+    const bucket = this.bucketOf(root, hash);
     // The last word is for a removal, which must not fail.
-    else if (this.roomIn(this.bucketOf(root, hash)) <= 1) bag = this.refit(root, hash, 0);
-    if (bag === NULL) return NULL;
-    const bucket = this.bucketOf(bag, hash);
+    if (this.roomIn(bucket) <= 1) return this.addToFresh(this.refit(root, hash, 0), hash);
     const words = this.memory.words(bucket);
     const at = startOf(bucket);
     words[at + Bucket.Hashes + words[at + Bucket.Additions]++] = hash;
-    return bag;
+    return root;
   }
 
   /** The bag must have the hash. */
@@ -105,6 +103,10 @@ export class HashBags {
   free(node: Handle): void {
     if (this.isFork(node)) for (const side of [Fork.Low, Fork.High]) this.free(this.childOf(node, side));
     this.memory.free(node);
+  }
+
+  private addToFresh(root: Handle, hash: number): Handle {
+    return root === NULL ? NULL : this.add(root, hash);
   }
 
   private isFork(node: Handle): boolean {
@@ -165,7 +167,8 @@ export class HashBags {
   }
 
   private copyHashes(from: Handle, to: Handle, count: number): void {
-    const [source, target] = [this.memory.words(from), this.memory.words(to)];
+    const source = this.memory.words(from);
+    const target = this.memory.words(to);
     for (let i = Bucket.Hashes; i < Bucket.Hashes + count; i++)
       target[startOf(to) + i] = source[startOf(from) + i];
   }

@@ -1,3 +1,9 @@
+// A table's keys by slot. It holds only their hashes, by which the table's own index finds them: so a key takes about
+// six bytes here, and neither a lookup nor an entry that moves costs anything.
+//
+// Reaching a slot's bag misses the CPU's cache, which would add half to the cost of a new key. So changes wait in a
+// journal for each group of slots, until it has several for each bag or one of the slots is read.
+
 import { OUT_OF_MEMORY } from '../../../base/errors';
 import { slotAt } from '../../../base/hash-slot';
 import { type Handle, NULL } from '../../../memory/memory';
@@ -8,10 +14,13 @@ import { SLOT_COUNT } from '../slots';
 import { HASH_RANGE, type HashBags } from './hash-bags';
 
 const SLOTS_PER_DISMANTLING = 256;
-const CHANGES_PER_BATCH = 128;
-/** A change is a slot, with this bit if a key has left it. */
+const GROUP_BITS = 8;
+const GROUP_SLOTS = 1 << GROUP_BITS;
+/** A change is two words: its slot, with this bit if a key has left it, and the key's hash. */
 const REMOVAL = SLOT_COUNT;
-const SLOT_MASK = SLOT_COUNT - 1;
+const CHANGE_WORDS = 2;
+const MIN_JOURNAL_WORDS = 8 * CHANGE_WORDS;
+const FULL_JOURNAL_WORDS = 8 * GROUP_SLOTS * CHANGE_WORDS;
 
 /** Some of a slot's entries, for reading, and the cursor to go on from: HASH_RANGE at the end. */
 export interface KeyBatch {
@@ -19,19 +28,13 @@ export interface KeyBatch {
   readonly next: number;
 }
 
-/**
- * A table's keys by slot. It holds only their hashes, by which the table's own index finds them: so a key takes about
- * six bytes here, and neither a lookup nor an entry that moves costs anything. Changes reach the slots' bags in
- * batches, so that their cache misses overlap.
- */
 export class SlotListing implements Roster {
-  /** By slot. They include keys that are due. */
+  /** By slot. They include keys that are due, and are never behind. */
   readonly counts: Int32Array = new Int32Array(SLOT_COUNT);
   private readonly roots = new Int32Array(SLOT_COUNT);
-  /** Those that the bags have yet to get, and their keys' hashes. */
-  private readonly changes: number[] = [];
-  private readonly hashes: number[] = [];
-  private changeCount = 0;
+  /** By group. */
+  private readonly journals = new Array<Int32Array>(SLOT_COUNT / GROUP_SLOTS).fill(new Int32Array(0));
+  private readonly journalEnds = new Int32Array(SLOT_COUNT / GROUP_SLOTS);
   private dismantledUpTo = 0;
 
   constructor(
@@ -40,17 +43,17 @@ export class SlotListing implements Roster {
   ) {}
 
   add(entry: Entry): void {
-    if (this.changeCount >= CHANGES_PER_BATCH && !this.catchUp()) throw OUT_OF_MEMORY;
     const slot = slotOfEntry(entry);
+    if (this.isBehind(slot) && !this.catchUp(slot)) throw OUT_OF_MEMORY;
     this.counts[slot]++;
-    this.note(slot, entry);
+    this.note(slot, slot, entry);
   }
 
   remove(entry: Entry): void {
-    if (this.changeCount % CHANGES_PER_BATCH === 0) this.catchUp();
     const slot = slotOfEntry(entry);
+    if (this.isBehind(slot)) this.catchUp(slot);
     this.counts[slot]--;
-    this.note(slot | REMOVAL, entry);
+    this.note(slot, slot | REMOVAL, entry);
   }
 
   /**
@@ -59,7 +62,7 @@ export class SlotListing implements Roster {
    */
   batch(slot: number, cursor: number, limit: number = Infinity): KeyBatch {
     if (this.counts[slot] === 0) return { entries: [], next: HASH_RANGE };
-    if (!this.catchUp()) throw OUT_OF_MEMORY;
+    if (!this.catchUp(slot)) throw OUT_OF_MEMORY;
     const { table } = this;
     const { hashes, next } = this.bags.read(this.roots[slot], cursor);
     const entries: Entry[] = [];
@@ -78,9 +81,28 @@ export class SlotListing implements Roster {
     return { entries, next };
   }
 
+  /** Empties the journal of the slot's group. Returns false if memory ran out, and keeps the changes from there on. */
+  catchUp(slot: number): boolean {
+    const group = slot >> GROUP_BITS;
+    const journal = this.journals[group];
+    let kept = 0;
+    for (let at = 0, end = this.journalEnds[group]; at < end; at += CHANGE_WORDS) {
+      const changed = journal[at] & ~REMOVAL;
+      if (this.counts[changed] === 0) this.empty(changed);
+      else if (kept > 0 || !this.apply(changed, journal[at] !== changed, journal[at + 1])) {
+        journal.copyWithin(kept, at, at + CHANGE_WORDS);
+        kept += CHANGE_WORDS;
+      }
+    }
+    this.journalEnds[group] = kept;
+    return kept === 0;
+  }
+
   visitSlots(position: number, map: (slot: Handle) => Handle): number {
     const slot = Math.floor(position / HASH_RANGE);
     let next = HASH_RANGE;
+    // Or the bags of slots that have become empty would stay, and be moved.
+    if (slot % GROUP_SLOTS === 0) this.catchUp(slot);
     if (this.roots[slot] !== NULL)
       ({ root: this.roots[slot], next } = this.bags.relocate(this.roots[slot], position % HASH_RANGE, map));
     return (slot * HASH_RANGE + next) % (SLOT_COUNT * HASH_RANGE);
@@ -92,34 +114,29 @@ export class SlotListing implements Roster {
     return this.dismantledUpTo === SLOT_COUNT;
   }
 
-  private note(change: number, { storage, key }: Entry): void {
-    this.changes[this.changeCount] = change;
-    this.hashes[this.changeCount++] = storage.hasher.of(key);
+  private isBehind(slot: number): boolean {
+    return this.journalEnds[slot >> GROUP_BITS] >= FULL_JOURNAL_WORDS;
   }
 
-  /** Returns false if memory ran out. The changes from there on are then kept. */
-  catchUp(): boolean {
-    const { changes, hashes, changeCount, roots, counts } = this;
-    const { prefetcher } = this.table.storage;
-    for (let i = 0; i < changeCount; i++) prefetcher.add(roots[changes[i] & SLOT_MASK]);
-    prefetcher.run();
-    let kept = 0;
-    for (let i = 0; i < changeCount; i++) {
-      const slot = changes[i] & SLOT_MASK;
-      if (counts[slot] === 0) this.empty(slot);
-      else if (kept > 0 || !this.apply(changes[i], hashes[i])) {
-        changes[kept] = changes[i];
-        hashes[kept++] = hashes[i];
-      }
-    }
-    this.changeCount = kept;
-    return kept === 0;
+  private note(slot: number, change: number, { storage, key }: Entry): void {
+    const group = slot >> GROUP_BITS;
+    const end = this.journalEnds[group];
+    if (end === this.journals[group].length) this.enlarge(group);
+    const journal = this.journals[group];
+    journal[end] = change;
+    journal[end + 1] = storage.hasher.of(key);
+    this.journalEnds[group] = end + CHANGE_WORDS;
   }
 
-  private apply(change: number, hash: number): boolean {
+  private enlarge(group: number): void {
+    const journal = this.journals[group];
+    this.journals[group] = new Int32Array(Math.max(MIN_JOURNAL_WORDS, 2 * journal.length));
+    this.journals[group].set(journal);
+  }
+
+  private apply(slot: number, isRemoval: boolean, hash: number): boolean {
     const { roots, bags } = this;
-    const slot = change & SLOT_MASK;
-    const root = change & REMOVAL ? bags.remove(roots[slot], hash) : bags.add(roots[slot], hash);
+    const root = isRemoval ? bags.remove(roots[slot], hash) : bags.add(roots[slot], hash);
     if (root !== NULL) roots[slot] = root;
     return root !== NULL;
   }

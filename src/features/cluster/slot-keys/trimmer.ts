@@ -99,7 +99,7 @@ export class Trimmer {
     const { clock, effects, pause } = this.engine;
     runSlice(clock, () => {
       const [slot] = this.cursors.keys();
-      if (slot === undefined || pause.isActive || !listingOf(this.db.table).catchUp()) return false;
+      if (slot === undefined || pause.isActive || !listingOf(this.db.table).catchUp(slot)) return false;
       this.step(slot);
       effects.endUnit();
       return true;
