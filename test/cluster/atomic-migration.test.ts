@@ -201,14 +201,33 @@ test('nodes with passwords move slots, and a restart finds what was moved and dr
   await until(() => engine.keyspace.database(0).table.size === 1);
 });
 
+test('the source may hand over before it hears that the end of its snapshot is sent', async () => {
+  const [[source], [destination]] = await startShards([[mayflyNode], [mayflyNode]]);
+  const { hooks, pause } = source.engine;
+  hooks.connected.add(({ link }) => {
+    const send = link.send.bind(link);
+    link.send = (chunks, onSent) => send(chunks, () => pause.changed.add(onSent));
+  });
+  await source.wire.run('SET b v');
+  await moveAtomically(source, destination, B);
+  expect(await destination.wire.run('GET b')).toBe('v');
+});
+
 test('spoiled requests about slots get ordinary errors, and ranges read back as they are written', async () => {
   const random = new Random(1);
   const pick = (choices) => choices[random.below(choices.length)];
   const node = await startMayfly({ 'cluster-enabled': 'yes', 'cluster-single-node': 'yes' });
   const wire = await node.connect();
   await wire.call('AUTH', 'internal connection', node.server.clusterControl.topology.secret);
-  const heads = ['CLUSTER MIGRATION', 'CLUSTER SYNCSLOTS', 'CLUSTER SYNCSLOTS CONF', 'CLUSTER SLOT-STATS', 'TRIMSLOTS'];
-  const words = `IMPORT STATUS CANCEL ID ALL SYNC RDBCHANNEL STREAM-EOF NODE-ID ASM-TASK RANGES SLOTSRANGE ORDERBY
+  const heads = [
+    'CLUSTER MIGRATION',
+    'CLUSTER SYNCSLOTS',
+    'CLUSTER SYNCSLOTS CONF',
+    'CLUSTER SLOT-STATS',
+    'TRIMSLOTS',
+  ];
+  const words =
+    `IMPORT STATUS CANCEL ID ALL SYNC RDBCHANNEL STREAM-EOF NODE-ID ASM-TASK RANGES SLOTSRANGE ORDERBY
     LIMIT 0 1 2 -1 16384 ${'a'.repeat(40)}`.split(/\s+/);
   const requests = Array.from({ length: 3000 }, () => [
     ...pick(heads).split(' '),
@@ -218,7 +237,9 @@ test('spoiled requests about slots get ordinary errors, and ranges read back as 
   expect(errors.filter((text) => /internal/.test(text))).toEqual([]);
 
   const texts = Array.from({ length: 3000 }, () =>
-    Array.from({ length: 1 + random.below(3) }, () => pick(['0-0', '2-9', '9-2', '5-16383', '1-16384', '-', '', '7'])).join(' '),
+    Array.from({ length: 1 + random.below(3) }, () =>
+      pick(['0-0', '2-9', '9-2', '5-16383', '1-16384', '-', '', '7']),
+    ).join(' '),
   );
   const sound = texts.filter((text) => SlotRanges.parse(text));
   expect(new Set(sound)).toEqual(new Set(['0-0', '2-9', '5-16383', '0-0 2-9', '0-0 5-16383']));

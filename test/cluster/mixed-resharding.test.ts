@@ -130,9 +130,9 @@ test.skipIf(!hasRedis)(
     await checkContent(nodes);
 
     for (const [primary, replica] of shards) {
- await caughtUp(primary, replica);
- await untilEqual(primary, replica);
-}
+      await caughtUp(primary, replica);
+      await untilEqual(primary, replica);
+    }
     await redis.kill();
     const survivors = nodes.filter((node) => node !== redis);
     for (const { wire } of survivors)

@@ -22,7 +22,8 @@ function keysOf({ keySpecs, declaration, name }: Command): Keys | number {
   if (name === 'exec') return Keys.Queued;
   const { begin, find } = keySpecs[0] ?? {};
   // Even with a function, as SET has: that only tells how the key is used.
-  if (keySpecs.length === 1 && typeof begin === 'number' && find !== 'unknown' && find.last === 0) return begin;
+  if (keySpecs.length === 1 && typeof begin === 'number' && find !== 'unknown' && find.last === 0)
+    return begin;
   if (declaration.findKeys) return Keys.ByFunction;
   return keySpecs.length === 0 ? Keys.None : Keys.BySpecs;
 }

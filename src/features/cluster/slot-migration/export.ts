@@ -113,7 +113,7 @@ export class Export implements Attempt {
     this.probe = connectTo(this.destination, 'the destination', context);
     this.abilities = await askAbilities(this.probe, context);
     this.probe.close();
-    while (!this.isOver && !this.hasFailed && this.task.state !== 'send-stream') {
+    while (!this.isOver && !this.hasFailed && this.task.snapshotState !== 'completed') {
       await inTurn(engine, () => this.isOver || this.hasFailed || this.writeSome());
       if (out.length > 0 && !this.hasFailed) {
         const chunk = out.block.bytes.subarray(0, out.length);
