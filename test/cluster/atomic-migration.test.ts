@@ -206,7 +206,8 @@ test('the source may hand over before it hears that the end of its snapshot is s
   const { hooks, pause } = source.engine;
   hooks.connected.add(({ link }) => {
     const send = link.send.bind(link);
-    link.send = (chunks, onSent) => send(chunks, () => pause.changed.add(onSent));
+    link.send = (chunks, onSent) =>
+      send(chunks, chunks[0].includes('SNAPSHOT-EOF') ? () => pause.changed.add(onSent) : onSent);
   });
   await source.wire.run('SET b v');
   await moveAtomically(source, destination, B);
