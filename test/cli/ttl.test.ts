@@ -47,6 +47,18 @@ function reportsTheSame(start) {
 onBoth('mayflydb ttl', reportsTheSame);
 onBoth('mayflydb ttl, beside Valkey', reportsTheSame, 'Valkey');
 
+test('a file may have search indexes, and the types of modules', async () => {
+  const dir = temporaryFolder();
+  await play(await (await startMayfly({ dir })).connect(), [
+    ['FT.CREATE i SCHEMA t TEXT', 'OK'],
+    ['FT.DICTADD words mayfly', 1],
+    ['JSON.SET doc:1 $ 1', 'OK'],
+    ['TS.CREATE heat:1 LABELS room hall', 'OK'],
+    ['SAVE', 'OK'],
+  ]);
+  expect(counts(await json(join(dir, 'dump.rdb')))).toEqual({ 'doc:': [1, 1], 'heat:': [1, 1] });
+});
+
 test('a database, a pattern, a depth and a number of rows narrow it', async () => {
   const { port, connect } = await startMayfly({ requirepass: 'pw' });
   const wire = await connect();

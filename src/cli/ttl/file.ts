@@ -10,7 +10,6 @@ import { createConfig, Server } from '../../server';
 import type { Entry } from '../../store/entries/entry';
 import type { KeyTable } from '../../store/key-table';
 import { RdbError } from '../../store/rdb/format';
-import { RdbLoader } from '../../store/rdb/loader';
 import { RdbReader } from '../../store/rdb/reader';
 import { ClientError } from '../client/options';
 import type { Origin, Survey } from './source';
@@ -35,8 +34,8 @@ export async function surveyFile(path: string, survey: Survey): Promise<Origin> 
 }
 
 /** Returns when the file was saved, or the present if it does not say. */
-function readKeys({ engine: { keyspace } }: Server, input: RdbReader, survey: Survey): number {
-  const loader = new RdbLoader(keyspace, input, true);
+function readKeys({ engine: { keyspace }, persistence }: Server, input: RdbReader, survey: Survey): number {
+  const loader = persistence.loading.loaderFor(input);
   const { aux, tables } = loader.dataset;
   const pattern = Slice.of(survey.pattern);
   const savedAt = (): number => {
