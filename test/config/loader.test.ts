@@ -86,12 +86,29 @@ test.each([
     `maxmemory-clients ${'9'.repeat(22)}`,
     'maxmemory-clients: argument must be between 0 and 9223372036854775807 inclusive',
   ],
-  ['loadmodule json.so', 'loadmodule: modules cannot be loaded'],
+  [
+    'loadmodule /opt/rejson.so/mine.so',
+    'loadmodule: no module can be loaded; redisbloom.so, redisearch.so, rejson.so, redistimeseries.so are built in',
+  ],
+  [
+    'loadmodule redisearch.so TIMEOUT 100',
+    "loadmodule: give a module's options as settings, such as search-timeout or ts-retention-policy",
+  ],
   ['rdma-port 1', 'rdma-port: there is no RDMA'],
   ['rename-command CONFIG', 'rename-command: takes a command and its new name, or ""'],
 ])('the line %s stops the start', (line, message) => {
   const path = file(`\n${line}\n`);
   expect(() => load(path)).toThrow(new StartupError(`${path}:2: ${message}`));
+});
+
+test("Redis 8's modules may be named, since they are built in", () => {
+  const paths = ['./modules/redisbloom/redisbloom.so', '/usr/local/lib/redis/modules//rejson.so'];
+  const lines = [...paths.map((path) => `loadmodule ${path}`), 'search-ext-load ""', 'search-friso-ini ""'];
+  expect(load(file(lines.join('\n')), '--loadmodule', 'redistimeseries.so')).toEqual({
+    loadmodule: [...paths, 'redistimeseries.so'].join('\n'),
+    'search-ext-load': '',
+    'search-friso-ini': '',
+  });
 });
 
 test('a list of values may come as one argument, quotes and all', () => {

@@ -153,7 +153,8 @@ const INERT: Readonly<Record<string, Readonly<Record<string, Default>>>> = {
 
 /** Ignoring these would weaken security or durability, or mislead clients, so only the default is accepted. */
 const UNSUPPORTED: Readonly<Record<string, readonly [accepted: string, reason: string]>> = {
-  loadmodule: ['', "Redis 8's modules are built in, and no others can be loaded"],
+  'search-ext-load': ['', 'search has no extensions'],
+  'search-friso-ini': ['', "Chinese is cut into words by Node's own dictionary"],
   'lua-enable-deprecated-api': ['no', 'scripts have no getfenv, setfenv or newproxy'],
   'lua-enable-insecure-api': ['no', 'scripts have no getfenv, setfenv or newproxy'],
   'hash-seed': ['', "the hash of keys always has a secret seed, so SCAN's order is each server's own"],
@@ -186,7 +187,6 @@ function declareUnsupported(name: string, accepted: string, reason: string): Set
     default: accepted,
     aliases: aliasesOf(name),
     multiWord: true,
-    isDirective: name === 'loadmodule',
     parse(value) {
       if (value.toLowerCase() !== accepted) throw new SettingError(reason);
       return accepted;
