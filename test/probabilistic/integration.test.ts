@@ -28,6 +28,14 @@ scripts({
     ['CMS.MERGE app:m 1 secret', error('NOPERM')],
     ['TDIGEST.MERGE app:d 1 secret', error('NOPERM')],
   ],
+  'a write that returns counts or items needs leave to read': [
+    ['ACL SETUSER feeder on nopass %W~* +@all'],
+    ['AUTH feeder any'],
+    ['BF.ADD b a', 1],
+    ['CMS.INCRBY m a 0', error('NOPERM')],
+    ['TOPK.ADD k a', error('NOPERM')],
+    ['TOPK.INCRBY k a 9', error('NOPERM')],
+  ],
 });
 
 test('keys can be renamed, moved and given deadlines, but not copied, as in Redis', async () => {

@@ -113,6 +113,7 @@ describe('definitions', () => {
         ['FT._LIST', ['j']],
         ['FT.SEARCH j *', [0]],
         ['FT.DROPINDEX j DD', error('NOPERM')],
+        ['FT.CREATE k PREFIX 1 ab TEMPORARY 1 SCHEMA t TEXT', error('NOPERM')],
       ],
     },
   );

@@ -100,6 +100,7 @@ scripts('filters', {
     ['TS.MGET FILTER kind=heat'],
     ['EXEC', [error('NOPERM')]],
     ['TS.QUERYLABELS VALUES room', ['attic']],
+    ['TS.QUERYINDEX kind=heat', ['a']],
   ],
 });
 

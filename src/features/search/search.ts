@@ -84,13 +84,13 @@ export class Search {
   }
 
   /** As in Redis, a user must have every key that the index could hold. */
-  mayUse(client: Client, { definition }: SearchIndex, forWrite: boolean): boolean {
+  mayUse(client: Client, { definition }: Pick<SearchIndex, 'definition'>, forWrite: boolean): boolean {
     return definition.prefixes.every((it) =>
       this.offers.acl.mayUsePrefix(client, INDEXED_DATABASE, it, forWrite),
     );
   }
 
-  checkAccess(client: Client, index: SearchIndex, forWrite: boolean): void {
+  checkAccess(client: Client, index: Pick<SearchIndex, 'definition'>, forWrite: boolean): void {
     if (!this.mayUse(client, index, forWrite)) throw NO_PERMISSION;
   }
 

@@ -25,8 +25,11 @@ export function create(client: Client, args: Args, search: Search): void {
   search.offers.cluster.forbidPartial('FT.CREATE');
   if (client.db.id !== INDEXED_DATABASE) throw new ReplyError('Cannot create index on db != 0');
   if (search.indexes.has(args.text(1))) throw new ReplyError('Index already exists');
-  const index = search.add(readDefinition(new Words(args, 1)));
-  if (!index.definition.skipsInitialScan) search.rescan(index);
+  const definition = readDefinition(new Words(args, 1));
+  // A temporary index deletes its documents when it lapses.
+  if (definition.idleMs !== undefined) search.checkAccess(client, { definition }, true);
+  const index = search.add(definition);
+  if (!definition.skipsInitialScan) search.rescan(index);
   confirm(client);
 }
 

@@ -20,6 +20,7 @@ export const cmsIncrby = lazyCommand({
   syntax: 'CMS.INCRBY key item increment [item increment ...]',
   summary: 'Adds to the counts of items in a count-min sketch, and returns the new counts.',
   ...add,
+  keys: 'RW access update',
 });
 
 export const cmsQuery = lazyCommand({

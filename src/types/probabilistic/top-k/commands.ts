@@ -13,12 +13,14 @@ export const topkAdd = lazyCommand({
   syntax: 'TOPK.ADD key item [item ...]',
   summary: 'Counts items in a top-k, and returns for each the item that it drove from the list, if any.',
   ...add,
+  keys: 'RW access update',
 });
 
 export const topkIncrby = lazyCommand({
   syntax: 'TOPK.INCRBY key item increment [item increment ...]',
   summary: 'Like TOPK.ADD, but counts each item up to 100,000 times.',
   ...add,
+  keys: 'RW access update',
 });
 
 export const topkQuery = lazyCommand({

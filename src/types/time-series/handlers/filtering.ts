@@ -13,7 +13,8 @@ const NOT_FILTER = refusal('unknown argument, expected FILTER');
 const NO_EXPRESSIONS = refusal('FILTER given with no filter expressions');
 
 export const queryindex: SeriesHandler = (client, args, context) => {
-  const all = new Search('ts.queryindex', client, args, context).all(new Filter(args.range(1)));
+  const search = new Search('ts.queryindex', client, args, context);
+  const all = search.readable(search.all(new Filter(args.range(1))));
   client.reply.set(all.length);
   for (const { entry } of all) client.reply.bulk(entry.key);
 };
