@@ -1,5 +1,6 @@
 const { once } = require('node:events');
 const { Redis } = require('ioredis');
+const { useModules } = require('./modules.cjs');
 
 // Before the package is loaded, as `enableGlobally` would.
 jest.useFakeTimers({ now: 0 });
@@ -24,6 +25,15 @@ test('the first script may come after the modules were reset', async () => {
   stream.write('EVALSHA 0 0\r\n');
   expect(String(await once(stream, 'data'))).toMatch(/^-NOSCRIPT/);
   await server.close();
+});
+
+test('so may the first use of the types of modules and of search', async () => {
+  const server = await startServer({ listen: false });
+  const call = (...words) => {
+    jest.resetModules();
+    return server.call(...words);
+  };
+  await useModules({ call }).finally(() => server.close());
 });
 
 test('ioredis and scripts work in the sandbox', async () => {

@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import { test } from 'node:test';
 import { Redis } from 'ioredis';
 import { startServer } from 'mayflydb';
+import { useModules } from './modules.cjs';
 
 test('import and require give the same module', () => {
   assert.equal(createRequire(import.meta.url)('mayflydb').startServer, startServer);
@@ -19,4 +20,9 @@ test('the date clock follows mock timers', async (t) => {
   assert.equal(await redis.get('code'), null);
   await redis.quit();
   await server.close();
+});
+
+test('the types of modules and search load', async () => {
+  const server = await startServer({ listen: false });
+  await useModules(server).finally(() => server.close());
 });

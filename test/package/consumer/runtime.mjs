@@ -9,6 +9,7 @@ import { createInterface } from 'node:readline';
 import { Redis } from 'ioredis';
 import { startServer } from 'mayflydb';
 import { createClient } from 'redis';
+import { useModules } from './modules.cjs';
 
 const [runtime, ...flags] = process.argv.slice(2);
 const LARGE = 'x'.repeat(8_000_000);
@@ -40,6 +41,7 @@ async function embedded() {
   await server.faults.goDown();
   await server.faults.comeBack();
   assert.equal(await redis.dbsize(), 2);
+  await useModules(server);
   await redis.quit();
   await server.close();
 }
