@@ -103,7 +103,7 @@ export const MODULES = [
   slotMigration.using({ routing, acl, network, replication }),
   slotStats.using({ cluster, routing, pubsub, replication, transactions }),
   shutdown.using({ persistence, replication, scripting }),
-  migration.using({ network, cluster, transactions }),
+  migration.using({ acl, network, cluster, transactions }),
   keys.using({ cluster }),
   sort.using({ acl, cluster }),
   search.using({ acl, cluster }),

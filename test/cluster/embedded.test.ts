@@ -180,3 +180,55 @@ test('what cannot be done is refused in words', async () => {
   await cluster.close();
   await expect(cluster.kill(first)).rejects.toThrow('closed');
 });
+
+test.each([['{a}heat'], ['{a}sum']])(
+  'rules of time series move with their slot, from %s on',
+  async (first) => {
+    const cluster = await start();
+    const [target] = cluster.primaries;
+    await play(await connect(cluster.ownerOf('a')), [
+      ...['heat', 'sum', 'max'].map((name) => [`TS.CREATE {a}${name}`, 'OK']),
+      ['TS.CREATERULE {a}heat {a}sum AGGREGATION sum 10', 'OK'],
+      ['TS.CREATERULE {a}heat {a}max AGGREGATION max 10', 'OK'],
+      ['TS.ADD {a}heat 1 5', 1],
+    ]);
+    const move = await cluster.beginSlotMove('a', target, { keys: [first] });
+    const redis = ioredisFor(cluster);
+    await redis.eval("redis.call('TS.MADD', KEYS[1], 2, 3, KEYS[1], 11, 1)", 1, '{a}heat');
+    await move.finish();
+    await play(await connect(await cluster.failover(target)), [
+      ['TS.ADD {a}heat 21 0', 21],
+      [
+        'TS.RANGE {a}sum - +',
+        [
+          [0, '8'],
+          [10, '1'],
+        ],
+      ],
+      [
+        'TS.RANGE {a}max - +',
+        [
+          [0, '5'],
+          [10, '1'],
+        ],
+      ],
+    ]);
+  },
+);
+
+test("MIGRATE takes no end of a rule that is beyond the user's keys", async () => {
+  const cluster = await start({ replicas: 0, user: 'mover on nopass +@all ~{a}heat' });
+  const [target] = cluster.primaries;
+  const wire = await connect(cluster.ownerOf('a'));
+  await play(wire, [
+    ['TS.CREATE {a}heat'],
+    ['TS.CREATE {a}sum'],
+    ['TS.CREATERULE {a}heat {a}sum AGGREGATION sum 10', 'OK'],
+  ]);
+  await cluster.beginSlotMove('a', target, { keys: [] });
+  await play(wire, [
+    ['AUTH mover x', 'OK'],
+    [`MIGRATE 127.0.0.1 ${target.port} {a}heat 0 5000`, 'OK'],
+    ['CLUSTER GETKEYSINSLOT 15495 9', ['{a}sum']],
+  ]);
+});

@@ -4,6 +4,6 @@ import { audiencesFor } from '../../store/rdb/versions';
 import type { Config } from '../settings/config';
 
 /** The payload that DUMP gives and MIGRATE sends. */
-export function dumpAsConfigured(entry: Entry, config: Config): Buffer {
-  return dumpValue(entry, config.get('rdbcompression'), audiencesFor(config.get('rdb-dialect')), true);
+export function dumpAsConfigured(entry: Entry, config: Config, keepsTies = false): Buffer {
+  return dumpValue(entry, config.get('rdbcompression'), audiencesFor(config.get('rdb-dialect')), !keepsTies);
 }

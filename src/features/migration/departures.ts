@@ -17,6 +17,8 @@ import type { Host } from './host';
 export interface Departure {
   readonly db: Database;
   readonly key: Slice;
+  /** Whether its ties to other keys go with it. */
+  readonly keepsTies: boolean;
   /** Whether it or a member has a deadline, which a read would have to act on. */
   isTimed: boolean;
   /** Whether the target has confirmed it. */
@@ -34,6 +36,10 @@ export class Departures {
     private readonly transactions: TransactionsOffer,
   ) {
     this.byName = new NameMap(engine.keyspace.storage.hasher);
+  }
+
+  has(key: Slice): boolean {
+    return this.byName.get(key) !== undefined;
   }
 
   /** For a key that has just been packed. */

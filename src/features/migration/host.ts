@@ -1,4 +1,5 @@
 import type { Uses } from '../../engine/module';
+import type { AclOffer } from '../offers/acl';
 import type { ClusterOffer } from '../offers/cluster';
 import type { NetworkOffer } from '../offers/network';
 import type { TransactionsOffer } from '../offers/transactions';
@@ -16,6 +17,7 @@ export type Host = Uses<
 >;
 
 export interface Offers {
+  readonly acl: AclOffer;
   readonly network: NetworkOffer;
   readonly cluster: ClusterOffer;
   readonly transactions: TransactionsOffer;

@@ -5,6 +5,7 @@ import type { Slice } from '../../base/bytes/slice';
 import { ReplyError } from '../../base/errors';
 import type { Client } from '../../engine/client';
 import { type Guard, Stage } from '../../engine/dispatch/guards';
+import type { Entry } from '../../store/entries/entry';
 import { Connections } from './connections';
 import { type Departure, Departures } from './departures';
 import type { Host, Offers } from './host';
@@ -35,8 +36,9 @@ export class Migrations {
 
   constructor(
     private readonly engine: Host,
-    { network, cluster, transactions }: Offers,
+    private readonly offers: Offers,
   ) {
+    const { network, cluster, transactions } = offers;
     this.connections = new Connections(network, cluster.isSecure);
     this.departures = new Departures(engine, transactions);
     this.packer = new Packer(engine.config, cluster.isEnabled);
@@ -45,11 +47,13 @@ export class Migrations {
   /** Answers the client, now or at the end. */
   begin(client: Client, migration: Migration, keys: readonly Slice[]): void {
     const { db } = client;
-    const parcels = keys.flatMap((key) => {
-      const entry = db.readAny(key);
-      const departure = { db, key: key.copy(), isTimed: false, hasArrived: false, isStale: false };
-      return entry ? this.packer.pack(departure, entry, migration.replaces) : [];
-    });
+    const keepsTies = !migration.copies && this.isSlotMoving(keys[0]);
+    const pack = (key: Slice, entry: Entry | undefined): Parcel[] => {
+      const departure = { db, key: key.copy(), keepsTies, isTimed: false, hasArrived: false, isStale: false };
+      return entry ? [this.packer.pack(departure, entry, migration.replaces)] : [];
+    };
+    const parcels = keys.flatMap((key) => pack(key, db.readAny(key)));
+    if (keepsTies) for (const key of this.partnersOf(client, keys)) parcels.push(...pack(key, db.peek(key)));
     if (parcels.length === 0) return client.reply.simple('NOKEY');
     if (client.kind !== 'normal') throw CANNOT_WAIT;
     const departures = migration.copies ? [] : parcels.flatMap(({ departure }) => departure ?? []);
@@ -62,6 +66,32 @@ export class Migrations {
   stop(): void {
     this.isStopped = true;
     this.connections.closeAll();
+  }
+
+  private isSlotMoving(key: Slice | undefined): boolean {
+    const { cluster } = this.offers;
+    return cluster.isEnabled && key !== undefined && !cluster.isSettled(cluster.slotOf(key));
+  }
+
+  /**
+   * The other keys that these are tied to, however indirectly, as by the rules of time series. They would all leave
+   * with the slot, but a tie holds only while its ends are on one server.
+   */
+  private partnersOf(client: Client, keys: readonly Slice[]): Slice[] {
+    const { db } = client;
+    const { acl, cluster } = this.offers;
+    const mayTake = (key: Slice): boolean =>
+      cluster.slotOf(key) === cluster.slotOf(keys[0]) &&
+      !this.departures.has(key) &&
+      acl.mayUsePrefix(client, db.id, key.toString(), true);
+    const found = new Map(keys.map((key) => [key.toString(), key]));
+    const namedCount = found.size;
+    for (const key of found.values()) {
+      const entry = db.peek(key);
+      const partners = entry && db.table.types.of(entry).ties?.partners(entry, (name) => db.peek(name));
+      for (const { key: name } of partners ?? []) if (mayTake(name)) found.set(name.toString(), name.copy());
+    }
+    return [...found.values()].slice(namedCount);
   }
 
   private park(client: Client): Pick<Flight, 'inTurn' | 'answer'> {

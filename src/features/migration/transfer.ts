@@ -49,7 +49,7 @@ export class Packer {
       this.isInCluster ? 'RESTORE-ASKING' : 'RESTORE',
       key.view(),
       isAbsolute ? deadline : ttlOf(deadline, db.keyspace.now),
-      dumpAsConfigured(entry, this.config),
+      dumpAsConfigured(entry, this.config, departure.keepsTies),
       ...(replaces ? ['REPLACE'] : []),
       ...(isAbsolute ? ['ABSTTL'] : []),
     ];

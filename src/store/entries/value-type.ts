@@ -100,6 +100,8 @@ export interface Roster {
 
 /** For values that refer to other keys of their database by name. */
 export interface Ties {
+  /** The entries that it is tied to. `open` gives another key for reading. */
+  partners(entry: Entry, open: (key: Slice) => Entry | undefined): Entry[];
   /** The entry was called `from`. `open` gives another key for writing. If memory runs out, nothing has changed. */
   renamed(entry: Entry, from: Slice, open: (key: Slice) => Entry | undefined): void;
   /** The entry is a new copy, which is tied to nothing. It never fails. */

@@ -50,6 +50,12 @@ export function liveLinks(db: Database, series: Series): StoredLinks {
   };
 }
 
+function partners(entry: Entry, open: Opener): Entry[] {
+  const series = new Series(entry);
+  const destinations = series.links.rules.map((rule) => destinationOf(open, entry.key, rule));
+  return [feederOf(open, series)?.source, ...destinations].flatMap((partner) => partner?.entry ?? []);
+}
+
 function renamed(entry: Entry, from: Slice, openAny: Opener): void {
   const series = new Series(entry);
   if (!series.hasLinks) return;
@@ -80,6 +86,7 @@ function renamed(entry: Entry, from: Slice, openAny: Opener): void {
 }
 
 export const SERIES_TIES: Ties = {
+  partners,
   renamed,
   cut: (entry) => new Series(entry).prepareLinks(NO_LINKS).commit(),
 };
