@@ -44,7 +44,10 @@ type Loaded = 'types' | 'create' | 'stop' | 'resetStats';
 export interface Manifest<State, Table, Listed>
   extends Omit<ModuleDeclaration<Lazy<State>, Table, never, never>, Loaded | 'commands'> {
   readonly commands: Listed;
-  /** The kinds of record that its types read from snapshots, module types among them. Meeting one loads the module. */
+  /**
+   * The kinds of record that its types read from snapshots, module types among them. Meeting one loads the module.
+   * The settings of a module that has this list, even an empty one, are kept in `Storage.limits`.
+   */
   readonly objectTypes?: readonly RecordKind[];
 }
 
@@ -55,7 +58,7 @@ export interface Implementation<State, Table, Offers, Listed> {
       NoInfer<State>
     >;
   };
-  readonly create: (engine: EngineFor<Table>, offers: Offers) => State;
+  readonly create?: (engine: EngineFor<Table>, offers: Offers) => State;
   readonly stop?: (state: NoInfer<State>) => Promise<void> | void;
   readonly resetStats?: (state: NoInfer<State>) => void;
 }
@@ -89,7 +92,7 @@ export function lazyModule<State, Listed extends Commands<State>, Table = object
     create(engine, offers) {
       const lazy = new Lazy(() => {
         const { create, types = [] } = code();
-        const state = create(engine, offers);
+        const state = create ? create(engine, offers) : ({} as State);
         engine.types.add(types);
         return state;
       });

@@ -1,10 +1,7 @@
-import { defineModule } from '../../engine/module';
-import { SORTED_SET } from '../zset/type';
+import { lazyModule } from '../../engine/modules/lazy';
 import * as commands from './commands';
 
-export const geo = defineModule({
-  name: 'geo',
-  types: [SORTED_SET],
-  commands,
-  categories: ['geo'],
+export const geo = lazyModule({
+  load: (): typeof import('./implementation') => require('./implementation'),
+  manifest: { name: 'geo', commands, categories: ['geo'] },
 });

@@ -1,12 +1,8 @@
-import { defineModule } from '../../engine/module';
-import { STRING } from '../string/type';
+import { lazyModule } from '../../engine/modules/lazy';
 import * as commands from './commands';
 import { settings } from './settings';
 
-export const hyperLogLogs = defineModule({
-  name: 'hyperloglog',
-  types: [STRING],
-  settings,
-  commands,
-  categories: ['hyperloglog'],
+export const hyperLogLogs = lazyModule({
+  load: (): typeof import('./implementation') => require('./implementation'),
+  manifest: { name: 'hyperloglog', objectTypes: [], settings, commands, categories: ['hyperloglog'] },
 });

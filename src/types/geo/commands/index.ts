@@ -1,2 +1,0 @@
-export * from './places';
-export * from './search';

@@ -1,0 +1,1 @@
+export * as handlers from './handlers';
