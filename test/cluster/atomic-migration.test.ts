@@ -8,6 +8,7 @@ import {
   agreement,
   caughtUp,
   digestOf,
+  importUpToHandoff,
   mayflyNode,
   moveAtomically,
   slotOf,
@@ -19,19 +20,6 @@ import {
 /** Both are the first shard's at the start. */
 const [B, F] = ['b', 'f'].map(slotOf);
 const EMPTY_DIGEST = '0'.repeat(40);
-
-/** No destination is near enough for the source to hand over, until the returned function is called. */
-function delayHandoff({ engine: { config } }) {
-  config.set('cluster-slot-migration-handoff-max-lag-bytes', -1);
-  return () => config.set('cluster-slot-migration-handoff-max-lag-bytes', 1000);
-}
-
-async function importUpToHandoff(source, destination, slot) {
-  const proceed = delayHandoff(source);
-  const id = await destination.wire.call('CLUSTER', 'MIGRATION', 'IMPORT', slot, slot);
-  await until(async () => (await statusOf(destination, id)).state === 'wait-stream-eof');
-  return { id, proceed };
-}
 
 async function checkRefusals({ source, destination, destinationReplica }) {
   await play(destination.wire, [
@@ -105,10 +93,11 @@ async function checkExpiryOnTheWay({ source, destination }) {
 /** The same writes go to a server outside the cluster. */
 async function checkLargeValues({ source, sourceReplica, destination, destinationReplica }) {
   const model = { wire: await (await startMayfly()).connect() };
-  const fill = `for i = 1, 6000 do
-    local name = string.rep('x', 50) .. i
+  const fill = `for i = 1, 3000 do redis.call('SET', '{f}' .. i, i) end
+  for i = 1, 1000 do
+    local name = string.rep('x', 300) .. i
     redis.call('HSET', KEYS[1], name, i) redis.call('SADD', KEYS[2], name)
-    redis.call('ZADD', KEYS[3], i / 7, name) redis.call('RPUSH', KEYS[4], name) redis.call('SET', '{f}' .. i, i)
+    redis.call('ZADD', KEYS[3], i / 7, name) redis.call('RPUSH', KEYS[4], name)
     if i % 9 == 0 then
       redis.call('HPEXPIREAT', KEYS[1], 4e12 + i, 'FIELDS', 1, name)
       redis.call('SPEXPIREAT', KEYS[2], 4e12 + i, 'MEMBERS', 1, name)
@@ -128,7 +117,7 @@ async function checkLargeValues({ source, sourceReplica, destination, destinatio
   for (let i = 1, isHere = true; isHere; i++) {
     const writes = [
       ['INCR', `{f}${i}`],
-      ['RENAME', `{f}${3000 + (i % 3000)}`, `{f}renamed${i}`],
+      ['RENAME', `{f}${1500 + (i % 1500)}`, `{f}renamed${i}`],
       ['HINCRBY', '{f}hash', 'count', 1],
       ['LMOVE', '{f}list', '{f}list', 'LEFT', 'RIGHT'],
       ['EVAL', "return redis.call('ZINCRBY', '{f}zset', 1, 'undeclared')", 1, '{f}'],
@@ -139,13 +128,15 @@ async function checkLargeValues({ source, sourceReplica, destination, destinatio
     isHere = served.length > 0;
   }
   await moved;
-  for (const node of [destination, destinationReplica]) await untilEqual(model, node);
+  await caughtUp(destination, destinationReplica);
+  const digest = await digestOf(model);
+  for (const node of [destination, destinationReplica]) expect(await digestOf(node)).toBe(digest);
   for (const node of [source, sourceReplica])
     await until(async () => (await digestOf(node)) === EMPTY_DIGEST);
-  const last = `${'x'.repeat(50)}5994`;
+  const last = `${'x'.repeat(300)}999`;
   await play(destination.wire, [
-    [`HPEXPIRETIME {f}hash FIELDS 1 ${last}`, [4e12 + 5994]],
-    [`SPEXPIRETIME {f}set MEMBERS 1 ${last}`, [4e12 + 5994]],
+    [`HPEXPIRETIME {f}hash FIELDS 1 ${last}`, [4e12 + 999]],
+    [`SPEXPIRETIME {f}set MEMBERS 1 ${last}`, [4e12 + 999]],
     ['PEXPIRETIME {f}list', 4e12],
     ['FCALL one 0', 1],
     ['FLUSHALL'],
@@ -167,7 +158,6 @@ async function checkTakeoverHalfWay({ source, destination, destinationReplica })
   expect(await source.wire.run('GET c')).toBe('v');
 }
 
-// One cluster for all, since a node waits two seconds before it serves.
 test('slots move whole or not at all, with their replicas, through cancellation and failover', async () => {
   const shard = [mayflyNode, mayflyNode];
   const [[source, sourceReplica], [destination, destinationReplica]] = await startShards([shard, shard], {
@@ -199,6 +189,18 @@ test('nodes with passwords move slots, and a restart finds what was moved and dr
   const { wire, engine } = await mayflyNode(settings);
   expect(await wire.run('PEXPIRETIME b')).toBe(4e12);
   await until(() => engine.keyspace.database(0).table.size === 1);
+});
+
+test('an import starts over from the replica of a source that has died', async () => {
+  const [[source, heir], [destination]] = await startShards([[mayflyNode, mayflyNode], [mayflyNode]]);
+  await source.wire.run('MSET {b}stays v {b}also w');
+  const { id } = await importUpToHandoff(source, destination, B);
+  await caughtUp(source, heir);
+  await source.server.close();
+  await heir.wire.run('CLUSTER FAILOVER TAKEOVER');
+  await until(async () => (await statusOf(destination, id)).state === 'completed');
+  expect(await statusOf(destination, id)).toMatchObject({ source: heir.id, last_error: '' });
+  expect(await destination.wire.run('MGET {b}stays {b}also')).toEqual(['v', 'w']);
 });
 
 test('the source may hand over before it hears that the end of its snapshot is sent', async () => {

@@ -6,6 +6,7 @@ import {
   agreement,
   caughtUp,
   clientOf,
+  importUpToHandoff,
   mayflyNode,
   moveAtomically,
   moveKeyByKey,
@@ -62,16 +63,23 @@ async function contentOf(client, tag) {
   };
 }
 
-/** Redis would drop the key, and say so only in its log. */
+/** Redis would drop the write or the key, and say so only in its log. */
 async function checkUnfitValue(mayfly, redis) {
   const slot = slotOf('z');
+  const expectRefusal = async (id, reason) => {
+    for (const node of [mayfly, redis])
+      await until(async () => reason.test((await statusOf(node, id))?.last_error));
+    expect(await redis.wire.run('CLUSTER MIGRATION CANCEL ALL')).toBe(1);
+  };
   await mayfly.wire.run('ZADD z 1 member');
+  const { id, proceed } = await importUpToHandoff(mayfly, redis, slot);
   await mayfly.wire.run(`ZPEXPIREAT z ${FAR} MEMBERS 1 member`);
-  const id = await redis.wire.call('CLUSTER', 'MIGRATION', 'IMPORT', slot, slot);
-  const isExplained = async (node) =>
-    /the key "z" is a sorted set.* needs Mayfly/.test((await statusOf(node, id))?.last_error);
-  for (const node of [mayfly, redis]) await until(() => isExplained(node));
-  expect(await redis.wire.run('CLUSTER MIGRATION CANCEL ALL')).toBe(1);
+  proceed();
+  await expectRefusal(id, /a write with ZPEXPIREAT needs Mayfly, and the destination is Redis 8/);
+  await expectRefusal(
+    await redis.wire.call('CLUSTER', 'MIGRATION', 'IMPORT', slot, slot),
+    /the key "z" is a sorted set.* needs Mayfly/,
+  );
   expect(await mayfly.wire.run('ZPEXPIRETIME z MEMBERS 1 member')).toEqual([FAR]);
 }
 

@@ -20,7 +20,7 @@ import {
   untilEqual,
 } from './resharding';
 
-const SETTINGS = { 'expiry-stream': 'expired' };
+const SETTINGS = { 'expiry-stream': 'expired', 'cluster-manual-failover-timeout': 60_000 };
 /** The first few are those of the shards' own streams. */
 const TAGS = ['expired', '0', '1', '2', '3', 'a', 'b'];
 const MOVES = 12;
@@ -143,4 +143,23 @@ test('nodes with no settled slot record expiries too, and a worker that starts l
   const seen = work(clientOf([rest]));
   await until(async () => (await recordedExpiries([taker])).length === 0);
   expect(seen.size).toBe(3);
+});
+
+test('workers go on after the death of the one node that their clients were given', async () => {
+  const [[first, heir], [other]] = await startShards([[mayflyNode, mayflyNode], [mayflyNode]], SETTINGS);
+  const clients = [
+    clientOf([first]),
+    createCluster({ rootNodes: [{ url: `redis://127.0.0.1:${first.port}` }] }),
+  ];
+  const seenByGroup = clients.map((client, i) => work(client, { group: `g${i}`, keepEntries: true }));
+  const expireAt = async ({ wire }, key) => {
+    expect(await wire.call('SET', key, 'v', 'PX', 1)).toBe('OK');
+    for (const seen of seenByGroup) await until(() => seen.has(nameOf({ key })));
+  };
+  await expireAt(first, '{b}before');
+  await first.server.close();
+  await heir.wire.run('CLUSTER FAILOVER TAKEOVER');
+  await agreement([heir, other]);
+  await expireAt(heir, '{b}after');
+  await expireAt(other, '{a}after');
 });

@@ -105,3 +105,17 @@ export const digestOf = ({ wire }) => wire.run('DEBUG DIGEST');
 /** Resolves once the replica has just what its primary has, hidden keys and all. */
 export const untilEqual = (primary, replica) =>
   until(async () => (await digestOf(primary)) === (await digestOf(replica)));
+
+/** No destination is near enough for the source to hand over, until the returned function is called. */
+function delayHandoff({ engine: { config } }) {
+  config.set('cluster-slot-migration-handoff-max-lag-bytes', -1);
+  return () => config.set('cluster-slot-migration-handoff-max-lag-bytes', 1000);
+}
+
+/** The source must be a Mayfly in this process. */
+export async function importUpToHandoff(source, destination, slot) {
+  const proceed = delayHandoff(source);
+  const id = await destination.wire.call('CLUSTER', 'MIGRATION', 'IMPORT', slot, slot);
+  await until(async () => (await statusOf(destination, id)).state === 'wait-stream-eof');
+  return { id, proceed };
+}

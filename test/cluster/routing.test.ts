@@ -127,7 +127,7 @@ describe.each([
   ['Mayfly', mayflyNode, true],
   ['Redis', redisNode, hasRedis],
 ])('on %s', (_, start, isThere) => {
-  // One cluster for all, since a node waits two seconds before it serves.
+  // One cluster for all, since a Redis waits two seconds before it serves.
   test.skipIf(!isThere)(
     'requests are routed while slots stay, move, are taken and are unassigned',
     async () => {
