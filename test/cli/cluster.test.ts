@@ -3,6 +3,7 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { Cluster } from 'ioredis';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { makeCertificate } from '../support/certificates';
 import { execute, node } from '../support/programs';
 import { BIN, temporaryFolder, until } from '../support/servers';
 import { commandLineOf, isLinux, launch } from './support';
@@ -14,6 +15,19 @@ function isAlive(pid) {
     return process.kill(pid, 0) && !(isLinux && commandLineOf(pid) === '');
   } catch {
     return false;
+  }
+}
+
+/** The first of two in a row, with those of their buses. Below what the system hands out, so that no test takes them. */
+async function twoFreePorts() {
+  const isFree = (port) =>
+    new Promise((resolve) => {
+      const probe = createServer().on('error', () => resolve(false));
+      probe.listen(port, '127.0.0.1', () => probe.close(() => resolve(true)));
+    });
+  for (let first = 12_000 + 2 * (process.pid % 2000); ; first += 2) {
+    const ports = [0, 1, 10_000, 10_001].map((offset) => first + offset);
+    if (!(await Promise.all(ports.map(isFree))).includes(false)) return first;
   }
 }
 
@@ -79,6 +93,17 @@ describe.skipIf(process.platform === 'win32')('mayflydb cluster', () => {
     process.kill(launcher.nodes['shard-2-node-1'].pid, 'SIGKILL');
     expect(await launcher.exited).toEqual([1, null]);
     expect(existsSync(join(dir, 'shard-1-node-1/dump.rdb'))).toBe(true);
+  });
+
+  test('with only TLS ports, replicas follow by TLS', async () => {
+    const dir = temporaryFolder();
+    const { cert, key } = makeCertificate(dir, 'node');
+    const files = ['--tls-cert-file', cert, '--tls-key-file', key, '--tls-ca-cert-file', cert];
+    const words = ['--shards', '1', '--replicas', '1', '--tls-port', String(await twoFreePorts()), ...files];
+    const launcher = await startLauncher(dir, ...words);
+    expect(Object.keys(launcher.nodes)).toHaveLength(2);
+    const refusing = [process.execPath, BIN, 'cluster', ...words, '--port', '0', '--tls-replication', 'no'];
+    expect((await execute(refusing, { cwd: dir })).stderr).toContain('tls-replication: it must be yes');
   });
 
   test('says what is wrong, and leaves nothing running', async () => {

@@ -9,7 +9,7 @@ import { isChild } from './child';
 import { openFolders } from './folders';
 import { Launcher } from './launcher';
 import { runNode } from './node';
-import { checkSettings } from './node-settings';
+import { checkReplicationPort, checkSettings } from './node-settings';
 import { takeShape } from './shape';
 
 const HELP = `Usage: mayflydb cluster [redis.conf] [--shards N] [--replicas N] [--setting value ...]
@@ -36,6 +36,7 @@ export async function runCluster(argv: string[]): Promise<number> {
   checkSettings(config);
   const log = openLog(config);
   const shape = openFolders(config, wanted);
+  if (shape.replicas > 0) checkReplicationPort(config);
   log.info(
     `Mayfly ${MAYFLY_VERSION} is starting a cluster of --shards ${shape.shards} --replicas ${shape.replicas} in ${config.get('dir')}`,
   );

@@ -28,6 +28,19 @@ export function checkSettings(config: ServerConfig): void {
   if (refused) throw new StartupError(`${refused}: not for "mayflydb cluster"; start the nodes one by one`);
 }
 
+function isTlsOnly(config: ServerConfig): boolean {
+  return config.get('port') === 0 && config.get('tls-port') !== 0;
+}
+
+/** Replicas that have no port to go to would keep the start waiting for ever. */
+export function checkReplicationPort(config: ServerConfig): void {
+  if (!config.assigned.includes('tls-replication')) return;
+  if (config.get('tls-replication') && config.get('tls-port') === 0)
+    throw new StartupError('tls-replication: replicas need a tls-port to connect to');
+  if (!config.get('tls-replication') && isTlsOnly(config))
+    throw new StartupError('tls-replication: it must be yes, since the nodes have only TLS ports');
+}
+
 /** Those of the node with this index and folder. */
 export function settingsFor(config: ServerConfig, index: number, folder: string): SettingList {
   const sharedValue = (name: string): unknown => {
@@ -41,6 +54,7 @@ export function settingsFor(config: ServerConfig, index: number, folder: string)
   };
   return [
     ['masterauth', config.get('requirepass')],
+    ['tls-replication', isTlsOnly(config)],
     ...config.assigned.map((name) => [name, sharedValue(name)] as const),
     ...PORTS.map((name) => [name, portOf(name)] as const),
     ['dir', config.locate(folder)],

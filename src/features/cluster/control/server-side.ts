@@ -94,6 +94,10 @@ export class ServerSide implements DataSide {
     const port = primary.portFor(replication.isSecure);
     const host = port > 0 ? primary.ip : '';
     if (source?.id === id && source.host === host && source.port === port) return;
+    if (port === 0 && primary.portFor(!replication.isSecure) > 0)
+      this.engine.log.warn(
+        `The primary has no ${replication.isSecure ? 'TLS' : 'plain'} port, so tls-replication must change`,
+      );
     this.source = { id, shardId, host, port, earlierHeardAt: this.engine.clock.elapsedMs() - this.silenceMs };
     replication.follow({ host, port });
   }
