@@ -29,7 +29,7 @@ export interface NamedMembers extends Value {
   delete(name: Slice): boolean;
 }
 
-/** Keys that are stored here and served by another server. Walks leave them out, and they neither expire nor are evicted. */
+/** Keys that are stored here and served elsewhere. Walks leave them out, and they neither expire nor are evicted. */
 export interface HiddenKeys<Database> {
   has(key: Slice): boolean;
   countIn(table: KeyTable): number;

@@ -1,6 +1,9 @@
 // The types of `mayflydb/worker`. They refer to no internals, and to neither client's package.
 
-/** An ioredis or node-redis client, of a server or a cluster. Only its options are used: the worker opens connections of its own. */
+/**
+ * An ioredis or node-redis client, of a server or a cluster. Only its options are used: the worker opens connections
+ * of its own.
+ */
 export interface RedisClient {
   duplicate(): unknown;
 }

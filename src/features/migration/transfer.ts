@@ -40,7 +40,7 @@ export class Packer {
     private readonly isInCluster: boolean,
   ) {}
 
-  /** The nodes of a cluster share a time, so there a deadline arrives as it is, and not later by the time on the way. */
+  /** The nodes of a cluster share a time, so there a deadline arrives as it is, and not a little later. */
   pack(departure: Departure, entry: Entry, replaces: boolean): Parcel {
     const { db, key } = departure;
     const deadline = db.deadlineOf(entry);

@@ -41,7 +41,7 @@ export interface Recipe<View> {
   readonly command: string;
   /** For members with deadlines: as in HPEXPIREAT, with FIELDS. */
   readonly scheduling?: { readonly command: string; readonly noun: string };
-  /** Visits about `count` elements, due or not, and returns the next cursor or 0. The value must not change meanwhile. */
+  /** Visits about `count` elements, due or not, and returns the next cursor or 0. The value must stay as it is. */
   walk(value: View, cursor: number, count: number, visit: ElementVisitor): number;
 }
 

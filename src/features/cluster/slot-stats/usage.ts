@@ -1,4 +1,4 @@
-// Charges each outermost command's time and traffic to its slot. One that waits for keys is charged when it is answered.
+// Charges each outermost command's time and traffic to its slot. One that waits is charged when it is answered.
 
 import type { Slice } from '../../../base/bytes/slice';
 import type { Wait } from '../../../engine/blocking/wait';
