@@ -232,3 +232,16 @@ test("MIGRATE takes no end of a rule that is beyond the user's keys", async () =
     ['CLUSTER GETKEYSINSLOT 15495 9', ['{a}sum']],
   ]);
 });
+
+test("an index from before a cluster grew does not delete one shard's documents as if they were all", async () => {
+  const cluster = await start({ shards: 1, replicas: 0 });
+  await play(await connect(cluster.nodes[0]), [
+    ['FT.CREATE i SCHEMA t TEXT', 'OK'],
+    ['HSET a t x', 1],
+    ['CONFIG SET cluster-require-full-coverage no', 'OK'],
+    ['CLUSTER DELSLOTS 0', 'OK'],
+    ['FT.DROPINDEX i DD', error('needs every key')],
+    ['FT.DROPINDEX i', 'OK'],
+    ['EXISTS a', 1],
+  ]);
+});

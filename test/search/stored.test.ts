@@ -148,8 +148,12 @@ const READING = [
   ['FT.SEARCH shop wagen NOCONTENT', [1, 'k1']],
 ];
 
-test.each([false, true])('indexes come back from the log (rewritten: %s)', async (isRewritten) => {
-  const settings = { appendonly: 'yes', dir: temporaryFolder() };
+test.each([
+  ['as it is', false, {}],
+  ['after a rewrite', true, {}],
+  ['before a cluster is up', false, { 'cluster-enabled': 'yes', 'cluster-single-node': 'yes' }],
+])('indexes come back from the log, %s', async (_, isRewritten, mode) => {
+  const settings = { appendonly: 'yes', dir: temporaryFolder(), ...mode };
   const first = await node(startMayfly, settings);
   await play(first.wire, WRITING);
   if (isRewritten) await first.wire.call('BGREWRITEAOF').then(() => untilRewritten(first.wire));

@@ -20,7 +20,7 @@ export class ClusterMode implements ClusterOffer {
   readonly member: Member | undefined;
   readonly scriptBegan = new Hook<[keys: readonly Slice[] | undefined]>();
 
-  constructor(engine: Host) {
+  constructor(private readonly engine: Host) {
     this.isEnabled = engine.config.get('cluster-enabled');
     this.isSecure = engine.config.get('tls-cluster');
     this.member = this.isEnabled ? new (memberCode().Member)(engine) : undefined;
@@ -50,7 +50,8 @@ export class ClusterMode implements ClusterOffer {
 
   forbidPartial(commandName: string): void {
     const topology = this.member?.topology;
-    if (!topology) return;
+    // A log is read before the cluster is up, and a replica may see the slots otherwise than its primary did.
+    if (!topology || this.engine.keyspace.replaying) return;
     if (!topology.isUp) throw new RoutingError('CLUSTERDOWN The cluster is down');
     if (topology.myPrimary.slotCount < SLOT_COUNT || topology.migratingTo.size > 0)
       throw new ReplyError(`ERR ${commandName} needs every key, and this node has only its own shard's`);

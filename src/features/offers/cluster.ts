@@ -15,7 +15,7 @@ export interface ClusterOffer {
   readonly layoutVersion: number;
   /** Throws in cluster mode, for the commands that need more than one database. */
   forbid(commandName: string): void;
-  /** Throws if other shards serve some slots, for the commands whose answer must cover every key. */
+  /** Throws if other shards serve some slots, for the commands whose answer must cover every key. Never in a replay. */
   forbidPartial(commandName: string): void;
   /** Whether every key that a glob can match is served with this key. */
   keepsTogether(key: Slice, pattern: Slice): boolean;

@@ -66,6 +66,7 @@ function dropping(usuallyDeletes: boolean, reversal: string) {
       throw new ReplyError('Unknown argument');
     const deletes = !keepsAll && (usuallyDeletes !== isReversed || index.definition.idleMs !== undefined);
     search.checkAccess(client, index, deletes);
+    if (deletes) search.offers.cluster.forbidPartial("Deleting an index's documents");
     search.drop(index, deletes);
     client.effects.suppress();
     client.reply.ok();
