@@ -155,7 +155,6 @@ function isOneEditFromStart(prefix, text) {
 test.each(SEEDS)('completions agree with a plain scan, while memory moves (seed %i)', (seed) => {
   const random = new Random(seed);
   const harness = new Harness(SUGGESTIONS).withNegativeHandles();
-  harness.db.table.types.add([SUGGESTIONS]);
   const model = new Map();
   const word = (most) =>
     Array.from({ length: 1 + random.below(most) }, () => 'abcdB'[random.below(5)]).join('');

@@ -89,7 +89,6 @@ const contentOfModel = (model) =>
 
 function startHarness() {
   const harness = new Harness(ARRAY).withNegativeHandles();
-  harness.db.table.types.add([ARRAY]);
   return harness;
 }
 

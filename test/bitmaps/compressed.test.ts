@@ -96,7 +96,6 @@ test.each(SEEDS)(
   (seed) => {
     const g = new Generator(seed);
     const harness = new Harness(COMPRESSED_BITMAP).withNegativeHandles();
-    harness.db.table.types.add([COMPRESSED_BITMAP]);
     const shortage = failAllocations(harness.storage.memory, () => g.chance(0.2));
     const read = () => harness.db.read(harness.key, COMPRESSED_BITMAP);
     const model = new Set();

@@ -135,9 +135,14 @@ cases('DEBUG', {
     ],
     ['DEBUG ERROR "ODD one"', { error: 'ODD one' }],
     ['DEBUG LOG hello', 'OK'],
-    ['DEBUG STRINGMATCH-TEST', expect.stringContaining('test passed')],
     ['DEBUG LOG', error('unknown subcommand or wrong number of arguments')],
   ],
+});
+
+// Not on Redis, where it is an unseeded fuzz test that can fail.
+test('DEBUG STRINGMATCH-TEST passes', async () => {
+  const wire = await (await startMayfly()).connect();
+  expect(await wire.run('DEBUG STRINGMATCH-TEST')).toContain('test passed');
 });
 
 test.skipIf(!hasRedis).each([2, 3])("DEBUG PROTOCOL gives Redis's frames in RESP%i", async (protocol) => {
