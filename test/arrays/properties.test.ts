@@ -87,10 +87,7 @@ const contentOfModel = (model) =>
     .map(([index, value]) => `${index}:${value}`)
     .join();
 
-function startHarness() {
-  const harness = new Harness(ARRAY).withNegativeHandles();
-  return harness;
-}
+const startHarness = () => new Harness(ARRAY).withNegativeHandles();
 
 test.each(SEEDS)('thousands of leaves survive moves, copies, forks and shortages (seed %i)', (seed) => {
   const g = new Generator(seed);
