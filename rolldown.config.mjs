@@ -1,7 +1,19 @@
+import { readFileSync } from 'node:fs';
 import { defineConfig } from 'rolldown';
 import { splitLazyParts } from './lazy-parts.mjs';
 
-const isPackage = (id) => /^(node:|@?[a-z][\w-]*($|\/))/.test(id);
+/** The few files that search takes from it are a thirtieth of its size, so they are bundled, with its licence. */
+const STEMMERS = '@orama/stemmers';
+
+const isPackage = (id) => /^(node:|@?[a-z][\w-]*($|\/))/.test(id) && !id.startsWith(STEMMERS);
+
+const stemmersLicence = {
+  name: 'stemmers-licence',
+  generateBundle() {
+    const source = readFileSync(`node_modules/${STEMMERS}/LICENSE.md`);
+    this.emitFile({ type: 'asset', fileName: 'LICENSE.orama-stemmers.md', source });
+  },
+};
 
 // Bundles in CommonJS: they load several times faster than the source tree, from `import` and `require`.
 const commonJs = {
@@ -16,7 +28,7 @@ const commonJs = {
   platform: 'node',
   external: isPackage,
   preserveEntrySignatures: 'strict',
-  plugins: [splitLazyParts('server')],
+  plugins: [splitLazyParts('server'), stemmersLicence],
   output: {
     dir: 'dist',
     format: 'cjs',

@@ -1,6 +1,6 @@
 import { ReplyError } from '../../../base/errors';
 import { parseDoubleText } from '../../../base/numbers/double';
-import { findLanguage, lacksStemmer } from '../text/languages';
+import { findLanguage, UNSUPPORTED_LANGUAGE } from '../text/languages';
 import { lowerCase } from '../text/letters';
 import { type OptionTable, setting, type Words } from '../words';
 import { Definition, NARROW_TEXT_FIELDS } from './definition';
@@ -11,7 +11,8 @@ const MAX_IDLE_SECONDS = 2 ** 40;
 export function readLanguage(words: Words, unknown: string): string {
   const language = findLanguage(words.text('LANGUAGE'));
   if (!language) throw new ReplyError(unknown);
-  if (lacksStemmer(language)) throw new ReplyError(`${unknown}: Mayfly has no stemmer for ${language}`);
+  if (language === UNSUPPORTED_LANGUAGE)
+    throw new ReplyError(`${unknown}: Mayfly has no stemmer for ${language}`);
   return language;
 }
 

@@ -12,38 +12,39 @@ export const DEFAULT_LANGUAGE = 'english';
 /** It is cut into words by a dictionary, and has no stems. */
 export const CHINESE = 'chinese';
 
-const WITHOUT_STEMMER = new Set(
-  'greek hindi indonesian lithuanian nepali serbian yiddish tagalog malay'.split(' '),
-);
+/** Redis has a stemmer for it, and neither library does. */
+export const UNSUPPORTED_LANGUAGE = 'yiddish';
+
+const WITHOUT_STEMS = new Set([CHINESE, UNSUPPORTED_LANGUAGE, 'tagalog']);
 /** No word is longer, and the libraries take more than linear time. */
 const MAX_WORD_BYTES = 128;
 const SOUND_LETTERS = 4;
 const SEGMENTED_CHARACTERS = /[\s\S]{1,512}/gu;
 
-interface Stemmer {
-  stem(word: string): string;
+type Stemmer = (word: string) => string;
+
+function loadStemmer(language: string): Stemmer {
+  const snowball = require('snowball-stemmers');
+  if (!snowball.algorithms().includes(language)) return require('./newer-stemmers').STEMMERS[language];
+  const stemmer: { stem: Stemmer } = snowball.newStemmer(language);
+  return (word) => stemmer.stem(word);
 }
 
 // Each is slow to load.
-const snowball = once((): { newStemmer(language: string): Stemmer } => require('snowball-stemmers'));
 const metaphone = once((): ((word: string) => string[]) => require('double-metaphone'));
 const segmenter = once(() => new Intl.Segmenter('zh', { granularity: 'word' }));
-const stemmers = new Map(LANGUAGES.map((name) => [name, once(() => snowball().newStemmer(name))]));
+const stemmers = new Map(LANGUAGES.map((name) => [name, once(() => loadStemmer(name))]));
 
 /** Undefined for a name that Redis does not know. */
 export function findLanguage(name: string): string | undefined {
   return LANGUAGES.find((it) => it === name.toLowerCase());
 }
 
-export function lacksStemmer(language: string): boolean {
-  return WITHOUT_STEMMER.has(language);
-}
-
 /** The word is in lower case. */
 export function stemOf(word: string, language: string): string {
-  if (word.length > MAX_WORD_BYTES || language === CHINESE || lacksStemmer(language)) return word;
+  if (word.length > MAX_WORD_BYTES || WITHOUT_STEMS.has(language)) return word;
   const stemmer = (stemmers.get(language) as () => Stemmer)();
-  return asUnicode(word, (it) => stemmer.stem(it)) ?? word;
+  return asUnicode(word, stemmer) ?? word;
 }
 
 /** The start of its Double Metaphone code. It is empty for a word with no Latin letters. */
