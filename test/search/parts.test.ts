@@ -64,7 +64,11 @@ test('patterns agree with their plain definitions', () => {
     const regex = new RegExp(`^${glob.replaceAll('?', '.').replaceAll('*', '.*')}$`, 'u');
     let leap = Slice.empty();
     for (const term of range(30, () => text('abé😀')).sort()) {
-      const isNear = distance(word, term) <= limit;
+      const letters = [...word];
+      const isOneOver =
+        distance(word, [...term].slice(0, -1)) <= limit &&
+        range(letters.length + 1, (end) => distance(letters.slice(0, end), term)).some((it) => it <= limit);
+      const isNear = isOneOver || distance(word, term) <= limit;
       expect(isNear && bytesOf(term).compare(leap) < 0, `${word} leaps over ${term}`).toBe(false);
       expect(fuzzy.test(bytesOf(term)), `${word} ${term}`).toBe(isNear);
       leap = fuzzy.leapFrom(bytesOf(term))?.copy() ?? leap;

@@ -48,6 +48,7 @@ export class AggregateRequest {
     this.options = new QueryOptions(config);
     this.plan = new Plan(config.get('search-max-aggregate-results'));
     while (words.dispatch(EARLY_OPTIONS, this) || this.options.read(words) || this.readAnywhere(words));
+    this.options.refusesEmptyTags = this.addsScores;
     while (!words.isAtEnd) {
       if (this.plan.readStep(words) || this.readAnywhere(words)) continue;
       if (LATE_OPTIONS.includes(words.peek().toUpperCase())) this.options.read(words);

@@ -4,12 +4,11 @@ import { ReplyError } from '../../../base/errors';
 import type { Client } from '../../../engine/client';
 import { ConfigError } from '../../../engine/settings/config';
 import type { Args } from '../../../resp/args';
+import type { SearchConfig } from '../host';
 import type { Search } from '../search';
-import { MAX_RESULTS, settings } from '../settings';
+import { MAX_RESULTS } from '../settings';
 
-type Name = keyof typeof settings;
-
-const OLD_NAMES: Readonly<Record<string, Name>> = {
+const OLD_NAMES: Readonly<Record<string, string>> = {
   MINPREFIX: 'search-min-prefix',
   MINSTEMLEN: 'search-min-stem-len',
   MAXSEARCHRESULTS: 'search-max-search-results',
@@ -26,12 +25,38 @@ const OLD_NAMES: Readonly<Record<string, Name>> = {
   DEFAULT_SCORER: 'search-default-scorer',
   MULTI_TEXT_SLOP: 'search-multi-text-slop',
   BM25STD_TANH_FACTOR: 'search-bm25std-tanh-factor',
+  // Those below are kept, and change nothing.
+  NOGC: 'search-no-gc',
+  GCSCANSIZE: 'search-gc-scan-size',
+  FORKGC_SLEEP_BEFORE_EXIT: 'search-fork-gc-sleep-before-exit',
+  FORK_GC_RUN_INTERVAL: 'search-fork-gc-run-interval',
+  FORK_GC_CLEAN_THRESHOLD: 'search-fork-gc-clean-threshold',
+  FORK_GC_RETRY_INTERVAL: 'search-fork-gc-retry-interval',
+  WORKERS: 'search-workers',
+  MIN_OPERATION_WORKERS: 'search-min-operation-workers',
+  WORKERS_PRIORITY_BIAS_THRESHOLD: 'search-workers-priority-bias-threshold',
+  TIERED_HNSW_BUFFER_LIMIT: 'search-tiered-hnsw-buffer-limit',
+  MAXDOCTABLESIZE: 'search-max-doctablesize',
+  UNION_ITERATOR_HEAP: 'search-union-iterator-heap',
+  NO_MEM_POOLS: 'search-no-mem-pools',
+  PARTIAL_INDEXED_DOCS: 'search-partial-indexed-docs',
+  RAW_DOCID_ENCODING: 'search-raw-docid-encoding',
+  VSS_MAX_RESIZE: 'search-vss-max-resize',
+  BG_INDEX_SLEEP_GAP: 'search-bg-index-sleep-gap',
+  INDEXER_YIELD_EVERY_OPS: 'search-indexer-yield-every-ops',
+  ENABLE_UNSTABLE_FEATURES: 'search-enable-unstable-features',
 };
 
 const TRUTHS = new Map(Object.entries({ true: 'yes', false: 'no' }));
 
 function namesFor(word: string): string[] {
   return Object.keys(OLD_NAMES).filter((name) => word === '*' || name === word.toUpperCase());
+}
+
+function shownValue(config: SearchConfig, name: string): string {
+  const value = config.format(name);
+  if (name.endsWith('-results') && Number(value) === MAX_RESULTS) return 'unlimited';
+  return [...TRUTHS].find(([, word]) => word === value)?.[0] ?? value;
 }
 
 function describing(hasHelp: boolean) {
@@ -45,8 +70,9 @@ function describing(hasHelp: boolean) {
       reply.simple(name);
       if (hasHelp && isMap) reply.map(2);
       if (hasHelp)
-        for (const text of ['Description', settings[OLD_NAMES[name]].summary, 'Value']) reply.simple(text);
-      reply.text(String(config.get(OLD_NAMES[name])));
+        for (const text of ['Description', config.table.of(OLD_NAMES[name]).summary, 'Value'])
+          reply.simple(text);
+      reply.text(shownValue(config, OLD_NAMES[name]));
     }
   };
 }
@@ -58,7 +84,7 @@ export function configSet({ reply }: Client, args: Args, { config }: Search): vo
   const word = args.text(2).toUpperCase();
   if (!Object.hasOwn(OLD_NAMES, word)) throw new ReplyError('Invalid option');
   const name = OLD_NAMES[word];
-  if (settings[name].access === 'fixed') throw new ReplyError('Not modifiable at runtime');
+  if (config.table.of(name).access === 'fixed') throw new ReplyError('Not modifiable at runtime');
   const value = args.text(3);
   const isUnlimited = value === '-1' && name.endsWith('-results');
   try {

@@ -14,6 +14,9 @@ import { statusOf } from './replies';
 const TOO_NARROW = new ReplyError(
   'Cannot add more fields. Declare index with wide fields to allow adding unlimited fields',
 );
+/** Each use of a word is indexed once for each of its groups. */
+const MAX_GROUPS = 256;
+const TOO_MANY_GROUPS = new ReplyError(`A term is limited to ${MAX_GROUPS} synonym groups`);
 
 /** Has the command saved and propagated, though it changed no key. */
 export function confirm({ reply, db }: Client): void {
@@ -87,9 +90,12 @@ export function synUpdate(client: Client, args: Args, search: Search): void {
   const words = new Words(args, 2);
   const group = words.text();
   const skipsScan = words.take('SKIPINITIALSCAN');
+  const members = words.rest().map(lowerCase);
+  const isFull = (groups?: Set<string>): boolean =>
+    !!groups && groups.size >= MAX_GROUPS && !groups.has(group);
+  if (members.some((word) => isFull(synonyms.get(word)))) throw TOO_MANY_GROUPS;
   search.catchUp();
-  for (const word of words.rest().map(lowerCase))
-    synonyms.set(word, (synonyms.get(word) ?? new Set<string>()).add(group));
+  for (const word of members) synonyms.set(word, (synonyms.get(word) ?? new Set<string>()).add(group));
   if (!skipsScan) search.rescan(index);
   confirm(client);
 }

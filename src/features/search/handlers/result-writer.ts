@@ -102,11 +102,7 @@ export class ResultWriter {
     for (const name of this.inOrder(names)) {
       const value = properties.get(name) as Value;
       reply.text(name);
-      writeValue(
-        reply,
-        typeof value === 'string' ? this.treat(source, name, value) : value,
-        query.options.isExpanded,
-      );
+      writeValue(reply, this.treat(source, name, value), query.options.isExpanded);
     }
   }
 
@@ -140,13 +136,15 @@ export class ResultWriter {
     return properties;
   }
 
-  private treat(source: Source, name: string, text: string): string {
-    if (!this.highlighter) return text;
+  private treat(source: Source, name: string, value: Value): Value {
+    if (!this.highlighter) return value;
     const { treatments, usualTreatment, returned } = this.request;
     const isLeftAlone = treatments.size > 0 && !treatments.has(name) && !returned;
     const treatment = { ...usualTreatment, ...treatments.get(name) };
-    if (isLeftAlone || (!treatment.tags && !treatment.summary)) return text;
-    return this.highlighter.apply(source, returned?.get(name) ?? name, text, treatment);
+    if (isLeftAlone || (!treatment.tags && !treatment.summary)) return value;
+    const { index } = this.matches;
+    const field = index.field(returned?.get(name) ?? name) ?? index.field(name);
+    return this.highlighter.apply(source, field, value, treatment);
   }
 
   private inOrder(names: string[]): string[] {

@@ -5,10 +5,15 @@ import { circleOf, isUnit } from '../query/circles';
 import { type Clause, QueryNode } from '../query/nodes';
 import { QueryOptions } from '../query/options';
 import { type Field, FieldType } from '../schema/definition';
+import { compileFieldPath } from '../schema/paths';
 import type { Summary, Tags } from '../text/highlights';
 import { type OptionTable, setting, type Words } from '../words';
 
 const DEFAULT_LIMIT = 10;
+const MAX_RETURNED = 4096;
+const MAX_OLD_FILTERS = 4096;
+/** Of a tag or a separator, which the reply may repeat for every word. */
+const MAX_MARKUP_BYTES = 1024;
 const DEFAULT_TAGS: Tags = { open: '<b>', close: '</b>' };
 const DEFAULT_SUMMARY: Summary = { fragments: 3, words: 20, separator: '... ' };
 
@@ -35,7 +40,7 @@ interface OldFilter {
 export class SearchRequest {
   readonly options: QueryOptions;
   offset = 0;
-  limit: number = DEFAULT_LIMIT;
+  limit: number;
   sortBy: string | undefined = undefined;
   isDescending = false;
   hasContent = true;
@@ -55,6 +60,7 @@ export class SearchRequest {
     readonly index: SearchIndex,
   ) {
     this.options = new QueryOptions(index.engine.config);
+    this.limit = Math.min(DEFAULT_LIMIT, index.engine.config.get('search-max-search-results'));
     const first = words.at - 1;
     while (!words.isAtEnd) {
       if (words.dispatch(OPTIONS, this) || this.options.read(words)) continue;
@@ -64,6 +70,9 @@ export class SearchRequest {
     if (this.explainsScores && !this.hasScores)
       throw new ReplyError('EXPLAINSCORE must be accompanied with WITHSCORES');
     if (this.isTreated) this.checkTreatments();
+    this.options.refusesEmptyTags = this.sortBy === undefined || this.hasScores || this.isTreated;
+    if (this.oldFilters.length > MAX_OLD_FILTERS)
+      throw new ReplyError(`FILTER and GEOFILTER are limited to ${MAX_OLD_FILTERS} uses`);
     for (const filter of this.oldFilters) this.options.filters.push(new QueryNode(this.clauseOf(filter)));
   }
 
@@ -73,7 +82,7 @@ export class SearchRequest {
 
   private checkTreatments(): void {
     const { isJson, allowsHighlights } = this.index.definition;
-    if (isJson) throw new ReplyError('HIGHLIGHT/SUMMARIZE is not supported with JSON indexes');
+    if (isJson) this.checkJsonTreatments();
     if (!allowsHighlights)
       throw new ReplyError('Cannot use HIGHLIGHT/SUMMARIZE because NOOFSETS was specified at index level');
     for (const name of this.treatments.keys()) {
@@ -81,6 +90,23 @@ export class SearchRequest {
       throw new ReplyError(
         this.returned ? `Property \`${name}\` is not in schema` : `No such property \`${name}\``,
       );
+    }
+  }
+
+  private checkJsonTreatments(): void {
+    if (!this.returned?.size)
+      throw new ReplyError('HIGHLIGHT/SUMMARIZE on JSON indexes requires RETURN with explicit field names');
+    const treatsAll = Object.keys(this.usualTreatment).length > 0;
+    for (const [name, given] of this.returned) {
+      const path = this.index.field(given)?.path ?? given;
+      if (
+        (treatsAll || this.treatments.has(name)) &&
+        path.startsWith('$') &&
+        !compileFieldPath(path).isSingleValued
+      )
+        throw new ReplyError(
+          'HIGHLIGHT/SUMMARIZE is not supported for JSON fields with multi-value JSONPath',
+        );
     }
   }
 
@@ -126,6 +152,8 @@ function readReturn(request: SearchRequest, words: Words): void {
       ? names.text(new ReplyError('RETURN path AS name - must be accompanied with NAME'))
       : path;
     if (!request.returned.has(name)) request.returned.set(name, path);
+    if (request.returned.size > MAX_RETURNED)
+      throw new ReplyError(`RETURN is limited to ${MAX_RETURNED} properties`);
   }
 }
 
@@ -140,10 +168,17 @@ function readTreatments(
   return names.length > 0 ? names.map((name) => treatments.get(name) as Treatment) : [usualTreatment];
 }
 
+function readMarkup(words: Words, error: ReplyError): string {
+  const text = words.text(error);
+  if (text.length <= MAX_MARKUP_BYTES) return text;
+  throw new ReplyError(`${error.message}: a tag or a separator is limited to ${MAX_MARKUP_BYTES} bytes`);
+}
+
 function readHighlight(request: SearchRequest, words: Words): void {
   const treatments = readTreatments(request, words, BAD_HIGHLIGHT);
   let tags = DEFAULT_TAGS;
-  while (words.take('TAGS')) tags = { open: words.text(BAD_HIGHLIGHT), close: words.text(BAD_HIGHLIGHT) };
+  while (words.take('TAGS'))
+    tags = { open: readMarkup(words, BAD_HIGHLIGHT), close: readMarkup(words, BAD_HIGHLIGHT) };
   for (const treatment of treatments) treatment.tags = tags;
 }
 
@@ -153,7 +188,7 @@ function readSummarize(request: SearchRequest, words: Words): void {
   for (;;) {
     if (words.take('FRAGS')) summary.fragments = words.integer(BAD_SUMMARY);
     else if (words.take('LEN')) summary.words = words.integer(BAD_SUMMARY);
-    else if (words.take('SEPARATOR')) summary.separator = words.text(BAD_SUMMARY);
+    else if (words.take('SEPARATOR')) summary.separator = readMarkup(words, BAD_SUMMARY);
     else break;
   }
   for (const treatment of treatments) treatment.summary = summary;

@@ -1,7 +1,6 @@
 import { Slice } from '../../../base/bytes/slice';
 import { ReplyError } from '../../../base/errors';
 import {
-  compilePath,
   DOCUMENT,
   type JsonNode,
   Kind,
@@ -13,6 +12,7 @@ import {
 import { blobOf } from '../../../vectors/elements';
 import { JsonValue, type PlainValue, type Value, ValueMap } from '../expressions/value';
 import { type Field, FieldType, type VectorSettings } from '../schema/definition';
+import { compileFieldPath } from '../schema/paths';
 import { KEY_PROPERTY, LISTING_DIALECT, remembering, type Source, type SourceKind } from './source';
 
 const ROOT = '$';
@@ -37,7 +37,7 @@ function misfit({ kind }: JsonNode): ReplyError {
 
 function compileIfValid(text: string): Path | null {
   try {
-    return compilePath(text);
+    return compileFieldPath(text);
   } catch (error) {
     if (error instanceof ReplyError) return null;
     throw error;

@@ -62,7 +62,8 @@ export class IntersectionPlan extends Plan {
       if (found.length > 0) positions.push(found);
     }
     const { slop, isInOrder } = this.proximity;
-    return positions.length < 2 || (isInOrder ? isNearInOrder : isNearUnordered)(positions, slop);
+    if (positions.length < 2) return true;
+    return isInOrder ? isNearInOrder(positions, slop) : isNearUnordered(positions, slop, budget);
   }
 }
 

@@ -194,7 +194,7 @@ export class Planner implements Context {
     }
     if (text.length > MAX_PATTERN_BYTES)
       throw new ReplyError(
-        `${nameOf(clause)} query string is too long. Maximum allowed length is ${MAX_PATTERN_BYTES}`,
+        `${clause.kind === 'pattern' ? 'Wildcard' : nameOf(clause)} query string is too long. Maximum allowed length is ${MAX_PATTERN_BYTES}`,
       );
     const pattern = this.patternOf(clause, text);
     const plans = this.expand(terms, pattern).map((id) => new TermPlan(this, type, terms, id, fields, 1));

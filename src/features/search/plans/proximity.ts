@@ -1,5 +1,7 @@
 // How close words stand in a document. Each list holds the positions of one word, in order, and none is empty.
 
+import type { Budget } from '../query/budget';
+
 type Positions = readonly (readonly number[])[];
 
 /** Whether each can be found after the one before it, with no more than `slop` others between them in all. */
@@ -18,10 +20,11 @@ export function isNearInOrder(lists: Positions, slop: number): boolean {
 }
 
 /** The same in any order. */
-export function isNearUnordered(lists: Positions, slop: number): boolean {
+export function isNearUnordered(lists: Positions, slop: number, budget: Budget): boolean {
   const next = lists.map(() => 0);
   let last = lists.reduce((max, list) => Math.max(max, list[0]), 0);
   for (;;) {
+    budget.spend(lists.length);
     let first = 0;
     for (let i = 1; i < lists.length; i++) if (lists[i][next[i]] < lists[first][next[first]]) first = i;
     const span = last - lists[first][next[first]];

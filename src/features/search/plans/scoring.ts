@@ -29,6 +29,8 @@ export class Scoring implements Collection {
   /** Whether a union is worth its best part, and not the sum of them. */
   readonly takesBest: boolean;
   private readonly formula: Formula | undefined;
+  /** What BM25STD.NORM has divided the scores by. */
+  private bestScore = 0;
 
   constructor(
     private readonly index: SearchIndex,
@@ -64,7 +66,7 @@ export class Scoring implements Collection {
     } else {
       for (let i = 0; i < docs.length; i++) scores[i] = this.total(scores[i], docs[i], evidenceOf);
     }
-    if (scorer === 'BM25STD.NORM') normalize(scores.subarray(0, docs.length));
+    if (scorer === 'BM25STD.NORM') this.bestScore = normalize(scores.subarray(0, docs.length));
     return scores;
   }
 
@@ -85,11 +87,15 @@ export class Scoring implements Collection {
         `Final TFIDF : words TFIDF ${twoPlaces(sum)} * document score ${own} / norm ${this.normOf(doc)} / ${slop}`,
         [parts],
       ];
+    const score = sum * this.documents.scoreOf(doc);
+    if (scorer === 'BM25STD.NORM') {
+      const [share, plain, best] = [score / (this.bestScore || 1), score, this.bestScore].map(twoPlaces);
+      return [`Final BM25STD.NORM: ${share} = Original Score: ${plain} / Max Score: ${best}`, [parts]];
+    }
     const line = `Final BM25 : words BM25 ${twoPlaces(sum)} * document score ${own}`;
     if (scorer !== 'BM25STD.TANH') return [scorer === 'BM25' ? `${line} / ${slop}` : line, [parts]];
-    const plain = twoPlaces(sum * this.documents.scoreOf(doc));
     return [
-      `Final Normalized BM25 : tanh(stretch factor 1/${tanhFactor} * Final BM25 ${plain})`,
+      `Final Normalized BM25 : tanh(stretch factor 1/${tanhFactor} * Final BM25 ${twoPlaces(score)})`,
       [[line, [parts]]],
     ];
   }
@@ -156,7 +162,9 @@ export class Scoring implements Collection {
   }
 }
 
-function normalize(scores: Float64Array): void {
+/** Divides the scores by the highest, and returns that. */
+function normalize(scores: Float64Array): number {
   const max = scores.reduce((a, b) => Math.max(a, b), 0);
   if (max > 0) for (let i = 0; i < scores.length; i++) scores[i] /= max;
+  return max;
 }

@@ -33,7 +33,7 @@ function fieldsOf({ fields, clause }: QueryNode, definition: Definition): string
   return `@${names.join('|')}:`;
 }
 
-function attributesOf({ weight, slop, isInOrder }: QueryNode): string {
+function attributesOf({ weight, slop, isInOrder = false }: QueryNode): string {
   const shown = [
     weight !== 1 && `$weight: ${formatGeneral(weight)};`,
     slop !== ANY_SLOP && `$slop: ${slop};`,

@@ -8,6 +8,8 @@ import { join, type Parsed, QueryNode } from './nodes';
 
 export const MAX_DEPTH = 256;
 const MAX_FUZZY_DISTANCE = 3;
+/** A parameter counts each time that it is used. */
+const MAX_PARAMETER_MIB = 32;
 const MAX_SHOWN_BYTES = 256;
 
 /** What a query is read against. */
@@ -26,6 +28,7 @@ export abstract class Grammar {
   protected readonly tokens: readonly Token[];
   protected at = 0;
   private depth = 0;
+  private parameterBytes = 0;
 
   constructor(
     query: string,
@@ -121,6 +124,9 @@ export abstract class Grammar {
   protected parameter(name: string): string {
     const value = this.scope.params.get(name);
     if (value === undefined) throw new ReplyError(`No such parameter \`${name}\``);
+    this.parameterBytes += value.length;
+    if (this.parameterBytes > MAX_PARAMETER_MIB * 1024 ** 2)
+      throw new ReplyError(`Query uses more than ${MAX_PARAMETER_MIB} MiB of parameters`);
     return value;
   }
 

@@ -45,7 +45,7 @@ export class QueryNode {
   fields: FieldMask = ALL_FIELDS;
   weight = 1;
   slop: number = ANY_SLOP;
-  isInOrder = false;
+  isInOrder: boolean | undefined = undefined;
   isPhonetic: boolean | undefined = undefined;
   /** It stands for no stems, synonyms or sounds. */
   isVerbatim = false;
@@ -59,7 +59,11 @@ export class QueryNode {
   get isBare(): boolean {
     const { fields, weight, slop, isInOrder, isPhonetic } = this;
     return (
-      fields === ALL_FIELDS && weight === 1 && slop === ANY_SLOP && !isInOrder && isPhonetic === undefined
+      fields === ALL_FIELDS &&
+      weight === 1 &&
+      slop === ANY_SLOP &&
+      isInOrder === undefined &&
+      isPhonetic === undefined
     );
   }
 

@@ -100,6 +100,8 @@ export class QueryOptions {
   fields: readonly string[] = [];
   /** Clauses that results must match besides the query. */
   readonly filters: QueryNode[] = [];
+  /** Redis lets `@tag:{""}` pass without INDEXEMPTY in a query that needs neither scores nor highlights. */
+  refusesEmptyTags = false;
   /** For FT.PROFILE. */
   isTimed = false;
 

@@ -4,18 +4,16 @@ import { NO_HITS } from '../plans/hits';
 import { Matches } from '../plans/matches';
 import { Planner } from '../plans/planner';
 import { Scoring } from '../plans/scoring';
-import { ALL_FIELDS, isInMask } from '../schema/definition';
 import { Budget, TIMED_OUT } from './budget';
+import { Checks } from './checks';
 import { Expansion } from './expansion';
 import { FirstGrammar } from './first-grammar';
 import { QueryNode } from './nodes';
 import type { QueryOptions } from './options';
 import { SecondGrammar } from './second-grammar';
 
+const MAX_DISTANCE_NAMES = 1024;
 const NO_STOP_WORDS: ReadonlySet<string> = new Set();
-const NOT_INDEXED_EMPTY = new ReplyError(
-  'Use `INDEXEMPTY` in field creation in order to index and query for empty strings',
-);
 
 /** The tree of a query as it is written. */
 export function parseQuery(index: SearchIndex, text: string, options: QueryOptions): QueryNode {
@@ -41,12 +39,18 @@ export class Query {
     query: string | QueryNode,
     readonly options: QueryOptions,
   ) {
-    const { language = index.definition.language, expander, isVerbatim } = options;
     this.budget = new Budget(index.engine.clock, options.timeoutMs);
-    const root = this.withFilters(typeof query === 'string' ? parseQuery(index, query, options) : query);
-    this.check(root, false);
-    this.root =
-      isVerbatim || !expander ? root : new Expansion(index, language, expander, this.budget).of(root);
+    this.root = this.withFilters(typeof query === 'string' ? parseQuery(index, query, options) : query);
+    this.root.forEach(({ clause }) => {
+      if ('vector' in clause) this.addDistanceName(clause.vector.distanceName);
+    });
+    try {
+      new Checks(index.definition, options, this.budget).check(this.root);
+      this.root = this.expanded(this.root);
+    } catch (error) {
+      this.giveUp(error);
+      this.root = new QueryNode({ kind: 'none' });
+    }
   }
 
   /** Throws once the query has run out of time. */
@@ -65,10 +69,22 @@ export class Query {
       if (planner.isCutShort) this.warning = 'Max prefix expansions limit was reached';
       return matches;
     } catch (error) {
-      if (error !== TIMED_OUT || index.engine.config.get('search-on-timeout') === 'fail') throw error;
-      this.warning = TIMED_OUT.message;
+      this.giveUp(error);
       return new Matches(index, planner, planner.nothing(), NO_HITS);
     }
+  }
+
+  /** Throws the error again, unless it is a timeout and the server answers those with a warning. */
+  private giveUp(error: unknown): void {
+    if (error !== TIMED_OUT || this.index.engine.config.get('search-on-timeout') === 'fail') throw error;
+    this.warning = TIMED_OUT.message;
+  }
+
+  private expanded(root: QueryNode): QueryNode {
+    const { language = this.index.definition.language, expander, isVerbatim } = this.options;
+    return isVerbatim || !expander
+      ? root
+      : new Expansion(this.index, language, expander, this.budget).of(root);
   }
 
   /** They go under a search for the nearest, so that it finds as many as it was asked for. */
@@ -82,24 +98,12 @@ export class Query {
     return root;
   }
 
-  private check(node: QueryNode, isTag: boolean): void {
-    const { clause } = node;
-    if ('vector' in clause && clause.vector.distanceName !== undefined)
-      this.addDistanceName(clause.vector.distanceName);
-    if (clause.kind === 'term' && clause.text === '' && !isTag) this.checkEmpty(node);
-    for (const child of node.children) this.check(child, isTag || clause.kind === 'tag');
-  }
-
-  private addDistanceName(name: string): void {
+  private addDistanceName(name: string | undefined): void {
+    if (name === undefined) return;
     if (this.index.field(name)) throw new ReplyError(`Property \`${name}\` already exists in schema`);
     if (this.distanceNames.includes(name))
       throw new ReplyError(`Property \`${name}\` specified more than once`);
-    this.distanceNames.push(name);
-  }
-
-  private checkEmpty({ fields }: QueryNode): void {
-    const named = this.index.definition.textFields.filter(({ textId }) => isInMask(textId, fields));
-    if (fields !== ALL_FIELDS && named.length > 0 && !named.some(({ indexesEmpty }) => indexesEmpty))
-      throw NOT_INDEXED_EMPTY;
+    if (this.distanceNames.push(name) > MAX_DISTANCE_NAMES)
+      throw new ReplyError(`Query yields more than ${MAX_DISTANCE_NAMES} distances`);
   }
 }

@@ -1,7 +1,7 @@
 import { ReplyError } from '../../../base/errors';
-import { compilePath } from '../../../types/json/reading';
 import { type OptionTable, setting, type Words } from '../words';
 import { type Definition, Field, FieldType, MAX_FIELDS, MAX_TEXT_FIELDS } from './definition';
+import { compileFieldPath } from './paths';
 import { readVectorSettings } from './vector-options';
 
 const BAD_MATCHER = new ReplyError(
@@ -99,7 +99,7 @@ function adaptToJson(field: Field, indexName: string): void {
   field.isUnnormalized ||= field.isSortable;
   if (!field.vector && (field.type !== FieldType.Text || field.name === field.path)) return;
   try {
-    const { isSingleValued } = compilePath(field.path);
+    const { isSingleValued } = compileFieldPath(field.path);
     if (field.vector) field.vector.isMultiple = !isSingleValued;
   } catch (error) {
     if (!(error instanceof ReplyError)) throw error;

@@ -36,7 +36,7 @@ const COMMON: OptionTable<VectorSettings> = {
 };
 
 const OPTIONS: Readonly<Record<VectorSettings['algorithm'], OptionTable<VectorSettings>>> = {
-  FLAT: { ...COMMON, BLOCK_SIZE: count('blockSize', 1) },
+  FLAT: { ...COMMON, BLOCK_SIZE: count('blockSize', 0) },
   HNSW: {
     ...COMMON,
     M: count('links', 1, MAX_LINKS),

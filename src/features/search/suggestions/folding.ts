@@ -9,7 +9,8 @@ const CHARACTER = /[\s\S][\x80-\xbf]*/g;
 export function fold(text: string): string {
   if (!NOT_ASCII.test(text)) return text.toLowerCase();
   const characters = Array.from(Buffer.from(text, 'latin1').toString());
-  return toByteString(characters.map((it) => [...it.toUpperCase().toLowerCase()][0]).join(''));
+  // Lowered first, since only the small sharp s has "SS" for its capital.
+  return toByteString(characters.map((it) => [...it.toLowerCase().toUpperCase().toLowerCase()][0]).join(''));
 }
 
 export function charactersOf(folded: string): string[] {

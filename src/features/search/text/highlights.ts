@@ -1,12 +1,13 @@
 // HIGHLIGHT and SUMMARIZE: the text of a field, with its matches marked or cut down to what lies around them.
 
+import { isContinuation } from './letters';
 import { isSeparator } from './tokenizer';
 
 /** Matches that are no more words apart than this share a fragment. */
 const MAX_GAP_WORDS = 8;
 /** Context is asked for in words, and taken in bytes. */
 const BYTES_PER_WORD = 6;
-const SPACES = /([\t-\r ])[\t-\r ]+/g;
+const SPACES = /[\t-\r ]+/g;
 
 /** A word of the text that the query matches. */
 export interface Mark {
@@ -67,17 +68,16 @@ export function summarize(text: string, marks: readonly Mark[], summary: Summary
   return pieces.join('');
 }
 
-/** For a field that has no match: its start, in whole words. */
+/** For a field that has no match: its start, up to a separator. As in Redis, a short text loses its last word too. */
 export function headOf(text: string, { words, fragments }: Summary): string {
-  const limit = BYTES_PER_WORD * (words * fragments + 1);
-  if (text.length <= limit) return squeeze(text);
-  let end = limit;
+  let end = Math.min(text.length, BYTES_PER_WORD * (words * fragments + 1));
   while (end > 1 && !isSeparator(text.charCodeAt(end - 1))) end--;
-  return squeeze(text.slice(0, end)).replace(/[\t-\r ]$/, '');
+  if (end === 1) while (isContinuation(text.charCodeAt(end))) end++;
+  return squeeze(text.slice(0, end)).replace(/ $/, '');
 }
 
 function squeeze(text: string): string {
-  return text.replace(SPACES, '$1');
+  return text.replace(SPACES, ' ');
 }
 
 function fragmentsOf(marks: readonly Mark[]): Fragment[] {

@@ -76,7 +76,12 @@ const NO_DEAD_END = -1;
 /** No term is followed for more characters than a word has, and a few more. */
 const leapRoom = once(() => Block.allocate(2 * MAX_PATTERN_BYTES * MAX_CHARACTER_BYTES));
 
-/** The terms within a Levenshtein distance of a word. The work for a term's start is kept for the next term. */
+/**
+ * The terms within a Levenshtein distance of a word. As in Redis, one passes also if it is that near without its last
+ * character, and with it is that near to a start of the word: "kettle" for "kettel".
+ *
+ * The work for a term's start is kept for the next term.
+ */
 export class FuzzyPattern implements TermPattern {
   readonly prefix: Slice = Slice.empty();
   private readonly sought: number[] = [];
@@ -112,7 +117,7 @@ export class FuzzyPattern implements TermPattern {
       this.known++;
     }
     this.deadEnd = NO_DEAD_END;
-    return this.rows[depth][this.sought.length] <= this.distance;
+    return this.isNearAt(depth) || (depth > 0 && this.isNearAt(depth - 1));
   }
 
   /** At a dead end no edit is left, so only a character that goes on with the word can take its place. */
@@ -131,6 +136,11 @@ export class FuzzyPattern implements TermPattern {
     let end = deadEnd;
     for (let shift = (31 - Math.clz32(next)) & ~7; shift >= 0; shift -= 8) room.bytes[end++] = next >>> shift;
     return this.leap.point(room, 0, end);
+  }
+
+  /** Whether so many characters of the last term are near enough to the whole word. */
+  private isNearAt(depth: number): boolean {
+    return this.rows[depth][this.sought.length] <= this.distance;
   }
 
   /** Fills the row after `depth` characters and this one, and returns its least distance. */
