@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { Simulation } from '../../test/cluster/simulation';
 import type { Bench, Scenario } from '../support/bench';
 import { type Cell, medianFigures, percentile, type Table } from '../support/report';
-import { ROOT } from '../support/servers';
+import { BOTH_CORES, ROOT, SERVER_CORE } from '../support/servers';
 
 const TIMEOUT_S = 15;
 /** The spec's own bound: up to half a node timeout before a ping is sent, one for the silence, and the election. */
@@ -44,16 +44,18 @@ async function measureSize(shards: number, failures: number): Promise<Cell[]> {
 }
 
 function measureEmbedded({ options, quick }: Bench): Table {
-  const [node, ...flags] = options.node;
-  const run = (): string =>
-    execFileSync(node, [...flags, join(ROOT, 'bench/programs/cluster.cjs')], { encoding: 'utf8' });
-  const figures = medianFigures(Array.from({ length: quick ? 3 : 7 }, () => JSON.parse(run())));
+  const [onBoth, onOne] = [BOTH_CORES, SERVER_CORE].map((cores) => {
+    const words = ['-c', cores, ...options.node, join(ROOT, 'bench/programs/cluster.cjs')];
+    const run = (): string => execFileSync('taskset', words, { encoding: 'utf8' });
+    return medianFigures(Array.from({ length: quick ? 3 : 7 }, () => JSON.parse(run())));
+  });
   return {
     title: '`startCluster` with 3 shards and 3 replicas, ms',
-    columns: ['', 'Mayfly', 'Target'],
-    rows: Object.entries(figures).map(([name, ms]) => [
+    columns: ['', 'On two cores', 'On one', 'Target'],
+    rows: Object.entries(onBoth).map(([name, ms]) => [
       name,
       ms,
+      onOne[name],
       / start\b/.test(name) ? START_TARGET_MS : '',
     ]),
   };

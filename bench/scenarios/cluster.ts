@@ -1,4 +1,4 @@
-// What cluster mode costs a server, and what each of three shards spends. All run on one core, and get their load in turns.
+// What cluster mode costs a server, and what each of three shards spends. All run on one core, one after another.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Slice } from '../../src/base/bytes/slice';
@@ -16,8 +16,9 @@ const SHARDS = 3;
 const KEYS = 500_000;
 const PIPELINE = 64;
 const CONNECTIONS = 24;
+/** For each shard, so that all nodes are equally warm. */
 const TURN_COMMANDS = 200_000;
-const WARM_UP_TURNS = 4;
+const WARM_UP_TURNS = 6;
 const TIMED_TURNS = 5;
 
 /** Gives the commands of one turn. */
@@ -73,37 +74,51 @@ async function untilUp(node: RunningServer): Promise<void> {
   while (!String(await node.call('CLUSTER', 'INFO')).includes('cluster_state:ok')) await sleep(50);
 }
 
-/** The median CPU per command of each node of each deployment. */
+interface Turn {
+  readonly work: readonly Buffer[];
+  readonly count: number;
+}
+
+/** For each shard, its turns. */
+function prepare(bench: Bench, load: Load, shards: number): Turn[][] {
+  const draw = new Draw(new Random(1));
+  const turns = Array.from({ length: WARM_UP_TURNS + TIMED_TURNS }, () =>
+    route(load(draw, shards * bench.size(TURN_COMMANDS)), shards).map((pipelines) => ({
+      work: pipelines.map(encodeBatch),
+      count: pipelines.flat().length + pipelines.length,
+    })),
+  );
+  return Array.from({ length: shards }, (_, shard) => turns.map((shares) => shares[shard]));
+}
+
+/** The median CPU per command. The turns come with no rest, after which V8 might have to compile again. */
+async function measureNode(node: RunningServer, turns: readonly Turn[]): Promise<number> {
+  const timings: number[] = [];
+  await withoutErrors(node, async () => {
+    for (const { work, count } of turns) {
+      const before = node.cpuNs();
+      await replay(node, work, CONNECTIONS);
+      timings.push((node.cpuNs() - before) / count);
+    }
+  });
+  return Math.round(percentile(timings.slice(WARM_UP_TURNS), 0.5));
+}
+
+/** The figure of each node of each deployment. */
 async function measure(
   bench: Bench,
   deployments: readonly RunningServer[][],
   load: Load,
 ): Promise<number[][]> {
-  const draw = new Draw(new Random(1));
-  const timings = deployments.map((nodes) => nodes.map((): number[] => []));
-  for (let turn = 0; turn < WARM_UP_TURNS + TIMED_TURNS; turn++) {
-    const commands = load(draw, bench.size(TURN_COMMANDS));
-    const shares = new Map(
-      [1, SHARDS].map((shards) => [
-        shards,
-        route(commands, shards).map((it) => ({
-          work: it.map(encodeBatch),
-          count: it.flat().length + it.length,
-        })),
-      ]),
-    );
-    for (const [i, nodes] of deployments.entries()) {
-      for (const [shard, { work, count }] of shares.get(nodes.length)?.entries() ?? []) {
-        const node = nodes[shard];
-        await withoutErrors(node, async () => {
-          const before = node.cpuNs();
-          await replay(node, work, CONNECTIONS);
-          if (turn >= WARM_UP_TURNS) timings[i][shard].push((node.cpuNs() - before) / count);
-        });
-      }
-    }
+  const figures: number[][] = [];
+  let turns: Turn[][] = [];
+  for (const nodes of deployments) {
+    if (turns.length !== nodes.length) turns = prepare(bench, load, nodes.length);
+    const costs: number[] = [];
+    for (const [shard, node] of nodes.entries()) costs.push(await measureNode(node, turns[shard]));
+    figures.push(costs);
   }
-  return timings.map((nodes) => nodes.map((turns) => Math.round(percentile(turns, 0.5))));
+  return figures;
 }
 
 export const scenario: Scenario = async (bench) => {

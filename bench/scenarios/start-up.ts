@@ -7,10 +7,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Wire } from '../../test/support/wire';
 import type { Bench, Scenario } from '../support/bench';
 import { type Figures, medianFigures } from '../support/report';
-import { CLIENT_CORE, commandOf, freePort, isMayfly, SERVER_CORE } from '../support/servers';
+import { BOTH_CORES, commandOf, freePort, isMayfly, SERVER_CORE } from '../support/servers';
 
 const ROUNDS = 15;
-const BOTH_CORES = `${SERVER_CORE},${CLIENT_CORE}`;
 /** What comes before each command. A start with no compile cache is what the first after installing gets. */
 const WAYS = {
   'Two cores': ['taskset', '-c', BOTH_CORES],

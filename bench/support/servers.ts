@@ -11,6 +11,7 @@ import { Wire } from '../../test/support/wire';
 export const ROOT: string = join(__dirname, '../..');
 export const SERVER_CORE = '0';
 export const CLIENT_CORE = '1';
+export const BOTH_CORES: string = `${SERVER_CORE},${CLIENT_CORE}`;
 
 export type ServerName = 'Mayfly' | 'Redis' | 'Valkey' | `Mayfly on Node ${number}`;
 /** As in redis.conf. */
