@@ -7,13 +7,14 @@ import { Random } from '../../src/base/random';
 import type { Bench, Scenario } from '../support/bench';
 import { VALUE } from '../support/core';
 import { encodeBatch, padded, replay, type Words, withoutErrors } from '../support/load';
-import { type Cell, percentile } from '../support/report';
+import type { Cell } from '../support/report';
 import { freePort, isMayfly, type RunningServer, type ServerName } from '../support/servers';
 import { Draw, pipelinesOf } from '../traffic/profile';
 import { WEB_APP } from '../traffic/web-app';
 
 const SHARDS = 3;
 const KEYS = 500_000;
+const MANY_KEYS = 1e9;
 const PIPELINE = 64;
 const CONNECTIONS = 24;
 /** For each shard, so that all nodes are equally warm. */
@@ -35,6 +36,7 @@ const LOADS: Readonly<Record<string, Load>> = {
   'SET EX': repeating((draw) => ['SET', anyKey(draw), VALUE, 'EX', 3600]),
   GET: repeating((draw) => ['GET', anyKey(draw)]),
   'Web app': (draw, count) => [...pipelinesOf(WEB_APP, draw, count, PIPELINE)].flat(),
+  'SET of a new key': repeating((draw) => ['SET', `new:${padded(draw.between(0, MANY_KEYS))}`, VALUE]),
 };
 
 const firstSlotOf = (shard: number, shards: number): number => Math.ceil((shard * SLOT_COUNT) / shards);
@@ -91,7 +93,7 @@ function prepare(bench: Bench, load: Load, shards: number): Turn[][] {
   return Array.from({ length: shards }, (_, shard) => turns.map((shares) => shares[shard]));
 }
 
-/** The median CPU per command. The turns come with no rest, after which V8 might have to compile again. */
+/** CPU per command in the best turn. The turns come with no rest, after which V8 might have to compile again. */
 async function measureNode(node: RunningServer, turns: readonly Turn[]): Promise<number> {
   const timings: number[] = [];
   await withoutErrors(node, async () => {
@@ -101,7 +103,7 @@ async function measureNode(node: RunningServer, turns: readonly Turn[]): Promise
       timings.push((node.cpuNs() - before) / count);
     }
   });
-  return Math.round(percentile(timings.slice(WARM_UP_TURNS), 0.5));
+  return Math.round(Math.min(...timings.slice(WARM_UP_TURNS)));
 }
 
 /** The figure of each node of each deployment. */
