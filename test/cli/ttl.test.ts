@@ -8,6 +8,8 @@ import { node } from '../support/programs';
 import { BIN, onBoth, startMayfly, temporaryFolder } from '../support/servers';
 
 const HOUR = 3_600_000;
+/** In the middle of a row of the report, since a file gives its time only to the second. */
+const PAGE_HOURS = 10.25;
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
 const ttl = (...words) => node(BIN, 'ttl', ...words.map(String));
@@ -17,7 +19,7 @@ const counts = ({ prefixes }) =>
 
 async function populate(wire) {
   await wire.pipeline([
-    ...times(1200, (i) => ['SET', `cache:page:${i}`, 'v'.repeat(100), 'PX', 10.5 * HOUR]),
+    ...times(1200, (i) => ['SET', `cache:page:${i}`, 'v'.repeat(100), 'PX', PAGE_HOURS * HOUR]),
     ...times(30, (i) => ['HSET', `user:${i}`, 'name', 'x']),
     ['SET', 'user:temp', 'v', 'PX', 1000 * HOUR],
     ['SELECT', 3],
@@ -39,7 +41,7 @@ function reportsTheSame(start) {
         { keys: 1200 },
         { toMs: null, keys: 1 },
       ]);
-      expect(report.peak.fromMs / HOUR).toBeCloseTo(10.5, 1);
+      expect(report.peak.fromMs / HOUR).toBeCloseTo(PAGE_HOURS, 1);
     }
   });
 }
