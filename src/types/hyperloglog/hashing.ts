@@ -1,13 +1,10 @@
 import type { Slice } from '../../base/bytes/slice';
 import { murmur64 } from '../../base/murmur64';
+import { trailingZeros } from '../../base/numbers/words';
 import { INDEX_BITS, RANK_BITS, REGISTER_BITS, REGISTERS } from './format';
 
 /** Redis's. */
 const SEED = 0xadc83b19 | 0;
-
-function trailingZeros(word: number): number {
-  return 31 - Math.clz32(word & -word);
-}
 
 /** An element's register and rank, as one number for `registerOf` and `rankOf`. */
 export function observe(element: Slice): number {

@@ -1,4 +1,5 @@
-import { BITS_PER_WORD, clearBit, emptyBits, hasBit, listBits, lowestBit, setBit } from './bits';
+import { trailingZeros } from '../../../base/numbers/words';
+import { BITS_PER_WORD, clearBit, emptyBits, hasBit, listBits, setBit } from './bits';
 import { Column, PAGE_BITS, PAGE_ROWS } from './column';
 import type { Account, SlotMap, SlotWalk } from './slots';
 
@@ -39,7 +40,7 @@ export class Ids {
     const page = pagesWithRoom[pagesWithRoom.length - 1];
     let word = (page * PAGE_ROWS) / BITS_PER_WORD;
     while (this.taken[word] === ALL_BITS) word++;
-    const id = word * BITS_PER_WORD + lowestBit(~this.taken[word]);
+    const id = word * BITS_PER_WORD + trailingZeros(~this.taken[word]);
     setBit(this.taken, id);
     if (++counts[page] === PAGE_ROWS) pagesWithRoom.pop();
     this.size++;

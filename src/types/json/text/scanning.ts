@@ -2,6 +2,7 @@
 // Each function stops at `limit` if it has found no end before.
 
 import type { Block } from '../../../base/bytes/block';
+import { trailingZeros } from '../../../base/numbers/words';
 import { BACKSLASH, COMMA, HIGH_BITS, isClosing, isOpening, ONES, QUOTE, SPACE } from './characters';
 
 const WORD_BYTES = 4;
@@ -17,7 +18,7 @@ export function endOfPlainRun(block: Block, from: number, limit: number): number
     // A subtraction borrows from the high bit of the first ASCII byte that is too small for it.
     const borrows = ((word ^ QUOTES) - ONES) | ((word ^ BACKSLASHES) - ONES) | (word - SPACES);
     const found = borrows & ~word & HIGH_BITS;
-    if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
+    if (found !== 0) return at + (trailingZeros(found) >> 3);
   }
   for (; at < limit; at++) {
     const byte = block.getUint8(at);

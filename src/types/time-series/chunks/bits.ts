@@ -33,8 +33,3 @@ export function writeBits(
   block.setUint8(at + 4, (bits >>> 1) >>> (31 - shift));
   return position + count;
 }
-
-/** The word must not be 0. */
-export function trailingZeros(word: number): number {
-  return 31 - Math.clz32(word & -word);
-}

@@ -8,10 +8,11 @@
 
 import { type Block, copyBytes } from '../../../base/bytes/block';
 import { narrow } from '../../../base/numbers/int64';
+import { trailingZeros } from '../../../base/numbers/words';
 import { readInt64 } from '../../../store/rdb/reader';
 import { putInt64 } from '../../../store/rdb/writer';
 import { minus, plus, type Time } from '../time';
-import { lowBits, peekBits, trailingZeros, WORD_BITS, writeBits } from './bits';
+import { lowBits, peekBits, WORD_BITS, writeBits } from './bits';
 import {
   Chunk,
   type ChunkReader,
