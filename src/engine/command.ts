@@ -34,6 +34,8 @@ export function subcommand<State = unknown>(declaration: Declaration<State>): De
 export class Command extends Signature {
   declare readonly declaration: Declared;
   readonly subcommands: Command[] = [];
+  /** Whether it has subcommands. */
+  isContainer = false;
   private readonly handler: Handler;
   private readonly moduleId: number;
 

@@ -27,8 +27,7 @@ export class Hasher {
     let v2 = this.key0 ^ 0x6c796765;
     let v3 = this.key1 ^ 0x74656462;
     const words = length >>> 2;
-    let tail = length << 24;
-    for (let i = words << 2; i < length; i++) tail |= block.getUint8(start + i) << ((i & 3) << 3);
+    const tail = (length << 24) | tailOf(block, start, length);
 
     // One loop runs the rounds for the whole words, the tail and the finish, to keep the state in registers.
     for (let round = 0; round <= words + FINAL_ROUNDS; round++) {
@@ -50,4 +49,13 @@ export class Hasher {
     }
     return v1 ^ v3;
   }
+}
+
+/** The bytes after the last whole word. */
+function tailOf(block: Block, start: number, length: number): number {
+  // The high bytes of the last four: a loop would end at a different turn for each name, which the CPU guesses wrong.
+  if (length >= 4) return (block.getInt32(start + length - 4, true) >>> 8) >>> ((3 - (length & 3)) << 3);
+  let tail = 0;
+  for (let i = 0; i < length; i++) tail |= block.getUint8(start + i) << (i << 3);
+  return tail;
 }

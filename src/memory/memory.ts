@@ -5,10 +5,12 @@
 
 import { type Block, copyBytes, moveBytes } from '../base/bytes/block';
 import { OUT_OF_MEMORY } from '../base/errors';
-import { type Arena, GRANULE_BITS, GRANULE_BYTES, inGranules } from './arena';
-import { ARENA_BYTES, type Handle, handleAt, NULL, OFFSET_BITS, offsetOf } from './handle';
+import { type Arena, GRANULE_BYTES, inGranules } from './arena';
+import { type Handle, NULL, OFFSET_BITS, offsetOf } from './handle';
 import { DRAINING, NO_CLASS, NOT_LISTED, Page, PageList } from './page';
 import { type Extent, PageSource } from './page-source';
+import { PageTable } from './page-table';
+import { RECENT_CLASSES, RecentSlots } from './recent-slots';
 import { ALIGNMENT_BITS, sizeClassOf, slotBytesOf } from './size-classes';
 
 export { type Handle, NULL, offsetOf };
@@ -21,7 +23,6 @@ export const LARGE_BYTES: number = 8 * 1024 * 1024;
 /** A class's pages start at one granule and double up to this, so that a nearly empty server stays small. */
 const PAGE_BYTES = 256 * 1024;
 const MIN_SLOTS_TO_ROUND_DOWN = 16;
-const GRANULE_SHIFT = GRANULE_BITS - ALIGNMENT_BITS;
 
 /** Decides whether memory may grow, and hears when it could not. */
 export interface GrowthControl {
@@ -46,8 +47,11 @@ export class Memory {
   readonly spareLists: Int32Array[] = [];
   private readonly blocks = this.source.blocks;
   private readonly wordViews = this.source.wordViews;
-  /** For each granule. */
-  private readonly pageTable: (Page | undefined)[] = [];
+  private readonly pageTable = new PageTable();
+  private readonly recent = new RecentSlots();
+  /** The owners that all slots have besides their first. */
+  private sharers = 0;
+  private isDraining = false;
   private readonly pages = new Set<Page>();
   /** By size class. */
   private readonly lists = Array.from({ length: sizeClassOf(PAGE_BYTES) + 1 }, () => new PageList());
@@ -84,7 +88,8 @@ export class Memory {
 
   /** The slot's real size: at least what was asked for, and all usable. */
   capacity(handle: Handle): number {
-    return this.pageOf(handle).slotBytes;
+    const sizeClass = this.pageTable.sizeClassOf(handle);
+    return sizeClass === NO_CLASS ? this.pageOf(handle).slotBytes : slotBytesOf(sizeClass);
   }
 
   /** Whether the slot holds this many bytes without wasting much. */
@@ -95,13 +100,11 @@ export class Memory {
 
   /** Takes at least one byte. Throws an OOM reply when no memory can be had. */
   allocate(bytes: number): Handle {
-    if (bytes > PAGE_BYTES) return this.takeSlot(this.addPage(inGranules(bytes), bytes, NO_CLASS));
+    if (bytes > PAGE_BYTES) return this.allocatePage(bytes);
     const sizeClass = sizeClassOf(bytes);
-    const list = this.lists[sizeClass];
-    const { open } = list;
-    const page = open.length > 0 ? open[open.length - 1] : this.openPage(sizeClass);
-    const handle = this.takeSlot(page);
-    if (page.used === page.slots) list.unlist(page);
+    const recent = this.recent.take(sizeClass);
+    const handle = recent === NULL ? this.takeFromPage(sizeClass) : recent;
+    this.count(slotBytesOf(sizeClass));
     return handle;
   }
 
@@ -152,21 +155,17 @@ export class Memory {
 
   /** Gives the slot one more owner. Each frees it by itself, and none may write to it while it `isShared`. */
   share(handle: Handle): void {
-    this.pageOf(handle).addSharer(handle, 1);
+    this.addSharer(handle, 1);
   }
 
   isShared(handle: Handle): boolean {
-    return this.pageOf(handle).isShared(handle);
+    return this.sharers > 0 && this.pageOf(handle).isShared(handle);
   }
 
   free(handle: Handle): void {
-    const page = this.pageOf(handle);
-    if (page.isShared(handle)) return page.addSharer(handle, -1);
-    this.usedBytes -= page.slotBytes;
-    this.spend(page.slotBytes);
-    this.block(handle).setInt32(offsetOf(handle), page.firstFree, true);
-    page.firstFree = handle;
-    if (--page.used === 0 || page.listedAt === NOT_LISTED) this.reopen(page);
+    if (this.isShared(handle)) return this.addSharer(handle, -1);
+    this.count(-this.capacity(handle));
+    if (this.isDraining || !this.recent.put(this.pageTable.sizeClassOf(handle), handle)) this.release(handle);
   }
 
   freeIfAny(handle: Handle): void {
@@ -178,6 +177,8 @@ export class Memory {
    * The emptiest go first, until about `maxBytes` would move. Returns whether any would.
    */
   startDraining(fill: number, maxBytes: number): boolean {
+    this.releaseRecent();
+    this.isDraining = true;
     const usedBytes = new Map<Arena, number>();
     for (const page of this.pages) {
       const { arena } = page.extent;
@@ -200,6 +201,7 @@ export class Memory {
   }
 
   stopDraining(): void {
+    this.isDraining = false;
     for (const arena of this.source.arenas) arena.isDraining = false;
     for (const page of this.pages) {
       if (page.listedAt !== DRAINING) continue;
@@ -214,8 +216,55 @@ export class Memory {
     return page.listedAt === DRAINING ? this.reallocate(handle, page.slotBytes, page.slotBytes) : handle;
   }
 
+  /** See `PageSource.trim`. */
+  trim(): boolean {
+    this.releaseRecent();
+    return this.source.trim();
+  }
+
   private pageOf(handle: Handle): Page {
-    return this.pageTable[handle >>> GRANULE_SHIFT] as Page;
+    return this.pageTable.pageOf(handle);
+  }
+
+  private addSharer(handle: Handle, change: 1 | -1): void {
+    this.pageOf(handle).addSharer(handle, change);
+    this.sharers += change;
+  }
+
+  private count(takenBytes: number): void {
+    this.usedBytes += takenBytes;
+    this.spend(Math.abs(takenBytes));
+  }
+
+  private allocatePage(bytes: number): Handle {
+    const page = this.addPage(inGranules(bytes), bytes, NO_CLASS);
+    this.count(page.slotBytes);
+    return this.takeSlot(page);
+  }
+
+  private takeFromPage(sizeClass: number): Handle {
+    const list = this.lists[sizeClass];
+    const { open } = list;
+    const page = open.length > 0 ? open[open.length - 1] : this.openPage(sizeClass);
+    const handle = this.takeSlot(page);
+    if (page.used === page.slots) list.unlist(page);
+    return handle;
+  }
+
+  /** Gives a free slot back to its page. */
+  private release(handle: Handle): void {
+    const page = this.pageOf(handle);
+    this.block(handle).setInt32(offsetOf(handle), page.firstFree, true);
+    page.firstFree = handle;
+    if (--page.used === 0 || page.listedAt === NOT_LISTED) this.reopen(page);
+  }
+
+  private releaseRecent(): void {
+    const { recent } = this;
+    for (let sizeClass = 0; sizeClass < RECENT_CLASSES; sizeClass++) {
+      for (let slot = recent.take(sizeClass); slot !== NULL; slot = recent.take(sizeClass))
+        this.release(slot);
+    }
   }
 
   private takeSlot(page: Page): Handle {
@@ -227,8 +276,6 @@ export class Memory {
       page.firstFree = this.block(handle).getInt32(offsetOf(handle), true);
     }
     page.used++;
-    this.usedBytes += page.slotBytes;
-    this.spend(page.slotBytes);
     return handle;
   }
 
@@ -260,7 +307,7 @@ export class Memory {
     if (!extent) throw OUT_OF_MEMORY;
     const page = new Page(extent, slotBytes | 0, (bytes / slotBytes) | 0, sizeClass);
     this.pages.add(page);
-    this.assign(extent, page);
+    this.pageTable.assign(extent, page);
     return page;
   }
 
@@ -278,16 +325,7 @@ export class Memory {
       if (page.listedAt >= 0) list.unlist(page);
     }
     this.pages.delete(page);
-    this.assign(page.extent, undefined);
+    this.pageTable.assign(page.extent, undefined);
     this.source.give(page.extent);
-  }
-
-  private assign({ arena, offset, length }: Extent, page: Page | undefined): void {
-    const { pageTable } = this;
-    const first = handleAt(arena.id, offset) >>> GRANULE_SHIFT;
-    const end = first + Math.min(length, ARENA_BYTES) / GRANULE_BYTES;
-    // A gap would turn the array into a dictionary.
-    while (pageTable.length < end) pageTable.push(undefined);
-    pageTable.fill(page, first, end);
   }
 }

@@ -4,7 +4,7 @@ import type { Extent } from './page-source';
 export const NOT_LISTED = -1;
 export const DRAINING = -2;
 /** The class of a page that is one slot, larger than any class's. */
-export const NO_CLASS = -1;
+export const NO_CLASS = 0xff;
 
 /** Slots of one size. Those that were freed form a list through their first four bytes. */
 export class Page {

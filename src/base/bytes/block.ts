@@ -32,8 +32,7 @@ export const EMPTY_BLOCK: Block = Block.allocate(0);
 /** Copies between ranges that do not overlap; see `moveBytes` for those that may. */
 export function copyBytes(source: Block, from: number, target: Block, to: number, length: number): void {
   if (length > SHORT_RUN_BYTES) {
-    // Node 20's `Buffer.copy` does the same after checks that double the cost.
-    target.bytes.set(new Uint8Array(source.buffer, source.byteOffset + from, length), to);
+    source.bytes.copy(target.bytes, to, from, from + length);
   } else if (length >= CHUNK_BYTES) {
     copyChunks(source, from, target, to, length);
   } else if (length >= WORD_BYTES) {

@@ -8,6 +8,7 @@ const GOLDEN_RATIO = 0x9e3779b1;
 
 interface Named<Value> {
   readonly name: string;
+  readonly length: number;
   readonly head: number;
   readonly tail: number;
   /** Whether the head and the tail say everything: true of up to eight letters. */
@@ -37,7 +38,7 @@ export class NameTable<Value> {
     const [head, tail] = [headOf(Slice.of(name)), tailOf(Slice.of(name))];
     let slot = slotOf(head, tail);
     while (this.slots[slot]) slot = (slot + 1) & SLOT_MASK;
-    this.slots[slot] = { name, head, tail, isShort: /^[A-Z]{2,8}$/.test(name), value };
+    this.slots[slot] = { name, length: name.length, head, tail, isShort: /^[A-Z]{2,8}$/.test(name), value };
   }
 
   find(bytes: Slice): Value | undefined {
@@ -47,7 +48,7 @@ export class NameTable<Value> {
     for (let slot = slotOf(head, tail); ; slot = (slot + 1) & SLOT_MASK) {
       const named = this.slots[slot];
       if (named === undefined) return undefined;
-      const endsMatch = named.head === head && named.tail === tail && named.name.length === bytes.length;
+      const endsMatch = named.head === head && named.tail === tail && named.length === bytes.length;
       if (endsMatch && (named.isShort || bytes.is(named.name))) return named.value;
     }
   }

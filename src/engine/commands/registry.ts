@@ -59,7 +59,7 @@ export class Registry {
   /** The command that a request names. Where it names no subcommand that exists, that is the container. */
   resolve(args: Args): Command | undefined {
     const found = this.byWord.find(args.items[0]) ?? this.topLevelNamed(args.items[0]);
-    if (!found || found.subcommands.length === 0) return found;
+    if (!found?.isContainer) return found;
     return subcommandOf(found, args) ?? found;
   }
 
@@ -97,6 +97,7 @@ export class Registry {
     for (const [i, member] of members.entries()) {
       top.subcommands.push(new Command(firstId + 1 + i, member.declared, member.family, top));
     }
+    top.isContainer = members.length > 0;
     for (const it of [top, ...top.subcommands]) this.known[it.id] = it;
     this.byWord.add(word, top);
     return top;
@@ -173,6 +174,6 @@ export function unknownCommand(args: Args): ReplyError {
 /** Throws unless the request names a command and has a fitting number of words. */
 export function assertWellFormed(found: Command | undefined, args: Args): asserts found is Command {
   if (!found) throw unknownCommand(args);
-  if (found.subcommands.length > 0 && args.count > 1) throw unknownSubcommand(args);
+  if (found.isContainer && args.count > 1) throw unknownSubcommand(args);
   if (!found.accepts(args.count)) throw wrongArity(found.family.hasUpperCaseNames ? found.word : found.name);
 }

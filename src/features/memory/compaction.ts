@@ -86,7 +86,7 @@ export class Compaction {
       memory.usedBytes < this.lastUsedBytes - MIB || engine.keyspace.storage.reclaimer.pending > 0;
     this.lastUsedBytes = memory.usedBytes;
     if (this.nextSlice) return;
-    if (memory.source.trim()) requestCollection();
+    if (memory.trim()) requestCollection();
     if (!this.mayMove) return;
     if (this.passes.length > 0) return this.work();
     this.stubbornWaste = Math.min(this.stubbornWaste, this.waste);
@@ -142,7 +142,7 @@ export class Compaction {
 
   private endRound(): void {
     this.memory.stopDraining();
-    if (this.memory.source.trim()) requestCollection();
+    if (this.memory.trim()) requestCollection();
     if (this.waste > this.wasteAtStart - MIB) this.stubbornWaste = this.waste;
   }
 }
