@@ -20,8 +20,9 @@ export const VISIT_EFFORT = 32;
 /** A page or a write smaller than this is always let through: the reserves cover it. */
 export const LARGE_BYTES: number = 8 * 1024 * 1024;
 
-/** A class's pages start at one granule and double up to this, so that a nearly empty server stays small. */
 const PAGE_BYTES = 256 * 1024;
+/** Up to that size, a class's new page is this share of those that it has, so that little stands empty. */
+const PAGE_GROWTH = 1 / 8;
 const MIN_SLOTS_TO_ROUND_DOWN = 16;
 
 /** Decides whether memory may grow, and hears when it could not. */
@@ -291,7 +292,7 @@ export class Memory {
   private openPage(sizeClass: number): Page {
     const list = this.lists[sizeClass];
     const slotBytes = slotBytesOf(sizeClass);
-    const wanted = Math.min(PAGE_BYTES, Math.max(GRANULE_BYTES, list.bytes));
+    const wanted = Math.min(PAGE_BYTES, inGranules(1 + list.bytes * PAGE_GROWTH));
     // Pages of the usual sizes fit where others were freed, but with few slots they would waste too much.
     const hasMany = wanted / slotBytes >= MIN_SLOTS_TO_ROUND_DOWN;
     const bytes = inGranules(hasMany ? wanted : Math.ceil(wanted / slotBytes) * slotBytes);
