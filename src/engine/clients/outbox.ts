@@ -2,10 +2,9 @@ import { Hook } from '../../base/hook';
 import type { Clock, Timer } from '../../base/time/clock';
 import { type Client, Hold } from '../client';
 
-/** Longer replies leave at once, while they are still in the CPU's cache. */
-const MAX_DEFERRED_BYTES = 8 * 1024;
-/** For the same reason, a round with many reads sends after this many. */
+/** A round with many reads sends after this many, or this much, while the replies are still in the CPU's cache. */
 const MAX_DEFERRED_ANSWERS = 64;
+const MAX_DEFERRED_BYTES = 512 * 1024;
 
 /**
  * Decides when replies leave: once per round of the event loop, after all reads. Messages then share a write, and
@@ -21,6 +20,7 @@ export class Outbox {
   private waiting: Client[] = [];
   private lastAnswered = 0;
   private deferredAnswers = 0;
+  private deferredBytes = 0;
   private timer: Timer | undefined;
   private isPaused = false;
 
@@ -41,7 +41,7 @@ export class Outbox {
   /** Ends a client's turn. One that has the server to itself has nobody to wait for. */
   answer(client: Client): void {
     const isAlone = client.id === this.lastAnswered && this.waiting.length === 0;
-    if (isAlone || client.reply.length > MAX_DEFERRED_BYTES) this.flush(client);
+    if (isAlone) this.flush(client);
     else this.defer(client);
     this.lastAnswered = client.id;
   }
@@ -60,6 +60,7 @@ export class Outbox {
     const { waiting } = this;
     this.waiting = [];
     this.deferredAnswers = 0;
+    this.deferredBytes = 0;
     for (const client of waiting) {
       client.awaitsFlush = false;
       this.flush(client);
@@ -83,6 +84,8 @@ export class Outbox {
 
   private defer(client: Client): void {
     this.add(client);
-    if (++this.deferredAnswers >= MAX_DEFERRED_ANSWERS && !this.isPaused) this.flushAll();
+    this.deferredBytes += client.reply.length;
+    const isEnough = ++this.deferredAnswers >= MAX_DEFERRED_ANSWERS || this.deferredBytes >= MAX_DEFERRED_BYTES;
+    if (isEnough && !this.isPaused) this.flushAll();
   }
 }
