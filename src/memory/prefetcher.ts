@@ -1,12 +1,13 @@
+import { ALIGNMENT_BITS } from './size-classes';
 import { ARENA_BYTES, handleAt, OFFSET_BITS } from './handle';
 import { WORD_BYTES } from './index-segment';
 import { type Handle, type Memory, NULL, offsetOf } from './memory';
 
-/** What is wanted at an address usually runs this far, often into a second cache line. */
-const REACH_BYTES = 48;
+const LINE_BYTES = 64;
+/** An address is read here too, which covers a line's worth of bytes wherever they start. */
+const REACH_BYTES = LINE_BYTES - (1 << ALIGNMENT_BITS);
 /** A longer run is read in this many more places, the same distance apart. */
 const RUN_STEPS = 6;
-const LINE_BYTES = 64;
 /** The CPU sees by itself that a run longer than this is being read. */
 const MAX_RUN_BYTES = RUN_STEPS * LINE_BYTES;
 /** With this many waiting, it runs by itself. */
@@ -38,13 +39,7 @@ export class Prefetcher {
 
   addRun(handle: Handle, offset: number, bytes: number): void {
     this.add(handle, offset);
-    if (handle !== NULL) this.addRest(handle, offset, bytes);
-  }
-
-  /** For a run whose start has been asked for. */
-  addRest(handle: Handle, offset: number, bytes: number): void {
-    if (bytes <= REACH_BYTES) return;
-    if (this.runsEnd === 2 * CAPACITY) this.run();
+    if (handle === NULL || bytes <= LINE_BYTES) return;
     this.runs[this.runsEnd++] = addressOf(handle, offset);
     this.runs[this.runsEnd++] = (Math.min(bytes, MAX_RUN_BYTES) / (RUN_STEPS * WORD_BYTES)) | 0;
   }
