@@ -8,8 +8,8 @@ const LINE_BYTES = 64;
 const REACH_BYTES = LINE_BYTES - (1 << ALIGNMENT_BITS);
 /** A longer run is read in this many more places, the same distance apart. */
 const RUN_STEPS = 6;
-/** The CPU sees by itself that a run longer than this is being read. */
-const MAX_RUN_BYTES = RUN_STEPS * LINE_BYTES;
+/** The CPU fetches the line between two that are read, and sees by itself that a still longer run is being read. */
+const MAX_RUN_BYTES = RUN_STEPS * 2 * LINE_BYTES;
 /** With this many waiting, it runs by itself. */
 const CAPACITY = 256;
 
