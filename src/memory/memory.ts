@@ -5,7 +5,7 @@
 
 import { type Block, copyBytes, moveBytes } from '../base/bytes/block';
 import { OUT_OF_MEMORY } from '../base/errors';
-import { type Arena, GRANULE_BYTES, inGranules } from './arena';
+import { type Arena, inGranules } from './arena';
 import { type Handle, NULL, OFFSET_BITS, offsetOf } from './handle';
 import { DRAINING, NO_CLASS, NOT_LISTED, Page, PageList } from './page';
 import { type Extent, PageSource } from './page-source';

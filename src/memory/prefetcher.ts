@@ -1,7 +1,7 @@
-import { ALIGNMENT_BITS } from './size-classes';
 import { ARENA_BYTES, handleAt, OFFSET_BITS } from './handle';
 import { WORD_BYTES } from './index-segment';
 import { type Handle, type Memory, NULL, offsetOf } from './memory';
+import { ALIGNMENT_BITS } from './size-classes';
 
 const LINE_BYTES = 64;
 /** An address is read here too, which covers a line's worth of bytes wherever they start. */

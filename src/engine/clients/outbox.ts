@@ -5,6 +5,8 @@ import { type Client, Hold } from '../client';
 /** A round with many reads sends after this many, or this much, while the replies are still in the CPU's cache. */
 const MAX_DEFERRED_ANSWERS = 64;
 const MAX_DEFERRED_BYTES = 512 * 1024;
+/** After a round in which one client waited for nobody, this many reads are answered at once. */
+const HASTY_READS = 8;
 
 /**
  * Decides when replies leave: once per round of the event loop, after all reads. Messages then share a write, and
@@ -13,12 +15,16 @@ const MAX_DEFERRED_BYTES = 512 * 1024;
 export class Outbox {
   /** Replies are about to leave: the last moment to log the writes that they acknowledge. */
   readonly beforeSend: Hook = new Hook();
+  /** All connections have been read, and the replies leave next. */
+  readonly roundEnding: Hook = new Hook();
   /** The client whose turn it is, for whom `answer` will be called. */
   serving: Client | undefined = undefined;
   /** While set, it is called in place of `link.flush()`, and sees to that itself. */
   divert: ((client: Client) => void) | undefined = undefined;
   private waiting: Client[] = [];
-  private lastAnswered = 0;
+  private lastReaderId = 0;
+  private readsInRound = 0;
+  private hastyReads = 0;
   private deferredAnswers = 0;
   private deferredBytes = 0;
   private timer: Timer | undefined;
@@ -35,15 +41,24 @@ export class Outbox {
     if (client.awaitsFlush || client === this.serving) return;
     client.awaitsFlush = true;
     this.waiting.push(client);
-    if (!this.isPaused) this.timer ??= this.clock.soon(() => this.flushAll());
+    if (!this.isPaused) this.timer ??= this.clock.soon(this.endRound);
   }
 
-  /** Ends a client's turn. One that has the server to itself has nobody to wait for. */
+  /** Call for each read. Returns whether it waits for the end of the round, which pays only if others come too. */
+  joinRound(client: Client): boolean {
+    const isAlone = client.id === this.lastReaderId || this.hastyReads > 0;
+    this.lastReaderId = client.id;
+    if (this.hastyReads > 0) this.hastyReads--;
+    if (isAlone && !this.timer) return false;
+    this.timer ??= this.clock.soon(this.endRound);
+    this.readsInRound++;
+    return true;
+  }
+
+  /** Ends a client's turn. */
   answer(client: Client): void {
-    const isAlone = client.id === this.lastAnswered && this.waiting.length === 0;
-    if (isAlone) this.flush(client);
-    else this.defer(client);
-    this.lastAnswered = client.id;
+    if (this.timer) this.defer(client);
+    else this.flush(client);
   }
 
   flush(client: Client): void {
@@ -55,8 +70,6 @@ export class Outbox {
   }
 
   flushAll(): void {
-    this.timer?.cancel();
-    this.timer = undefined;
     const { waiting } = this;
     this.waiting = [];
     this.deferredAnswers = 0;
@@ -82,10 +95,19 @@ export class Outbox {
     this.timer?.cancel();
   }
 
+  private readonly endRound = (): void => {
+    this.roundEnding.emit();
+    if (this.readsInRound === 1) this.hastyReads = HASTY_READS;
+    this.readsInRound = 0;
+    this.timer = undefined;
+    this.flushAll();
+  };
+
   private defer(client: Client): void {
     this.add(client);
     this.deferredBytes += client.reply.length;
-    const isEnough = ++this.deferredAnswers >= MAX_DEFERRED_ANSWERS || this.deferredBytes >= MAX_DEFERRED_BYTES;
+    const isEnough =
+      ++this.deferredAnswers >= MAX_DEFERRED_ANSWERS || this.deferredBytes >= MAX_DEFERRED_BYTES;
     if (isEnough && !this.isPaused) this.flushAll();
   }
 }

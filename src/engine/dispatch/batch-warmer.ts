@@ -14,9 +14,12 @@ export class BatchWarmer {
     private readonly requests: readonly Args[],
   ) {}
 
+  get isWorthwhile(): boolean {
+    return this.storage.memory.usedBytes >= MIN_BYTES_TO_WARM;
+  }
+
   warm(table: KeyTable, count: number): void {
-    if (this.storage.memory.usedBytes < MIN_BYTES_TO_WARM || (count === 1 && !this.commands[0]?.keyStep))
-      return;
+    if (!this.isWorthwhile || (count === 1 && !this.commands[0]?.keyStep)) return;
     this.warmer ??= new Warmer(this.storage);
     const { warmer } = this;
     for (let i = 0; i < count; i++) {

@@ -2,7 +2,8 @@
 
 import { type Block, EMPTY_BLOCK } from '../../base/bytes/block';
 import { Args } from '../../resp/args';
-import { INCOMPLETE, type RequestDecoder } from '../../resp/decoder';
+import { INCOMPLETE, RequestDecoder } from '../../resp/decoder';
+import type { Database } from '../../store/database';
 import type { ExpiryCycle } from '../../store/expiry/expiry-cycle';
 import type { Keyspace } from '../../store/keyspace';
 import type { Blocking } from '../blocking/blocking';
@@ -34,6 +35,7 @@ interface Host {
 /** Not re-entrant: a command that runs requests, as when loading a log, makes a pipeline of its own. */
 export class Pipeline {
   private readonly warmer: BatchWarmer;
+  private readonly scout = new RequestDecoder();
   private readonly requests: Args[] = [];
   private readonly commands: (Command | undefined)[] = [];
   /** Where the decoded batch ends. */
@@ -74,14 +76,40 @@ export class Pipeline {
     return done === 0 ? start : this.requests[done - 1].frameEnd;
   }
 
+  /** Warms the CPU's cache for reads that are about to run, and that are one request each. `bounds` are in the block. */
+  warmAhead(db: Database, block: Block, bounds: Int32Array, reads: number): void {
+    if (!this.warmer.isWorthwhile) return;
+    let count = 0;
+    for (let i = 0; i < reads; i++) {
+      const args = this.requestAt(count);
+      if (this.isOneRequest(block, bounds[i], bounds[i + 1], args))
+        this.commands[count++] = this.engine.registry.resolve(args);
+    }
+    this.warmer.warm(db.table, count);
+  }
+
+  private isOneRequest(block: Block, start: number, end: number, args: Args): boolean {
+    this.scout.rewind();
+    try {
+      return this.scout.decode(block, start, end, args) === end && args.count > 0;
+    } catch {
+      // Its own connection's decoder will object.
+      return false;
+    }
+  }
+
+  private requestAt(index: number): Args {
+    if (index === this.requests.length) this.requests.push(new Args());
+    return this.requests[index];
+  }
+
   private decode(decoder: RequestDecoder, block: Block, start: number, end: number): number {
-    const { requests, commands } = this;
+    const { commands } = this;
     let count = 0;
     let at = start;
     try {
       while (at < end && count < BATCH_REQUESTS) {
-        if (count === requests.length) requests.push(new Args());
-        const args = requests[count];
+        const args = this.requestAt(count);
         const frameEnd = decoder.decode(block, at, end, args);
         this.hasLongRequest = args.items.length > MAX_KEPT_WORDS;
         if (frameEnd === INCOMPLETE) break;

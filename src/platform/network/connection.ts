@@ -16,6 +16,7 @@ import { HttpRequestError, ProtocolError, RequestDecoder } from '../../resp/deco
 import { DirectSocket } from './direct-socket';
 import type { Host } from './host';
 import { Inbox } from './inbox';
+import type { Intake } from './intake';
 import type { Limits } from './limits';
 
 /** With this much unsent, a client's commands wait. */
@@ -78,15 +79,23 @@ export class Connection implements Link {
     output: Writable = stream,
   ): Connection {
     const connection = new Connection(engine, limits, stream, peer, output);
-    stream.on('data', (chunk: Buffer) => connection.receive(new Block(chunk), chunk.length));
+    stream.on('data', (chunk: Buffer) => {
+      engine.outbox.joinRound(connection.client);
+      connection.receive(new Block(chunk), 0, chunk.length);
+    });
     return connection;
   }
 
-  /** `shared` is where all sockets read to. */
-  static fromSocket(engine: Host, limits: Limits, accepted: Socket, peer: Peer, shared: Block): void {
+  static fromSocket(engine: Host, limits: Limits, accepted: Socket, peer: Peer, intake: Intake): void {
     let connection: Connection | undefined;
-    const target = (): Buffer => connection?.spaceForRead() ?? shared.bytes;
-    const socket = new DirectSocket(accepted, target, (length) => connection?.receive(shared, length));
+    const target = (): Buffer => connection?.spaceForRead() ?? intake.readBlock.bytes;
+    const socket = new DirectSocket(
+      accepted,
+      target,
+      (length) => connection && intake.take(connection, intake.readBlock, length),
+    );
+    // What the peer sent before it left still runs.
+    for (const event of ['end', 'error']) socket.stream.on(event, () => intake.serve());
     connection = new Connection(engine, limits, socket.stream, peer, socket.stream, socket);
   }
 
@@ -149,13 +158,14 @@ export class Connection implements Link {
   }
 
   /** The bytes are in the block, which is free for reuse on return, unless the inbox lent space for them. */
-  private receive(block: Block, length: number): void {
+  receive(block: Block, start: number, end: number): void {
+    const length = end - start;
     const { client, pending, engine } = this;
     engine.stats.reads++;
     engine.stats.inputBytes += length;
     client.receivedBytes += length;
     try {
-      this.takeIn(block, length);
+      this.takeIn(block, start, end);
     } catch (error) {
       this.refuse(error);
     }
@@ -163,15 +173,15 @@ export class Connection implements Link {
     engine.outbox.answer(client);
   }
 
-  private takeIn(block: Block, length: number): void {
+  private takeIn(block: Block, start: number, end: number): void {
     const { client, pending } = this;
-    const isInPlace = pending.reclaim(length);
+    const isInPlace = pending.reclaim(end - start);
     if (client.holds & Hold.Closing) return pending.consume(pending.length);
     if (pending.length === 0 && client.holds === 0) {
-      const consumed = this.serve(block, 0, length);
-      if (consumed < length) pending.append(block, consumed, length - consumed);
+      const at = this.serve(block, start, end);
+      if (at < end) pending.append(block, at, end - at);
     } else {
-      if (!isInPlace) pending.append(block, 0, length);
+      if (!isInPlace) pending.append(block, start, end - start);
       if (!this.nextTurn) this.servePending();
     }
   }

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server, type ServerOpts, type Socket } from 'node:net';
-import { Block } from '../../base/bytes/block';
 import { toByteString } from '../../base/bytes/byte-string';
 import { StartupError } from '../../base/errors';
 import { describeSystemError } from '../../engine/settings/lines';
@@ -8,7 +7,7 @@ import type { Peer } from '../../features/offers/network';
 import type { Admission } from './admission';
 import { Connection } from './connection';
 import type { Host } from './host';
-import { READ_BYTES } from './inbox';
+import { Intake } from './intake';
 import type { Limits } from './limits';
 import { formatAddress, peerOf } from './peer';
 import { piecewise } from './piecewise';
@@ -46,7 +45,7 @@ export class Listeners {
   private isStopped = false;
   private tls: TlsAcceptor | undefined;
   private peerPort: PeerPort | undefined;
-  private readBlock: Block | undefined;
+  private intake: Intake | undefined;
 
   constructor(
     private readonly engine: Host,
@@ -215,8 +214,8 @@ export class Listeners {
   private acceptPlain(accepted: Socket, peer: Peer): void {
     if (!this.admit(accepted, peer)) return;
     if (!HAS_SOCKET_HANDLES) return void Connection.fromStream(this.engine, this.limits, accepted, peer);
-    this.readBlock ??= Block.allocate(READ_BYTES);
-    Connection.fromSocket(this.engine, this.limits, accepted, peer, this.readBlock);
+    this.intake ??= new Intake(this.engine);
+    Connection.fromSocket(this.engine, this.limits, accepted, peer, this.intake);
   }
 
   private admit(socket: Socket, peer: Peer): boolean {
