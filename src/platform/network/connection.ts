@@ -16,7 +16,7 @@ import { HttpRequestError, ProtocolError, RequestDecoder } from '../../resp/deco
 import { DirectSocket } from './direct-socket';
 import type { Host } from './host';
 import { Inbox } from './inbox';
-import type { Intake } from './intake';
+import type { Intake, Reader } from './intake';
 import type { Limits } from './limits';
 
 /** With this much unsent, a client's commands wait. */
@@ -32,13 +32,22 @@ const MAX_QUEUED_INPUT_BYTES = 512 * 1024;
 /** Other clients get their turn after this many batches. */
 const TURN_BATCHES = 16;
 
-export class Connection implements Link {
+/** What all connections of a server have in common. */
+export interface Shared {
+  readonly engine: Host;
+  readonly limits: Limits;
+  readonly intake: Intake;
+}
+
+export class Connection implements Link, Reader {
   readonly client: Client;
   readonly address: string;
   readonly localAddress: string;
   readonly isLocal: boolean;
   readonly isSecure: boolean;
 
+  private readonly engine: Host;
+  private readonly limits: Limits;
   private readonly decoder = new RequestDecoder();
   private readonly pending: Inbox;
   private nextTurn: Timer | undefined = undefined;
@@ -48,13 +57,14 @@ export class Connection implements Link {
 
   /** The stream must be done with a chunk's bytes by the time it calls back, as sockets are. */
   private constructor(
-    private readonly engine: Host,
-    private readonly limits: Limits,
+    { engine, limits, intake }: Shared,
     private readonly stream: Duplex,
     peer: Peer,
     private readonly output: Writable,
     private readonly direct?: DirectSocket,
   ) {
+    this.engine = engine;
+    this.limits = limits;
     this.address = peer.address;
     this.localAddress = peer.localAddress;
     this.isLocal = peer.isLocal;
@@ -62,6 +72,8 @@ export class Connection implements Link {
     this.decoder.maxWords = engine.allowance.maxWords;
     this.pending = new Inbox(engine.blocks, this.decoder);
 
+    // What the peer sent before it left still runs.
+    for (const event of ['error', 'close', 'end']) stream.on(event, intake.serve);
     stream.on('error', () => this.destroy());
     stream.on('close', () => this.closed());
     stream.on('end', () => this.endInput());
@@ -71,32 +83,21 @@ export class Connection implements Link {
   }
 
   /** `output` must lead to the stream. */
-  static fromStream(
-    engine: Host,
-    limits: Limits,
-    stream: Duplex,
-    peer: Peer,
-    output: Writable = stream,
-  ): Connection {
-    const connection = new Connection(engine, limits, stream, peer, output);
-    stream.on('data', (chunk: Buffer) => {
-      engine.outbox.joinRound(connection.client);
-      connection.receive(new Block(chunk), 0, chunk.length);
-    });
+  static fromStream(shared: Shared, stream: Duplex, peer: Peer, output: Writable = stream): Connection {
+    const connection = new Connection(shared, stream, peer, output);
+    stream.on('data', (chunk: Buffer) => shared.intake.take(connection, new Block(chunk), chunk.length));
     return connection;
   }
 
-  static fromSocket(engine: Host, limits: Limits, accepted: Socket, peer: Peer, intake: Intake): void {
+  /** `readBlock` is where all sockets read to. */
+  static fromSocket(shared: Shared, accepted: Socket, peer: Peer, readBlock: Block): void {
     let connection: Connection | undefined;
-    const target = (): Buffer => connection?.spaceForRead() ?? intake.readBlock.bytes;
     const socket = new DirectSocket(
       accepted,
-      target,
-      (length) => connection && intake.take(connection, intake.readBlock, length),
+      () => connection?.spaceForRead() ?? readBlock.bytes,
+      (length) => connection && shared.intake.take(connection, readBlock, length),
     );
-    // What the peer sent before it left still runs.
-    for (const event of ['end', 'error']) socket.stream.on(event, () => intake.serve());
-    connection = new Connection(engine, limits, socket.stream, peer, socket.stream, socket);
+    connection = new Connection(shared, socket.stream, peer, socket.stream, socket);
   }
 
   get inputBytes(): number {
@@ -157,7 +158,7 @@ export class Connection implements Link {
     return awaitsRestOfFrame ? this.pending.lend() : undefined;
   }
 
-  /** The bytes are in the block, which is free for reuse on return, unless the inbox lent space for them. */
+  /** The bytes are in the block, unless the inbox lent space for them. */
   receive(block: Block, start: number, end: number): void {
     const length = end - start;
     const { client, pending, engine } = this;

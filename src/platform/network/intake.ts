@@ -3,10 +3,10 @@
 // Each call into the kernel pushes the server's code out of the CPU's caches, and a lone request has no others whose
 // cache misses could overlap its own. Served together, requests from many connections cost what a pipeline's do.
 
-import { Block, copyBytes } from '../../base/bytes/block';
+import type { Block } from '../../base/bytes/block';
+import { ByteBuffer } from '../../base/bytes/byte-buffer';
 import type { Client } from '../../engine/client';
 import type { Host } from './host';
-import { READ_BYTES } from './inbox';
 
 /** Copying a longer read would cost more than waiting saves. */
 const MAX_GATHERED_READ_BYTES = 4096;
@@ -21,15 +21,13 @@ export interface Reader {
 }
 
 export class Intake {
-  /** Where all sockets read to. */
-  readonly readBlock: Block = Block.allocate(READ_BYTES);
-  private readonly gathered = Block.allocate(MAX_GATHERED_READS * MAX_GATHERED_READ_BYTES);
+  private readonly gathered = new ByteBuffer();
   private readonly readers: Reader[] = [];
   /** Where each read starts in `gathered`, and the last one ends. */
   private readonly bounds = new Int32Array(MAX_GATHERED_READS + 1);
 
   constructor(private readonly engine: Host) {
-    engine.outbox.roundEnding.add(() => this.serve());
+    engine.outbox.roundEnding.add(this.serve);
   }
 
   /** Takes a read from the start of the block. Reads are served in the order that they came. */
@@ -41,18 +39,18 @@ export class Intake {
       this.serve();
       return reader.receive(block, 0, length);
     }
-    const start = bounds[readers.length];
-    copyBytes(block, 0, this.gathered, start, length);
-    bounds[readers.push(reader)] = start + length;
+    this.gathered.append(block, 0, length);
+    bounds[readers.push(reader)] = this.gathered.end;
     if (readers.length === MAX_GATHERED_READS) this.serve();
   }
 
-  serve(): void {
+  readonly serve = (): void => {
     const { readers, bounds, gathered } = this;
     if (readers.length > 1)
-      this.engine.pipeline.warmAhead(readers[0].client.db, gathered, bounds, readers.length);
-    for (let i = 0; i < readers.length; i++) readers[i].receive(gathered, bounds[i], bounds[i + 1]);
+      this.engine.pipeline.warmAhead(readers[0].client.db, gathered.block, bounds, readers.length);
+    for (let i = 0; i < readers.length; i++) readers[i].receive(gathered.block, bounds[i], bounds[i + 1]);
+    gathered.consume(gathered.length);
     // Setting a length is a slow call.
     while (readers.pop());
-  }
+  };
 }

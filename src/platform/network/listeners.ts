@@ -1,14 +1,14 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server, type ServerOpts, type Socket } from 'node:net';
+import { Block } from '../../base/bytes/block';
 import { toByteString } from '../../base/bytes/byte-string';
 import { StartupError } from '../../base/errors';
 import { describeSystemError } from '../../engine/settings/lines';
 import type { Peer } from '../../features/offers/network';
 import type { Admission } from './admission';
-import { Connection } from './connection';
+import { Connection, type Shared } from './connection';
 import type { Host } from './host';
-import { Intake } from './intake';
-import type { Limits } from './limits';
+import { READ_BYTES } from './inbox';
 import { formatAddress, peerOf } from './peer';
 import { piecewise } from './piecewise';
 import { HAS_SOCKET_HANDLES } from './runtime';
@@ -45,11 +45,11 @@ export class Listeners {
   private isStopped = false;
   private tls: TlsAcceptor | undefined;
   private peerPort: PeerPort | undefined;
-  private intake: Intake | undefined;
+  private readBlock: Block | undefined;
 
   constructor(
     private readonly engine: Host,
-    private readonly limits: Limits,
+    private readonly shared: Shared,
     private readonly admission: Admission,
   ) {}
 
@@ -149,7 +149,7 @@ export class Listeners {
     this.tls ??= new TlsAcceptor(engine, (socket) => {
       const peer = { ...peerOf(socket), isSecure: true };
       if (!this.admit(socket, peer)) return;
-      const { client } = Connection.fromStream(engine, this.limits, socket, peer, piecewise(socket));
+      const { client } = Connection.fromStream(this.shared, socket, peer, piecewise(socket));
       this.admission.recognize(client, socket);
     });
     const { tls } = this;
@@ -213,9 +213,9 @@ export class Listeners {
 
   private acceptPlain(accepted: Socket, peer: Peer): void {
     if (!this.admit(accepted, peer)) return;
-    if (!HAS_SOCKET_HANDLES) return void Connection.fromStream(this.engine, this.limits, accepted, peer);
-    this.intake ??= new Intake(this.engine);
-    Connection.fromSocket(this.engine, this.limits, accepted, peer, this.intake);
+    if (!HAS_SOCKET_HANDLES) return void Connection.fromStream(this.shared, accepted, peer);
+    this.readBlock ??= Block.allocate(READ_BYTES);
+    Connection.fromSocket(this.shared, accepted, peer, this.readBlock);
   }
 
   private admit(socket: Socket, peer: Peer): boolean {

@@ -4,8 +4,9 @@ import { Hook } from '../../base/hook';
 import type { Client } from '../../engine/client';
 import type { Address, NetworkOffer, Peer } from '../../features/offers/network';
 import { Admission } from './admission';
-import { Connection } from './connection';
+import { Connection, type Shared } from './connection';
 import type { Host, Offers } from './host';
+import { Intake } from './intake';
 import { Limits } from './limits';
 import { Listeners } from './listeners';
 import { peerOf } from './peer';
@@ -17,12 +18,13 @@ const REBINDING_FAILURES: ReadonlyMap<string, string> = new Map([
   ['bind', 'Failed to bind to specified addresses.'],
 ]);
 
-export class Network implements NetworkOffer {
+export class Network implements NetworkOffer, Shared {
   readonly rebindingFailures = REBINDING_FAILURES;
   readonly peerOf = peerOf;
   /** `connectAsPeer` has made a socket. */
   readonly dialled = new Hook<[socket: Socket, port: number]>();
   readonly limits: Limits;
+  readonly intake: Intake;
   readonly admission: Admission;
   readonly listeners: Listeners;
 
@@ -31,8 +33,9 @@ export class Network implements NetworkOffer {
     { acl, monitoring }: Offers,
   ) {
     this.limits = new Limits(engine, monitoring);
+    this.intake = new Intake(engine);
     this.admission = new Admission(engine, this.limits, acl);
-    this.listeners = new Listeners(engine, this.limits, this.admission);
+    this.listeners = new Listeners(engine, this, this.admission);
   }
 
   get isRebinding(): boolean {
@@ -57,7 +60,7 @@ export class Network implements NetworkOffer {
 
   /** Serves a client that has no socket. */
   accept(stream: Duplex, peer: Peer): Client {
-    return Connection.fromStream(this.engine, this.limits, stream, peer).client;
+    return Connection.fromStream(this, stream, peer).client;
   }
 
   nextPoll(): Promise<void> {
