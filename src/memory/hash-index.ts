@@ -133,6 +133,11 @@ export class HashIndex {
     prefetcher.add(segment, slotAt(segment, homeOf(hash, this.directory[row + 1])) * WORD_BYTES);
   }
 
+  /** Asks for the count that an insertion or a removal will change. */
+  prefetchCount(hash: number, prefetcher: Prefetcher): void {
+    prefetcher.add(this.directory[this.rowOf(hash)]);
+  }
+
   /** Readies a new index for this many insertions, so that it need not grow by steps. */
   reserve(count: number): void {
     const slots = count < SMALL_INDEX_SIZE ? MAX_SLOTS_WHILE_SMALL : MAX_SLOTS;

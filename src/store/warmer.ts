@@ -37,6 +37,7 @@ export class Warmer {
       const handle = table.index.find(hashes[i]);
       handles[i] = handle;
       if (handle !== NULL) prefetcher.addRun(handle, offsetOf(handle), memory.capacity(handle));
+      else if (this.writes[i] === 1) table.index.prefetchCount(hashes[i], prefetcher);
     }
     prefetcher.run();
     this.warmBeyondEntries(table);

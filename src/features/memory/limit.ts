@@ -143,10 +143,11 @@ export class MemoryLimit {
   private makeRoom(): boolean {
     const { clock, keyspace } = this.engine;
     // Replicas, loading and paused writes hold expiry, and for the same reasons they neither evict nor refuse.
-    if (this.isOver && !keyspace.expiry.isHeld) {
+    if (this.isOver && !keyspace.expiry.isHeld && !this.isEnoughToFreeOne()) {
       const startedAt = clock.elapsedMs();
       this.exceededAt ??= startedAt;
-      const isLate = runUntil(clock, startedAt + this.timeLimitMs, this.step, STEPS_PER_CHECK);
+      const isLate =
+        this.outcome === 'freed' && runUntil(clock, startedAt + this.timeLimitMs, this.step, STEPS_PER_CHECK);
       if (this.outcome === 'nothing') return this.mayOvershoot;
       if (isLate || this.outcome === 'later') {
         this.continueSoon();
@@ -161,6 +162,11 @@ export class MemoryLimit {
     this.outcome = this.freeSomething();
     return this.outcome === 'freed' && this.isOver;
   };
+
+  /** It usually is, which spares three looks at the clock. */
+  private isEnoughToFreeOne(): boolean {
+    return !this.step() && this.outcome === 'freed';
+  }
 
   private noteRoom(): void {
     this.exceededMs += this.currentExceededMs;

@@ -117,6 +117,7 @@ export class VictimPicker {
       this.taken = 0;
       for (const handle of this.sample(db, this.paidFor * this.samples))
         this.offer(db, db.table.open(handle));
+      this.prefetchBest();
     }
     this.paidFor--;
     return this.takeBest();
@@ -171,6 +172,17 @@ export class VictimPicker {
     let at = Math.min(pool.length, POOL_SIZE - 1);
     for (; at > 0 && pool[at - 1].score < score; at--) pool[at] = pool[at - 1];
     pool[at] = candidate;
+  }
+
+  /** Gets what removing the next victims will read into the CPU's cache. */
+  private prefetchBest(): void {
+    const { prefetcher } = this.keyspace.storage;
+    for (const { db, handle, hash } of this.pool.slice(0, this.paidFor)) {
+      const { table } = db;
+      if (table.index.has(hash, handle) && table.open(handle).isTimed)
+        table.deadlines.prefetch(handle, prefetcher);
+    }
+    prefetcher.run();
   }
 
   private takeBest(): Victim | undefined {
