@@ -12,8 +12,8 @@ const COUNTS = [
   1500, 2200, 3300, 5000, 7500, 11_000, 17_000, 27_000, 42_000, 65_000, 100_000,
 ];
 const LENGTHS = [8, 64, 65, 254, 255, 1024, 4096];
-/** Every size of collection gets this many elements in all, so that the CPU's cache holds a like share of each. */
-const ELEMENTS = 100_000;
+/** Every size of collection gets at least this many elements in all, so that the CPU's cache holds a like share of each. */
+const ELEMENTS = 40_000;
 const MAX_BYTES = 32e6;
 const PIPELINE = 64;
 const TIMINGS = 2;
@@ -23,9 +23,12 @@ const RETIMINGS = 4;
 export const isLong = true;
 
 interface Kind {
+  readonly lengths?: readonly number[];
   readonly add: (key: string, element: string, index: number) => Words;
   readonly read: (key: string, element: string, index: number) => Words;
 }
+
+const eightDigits = (index: number): number => 10_000_000 + ((index * 7919) % 1_000_003);
 
 const KINDS: Readonly<Record<string, Kind>> = {
   Hash: {
@@ -33,6 +36,11 @@ const KINDS: Readonly<Record<string, Kind>> = {
     read: (key, _, i) => ['HSTRLEN', key, `f${i}`],
   },
   Set: { add: (key, member) => ['SADD', key, member], read: (key, member) => ['SISMEMBER', key, member] },
+  'Set of integers': {
+    lengths: [8],
+    add: (key, _, i) => ['SADD', key, eightDigits(i)],
+    read: (key, _, i) => ['SISMEMBER', key, eightDigits(i)],
+  },
   'Sorted set': {
     add: (key, member, i) => ['ZADD', key, (i * 7919) % 100_003, member],
     read: (key, member) => ['ZSCORE', key, member],
@@ -58,7 +66,11 @@ async function measure(
   isTimed: boolean,
 ): Promise<Cost> {
   const keys = isTimed ? Math.ceil(Math.min(ELEMENTS, MAX_BYTES / length) / count) : 1;
-  const element = (index: number): string => `e${index.toString(36)}`.padEnd(length, '.');
+  const padding = '.'.repeat(length);
+  const element = (index: number): string => {
+    const name = `e${index.toString(36)}`;
+    return name + padding.slice(name.length);
+  };
   const add = (i: number): Words =>
     kind.add(`k${i % keys}`, element(Math.floor(i / keys)), Math.floor(i / keys));
   const random = new Random(1);
@@ -91,7 +103,7 @@ function worst(ratios: readonly number[], counts: readonly number[]): Cell[] {
 }
 
 async function sweep(bench: Bench, kind: Kind, length: number): Promise<Cell[]> {
-  const counts = COUNTS.filter((count) => count <= bench.size(ELEMENTS));
+  const counts = COUNTS.filter((count) => count <= bench.size(Math.max(...COUNTS)));
   const results = await bench.onEach({}, async (server) => {
     const costs: Cost[] = [];
     const isTimed = server.name === 'Mayfly';
@@ -121,7 +133,7 @@ async function sweep(bench: Bench, kind: Kind, length: number): Promise<Cell[]> 
 export const scenario: Scenario = async (bench) => {
   const rows: Cell[][] = [];
   for (const [name, kind] of Object.entries(KINDS)) {
-    for (const length of LENGTHS) {
+    for (const length of kind.lengths ?? LENGTHS) {
       const label = `${name}, ${length} bytes`;
       if (bench.options.only.test(label)) rows.push([label, ...(await sweep(bench, kind, length))]);
     }

@@ -76,7 +76,7 @@ export class Harness {
     memory.startDraining(Infinity, Infinity);
     for (const pass = new CompactionPass(db.table); pass.step(); );
     memory.stopDraining();
-    memory.source.trim();
+    memory.trim();
     const copyKey = Slice.of(this.key.toString() === 'key' ? 'copy' : 'key');
     db.addCopy(db.writeAny(this.key), copyKey);
     db.delete(this.key);

@@ -48,6 +48,8 @@ const MAX_SPARSENESS = 2;
 const MAX_MERGED_BYTES = 4096;
 /** A quarter of what an entry can hold. */
 const MAX_BUCKET_BYTES = 16 * 1024;
+/** One change splits a bucket for each so many members at most, so a new directory gets its buckets by degrees. */
+const MEMBERS_PER_SPLIT = 32;
 const MAX_MERGES_PER_CHANGE = 4;
 const BUCKETS_PER_STEP = 128;
 const BUCKETS_AHEAD = 16;
@@ -175,7 +177,10 @@ export class Directory implements EntryOwner {
     // A scan shows which names share a bucket, so a client can send only those.
     if (written.valueLength > MAX_BUCKET_BYTES)
       while (this.open(index).valueLength > MAX_BUCKET_BYTES) this.split();
-    while (this.bucketCount < this.wantedBuckets) this.split();
+    for (let splits = 0; splits * MEMBERS_PER_SPLIT < this.size; splits++) {
+      if (this.bucketCount >= this.wantedBuckets) return;
+      this.split();
+    }
   }
 
   shrink(): void {
