@@ -25,3 +25,8 @@ export function wrongArity(commandName: string): ReplyError {
 
 /** A reason not to start that the operator can act on, shown as one line with no stack trace. */
 export class StartupError extends Error {}
+
+/** For the `catch` around a step that may be left out when memory is short. */
+export function ignoreShortage(error: unknown): void {
+  if (error !== OUT_OF_MEMORY) throw error;
+}

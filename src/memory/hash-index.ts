@@ -4,6 +4,7 @@
 // by itself, so the index never pauses. A scan cursor is a position in hash order, which no such change disturbs:
 // a name that is present for a whole scan is visited exactly once.
 
+import { ignoreShortage } from '../base/errors';
 import type { Random } from '../base/random';
 import {
   DEPTH_AT,
@@ -168,6 +169,7 @@ export class HashIndex {
     words[slotAt(segment, slot) + HANDLE_AT] = moved;
   }
 
+  /** It never fails. */
   remove(hash: number, handle: Handle): void {
     const row = this.rowOf(hash);
     const segment = this.directory[row];
@@ -175,7 +177,12 @@ export class HashIndex {
     const words = this.memory.words(segment);
     vacate(words, segment, slots, slotHolding(words, segment, slots, hash, handle));
     this.add(Root.Size, -1);
-    if (this.countOf(segment) < slots * MIN_LOAD && (slots > MIN_SLOTS || this.depth > 0)) this.shrink(hash);
+    if (this.countOf(segment) >= slots * MIN_LOAD || (slots <= MIN_SLOTS && this.depth === 0)) return;
+    try {
+      this.shrink(hash);
+    } catch (error) {
+      ignoreShortage(error);
+    }
   }
 
   /** Close to uniform, in constant expected time. The index must not be empty. */

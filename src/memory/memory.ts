@@ -4,7 +4,7 @@
 // itself. New slots hold arbitrary bytes. A slot's neighbours are in the same block, so no bounds check guards them.
 
 import { type Block, copyBytes, moveBytes } from '../base/bytes/block';
-import { OUT_OF_MEMORY } from '../base/errors';
+import { ignoreShortage, OUT_OF_MEMORY } from '../base/errors';
 import { type Arena, inGranules } from './arena';
 import { type Handle, NULL, OFFSET_BITS, offsetOf } from './handle';
 import { DRAINING, NO_CLASS, NOT_LISTED, Page, PageList } from './page';
@@ -114,7 +114,7 @@ export class Memory {
     try {
       return this.allocate(bytes);
     } catch (error) {
-      if (error !== OUT_OF_MEMORY) throw error;
+      ignoreShortage(error);
       return NULL;
     }
   }

@@ -6,6 +6,7 @@ import { HashIndex } from '../../src/memory/hash-index';
 import { Hasher } from '../../src/memory/hasher';
 import { Memory, NULL, offsetOf } from '../../src/memory/memory';
 import { sizeClassOf, slotBytesOf } from '../../src/memory/size-classes';
+import { failAllocations } from '../values/shortage';
 
 const SEEDS = [1, 2, 3];
 
@@ -161,3 +162,50 @@ test.each([0, 191, 1500, 40_000])(
     expect(memory.usedBytes).toBeLessThan(200);
   },
 );
+
+test('a hash depends on every byte of a name, and on none around it', () => {
+  const [hasher, random] = [new Hasher(new Random(1)), new Random(1)];
+  for (let length = 0; length <= 13; length++) {
+    const bytes = Buffer.from(Array.from({ length: length + 8 }, () => random.below(256)));
+    const hash = () => hasher.of(Slice.of(bytes).part(4, length));
+    const matters = (_, at) => {
+      const before = hash();
+      bytes[at] ^= 0x81;
+      return hash() !== before;
+    };
+    expect([...bytes].map(matters)).toEqual([...bytes].map((_, at) => at >= 4 && at < 4 + length));
+  }
+});
+
+test('slots that wait for reuse keep no arena from going back', () => {
+  const memory = new Memory();
+  const handles = Array.from({ length: 30_000 }, () => memory.allocate(2000));
+  for (const handle of handles.toSorted((a, b) => (a % 97) - (b % 97))) memory.free(handle);
+  memory.trim();
+  // A class keeps one page open, and the first arena stays.
+  expect(memory.source.arenas.size).toBeLessThanOrEqual(2);
+});
+
+test('no slot of a draining arena is handed out, whenever it was freed', () => {
+  const memory = new Memory();
+  const handles = Array.from({ length: 100 }, () => memory.allocate(40));
+  for (const handle of handles.slice(0, 5)) memory.free(handle);
+  memory.startDraining(Infinity, Infinity);
+  for (const handle of handles.slice(5, 10)) memory.free(handle);
+  const fresh = Array.from({ length: 20 }, () => memory.allocate(40));
+  expect(fresh.map((handle) => memory.relocate(handle))).toEqual(fresh);
+});
+
+test('an index that gets no memory to shrink in still removes, and shrinks later', () => {
+  const [memory, random] = [new Memory(), new Random(1)];
+  const index = HashIndex.create(memory);
+  const hashes = Array.from({ length: 5000 }, () => random.int32());
+  for (const hash of hashes) index.insert(hash, 5);
+  const shortage = failAllocations(memory, () => true);
+  const removed = hashes.splice(100);
+  expect(shortage.during(() => removed.map((hash) => index.remove(hash, 5)))).toBe(false);
+  expect([index.size, hashes.every((hash) => index.has(hash, 5))]).toEqual([100, true]);
+  const { bytes } = index;
+  for (const hash of hashes) index.remove(hash, 5);
+  expect(index.bytes).toBeLessThan(bytes / 2);
+});

@@ -1,4 +1,4 @@
-import { OUT_OF_MEMORY } from '../../base/errors';
+import { ignoreShortage } from '../../base/errors';
 import type { Timer } from '../../base/time/clock';
 import { runSlice } from '../../base/time/slices';
 import type { Memory } from '../../memory/memory';
@@ -120,7 +120,7 @@ export class Compaction {
     try {
       runSlice(clock, this.step);
     } catch (error) {
-      if (error !== OUT_OF_MEMORY) throw error;
+      ignoreShortage(error);
       this.passes = [];
     }
     this.workedMs += clock.elapsedMs() - startedAt;

@@ -1,6 +1,6 @@
 import type { Block } from '../../base/bytes/block';
 import type { Slice } from '../../base/bytes/slice';
-import { OUT_OF_MEMORY } from '../../base/errors';
+import { ignoreShortage } from '../../base/errors';
 import type { Int64 } from '../../base/numbers/int64';
 import type { Handle } from '../../memory/memory';
 import type { Storage } from '../../store/entries/storage';
@@ -275,7 +275,7 @@ export class Group {
       if (from && queue.findToChange(queueKeyOf(from))) queue.remove();
     } catch (error) {
       this.openByTime().clear();
-      if (error !== OUT_OF_MEMORY) throw error;
+      ignoreShortage(error);
     }
   }
 

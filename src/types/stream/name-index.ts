@@ -1,6 +1,6 @@
 import type { Block } from '../../base/bytes/block';
 import { Slice } from '../../base/bytes/slice';
-import { OUT_OF_MEMORY } from '../../base/errors';
+import { ignoreShortage } from '../../base/errors';
 import { type Handle, NULL } from '../../memory/memory';
 import { Entry, NO_OWNER } from '../../store/entries/entry';
 import { OWNS_SLOTS } from '../../store/entries/entry-layout';
@@ -75,7 +75,7 @@ export class NameIndex {
     } catch (error) {
       this.handle = members?.entry.handle ?? NULL;
       this.drop();
-      if (error !== OUT_OF_MEMORY) throw error;
+      ignoreShortage(error);
     }
   }
 }

@@ -1,4 +1,5 @@
 import { Slice } from '../../base/bytes/slice';
+import { ignoreShortage } from '../../base/errors';
 import { formatDouble } from '../../base/numbers/double';
 import { NO_DEADLINE } from '../../memory/deadline-heap';
 import { NULL } from '../../memory/memory';
@@ -19,7 +20,6 @@ import { replyWithRun, type Shown } from './leaf/replying';
 import { Width, widthOf } from './leaf/scores';
 import { type ScoreVisitor, scanIndex, scanTags } from './scanning';
 import { limitsOf } from './settings';
-import { ignoreShortage } from './shortage';
 import { visitSlots } from './slots';
 import type { Tally } from './tally';
 import { Side } from './tree/branching';

@@ -3,7 +3,7 @@
 
 import { ByteBuffer } from '../../../base/bytes/byte-buffer';
 import { Slice } from '../../../base/bytes/slice';
-import { OUT_OF_MEMORY } from '../../../base/errors';
+import { ignoreShortage, OUT_OF_MEMORY } from '../../../base/errors';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
 import type { Database } from '../../../store/database';
 import type { Entry } from '../../../store/entries/entry';
@@ -68,7 +68,7 @@ export class Follower {
       if (reviewAt !== NO_DEADLINE) this.reviews ??= new Reviews(this.engine.keyspace.storage);
       this.reviews?.set(key, reviewAt);
     } catch (error) {
-      if (error !== OUT_OF_MEMORY) throw error;
+      ignoreShortage(error);
       for (const index of indexes) index.leaveOut(key, OUT_OF_MEMORY);
     }
   }

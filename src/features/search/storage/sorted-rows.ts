@@ -3,7 +3,7 @@
 // A short list is one leaf, which grows with it. A longer one is a directory of leaves. A leaf is never empty, so a
 // search of the directory compares first rows, and the directory holds nothing but handles.
 
-import { OUT_OF_MEMORY } from '../../../base/errors';
+import { ignoreShortage } from '../../../base/errors';
 import { type Handle, type Memory, NULL } from '../../../memory/memory';
 import { type Account, type SlotMap, type SlotWalk, WORD_BYTES, wordOf } from './slots';
 
@@ -221,7 +221,7 @@ export class SortedRows {
     try {
       this.resizeLeaf(room);
     } catch (error) {
-      if (error !== OUT_OF_MEMORY) throw error;
+      ignoreShortage(error);
     }
   }
 

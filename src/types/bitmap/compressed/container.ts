@@ -7,7 +7,7 @@
 
 import { moveBytes } from '../../../base/bytes/block';
 import { Slice } from '../../../base/bytes/slice';
-import { OUT_OF_MEMORY } from '../../../base/errors';
+import { ignoreShortage } from '../../../base/errors';
 import { type Handle, NULL } from '../../../memory/memory';
 import { SlotView } from '../../../store/rows/slot-view';
 import { countBits, findBit, flipBit, getBit } from '../bits';
@@ -213,7 +213,7 @@ export class Container extends SlotView {
     try {
       if (this.count > 0) this.reform();
     } catch (error) {
-      if (error !== OUT_OF_MEMORY) throw error;
+      ignoreShortage(error);
     }
   }
 }

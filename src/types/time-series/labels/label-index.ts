@@ -3,7 +3,6 @@
 // keys may share a hash, so what it finds are candidates, to be checked against their labels.
 
 import { Slice } from '../../../base/bytes/slice';
-import { OUT_OF_MEMORY } from '../../../base/errors';
 import { HashIndex } from '../../../memory/hash-index';
 import { type Handle, NULL } from '../../../memory/memory';
 import type { Entry } from '../../../store/entries/entry';
@@ -17,15 +16,6 @@ import type { Label } from './labels';
 const PRESENT = 1;
 /** The hash of the posting that every series with a label is in. */
 const ANY_LABEL = 0;
-
-/** An index that has lost a hash may try to shrink, and is whole if it cannot. */
-function removeFrom(index: HashIndex, hash: number, handle: Handle): void {
-  try {
-    index.remove(hash, handle);
-  } catch (error) {
-    if (error !== OUT_OF_MEMORY) throw error;
-  }
-}
 
 export class LabelIndex implements Roster {
   /** The postings' roots. Undefined while there are none. */
@@ -132,10 +122,10 @@ export class LabelIndex implements Roster {
     for (const hash of hashes) {
       const posting = this.postingOf(hash) as HashIndex;
       const { root } = posting;
-      removeFrom(posting, keyHash, PRESENT);
+      posting.remove(keyHash, PRESENT);
       if (posting.size > 0) directory.replace(hash, root, posting.root);
       else {
-        removeFrom(directory, hash, root);
+        directory.remove(hash, root);
         free(posting);
       }
     }

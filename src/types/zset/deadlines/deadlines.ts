@@ -2,6 +2,7 @@
 // one. It exists only while there are any. The leaves know nothing of it, and hold due members until they are removed.
 
 import type { Slice } from '../../../base/bytes/slice';
+import { ignoreShortage } from '../../../base/errors';
 import { NO_DEADLINE } from '../../../memory/deadline-heap';
 import { VISIT_EFFORT } from '../../../memory/memory';
 import { Entry, type EntryOwner } from '../../../store/entries/entry';
@@ -11,7 +12,6 @@ import { NOWHERE, type Spot } from '../../../store/members/bucket';
 import { Members, NO_VALUE, visitMemberSlots } from '../../../store/members/members';
 import { createMembers } from '../../../store/members/scratch';
 import { DEADLINES, LONG_NAMES, TREE } from '../flags';
-import { ignoreShortage } from '../shortage';
 import { formatTrailer, readTrailer, TRAILER_BYTES, Trailer, writeTrailer } from './trailer';
 
 /** A view. `addTo` and `discard` may move the set's entry. */

@@ -9,7 +9,6 @@ import { HashIndex } from '../../../memory/hash-index';
 import { WORD_BYTES } from '../../../memory/index-segment';
 import { Leaf } from '../leaf/leaf';
 import { TAG_COUNT, tagOf } from '../leaf/names';
-import { ignoreShortage } from '../shortage';
 import { At, FIRST_NODE, NO_NODE, type NodeId, type Nodes } from './nodes';
 
 export const MAX_UNINDEXED_SIZE = 512;
@@ -115,11 +114,7 @@ export class NameIndex {
   }
 
   private remove(hash: number, id: NodeId): void {
-    try {
-      this.hashes.remove(hash, id);
-    } catch (error) {
-      ignoreShortage(error);
-    }
+    this.hashes.remove(hash, id);
     this.nodes.write(At.Index, this.hashes.root);
   }
 }

@@ -1,9 +1,9 @@
 // Splitting and merging leaves. A leaf's slot fits its content, so a half-empty one wastes nothing.
 
+import { ignoreShortage } from '../../../base/errors';
 import { NULL, offsetOf } from '../../../memory/memory';
 import { copyRest, cut } from '../leaf/edits';
 import { Leaf, leafBytes } from '../leaf/leaf';
-import { ignoreShortage } from '../shortage';
 import { Branch } from './branch';
 import { attachAfter, detach, makeRoomBeside } from './branching';
 import type { NameIndex } from './name-index';
