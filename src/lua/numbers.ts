@@ -1,15 +1,13 @@
 // Numbers to and from text, as the C library does it for Lua.
 
 import { parseDoubleText } from '../base/numbers/double';
+import { general } from '../base/numbers/printf';
 import type { Value } from './values';
 
 export const DEFAULT_PRECISION = 14;
 const MAX_PLAIN = 1e14;
 const MIN_PLAIN = 1e-4;
 const MAX_QUICK_DIGITS = 15;
-/** `toFixed` changes to an exponent from here on. */
-const MAX_FIXED = 1e21;
-const MAX_JS_PRECISION = 100;
 const POINT = 0x2e;
 const ZERO = 0x30;
 
@@ -74,39 +72,6 @@ export function formatNumber(value: number, precision: number = DEFAULT_PRECISIO
   }
   if (Number.isNaN(value)) return 'nan';
   return (isNegative(value) ? '-' : '') + (magnitude === Infinity ? 'inf' : general(magnitude, precision));
-}
-
-/** JavaScript rounds an exact half up, and C to the even digit. `exact` has all the digits, and ends in 5. */
-function roundHalfToEven(exact: string, roundedUp: string): string {
-  const truncated = exact.replace(/\.?5(?=$|e)/, '');
-  return /[02468]$/.test(truncated.split('e')[0]) ? truncated : roundedUp;
-}
-
-/** `%f`, of a finite number that is not negative. */
-export function fixed(magnitude: number, decimals: number): string {
-  if (magnitude >= MAX_FIXED) return BigInt(magnitude) + (decimals > 0 ? `.${'0'.repeat(decimals)}` : '');
-  const text = magnitude.toFixed(decimals);
-  const isHalfway = (magnitude * 2 ** (decimals + 1)) % 2 === 1;
-  return isHalfway ? roundHalfToEven(magnitude.toFixed(decimals + 1), text) : text;
-}
-
-/** `%e`, likewise. */
-export function exponential(magnitude: number, decimals: number): string {
-  let text = magnitude.toExponential(decimals);
-  const longer = magnitude.toExponential(decimals + 1);
-  if (longer.includes('5e') && magnitude.toExponential(MAX_JS_PRECISION).replace(/0*e/, 'e') === longer) {
-    text = roundHalfToEven(longer, text);
-  }
-  return text.replace(/(?<=e.)\d$/, '0$&');
-}
-
-/** `%g`, likewise. */
-export function general(magnitude: number, precision: number, keepsZeros = false): string {
-  const scientific = exponential(magnitude, precision - 1);
-  const exponent = Number(scientific.slice(scientific.indexOf('e') + 1));
-  const text =
-    exponent < -4 || exponent >= precision ? scientific : fixed(magnitude, precision - 1 - exponent);
-  return keepsZeros || !text.includes('.') ? text : text.replace(/\.?0*(?=e)|(?<!e.*)\.?0+$/, '');
 }
 
 /** C's cast to a 64-bit integer, which saturates on Arm and is undefined elsewhere. */

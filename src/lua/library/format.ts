@@ -1,6 +1,7 @@
+import { exponential, fixed, general } from '../../base/numbers/printf';
 import { ArgumentError, LibraryError } from '../errors';
 import type { Machine } from '../machine';
-import { exponential, fixed, general, isNegative, truncateToInt64 } from '../numbers';
+import { isNegative, truncateToInt64 } from '../numbers';
 import { type Arguments, checkNumber, checkString, untilNul } from './arguments';
 import { Output } from './output';
 

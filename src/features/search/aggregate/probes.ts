@@ -1,8 +1,8 @@
+import { formatFixed } from '../../../base/numbers/printf';
 import type { Clock } from '../../../base/time/clock';
 import { ARITHMETIC } from '../expressions/operators';
 import type { Expression } from '../expressions/parser';
 import type { Profile } from '../handlers/profile';
-import { formatFixed } from '../numbers';
 import type { Stage } from './row';
 
 interface Probe {

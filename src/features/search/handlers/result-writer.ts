@@ -1,7 +1,7 @@
+import { formatGeneral } from '../../../base/numbers/printf';
 import type { ReplyWriter } from '../../../resp/writer';
 import { plain, type Value } from '../expressions/value';
 import { LISTING_DIALECT, type Source } from '../indexing/source';
-import { formatGeneral } from '../numbers';
 import type { Matches } from '../plans/matches';
 import type { Query } from '../query/query';
 import { Highlighter } from './highlighter';

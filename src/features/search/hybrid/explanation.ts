@@ -1,4 +1,4 @@
-import { formatFixed, formatGeneral } from '../numbers';
+import { formatFixed, formatGeneral } from '../../../base/numbers/printf';
 import type { Explanation } from '../plans/scoring';
 import type { Candidate, Fused, Fusion } from './fusion';
 import type { HybridRequest } from './request';

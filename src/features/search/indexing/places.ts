@@ -1,8 +1,8 @@
 import type { Slice } from '../../../base/bytes/slice';
 import { ReplyError } from '../../../base/errors';
 import { parseDoubleText } from '../../../base/numbers/double';
+import { formatFixed } from '../../../base/numbers/printf';
 import { encodeScore, MAX_LATITUDE, MAX_LONGITUDE, type Position } from '../../../types/geo/geohash';
-import { formatFixed } from '../numbers';
 
 const MAX_PLACE_BYTES = 128;
 const PLACE = /^([^ ,]*)[ ,] *(.*)$/;

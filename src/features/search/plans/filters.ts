@@ -1,4 +1,5 @@
 import { Slice } from '../../../base/bytes/slice';
+import { formatGeneral } from '../../../base/numbers/printf';
 import { once } from '../../../base/once';
 import { coverOf } from '../../../types/geo/cover';
 import { decodeScore } from '../../../types/geo/geohash';
@@ -7,7 +8,6 @@ import type { DocSet } from '../indexing/doc-set';
 import type { Documents } from '../indexing/documents';
 import type { NumberIndex } from '../indexing/number-index';
 import type { ShapeIndex } from '../indexing/shape-index';
-import { formatGeneral } from '../numbers';
 import { METRES_PER_UNIT } from '../query/circles';
 import type { Radius } from '../query/nodes';
 import { type Relation, relates } from '../shapes/relations';

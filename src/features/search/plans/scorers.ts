@@ -1,7 +1,7 @@
 // What each of Redis's scorers makes of a term in a document, and how EXPLAINSCORE says it.
 
+import { formatFixed } from '../../../base/numbers/printf';
 import type { Documents } from '../indexing/documents';
-import { formatFixed } from '../numbers';
 import type { ScorerName } from '../query/options';
 
 /** A clause with none below it. Besides terms, scorers know `*` and the ranges of numbers and places. */

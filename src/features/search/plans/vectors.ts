@@ -1,9 +1,9 @@
 import { Slice } from '../../../base/bytes/slice';
 import { ReplyError } from '../../../base/errors';
 import { parseDoubleText } from '../../../base/numbers/double';
+import { formatGeneral } from '../../../base/numbers/printf';
 import type { Match, Scope, VectorIndex } from '../../../vectors/vector-index';
 import type { VectorField } from '../indexing/vector-field';
-import { formatGeneral } from '../numbers';
 import type { VectorClause } from '../query/nodes';
 import { USUAL_SEARCH_EFFORT, type VectorSettings } from '../schema/definition';
 import { common, type Docs } from '../storage/doc-lists';

@@ -1,7 +1,7 @@
 // What Redis refuses in a query that is well formed.
 
 import { ReplyError } from '../../../base/errors';
-import { formatFixed } from '../numbers';
+import { formatFixed } from '../../../base/numbers/printf';
 import { ALL_FIELDS, type Definition, type Field, FieldType, isInMask, NOT_TEXT } from '../schema/definition';
 import { compileFieldPath } from '../schema/paths';
 import type { Interval } from '../storage/number-rows';

@@ -1,4 +1,4 @@
-import { formatFixed, formatGeneral } from '../numbers';
+import { formatFixed, formatGeneral } from '../../../base/numbers/printf';
 import { ALL_FIELDS, type Definition, isInMask, NO_FIELDS } from '../schema/definition';
 import { ANY_SLOP, type Clause, type QueryNode, type VectorClause } from './nodes';
 

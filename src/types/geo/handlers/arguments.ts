@@ -1,6 +1,6 @@
 import { ReplyError } from '../../../base/errors';
-import { formatDouble } from '../../../base/numbers/double';
 import { INT32_MAX } from '../../../base/numbers/int64';
+import { formatFixed } from '../../../base/numbers/printf';
 import type { Args } from '../../../resp/args';
 import { MAX_LATITUDE, MAX_LONGITUDE, type Position } from '../geohash';
 import { Polygon } from '../polygon';
@@ -15,15 +15,6 @@ const NEGATIVE_SIDE = new ReplyError('ERR height or width cannot be negative');
 const BAD_VERTEX_COUNT = new ReplyError('ERR invalid number of vertices');
 const TOO_FEW_VERTICES = new ReplyError('ERR GEOSEARCH BYPOLYGON must have at least 3 vertices');
 const MIN_VERTICES = 3;
-
-/** From here on, `toFixed` switches to exponents. */
-const MAX_FIXED = 1e21;
-
-/** C's "%f". */
-function formatFixed(value: number): string {
-  if (!Number.isFinite(value)) return formatDouble(value);
-  return Math.abs(value) < MAX_FIXED ? value.toFixed(6) : `${BigInt(value)}.000000`;
-}
 
 export function readPosition(args: Args, index: number): Position {
   const longitude = args.double(index);
