@@ -20,7 +20,7 @@ export const scenario: Scenario = async (bench) => {
         'CONFIG',
         'SET',
         'maxmemory',
-        (await server.info('used_memory')) + bench.size(MAX_MEMORY),
+        (await server.info('used_memory', 'memory')) + bench.size(MAX_MEMORY),
       );
       const emptyBytes = server.residentBytes();
       const random = new Random(1);
@@ -37,7 +37,7 @@ export const scenario: Scenario = async (bench) => {
       const cpuBefore = server.cpuNs();
       await fill(server, requests, request);
       return {
-        [`${policy}: hit rate, %`]: (100 * (await server.info('keyspace_hits'))) / requests,
+        [`${policy}: hit rate, %`]: (100 * (await server.info('keyspace_hits', 'stats'))) / requests,
         [`${policy}: keys held`]: Number(await server.call('DBSIZE')),
         [`${policy}: resident growth, MiB`]: (server.residentBytes() - emptyBytes) / 2 ** 20,
         [`${policy}: CPU per request, ns`]: (server.cpuNs() - cpuBefore) / requests,

@@ -22,7 +22,7 @@ async function measure(server: RunningServer, seconds: number): Promise<Figures>
       figures[`Keys after ${second} s`] = Number(await server.call('DBSIZE'));
       figures[`Resident after ${second} s, MB`] = Math.round(server.residentBytes() / MB);
     }
-    const expired = await server.info('expired_keys');
+    const expired = await server.info('expired_keys', 'stats');
     const written = expired + Number(await server.call('DBSIZE'));
     return {
       ...figures,

@@ -18,7 +18,7 @@ const keyOf = (i: number): string => `key:${padded(i)}`;
 const CHANGES: Readonly<Record<string, (server: RunningServer, count: number) => Promise<void>>> = {
   async 'all expire'(server, count) {
     await fill(server, count, (i) => ['PEXPIRE', keyOf(i), 1 + (i % 500)]);
-    while ((await server.info('expired_keys')) < count) await sleep(50);
+    while ((await server.info('expired_keys', 'stats')) < count) await sleep(50);
   },
   '90% are deleted at random'(server, count) {
     const random = new Random(1);
@@ -44,7 +44,7 @@ export const scenario: Scenario = async (bench) => {
         'Resident when empty, MiB': empty / MIB,
         'Above that when full, MiB': (full - empty) / MIB,
         'Above that 5 s after the change, MiB': (server.residentBytes() - empty) / MIB,
-        'used_memory then, MiB': (await server.info('used_memory')) / MIB,
+        'used_memory then, MiB': (await server.info('used_memory', 'memory')) / MIB,
         'Longest wait in those 5 s, ms': longestWait,
       };
     });

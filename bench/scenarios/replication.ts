@@ -30,7 +30,8 @@ async function withPair<Result>(
     execFileSync('taskset', ['-a', '-p', '-c', CLIENT_CORE, String(replica.child.pid)]);
     await fill(primary, keys, (i) => ['SET', `key:${padded(i)}`, VALUE]);
     const result = await measure(primary, replica);
-    if ((await primary.info('sync_full')) !== 1) throw new Error(`${name}'s replica did not keep up`);
+    if ((await primary.info('sync_full', 'stats')) !== 1)
+      throw new Error(`${name}'s replica did not keep up`);
     if ((await replica.call('DBSIZE')) !== keys) throw new Error(`${name}'s replica lacks keys`);
     return result;
   } finally {
@@ -61,7 +62,10 @@ async function measureSets(
     const before = cpuNs();
     const options = ['-q', '-n', SET_REQUESTS, '-P', 64, '-c', 50, '-r', keys, '--seed', 1 + round];
     await redisBenchmark(primary, [...options, 'SET', 'key:__rand_int__', VALUE]);
-    while ((await replica.info('master_repl_offset')) < (await primary.info('master_repl_offset')))
+    while (
+      (await replica.info('master_repl_offset', 'replication')) <
+      (await primary.info('master_repl_offset', 'replication'))
+    )
       await sleep(POLL_MS);
     rounds.push(cpuNs().map((ns, i) => (ns - before[i]) / SET_REQUESTS));
   }

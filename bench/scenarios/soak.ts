@@ -70,7 +70,7 @@ async function digestOf(
   load: (dir: string) => Promise<RunningServer>,
 ): Promise<unknown> {
   for (let n = 0; n < 20; n++) await server.call('DEL', `stream:${n}`, `visitors:${n}`);
-  while ((await server.info('rdb_bgsave_in_progress')) === 1) await sleep(100);
+  while ((await server.info('rdb_bgsave_in_progress', 'persistence')) === 1) await sleep(100);
   await server.call('SAVE');
   const reader = await load(server.dir);
   const persist = `
@@ -88,7 +88,7 @@ async function runRound(server: RunningServer, round: number, work: Buffer[]): P
     for (let at = 0; at < work.length; at += BATCHES_PER_CONNECTION)
       await replay(server, work.slice(at, at + BATCHES_PER_CONNECTION), 1);
   });
-  if (round % ROUNDS_PER_SAVE === 0 && (await server.info('rdb_bgsave_in_progress')) === 0)
+  if (round % ROUNDS_PER_SAVE === 0 && (await server.info('rdb_bgsave_in_progress', 'persistence')) === 0)
     await server.call('BGSAVE');
   return [(await server.info('used_memory', 'memory')) / MB, server.residentBytes() / MB];
 }

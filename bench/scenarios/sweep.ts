@@ -84,7 +84,7 @@ async function measure(
     : [];
   for (let round = 0; round < (isTimed ? TIMINGS : 1); round++) {
     await server.call('FLUSHALL', 'SYNC');
-    while ((await server.info('lazyfree_pending_objects')) > 0);
+    while ((await server.info('lazyfree_pending_objects', 'memory')) > 0);
     const before = server.cpuNs();
     await (isTimed ? replay(server, work, 1) : fill(server, count, add));
     cpuNs = Math.min(cpuNs, (server.cpuNs() - before) / (keys * count));

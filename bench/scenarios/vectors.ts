@@ -25,7 +25,7 @@ function vectorsOf({ size, dimensions }: Workload): { stored: () => number[]; qu
 
 /** From INFO, which counts the threads that Redis starts and ends for each search. */
 async function cpuMicroseconds(server: RunningServer): Promise<number> {
-  return 1e6 * ((await server.info('used_cpu_user')) + (await server.info('used_cpu_sys')));
+  return 1e6 * ((await server.info('used_cpu_user', 'cpu')) + (await server.info('used_cpu_sys', 'cpu')));
 }
 
 async function run(server: RunningServer, count: number, make: (index: number) => Command) {
@@ -46,9 +46,9 @@ const recallOf = (found: string[][], truths: string[][]): number =>
 
 async function measureSet(server: RunningServer, workload: Workload): Promise<Figures> {
   const { stored, queries } = vectorsOf(workload);
-  const emptyBytes = await server.info('used_memory');
+  const emptyBytes = await server.info('used_memory', 'memory');
   const adding = await run(server, workload.size, (i) => ['VADD', 'v', ...fp32(stored()), `element:${i}`]);
-  const bytes = (await server.info('used_memory')) - emptyBytes;
+  const bytes = (await server.info('used_memory', 'memory')) - emptyBytes;
   const search = (rounds: number, ...options: Command) =>
     run(server, rounds * QUERIES, (i) => ['VSIM', 'v', ...fp32(queries[i % QUERIES]), ...options]);
   const { replies: truths } = await search(1, 'TRUTH');

@@ -74,9 +74,9 @@ export async function fill(
 }
 
 export async function withoutErrors(server: RunningServer, work: () => Promise<unknown>): Promise<void> {
-  const before = await server.info('total_error_replies');
+  const before = await server.info('total_error_replies', 'stats');
   await work();
-  if ((await server.info('total_error_replies')) === before) return;
+  if ((await server.info('total_error_replies', 'stats')) === before) return;
   throw new Error(`${server.name} replied with errors:\n${await server.call('INFO', 'errorstats')}`);
 }
 

@@ -47,7 +47,8 @@ export class RunningServer {
     return reply;
   }
 
-  async info(field: string, section = 'default'): Promise<number> {
+  /** All sections would have Mayfly count its keys by size in the background, while it is being timed. */
+  async info(field: string, section: string): Promise<number> {
     return Number(new RegExp(`^${field}:(.*)$`, 'm').exec(String(await this.call('INFO', section)))?.[1]);
   }
 
