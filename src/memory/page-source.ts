@@ -20,6 +20,8 @@ const MAX_SMALL_ARENAS_BYTES = 4 * MIB;
 const BALLAST_BYTES = 128 * MIB;
 /** V8 starts a collection when buffers have grown by about half of this. */
 const COLLECTION_TRIGGER_BYTES = 128 * MIB;
+/** It may start none, or be past marking already; and a view that was left behind may keep an arena for good. */
+const MAX_COLLECTION_REQUESTS = 6;
 const NO_WORDS = new Int32Array(0);
 
 export interface Extent {
@@ -39,6 +41,10 @@ export class PageSource {
   private readonly freeIds: number[] = [];
   /** Let go of, but still resident until the garbage collector comes by. */
   private droppedBytes = 0;
+  private readonly dropped = new FinalizationRegistry<number>((bytes) => {
+    this.droppedBytes -= bytes;
+  });
+  private requestsLeft = 0;
   private ballast: Buffer | undefined = undefined;
 
   /** About how much more handles can address. */
@@ -83,11 +89,11 @@ export class PageSource {
     if (arena.size > ARENA_BYTES) this.drop(arena);
   }
 
-  /** Lets go of empty arenas, and returns whether enough is waiting to be worth a `requestCollection`. */
+  /** Lets go of empty arenas, and returns whether enough is still resident to be worth a `requestCollection`. */
   trim(): boolean {
     for (const arena of this.arenas) if (arena.takenBytes === 0 && arena.id !== 0) this.drop(arena);
-    if (this.droppedBytes < MAX_SMALL_ARENAS_BYTES) return false;
-    this.droppedBytes = 0;
+    if (this.droppedBytes < MAX_SMALL_ARENAS_BYTES || this.requestsLeft === 0) return false;
+    this.requestsLeft--;
     return true;
   }
 
@@ -130,6 +136,8 @@ export class PageSource {
     this.freeIds.push(arena.id);
     this.heldBytes -= arena.touchedBytes;
     this.droppedBytes += arena.touchedBytes;
+    this.dropped.register(arena.block.buffer, arena.touchedBytes);
+    this.requestsLeft = MAX_COLLECTION_REQUESTS;
   }
 }
 

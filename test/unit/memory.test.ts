@@ -209,3 +209,13 @@ test('an index that gets no memory to shrink in still removes, and shrinks later
   for (const hash of hashes) index.remove(hash, 5);
   expect(index.bytes).toBeLessThan(bytes / 2);
 });
+
+test('a collection is asked for again while a dropped arena is resident, but not without end', () => {
+  const memory = new Memory();
+  const handle = memory.allocate(20_000_000);
+  const leftBehind = memory.block(handle);
+  memory.free(handle);
+  const requests = Array.from({ length: 20 }, () => memory.trim());
+  expect([...requests.slice(0, 3), requests.at(-1)]).toEqual([true, true, true, false]);
+  expect(memory.block(handle)).not.toBe(leftBehind);
+});
