@@ -1,8 +1,8 @@
 import { type Handle, NULL } from './handle';
 import { sizeClassOf } from './size-classes';
 
-/** Larger slots cost far more to fill than to find. */
-export const RECENT_CLASSES: number = sizeClassOf(8 * 1024) + 1;
+/** Larger slots cost far more to fill than to find, and each that waits here would keep a whole page from emptying. */
+export const RECENT_CLASSES: number = sizeClassOf(4 * 1024) + 1;
 /** A class's row is one cache line: a count, then its handles. */
 const ROW_WORDS = 16;
 
