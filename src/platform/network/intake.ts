@@ -8,8 +8,8 @@ import { ByteBuffer } from '../../base/bytes/byte-buffer';
 import type { Client } from '../../engine/client';
 import type { Host } from './host';
 
-/** Copying a longer read would cost more than waiting saves. */
-const MAX_GATHERED_READ_BYTES = 4096;
+/** A longer read is likely to be a pipeline, which gains nothing by waiting. */
+const MAX_GATHERED_READ_BYTES = 512;
 const MAX_GATHERED_READS = 64;
 
 export interface Reader {
