@@ -11,7 +11,7 @@ function groups(): string[] {
 
 /** A command such as CLIENT is described by its subcommands. */
 function entriesOf(command: Command): Command[] {
-  return command.subcommands.length > 0 ? command.subcommands : [command];
+  return command.isContainer ? command.subcommands : [command];
 }
 
 /** The answer to `HELP`, given the words after it. */
@@ -35,7 +35,7 @@ function candidatesAfter([first, ...rest]: readonly string[]): string[] {
   if (/^help$/i.test(first)) return [...candidatesAfter(rest), ...(rest.length === 0 ? groups() : [])];
   const command = registry.named(`${first}|${rest[0]}`) ?? registry.named(first);
   if (!command) return [];
-  if (command.subcommands.length > 0) return command.subcommands.map(({ word }) => word);
+  if (command.isContainer) return command.subcommands.map(({ word }) => word);
   const { syntax, nameWords } = command.declaration;
   return syntax.split(' ').slice(nameWords).join(' ').match(KEYWORD) ?? [];
 }

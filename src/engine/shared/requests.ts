@@ -11,5 +11,5 @@ export function commandMeantBy(
 ): Command | undefined {
   const named = registry.resolve(request);
   const found = dispatcher.renames ? dispatcher.renames.resolve(client, request, named) : named;
-  return found && found.subcommands.length > 0 && request.count > 1 ? undefined : found;
+  return found?.isContainer && request.count > 1 ? undefined : found;
 }

@@ -75,7 +75,7 @@ export class CommandRules {
     if (command.parent) throw new RuleError('Allowing first-arg of a subcommand is not supported');
     // A rule must stay one word, or it would be saved as several.
     if (!/^[^ \t-\r\0]+$/.test(part)) throw new RuleError(BAD_RULE);
-    if (command.subcommands.length > 0) return this.set(this.find(name), true);
+    if (command.isContainer) return this.set(this.find(name), true);
     const word = part.replace(/[a-z]/g, (letter) => letter.toUpperCase());
     this.firstArguments.set(command, [...new Set(this.firstArguments.get(command)).add(word)]);
   }

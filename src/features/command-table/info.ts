@@ -96,8 +96,6 @@ export function describeCommand(command: Command, acl: AclOffer): Structure {
     statuses(acl.categoriesOf(command).map((name) => `@${name}`)),
     new Set(command.declaration.tips),
     new Set(command.keySpecs.map(describeKeySpec)),
-    command.subcommands.length > 0
-      ? command.subcommands.map((it) => describeCommand(it, acl))
-      : new Set<Structure>(),
+    command.isContainer ? command.subcommands.map((it) => describeCommand(it, acl)) : new Set<Structure>(),
   ];
 }

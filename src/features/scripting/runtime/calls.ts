@@ -130,7 +130,7 @@ export class Calls {
     const command = commandMeantBy(this.engine, this.client, args);
     // A renamed command has had its first word replaced, which has to be done each time.
     const isLiteral = site.words?.[0] === args.items[0] && !this.client.isReplaying;
-    if (isLiteral && !command?.parent && command?.subcommands.length === 0) site.command = command;
+    if (isLiteral && command && !command.parent && !command.isContainer) site.command = command;
     return command;
   }
 
