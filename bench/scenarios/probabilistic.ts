@@ -89,11 +89,7 @@ async function measurePauses(bench: Bench): Promise<Table> {
     },
     'BGSAVE, with writes': async () => {
       await wire.call('BGSAVE');
-      for (
-        let i = -1;
-        (await wire.info('rdb_bgsave_in_progress', 'persistence')) === '1';
-        await sleep(POLL_MS)
-      )
+      for (let i = -1; (await wire.info('rdb_bgsave_in_progress')) === '1'; await sleep(POLL_MS))
         await write(i--);
     },
     DEL: () => wire.call('DEL', 'huge').then(() => sleep(FREEING_MS)),

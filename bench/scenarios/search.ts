@@ -174,7 +174,7 @@ async function measureMayfly(server: RunningServer, size: number): Promise<Figur
   for (let first = 0; first < size; first += PIPELINE)
     await send(first, Math.min(PIPELINE, size - first), write);
   const figures: Record<string, number> = { [INDEXING]: (cpu() - start) / size };
-  const heapBytes = Number(await wire.info('used_memory_js_heap', 'memory'));
+  const heapBytes = Number(await wire.info('used_memory_js_heap'));
   for (const [name, { mayfly }] of Object.entries(QUERIES)) {
     const ask = (i: number): Command => ['FT.SEARCH', 'i', mayfly(i), 'NOCONTENT', 'DIALECT', 2];
     figures[`${name}, µs`] = await costOf((first) => send(first, PIPELINE, ask), cpu);

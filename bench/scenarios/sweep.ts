@@ -66,11 +66,7 @@ async function measure(
   isTimed: boolean,
 ): Promise<Cost> {
   const keys = isTimed ? Math.ceil(Math.min(ELEMENTS, MAX_BYTES / length) / count) : 1;
-  const padding = '.'.repeat(length);
-  const element = (index: number): string => {
-    const name = `e${index.toString(36)}`;
-    return name + padding.slice(name.length);
-  };
+  const element = (index: number): string => `e${index.toString(36)}`.padEnd(length, '.');
   const add = (i: number): Words =>
     kind.add(`k${i % keys}`, element(Math.floor(i / keys)), Math.floor(i / keys));
   const random = new Random(1);
